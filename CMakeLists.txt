@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(tufa VERSION 0.1.0 LANGUAGES CXX)
+
+option(TUFA_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TUFA_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(TUFA_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(TUFA_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(TUFA_SANITIZE)
+  add_compile_options(-fsanitize=${TUFA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${TUFA_SANITIZE})
+endif()
+
+find_package(fmt 10 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.3 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(grammar)
+add_subdirectory(src)
+
+if(TUFA_BUILD_TESTS)
+  enable_testing()
+endif()

@@ -1,0 +1,27 @@
+name: tufa
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # To build.
+  - gxx_linux-64=14
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - antlr=4.13.2
+  - antlr-cpp-runtime=4.13.1
+  - fmt=12.2
+  - nlohmann_json=3.12
+  - cli11=2.7
+  # To test and measure.
+  - gtest=1.17
+  - rapidcheck=2023.4.13
+  - benchmark=1.9.5
+  - python=3.12
+  - python-duckdb=1.5.1
+  - jsonschema=4.26
+  - pytest=9.1
+  # To lint.
+  - clang-tools=22
+  - ruff=0.16
+  - mypy=1.20

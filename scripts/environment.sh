@@ -1,0 +1,27 @@
+# Source this from bash. It installs the packages of environment.yml in .env/, once, and puts them on the PATH.
+TUFA_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+TUFA_ENV=$TUFA_ROOT/.env
+
+tufa_install_environment() {
+  local installer
+  installer=$(type -P micromamba || type -P mamba || type -P conda) || {
+    echo "tufa installs its tools with micromamba, mamba or conda, and none of them is on the PATH." >&2
+    echo "Install one, or build with your own packages as docs/development.md describes." >&2
+    return 1
+  }
+  local packages flags=(--yes --quiet --prefix "$TUFA_ENV" --override-channels --channel conda-forge)
+  mapfile -t packages < <(sed -n 's/^  - \([^ ]*=[0-9.]*\).*/\1/p' "$TUFA_ROOT/environment.yml")
+  echo "Installing the build tools in $TUFA_ENV" >&2
+  rm -rf "$TUFA_ENV"
+  "$installer" create "${flags[@]}" "${packages[@]}" || return
+  # antlr-cpp-runtime overwrites GoogleTest's headers with older ones.
+  "$installer" install "${flags[@]}" --force-reinstall --no-deps "$(printf '%s\n' "${packages[@]}" | grep ^gtest=)" || return
+  cp "$TUFA_ROOT/environment.yml" "$TUFA_ENV/installed.yml"
+}
+
+cmp -s "$TUFA_ROOT/environment.yml" "$TUFA_ENV/installed.yml" || tufa_install_environment || return
+export PATH=$TUFA_ENV/bin:$PATH
+export JAVA_HOME=$TUFA_ENV/lib/jvm
+export CXX=$TUFA_ENV/bin/x86_64-conda-linux-gnu-g++
+export CMAKE_PREFIX_PATH=$TUFA_ENV
+export CMAKE_CXX_COMPILER_LAUNCHER=ccache

@@ -1,0 +1,33 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+
+add_custom_command(
+  OUTPUT layers.checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+  DEPENDS ${sources} ${headers} ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+  COMMENT "Checking that includes point down")
+add_custom_target(tufa_layers ALL DEPENDS layers.checked)
+
+set(program_sources ${sources})
+list(FILTER program_sources INCLUDE REGEX "/src/cli/[^/]+$")
+list(REMOVE_ITEM sources ${program_sources})
+
+add_library(tufa STATIC ${sources})
+add_library(tufa::tufa ALIAS tufa)
+target_compile_features(tufa PUBLIC cxx_std_20)
+target_compile_definitions(tufa PRIVATE TUFA_VERSION="${PROJECT_VERSION}")
+target_include_directories(tufa PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
+target_link_libraries(
+  tufa PRIVATE $<BUILD_INTERFACE:tufa_grammar> $<BUILD_INTERFACE:fmt::fmt-header-only>
+               $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${ANTLR_LIBRARY} Threads::Threads)
+
+add_executable(tufa_program ${program_sources})
+set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(tufa_program PRIVATE .)
+target_link_libraries(tufa_program PRIVATE tufa::tufa CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(tufa_program tufa_layers)
+if(NOT TUFA_SANITIZE)
+  # The program then needs only glibc, and starts sooner.
+  target_link_options(tufa_program PRIVATE -static-libstdc++ -static-libgcc)
+endif()

@@ -1,0 +1,43 @@
+#include "base/arena.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "base/failure.h"
+
+namespace tufa::core {
+
+Arena::~Arena() {
+  while (last_block_) {
+    Block* previous = last_block_->previous;
+    ::operator delete(last_block_);
+    last_block_ = previous;
+  }
+}
+
+void* Arena::allocate_in_new_block(size_t size) {
+  // Blocks stay below the size at which malloc maps fresh pages for each request.
+  constexpr size_t smallest_block = size_t{8} * 1024;
+  constexpr size_t largest_block = size_t{64} * 1024;
+  const size_t capacity = std::max(size, std::clamp(heap_bytes_, smallest_block, largest_block));
+  if (capacity > limit_ - heap_bytes_) {
+    fail(Code::LimitExceeded, {}, format("planning needs more than {} bytes of memory", limit_),
+         "simplify the query or raise query.max.planning.bytes");
+  }
+  last_block_ = new (::operator new(sizeof(Block) + capacity)) Block{last_block_};
+  heap_bytes_ += capacity;
+  char* start = reinterpret_cast<char*>(last_block_ + 1);
+  if (capacity > size) {
+    next_ = start + size;
+    end_ = start + capacity;
+  }
+  return start;
+}
+
+std::string_view Arena::copy(std::string_view text) {
+  if (text.empty()) return {};
+  return {static_cast<const char*>(std::memcpy(allocate(text.size()), text.data(), text.size())), text.size()};
+}
+
+}  // namespace tufa::core

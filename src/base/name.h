@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "base/text.h"
+
+namespace tufa::core {
+
+// An identifier that compares without regard to the case of ASCII letters.
+struct Name {
+  std::string_view text;
+  uint32_t hash = 0;
+
+  constexpr Name() = default;
+  constexpr explicit Name(std::string_view spelling) : text(spelling) {
+    for (const char c : text) hash = extend(hash, c);
+  }
+
+  static constexpr uint32_t extend(uint32_t so_far, char c) { return so_far * 31 + (static_cast<uint8_t>(c) | 0x20U); }
+
+  constexpr bool empty() const { return text.empty(); }
+  constexpr bool operator==(const Name& other) const {
+    return hash == other.hash && equal_ignoring_case(text, other.text);
+  }
+  constexpr bool is(std::string_view word) const { return equal_ignoring_case(text, word); }
+};
+
+struct NameHash {
+  size_t operator()(const Name& name) const { return name.hash; }
+};
+
+// One entry of an index over a list of names. The index is sorted, so equal names keep their order.
+struct NamePosition {
+  uint32_t hash;
+  uint32_t position;
+
+  auto operator<=>(const NamePosition&) const = default;
+};
+
+// The entries whose name may be `name`.
+inline std::span<const NamePosition> candidates(std::span<const NamePosition> index, const Name& name) {
+  const auto found = std::ranges::equal_range(index, name.hash, {}, &NamePosition::hash);
+  return {found.begin(), found.end()};
+}
+
+}  // namespace tufa::core

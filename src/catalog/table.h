@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "base/name.h"
+#include "types/type.h"
+
+// What planning knows of tables. All of it lives in the catalog's arena.
+namespace tufa::core {
+
+struct ColumnStatistics {
+  std::optional<double> distinct;
+  std::optional<double> nulls;
+  // Numbers as they are, dates in days and timestamps in microseconds.
+  std::optional<double> min;
+  std::optional<double> max;
+};
+
+struct TableColumn {
+  Name name;
+  Type type;
+  bool not_null = false;
+  ColumnStatistics statistics;
+};
+
+// A table declared without a schema is in the one that PostgreSQL, DuckDB and Pinot each start in.
+inline bool is_default_schema(const Name& schema) {
+  return schema.is("public") || schema.is("main") || schema.is("default");
+}
+
+struct Table {
+  List<Name> path;  // Any schema, then the table's own name.
+  List<TableColumn> columns;
+  List<NamePosition> column_index;
+  List<List<uint32_t>> keys;  // No two rows agree on all of these columns, unless one of them is NULL.
+  std::optional<double> rows;
+  List<uint32_t> partitioned_by;
+  bool replicated = false;
+  std::optional<bool> use_approximate_function;
+
+  // A view has the text of its query, and columns only if it renames them.
+  std::string_view view;
+
+  std::string_view name() const { return path.back().text; }
+  std::string full_name() const {
+    return join(path, ".", [](const Name& part) { return part.text; });
+  }
+  std::optional<uint32_t> find_column(const Name& column) const {
+    for (const NamePosition& entry : candidates(column_index, column)) {
+      if (columns[entry.position].name == column) return entry.position;
+    }
+    return std::nullopt;
+  }
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "parser/ast.h"
+#include "parser/scanner.h"
+
+namespace tufa::core {
+
+// How one token was written, where the template does not say.
+struct Spelling {
+  uint32_t token;
+  std::string_view text;
+};
+
+struct Parsed {
+  const ast::Query* query;
+  uint32_t parameters;
+  List<Spelling> spellings;
+};
+
+// Parses the query that starts at token `first`. The statement's literals have the slots from `first_slot` on.
+Parsed parse_query(const Scanned& statement, size_t first, Slot first_slot, int64_t most_nesting);
+
+}  // namespace tufa::core

@@ -1,0 +1,321 @@
+#include "parser/scanner.h"
+
+#include <support/Utf8.h>
+
+#include <algorithm>
+#include <array>
+
+#include "parser/keywords.h"
+#include "types/fold.h"
+
+namespace tufa::core {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+constexpr auto word_characters = [] {
+  std::array<bool, 256> table{};
+  for (size_t i = 0; i < table.size(); ++i) {
+    const char c = to_lower(static_cast<char>(i));
+    table[i] = (c >= 'a' && c <= 'z') || is_digit(c) || c == '_' || c == '$' || i >= 0x80;
+  }
+  return table;
+}();
+
+bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// Editors and web pages leave these where a space was meant; joined files leave byte-order marks.
+size_t wide_blank_size(std::string_view rest) {
+  for (const std::string_view blank : {"\xC2\xA0", "\xEF\xBB\xBF", "\xE2\x80\x8B", "\xE3\x80\x80"}) {
+    if (rest.starts_with(blank)) return blank.size();
+  }
+  return 0;
+}
+
+bool starts_with_curly_quote(std::string_view rest) {
+  return rest.starts_with("‘") || rest.starts_with("’") || rest.starts_with("“") || rest.starts_with("”");
+}
+
+std::string_view without_quotes(std::string_view quoted) {
+  const char mark = quoted[0];
+  const std::string_view inside = quoted.substr(1, quoted.size() - 2);
+  if (inside.find(mark) == npos) return inside;
+  char* text = allocate<char>(inside.size());
+  size_t size = 0;
+  for (size_t i = 0; i < inside.size(); i += inside[i] == mark ? 2 : 1) text[size++] = inside[i];
+  return {text, size};
+}
+
+size_t end_of_block_comment(std::string_view text, size_t position) {
+  size_t depth = 0;
+  while (position + 1 < text.size()) {
+    const std::string_view pair = text.substr(position, 2);
+    position += pair == "/*" || pair == "*/" ? 2 : 1;
+    if (pair == "/*") ++depth;
+    if (pair == "*/" && --depth == 0) return position;
+  }
+  return npos;
+}
+
+}  // namespace
+
+bool in_word(char c) { return word_characters[static_cast<uint8_t>(c)]; }
+
+size_t end_of_quoted_or_comment(std::string_view text, size_t position) {
+  const char c = text[position];
+  if (c == '\'' || c == '"' || c == '`') {
+    do {
+      position = text.find(c, position + 1);
+      if (position == npos) return npos;
+    } while (++position < text.size() && text[position] == c);
+    return position;
+  }
+  const std::string_view pair = text.substr(position, 2);
+  if (pair == "--") return text.find_first_of("\r\n", position);
+  return pair == "/*" ? end_of_block_comment(text, position) : position + 1;
+}
+
+void check_not_wide(std::string_view text) {
+  if (is_wide(text)) fail(Code::BadEncoding, {0, 0}, "the text is UTF-16 or UTF-32", "save it as UTF-8");
+}
+
+Name Scanned::name_of(const Token& token) const {
+  return Name(token.quoted ? without_quotes(text_of(token.span)) : text_of(token.span));
+}
+
+Scanner::Scanner(std::string_view text, size_t start) : text_(text), position_(start) {
+  if (text.size() >= Span::nowhere) fail(Code::LimitExceeded, {}, "the text is longer than 4 GiB");
+  check_not_wide(text);
+}
+
+bool Scanner::at_end() {
+  for (skip_blanks(false); peek() == ';'; skip_blanks(false)) ++position_;
+  return position_ == text_.size();
+}
+
+Scanned Scanner::next_statement() {
+  Scanned scanned{.text = text_};
+  scanned.tokens.reserve(std::min<size_t>((text_.size() - position_) / 5 + 8, 256));
+  Token previous{.span = from(position_)};
+  while (true) {
+    // Only here does Pinot read hints. Elsewhere they are comments.
+    skip_blanks(previous.kind == Tok::SELECT || previous.kind == Tok::NAME);
+    if (position_ == text_.size() || peek() == ';') break;
+    const size_t begin = position_;
+    Token token{.slot = static_cast<uint32_t>(scanned.tokens.size())};
+    if (previous.kind != Tok::IN || peek() != '(' || !scan_list(token, scanned)) scan_token(token, scanned);
+    token.span = from(begin);
+    scanned.tokens.push_back(token);
+    previous = token;
+  }
+  scanned.tokens.push_back({.span = {previous.span.end, previous.span.end}});
+  return scanned;
+}
+
+inline void Scanner::skip_blanks(bool keep_hints) {
+  while (position_ < text_.size()) {
+    const char c = text_[position_];
+    if (is_blank(c)) {
+      ++position_;
+    } else if ((c == '-' && peek(1) == '-') || (c == '/' && peek(1) == '*' && !(keep_hints && peek(2) == '+'))) {
+      skip_comment();
+    } else if (const size_t size = (c & 0x80) != 0 ? wide_blank_size(text_.substr(position_)) : 0; size > 0) {
+      position_ += size;
+    } else {
+      return;
+    }
+  }
+}
+
+void Scanner::skip_comment() {
+  const size_t begin = position_;
+  position_ = end_of_quoted_or_comment(text_, begin);
+  if (position_ != npos) return;
+  position_ = text_.size();
+  if (text_[begin] == '/') fail(Code::Syntax, from(begin), "this comment is never closed", "end it with */");
+}
+
+void Scanner::check_encoding(size_t begin) const {
+  const std::string_view text = text_.substr(begin, position_ - begin);
+  if (std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; })) return;
+  if (text.find('\0') != npos) fail(Code::BadEncoding, from(begin), "the text holds a NUL character");
+  if (!antlrcpp::Utf8::strictDecode(text)) {
+    fail(Code::BadEncoding, from(begin), "the text is not valid UTF-8", "save it as UTF-8");
+  }
+}
+
+inline Name Scanner::scan_word() {
+  const size_t begin = position_;
+  size_t end = begin;
+  Name word;
+  char seen = 0;
+  for (; end < text_.size() && in_word(text_[end]); ++end) {
+    if ((text_[end] & 0x80) != 0) {
+      if (wide_blank_size(text_.substr(end)) > 0 || starts_with_curly_quote(text_.substr(end))) break;
+      seen = text_[end];
+    }
+    word.hash = Name::extend(word.hash, text_[end]);
+  }
+  position_ = end;
+  if (seen != 0) check_encoding(begin);
+  word.text = {text_.data() + begin, end - begin};
+  return word;
+}
+
+inline Value Scanner::scan_number(char& mask) {
+  const size_t begin = position_;
+  uint64_t small = 0;
+  for (; is_digit(peek()); ++position_) small = small * 10 + static_cast<uint64_t>(text_[position_] - '0');
+  mask = 'i';
+  constexpr size_t digits_that_fit = 18;
+  if (peek() != '.' && !in_word(peek()) && position_ - begin <= digits_that_fit) return Value::of_integer(small);
+  if (peek() == '.') {
+    mask = 'd';
+    for (++position_; is_digit(peek());) ++position_;
+  }
+  if (to_lower(peek()) == 'e' && is_digit(peek(peek(1) == '+' || peek(1) == '-' ? 2 : 1))) {
+    mask = 'd';
+    for (position_ += 2; is_digit(peek());) ++position_;
+  }
+  // Reading 0x10 or 1_000 as a number and an alias would be a guess.
+  const bool has_letters = !scan_word().empty();
+  const std::string_view text = text_.substr(begin, position_ - begin);
+  if (has_letters) fail(Code::Syntax, from(begin), format("{} is not a number", excerpt(text)));
+  const std::optional<Value> value = parse_number(text);
+  if (!value) fail(Code::BadLiteral, from(begin), format("the number {} is out of range", excerpt(text)));
+  return *value;
+}
+
+void Scanner::scan_quoted() {
+  const size_t begin = position_;
+  position_ = end_of_quoted_or_comment(text_, begin);
+  if (position_ == npos) {
+    position_ = text_.size();
+    fail(Code::Syntax, from(begin), format("this {} is never closed", text_[begin] == '\'' ? "string" : "quoted name"),
+         format("end it with {0}; write {0}{0} for one inside it", text_[begin]));
+  }
+  check_encoding(begin);
+}
+
+Value Scanner::scan_string() {
+  const size_t begin = position_;
+  scan_quoted();
+  return Value::of_text(without_quotes(text_.substr(begin, position_ - begin)));
+}
+
+inline void Scanner::scan_token(Token& token, Scanned& into) {
+  const char c = peek();
+  const auto literal = [&](Tok kind, const Value& value) {
+    token.kind = kind;
+    token.slot = static_cast<uint32_t>(into.literals.size());
+    into.literals.push_back(value);
+  };
+  if (is_digit(c) || (c == '.' && is_digit(peek(1)))) {
+    literal(Tok::NUMBER, scan_number(token.mask));
+  } else if (c == '\'' || (peek(1) == '\'' && to_lower(c) == 'x')) {
+    position_ += c == '\'' ? 0 : 1;
+    token.mask = 's';
+    literal(c == '\'' ? Tok::STRING : Tok::BYTES, scan_string());
+  } else if (const Name word = c == '$' ? Name() : scan_word(); !word.empty()) {
+    const std::optional<Tok> keyword = find_keyword(word);
+    token.keyword = keyword.has_value();
+    token.kind = keyword.value_or(Tok::NAME);
+  } else {
+    scan_symbol(token);
+  }
+}
+
+void Scanner::scan_symbol(Token& token) {
+  const size_t begin = position_;
+  const char c = text_[position_++];
+  const auto takes = [&](char next) { return peek() == next && (++position_, true); };
+  const auto kind = [&] {
+    switch (c) {
+      case '(': return Tok::OPEN;
+      case ')': return Tok::CLOSE;
+      case '[': return Tok::OPEN_BRACKET;
+      case ']': return Tok::CLOSE_BRACKET;
+      case ',': return Tok::COMMA;
+      case '.': return Tok::DOT;
+      case '*': return Tok::STAR;
+      case '%': return Tok::PERCENT;
+      case '+': return Tok::PLUS;
+      case '-': return Tok::MINUS;
+      case '?': return Tok::PARAMETER;
+      case '/': return peek() == '*' ? Tok::HINT : Tok::SLASH;
+      case '=': takes('='); return Tok::EQUAL;
+      case '<': return takes('=') ? Tok::LESS_OR_EQUAL : takes('>') ? Tok::NOT_EQUAL : Tok::LESS;
+      case '>': return takes('=') ? Tok::GREATER_OR_EQUAL : Tok::GREATER;
+      case '!': return takes('=') ? Tok::NOT_EQUAL : Tok::OTHER;
+      case '|': return takes('|') ? Tok::BARS : Tok::OTHER;
+      case ':': return takes(':') ? Tok::COLONS : Tok::OTHER;
+      case '"':
+      case '`': return Tok::NAME;
+      case '$':
+        while (is_digit(peek())) ++position_;
+        return position_ > begin + 1 ? Tok::PARAMETER : Tok::OTHER;
+      default: return Tok::OTHER;
+    }
+  };
+  token.kind = kind();
+  if (token.kind == Tok::HINT) {
+    position_ = begin;
+    skip_comment();
+    check_encoding(begin);
+  } else if (token.kind == Tok::NAME) {
+    position_ = begin;
+    token.quoted = true;
+    scan_quoted();
+    if (position_ == begin + 2) fail(Code::Syntax, from(begin), "a name cannot be empty", "strings take single quotes");
+  } else if (token.kind == Tok::OTHER) {
+    if (starts_with_curly_quote(text_.substr(begin))) {
+      position_ = begin + 3;
+      fail(Code::Syntax, from(begin), "this is a typographic quotation mark", "use ' for strings and \" for names");
+    }
+    check_encoding(begin);
+  }
+}
+
+// `mask` becomes i, d or s, or D or T for a date or a timestamp.
+inline std::optional<Value> Scanner::scan_list_item(char& mask) {
+  const bool negative = peek() == '-';
+  if (negative) ++position_;
+  if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) {
+    Value number = scan_number(mask);
+    if (negative && number.kind == Value::Kind::Exact) number.exact = -number.exact;
+    return negative && number.kind == Value::Kind::Floating ? Value::of_floating(-number.floating) : number;
+  }
+  if (negative) return std::nullopt;
+  const Name word = scan_word();
+  mask = word.empty() ? 's' : word.is("DATE") ? 'D' : word.is("TIMESTAMP") ? 'T' : '\0';
+  skip_blanks(false);
+  return mask != '\0' && peek() == '\'' ? std::optional(scan_string()) : std::nullopt;
+}
+
+bool Scanner::scan_list(Token& token, Scanned& into) {
+  const size_t begin = position_;
+  Vec<Value> items;
+  items.reserve(std::min<size_t>((text_.size() - begin) / 4, 32));
+  char list_mask = '\0';
+  do {
+    ++position_;
+    skip_blanks(false);
+    char mask = '\0';
+    const std::optional<Value> item = scan_list_item(mask);
+    const bool mixes_numbers = (mask == 'i' && list_mask == 'd') || (mask == 'd' && list_mask == 'i');
+    if (!item || (!items.empty() && mask != list_mask && !mixes_numbers)) break;
+    list_mask = mixes_numbers ? 'd' : mask;
+    items.push_back(*item);
+    skip_blanks(false);
+    if (peek() == ')') {
+      ++position_;
+      token = {.kind = Tok::LIST, .mask = list_mask, .slot = static_cast<uint32_t>(into.literals.size())};
+      into.literals.push_back(Value::of_items(items.list()));
+      return true;
+    }
+  } while (peek() == ',');
+  position_ = begin;
+  return false;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,96 @@
+#include "parser/syntax_error.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tufa::core {
+namespace {
+
+constexpr auto other_statements = std::to_array<std::string_view>(
+    {"INSERT",   "UPDATE", "DELETE", "MERGE",   "UPSERT",   "CREATE", "ALTER",    "DROP",
+     "TRUNCATE", "COPY",   "CALL",   "GRANT",   "REVOKE",   "SHOW",   "DESCRIBE", "USE",
+     "BEGIN",    "COMMIT", "PRAGMA", "PREPARE", "ROLLBACK", "ANALYZE"});
+
+struct Feature {
+  std::string_view word;
+  std::string_view name;
+  std::string_view after = {};
+};
+
+// The parser stops at such a word, or took it for a name and stops just after it.
+constexpr auto features = std::to_array<Feature>({
+    {"RECURSIVE", "recursive WITH", "WITH"},
+    {"ON", "DISTINCT ON", "DISTINCT"},
+    {"TIME", "AT TIME ZONE", "AT"},
+    {"UPDATE", "FOR UPDATE", "FOR"},
+    {"SYSTEM_TIME", "FOR SYSTEM_TIME", "FOR"},
+    {"TO", "SIMILAR TO", "SIMILAR"},
+    {"SYMMETRIC", "BETWEEN SYMMETRIC", "BETWEEN"},
+    {"TOP", "SELECT TOP", "SELECT"},
+    {"APPLY", "CROSS APPLY", "CROSS"},
+    {"APPLY", "OUTER APPLY", "OUTER"},
+    {"BY", "UNION BY NAME", "UNION"},
+    {"INTO", "SELECT INTO"},
+    {"TABLESAMPLE", "TABLESAMPLE"},
+    {"PIVOT", "PIVOT"},
+    {"UNPIVOT", "UNPIVOT"},
+    {"MATCH_RECOGNIZE", "MATCH_RECOGNIZE"},
+    {"COLLATE", "COLLATE"},
+    {"OVERLAPS", "OVERLAPS"},
+    {"TRY_CAST", "TRY_CAST"},
+    {"MULTISET", "MULTISET"},
+    {"CORRESPONDING", "CORRESPONDING"},
+});
+
+void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t position) {
+  const Token& token = tokens[position];
+  for (const std::string_view word : other_statements) {
+    if (statement.is_word(token, word) && (position == 0 || tokens[position - 1].kind == Tok::CLOSE)) {
+      refuse(token.span, word, "tufa plans queries: SELECT, WITH, VALUES and TABLE");
+    }
+  }
+  if (token.kind == Tok::QUERY_OPEN && position > 0 && tokens[position - 1].kind == Tok::ARRAY) {
+    refuse(token.span, "ARRAY(subquery)", "use (SELECT ARRAY_AGG(...) ...)");
+  }
+  constexpr size_t reach = 3;
+  for (size_t i = position - std::min(position, reach); i <= std::min(position + 1, tokens.size() - 1); ++i) {
+    for (const Feature& feature : features) {
+      if (statement.is_word(tokens[i], feature.word) &&
+          (feature.after.empty() || (i > 0 && statement.is_word(tokens[i - 1], feature.after)))) {
+        refuse(tokens[i].span, feature.name);
+      }
+    }
+  }
+}
+
+std::string describe(List<Tok> expected) {
+  const auto has = [&](Tok kind) { return std::ranges::find(expected, kind) != expected.end(); };
+  if (has(Tok::CASE)) return "an expression";
+  if (has(Tok::SELECT)) return "a query";
+  if (has(Tok::LATERAL)) return "a table or a subquery";
+  return join(expected, " or ", spelling_of);
+}
+
+}  // namespace
+
+void fail_at_token(const Scanned& statement, List<Token> tokens, size_t position, List<Tok> expected) {
+  refuse_known_feature(statement, tokens, position);
+  const Token& token = tokens[position];
+  const std::string_view text = statement.text_of(token.span);
+  std::string hint = format("expected {}", describe(expected));
+  const bool wants_name = std::ranges::find(expected, Tok::NAME) != expected.end();
+  if (wants_name && is_reserved(token.kind)) hint += format("; as a name, {0} needs quotes: \"{0}\"", text);
+  // A mistyped keyword passes for an alias, so the fault may be the word before.
+  for (size_t i = position - std::min<size_t>(position, 1); i <= position && !wants_name; ++i) {
+    if (tokens[i].kind != Tok::NAME || tokens[i].quoted || tokens[i].span.end - tokens[i].span.begin < 4) continue;
+    NearestName nearest(statement.text_of(tokens[i].span));
+    for (const Tok keyword : {Tok::SELECT, Tok::FROM, Tok::WHERE, Tok::GROUP, Tok::HAVING, Tok::ORDER, Tok::LIMIT}) {
+      nearest.consider(spelling_of(keyword));
+    }
+    if (!nearest.best().empty()) hint += format("; {}", nearest.hint());
+  }
+  fail(Code::Syntax, token.span,
+       token.kind == Tok::FINISH ? "the query ends too soon" : format("unexpected {}", excerpt(text)), hint);
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/failure.h"
+
+// The build turns these lists into the grammar's vocabulary, where a token goes by its name or its text.
+// clang-format off
+#define TUFA_SYMBOLS(X) \
+  X(NAME, "a name") X(NUMBER, "a number") X(STRING, "a string") X(BYTES, "a binary string") X(LIST, "a list") \
+  X(PARAMETER, "a parameter") X(HINT, "a hint") X(OTHER, "a symbol") \
+  X(OPEN, "(") X(CLOSE, ")") X(OPEN_BRACKET, "[") X(CLOSE_BRACKET, "]") X(COMMA, ",") X(DOT, ".") X(STAR, "*") \
+  X(SLASH, "/") X(PERCENT, "%") X(PLUS, "+") X(MINUS, "-") X(BARS, "||") X(COLONS, "::") X(EQUAL, "=") \
+  X(NOT_EQUAL, "<>") X(LESS, "<") X(LESS_OR_EQUAL, "<=") X(GREATER, ">") X(GREATER_OR_EQUAL, ">=")
+
+#define TUFA_RESERVED_WORDS(X) \
+  X(ALL, "ALL") X(AND, "AND") X(ANY, "ANY") X(ARRAY, "ARRAY") X(AS, "AS") X(ASC, "ASC") X(BETWEEN, "BETWEEN") \
+  X(CASE, "CASE") X(CAST, "CAST") X(CROSS, "CROSS") X(DESC, "DESC") X(DISTINCT, "DISTINCT") X(ELSE, "ELSE") \
+  X(END, "END") X(EXCEPT, "EXCEPT") X(EXISTS, "EXISTS") X(FALSE_, "FALSE") X(FETCH, "FETCH") X(FOR, "FOR") \
+  X(FROM, "FROM") X(FULL, "FULL") X(GROUP, "GROUP") X(HAVING, "HAVING") X(ILIKE, "ILIKE") X(IN, "IN") \
+  X(INNER, "INNER") X(INTERSECT, "INTERSECT") X(INTO, "INTO") X(IS, "IS") X(JOIN, "JOIN") X(LATERAL, "LATERAL") \
+  X(LEFT, "LEFT") X(LIKE, "LIKE") X(LIMIT, "LIMIT") X(NATURAL, "NATURAL") X(NOT, "NOT") X(NULL_, "NULL") \
+  X(OFFSET, "OFFSET") X(ON, "ON") X(OR, "OR") X(ORDER, "ORDER") X(OUTER, "OUTER") X(QUALIFY, "QUALIFY") \
+  X(RIGHT, "RIGHT") X(SELECT, "SELECT") X(SOME, "SOME") X(TABLE, "TABLE") X(THEN, "THEN") X(TRUE_, "TRUE") \
+  X(UNION, "UNION") X(USING, "USING") X(VALUES, "VALUES") X(WHEN, "WHEN") X(WHERE, "WHERE") X(WINDOW, "WINDOW") \
+  X(WITH, "WITH")
+
+// What a name, a bracket or a run of words becomes in the right company: see classifier.cpp.
+#define TUFA_CONTEXTUAL_TOKENS(X) \
+  X(QUERY_OPEN, "a subquery") X(BY, "BY") X(PARTITION, "PARTITION") X(NULLS_FIRST, "NULLS FIRST") \
+  X(NULLS_LAST, "NULLS LAST") X(FILTER, "FILTER") X(OVER, "OVER") X(WITHIN_GROUP, "WITHIN GROUP") \
+  X(IGNORE_NULLS, "IGNORE NULLS") X(IGNORE_NULLS_OVER, "IGNORE NULLS OVER") X(INTERVAL, "INTERVAL") X(UNITS, "a unit") \
+  X(FRAME, "ROWS, RANGE or GROUPS") X(ESCAPE, "ESCAPE") X(TYPE_WORDS, "the rest of a type") X(BRACKETS, "[]") \
+  X(TRIM_SIDE, "BOTH, LEADING or TRAILING") X(WITH_ORDINALITY, "WITH ORDINALITY") X(SEMI, "SEMI") X(ANTI, "ANTI") \
+  X(APPROXIMATE, "APPROXIMATE") X(ISNULL, "ISNULL") X(NOTNULL, "NOTNULL")
+// clang-format on
+
+#define TUFA_TOKENS(X) TUFA_SYMBOLS(X) TUFA_RESERVED_WORDS(X) TUFA_CONTEXTUAL_TOKENS(X)
+
+namespace tufa::core {
+
+#define TUFA_TOKEN_NAME(name, text) name,
+enum class Tok : uint8_t { FINISH, TUFA_TOKENS(TUFA_TOKEN_NAME) };
+#undef TUFA_TOKEN_NAME
+
+constexpr bool is_reserved(Tok kind) { return kind >= Tok::ALL && kind <= Tok::WITH; }
+
+// How the grammar and messages write it.
+std::string_view spelling_of(Tok kind);
+
+struct Token {
+  Tok kind = Tok::FINISH;
+  bool quoted = false;   // A name in quotes.
+  bool keyword = false;  // A word that the language uses, reserved or not.
+  char mask = 0;         // The kind of a literal, or of a list's items, in a template.
+  Span span;
+  uint32_t slot = 0;  // Of a literal or a list. For other tokens, their position as scanned.
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,198 @@
+#include "types/calendar.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+namespace tufa::core {
+namespace {
+
+namespace chrono = std::chrono;
+
+constexpr int64_t first_day = -719'162;  // 0001-01-01
+constexpr int64_t last_day = 2'932'896;  // 9999-12-31
+
+struct UnitSize {
+  std::string_view name;
+  Interval size;
+};
+
+constexpr auto units = std::to_array<UnitSize>({
+    {"YEAR", {12, 0, 0}},
+    {"QUARTER", {3, 0, 0}},
+    {"MONTH", {1, 0, 0}},
+    {"WEEK", {0, 7, 0}},
+    {"DAY", {0, 1, 0}},
+    {"HOUR", {0, 0, 3600 * micros_per_second}},
+    {"MINUTE", {0, 0, 60 * micros_per_second}},
+    {"SECOND", {0, 0, micros_per_second}},
+    {"MILLISECOND", {0, 0, 1000}},
+    {"MICROSECOND", {0, 0, 1}},
+});
+
+// Reads fields off the front of a text, and remembers whether any was amiss.
+struct FieldReader {
+  std::string_view rest;
+  bool good = true;
+
+  bool skip(char c) {
+    if (!rest.starts_with(c)) return false;
+    rest.remove_prefix(1);
+    return true;
+  }
+  void expect(char c) { good = skip(c) && good; }
+  int number(size_t fewest_digits, size_t most_digits, int largest) {
+    int value = 0;
+    size_t digits = 0;
+    for (; digits < most_digits && digits < rest.size() && is_digit(rest[digits]); ++digits) {
+      value = value * 10 + (rest[digits] - '0');
+    }
+    rest.remove_prefix(digits);
+    good = good && digits >= fewest_digits && value <= largest;
+    return value;
+  }
+};
+
+chrono::year_month_day civil(int64_t days) { return chrono::sys_days(chrono::days(days)); }
+int64_t days_of(chrono::year_month_day date) { return chrono::sys_days(date).time_since_epoch().count(); }
+
+// Adds `count` units to `total`. Only what is shorter than a day may come in fractions.
+bool accumulate(Interval& total, std::string_view count, IntervalUnit unit) {
+  const std::optional<Value> number = parse_number(count);
+  if (!number || number->kind != Value::Kind::Exact || number->scale > 6) return false;
+  if (number->exact > INT64_MAX || number->exact < -INT64_MAX) return false;
+  const Interval size = units[static_cast<size_t>(unit)].size;
+  if (number->scale > 0 && size.micros == 0) return false;
+  return !__builtin_add_overflow(total.months, number->exact * size.months, &total.months) &&
+         !__builtin_add_overflow(total.days, number->exact * size.days, &total.days) &&
+         !__builtin_add_overflow(total.micros, number->exact * size.micros / power_of_ten(number->scale),
+                                 &total.micros);
+}
+
+}  // namespace
+
+int64_t day_of(int64_t timestamp) { return chrono::floor<chrono::days>(chrono::microseconds(timestamp)).count(); }
+
+std::optional<int64_t> parse_time(std::string_view text) {
+  FieldReader reader{text};
+  int64_t seconds = reader.number(1, 2, 23) * int64_t{3600};
+  reader.expect(':');
+  seconds += reader.number(2, 2, 59) * int64_t{60};
+  int64_t micros = 0;
+  if (reader.skip(':')) {
+    seconds += reader.number(2, 2, 59);
+    if (reader.skip('.')) {
+      const size_t before = reader.rest.size();
+      micros = reader.number(1, 6, INT32_MAX);
+      for (size_t digits = before - reader.rest.size(); digits < 6; ++digits) micros *= 10;
+      reader.number(0, 3, INT32_MAX);  // Nanoseconds are cut off.
+    }
+  }
+  if (!reader.good || !reader.rest.empty()) return std::nullopt;
+  return seconds * micros_per_second + micros;
+}
+
+std::optional<int64_t> parse_timestamp(std::string_view text) {
+  FieldReader reader{text};
+  const chrono::year year(reader.number(4, 4, 9999));
+  reader.expect('-');
+  const chrono::month month(static_cast<unsigned>(reader.number(1, 2, 12)));
+  reader.expect('-');
+  const chrono::year_month_day date(year, month, chrono::day(static_cast<unsigned>(reader.number(1, 2, 31))));
+  if (!reader.good || !date.ok() || year < chrono::year(1)) return std::nullopt;
+  const int64_t midnight = days_of(date) * micros_per_day;
+  if (reader.rest.empty()) return midnight;
+  if (!reader.skip(' ') && !reader.skip('T')) return std::nullopt;
+  if (reader.rest.ends_with('Z')) reader.rest.remove_suffix(1);
+  const std::optional<int64_t> time = parse_time(reader.rest);
+  return time ? std::optional(midnight + *time) : std::nullopt;
+}
+
+std::optional<IntervalUnit> interval_unit_named(std::string_view word) {
+  if (!word.empty() && to_upper(word.back()) == 'S') word.remove_suffix(1);
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (equal_ignoring_case(units[i].name, word)) return static_cast<IntervalUnit>(i);
+  }
+  return std::nullopt;
+}
+
+std::optional<Interval> parse_interval(std::string_view text) {
+  std::vector<std::string_view> words = split(trim(text), ' ');
+  std::erase(words, "");
+  if (words.empty()) return std::nullopt;
+  Interval total{};
+  for (size_t i = 0; i + 1 < words.size(); i += 2) {
+    const std::optional<IntervalUnit> unit = interval_unit_named(words[i + 1]);
+    if (!unit || !accumulate(total, words[i], *unit)) return std::nullopt;
+  }
+  if (words.size() % 2 == 1) {
+    const std::optional<int64_t> time = parse_time(words.back());
+    if (!time || __builtin_add_overflow(total.micros, *time, &total.micros)) return std::nullopt;
+  }
+  return total;
+}
+
+std::optional<Interval> parse_interval(std::string_view text, IntervalUnit first, IntervalUnit last) {
+  text = trim(text);
+  const std::string sign = text.starts_with('-') ? "-" : "+";
+  if (text.starts_with(sign)) text.remove_prefix(1);
+  Interval total{};
+  for (IntervalUnit unit = first; unit != last;) {
+    const bool years = unit == IntervalUnit::Year && last == IntervalUnit::Month;
+    if (!years && (unit < IntervalUnit::Day || unit > last || last > IntervalUnit::Second)) return std::nullopt;
+    const size_t end = text.find(years ? '-' : unit == IntervalUnit::Day ? ' ' : ':');
+    if (end == std::string_view::npos || !accumulate(total, sign + std::string(text.substr(0, end)), unit)) {
+      return std::nullopt;
+    }
+    text.remove_prefix(end + 1);
+    unit = years ? last : static_cast<IntervalUnit>(static_cast<int>(unit) + 1);
+  }
+  return accumulate(total, sign + std::string(text), last) ? std::optional(total) : std::nullopt;
+}
+
+std::optional<int64_t> add_interval(int64_t timestamp, Interval interval) {
+  const int64_t day = day_of(timestamp);
+  const chrono::year_month_day date = civil(day);
+  const int64_t months =
+      static_cast<int>(date.year()) * int64_t{12} + static_cast<unsigned>(date.month()) - 1 + interval.months;
+  if (months < 12 || months >= int64_t{12} * 10'000) return std::nullopt;
+  const chrono::year_month month(chrono::year(static_cast<int>(months / 12)),
+                                 chrono::month(static_cast<unsigned>(months % 12 + 1)));
+  const int64_t moved = days_of(month / std::min(date.day(), (month / chrono::last).day()));
+  const Int128 result = Int128{moved - day + interval.days} * micros_per_day + timestamp + interval.micros;
+  if (result < Int128{first_day} * micros_per_day || result >= Int128{last_day + 1} * micros_per_day) {
+    return std::nullopt;
+  }
+  return static_cast<int64_t>(result);
+}
+
+std::string format_date(int64_t days) {
+  const chrono::year_month_day date = civil(days);
+  return format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                static_cast<unsigned>(date.day()));
+}
+
+std::string format_time(int64_t micros) {
+  const int64_t seconds = micros / micros_per_second;
+  const std::string whole = format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  return micros % micros_per_second == 0 ? whole : format("{}.{:06}", whole, micros % micros_per_second);
+}
+
+std::string format_timestamp(int64_t micros) {
+  const int64_t day = day_of(micros);
+  return format("{} {}", format_date(day), format_time(micros - day * micros_per_day));
+}
+
+std::string format_interval(Interval interval) {
+  std::vector<std::string> parts;
+  if (interval.months != 0) parts.push_back(format("{} months", interval.months));
+  if (interval.days != 0) parts.push_back(format("{} days", interval.days));
+  if (interval.micros % micros_per_second != 0) {
+    parts.push_back(format("{} microseconds", interval.micros));
+  } else if (interval.micros != 0 || parts.empty()) {
+    parts.push_back(format("{} seconds", interval.micros / micros_per_second));
+  }
+  return join(parts, " ");
+}
+
+}  // namespace tufa::core

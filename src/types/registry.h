@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "types/function.h"
+
+namespace tufa::core {
+
+List<Function> scalar_functions();
+List<Function> time_functions();
+List<Function> aggregate_functions();
+List<Function> sketch_functions();
+List<Function> window_functions();
+
+// Every built-in function, in the order of the lists above.
+List<const Function*> all_functions();
+
+// The functions that go by `name`. Letter case and underscores do not count, as in Pinot, so there can be several.
+List<const Function*> find_functions(std::string_view name);
+
+// A function that tufa's own code calls for, by its canonical name.
+const Function& builtin(std::string_view name);
+
+// The intermediate format of any aggregate under DISTINCT.
+extern const Intermediate value_set;
+
+}  // namespace tufa::core

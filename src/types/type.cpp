@@ -1,0 +1,189 @@
+#include "types/type.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tufa::core {
+namespace {
+
+struct Spelling {
+  std::string_view name;
+  TypeId id;
+};
+
+// The first spelling of each type is the one that tufa writes.
+constexpr auto spellings = std::to_array<Spelling>({
+    {"INTEGER", TypeId::Integer},
+    {"BIGINT", TypeId::BigInt},
+    {"VARCHAR", TypeId::Varchar},
+    {"DECIMAL", TypeId::Decimal},
+    {"DATE", TypeId::Date},
+    {"TIMESTAMP", TypeId::Timestamp},
+    {"DOUBLE", TypeId::Double},
+    {"BOOLEAN", TypeId::Boolean},
+    {"SMALLINT", TypeId::SmallInt},
+    {"TINYINT", TypeId::TinyInt},
+    {"REAL", TypeId::Real},
+    {"VARBINARY", TypeId::Varbinary},
+    {"TIME", TypeId::Time},
+    {"INTERVAL", TypeId::Interval},
+    {"INT", TypeId::Integer},
+    {"INT4", TypeId::Integer},
+    {"INT8", TypeId::BigInt},
+    {"INT2", TypeId::SmallInt},
+    {"LONG", TypeId::BigInt},
+    {"BOOL", TypeId::Boolean},
+    {"NUMERIC", TypeId::Decimal},
+    {"DEC", TypeId::Decimal},
+    {"FLOAT", TypeId::Real},
+    {"FLOAT4", TypeId::Real},
+    {"FLOAT8", TypeId::Double},
+    {"DOUBLE PRECISION", TypeId::Double},
+    {"TEXT", TypeId::Varchar},
+    {"STRING", TypeId::Varchar},
+    {"CHAR", TypeId::Varchar},
+    {"CHARACTER", TypeId::Varchar},
+    {"CHAR VARYING", TypeId::Varchar},
+    {"CHARACTER VARYING", TypeId::Varchar},
+    {"BINARY", TypeId::Varbinary},
+    {"BLOB", TypeId::Varbinary},
+    {"BYTEA", TypeId::Varbinary},
+    {"BYTES", TypeId::Varbinary},
+    {"DATETIME", TypeId::Timestamp},
+    {"TIMESTAMP WITHOUT TIME ZONE", TypeId::Timestamp},
+    {"TIME WITHOUT TIME ZONE", TypeId::Time},
+});
+
+Type sized_decimal(List<int64_t> sizes, Span span) {
+  if (sizes.empty()) return Type::decimal(18, 3);
+  const int64_t scale = sizes.size() > 1 ? sizes[1] : 0;
+  if (sizes.size() > 2 || sizes[0] < 1 || sizes[0] > max_precision || scale > sizes[0]) {
+    fail(Code::UnknownType, span, "DECIMAL takes a precision from 1 to 38 and a scale no larger than that");
+  }
+  return Type::decimal(static_cast<int>(sizes[0]), static_cast<int>(scale));
+}
+
+Type sized(const Spelling& spelling, List<int64_t> sizes, Span span) {
+  if (spelling.id == TypeId::Decimal) return sized_decimal(sizes, span);
+  Type type = spelling.id == TypeId::Interval ? Type::interval(true) : Type(spelling.id);
+  if (sizes.empty()) return type;
+  if (sizes.size() == 1 && sizes[0] <= INT32_MAX) {
+    if ((type.is(TypeId::Varchar) || type.is(TypeId::Varbinary)) && sizes[0] > 0) {
+      type.length = static_cast<uint32_t>(sizes[0]);
+      return type;
+    }
+    if (spelling.name == "FLOAT") return sizes[0] > 24 ? TypeId::Double : TypeId::Real;
+    if (type.is(TypeId::Timestamp) || type.is(TypeId::Time) || type.is_integer()) return type;
+  }
+  fail(Code::UnknownType, span, format("{} cannot have this size", spelling.name));
+}
+
+}  // namespace
+
+Type Type::decimal(int precision, int scale) {
+  Type type = TypeId::Decimal;
+  type.precision = static_cast<uint8_t>(std::min(precision, max_precision));
+  type.scale = static_cast<uint8_t>(scale);
+  return type;
+}
+
+Type Type::interval(bool with_time) {
+  Type type = TypeId::Interval;
+  type.precision = with_time ? 1 : 0;
+  return type;
+}
+
+Type Type::row(List<Field> fields) {
+  // Rows of rows double in size with each level, though they take little text to write.
+  constexpr size_t most_values = 10'000;
+  size_t values = 0;
+  const auto count = [&](const auto& self, List<Field> inner) -> void {
+    Workspace::check_stack();
+    values += inner.size();
+    if (values > most_values) fail(Code::LimitExceeded, {}, format("a row holds more than {} values", most_values));
+    for (const Field& field : inner) self(self, field.type.fields());
+  };
+  count(count, fields);
+  Type type = TypeId::Row;
+  type.length = static_cast<uint32_t>(fields.size());
+  type.first_field = fields.data();
+  return type;
+}
+
+Type Type::array() const {
+  constexpr int most_dimensions = 32;
+  if (dimensions == most_dimensions) {
+    fail(Code::LimitExceeded, {}, format("an array has more than {} dimensions", most_dimensions));
+  }
+  Type type = *this;
+  ++type.dimensions;
+  return type;
+}
+
+Type Type::element() const {
+  Type type = *this;
+  if (is_array()) --type.dimensions;
+  return type;
+}
+
+List<Field> Type::fields() const { return {first_field, id == TypeId::Row ? length : 0}; }
+
+Type Type::as_decimal() const {
+  switch (id) {
+    case TypeId::TinyInt: return decimal(3, 0);
+    case TypeId::SmallInt: return decimal(5, 0);
+    case TypeId::Integer: return decimal(10, 0);
+    case TypeId::BigInt: return decimal(19, 0);
+    default: return *this;
+  }
+}
+
+bool Type::operator==(const Type& other) const {
+  return id == other.id && dimensions == other.dimensions && precision == other.precision && scale == other.scale &&
+         length == other.length && std::ranges::equal(fields(), other.fields(), {}, &Field::type, &Field::type);
+}
+
+bool same_representation(Type a, Type b) {
+  if (a.id != b.id || a.dimensions != b.dimensions) return false;
+  if (a.id == TypeId::Row) {
+    return std::ranges::equal(a.fields(), b.fields(), same_representation, &Field::type, &Field::type);
+  }
+  return a.id != TypeId::Decimal || a == b;
+}
+
+std::string to_string(Type type) {
+  if (type.dimensions == 1) return to_string(type.element()) + " ARRAY";
+  if (type.dimensions > 1) {
+    std::string brackets;
+    for (; type.is_array(); type = type.element()) brackets += "[]";
+    return to_string(type) + brackets;
+  }
+  if (type.id == TypeId::Row) {
+    return format("ROW({})", join(type.fields(), ", ", [](const Field& field) {
+                    return format("{} {}", field.name, to_string(field.type));
+                  }));
+  }
+  // A column that holds nothing but NULL still needs a type that engines know.
+  const TypeId id = type.id == TypeId::Null ? TypeId::Integer : type.id;
+  const std::string_view name = std::ranges::find(spellings, id, &Spelling::id)->name;
+  if (id == TypeId::Decimal) return format("{}({},{})", name, type.precision, type.scale);
+  return type.length > 0 ? format("{}({})", name, type.length) : std::string(name);
+}
+
+bool is_type_name(std::string_view name) {
+  return std::ranges::any_of(spellings, [&](const Spelling& each) { return equal_ignoring_case(each.name, name); });
+}
+
+Type type_named(std::string_view name, List<int64_t> sizes, Span span) {
+  for (const Spelling& spelling : spellings) {
+    if (equal_ignoring_case(spelling.name, name)) return sized(spelling, sizes, span);
+  }
+  if (upper(name).ends_with("WITH TIME ZONE") || equal_ignoring_case(name, "TIMESTAMPTZ")) {
+    refuse(span, format("the type {}", upper(name)), "use TIMESTAMP, with values in UTC");
+  }
+  NearestName nearest(name);
+  for (const Spelling& spelling : spellings) nearest.consider(spelling.name);
+  fail(Code::UnknownType, span, format("unknown type {}", excerpt(name)), nearest.hint());
+}
+
+}  // namespace tufa::core
