@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+#include "types/registry.h"
+
+namespace tufa::core {
+namespace {
+
+bool is_ordered_set(const Function& function) { return function.name.starts_with("PERCENTILE_"); }
+
+void check_modifiers(const ast::Expr& syntax, const Function& function) {
+  const ast::Call& call = *syntax.call;
+  const auto require = [&](bool holds, std::string_view message) {
+    if (!holds) fail(Code::BadCall, syntax.span, format("{} {}", function.name, message));
+  };
+  const bool is_aggregate = function.kind == Function::Kind::Aggregate;
+  require(is_aggregate || (!call.distinct && call.filter == nullptr && call.order.empty()),
+          "takes no DISTINCT, FILTER or ORDER BY");
+  require(!call.ignore_nulls || function.can_ignore_nulls, "takes no IGNORE NULLS");
+  require(!call.approximate || (function.name == "COUNT" && call.distinct),
+          "cannot be APPROXIMATE; only COUNT(DISTINCT x) can");
+  require(!is_ordered_set(function) || (call.within_group && call.order.size() == 1),
+          "needs WITHIN GROUP (ORDER BY one value)");
+  require(!call.distinct || !syntax.args.empty(), "needs a value to be DISTINCT");
+  require(!call.distinct || function.ignores_duplicates || !function.name.ends_with("MV"), "takes no DISTINCT");
+}
+
+// A sketch's last constant argument is its size, or a string of parameters.
+void bind_tuning(Call& call, const CallFacts& facts) {
+  const Intermediate& intermediate = call.function->intermediate;
+  call.tuning = intermediate.tuning;
+  const Value* last = facts.constants.empty() ? nullptr : facts.constants.back();
+  if (intermediate.sketch == nullptr || last == nullptr) return;
+  if (last->kind == Value::Kind::Text) {
+    call.params = last->text;
+    call.tuning = parse_tuning(last->text, *intermediate.sketch, intermediate.tuning, facts.span);
+  } else {
+    call.tuning.size = static_cast<int64_t>(last->exact);
+    check_size(*intermediate.sketch, call.tuning.size, facts.span);
+  }
+}
+
+bool same_call(const Call& a, const Call& b, Literals& literals) {
+  const auto same = [&](const Expr* x, const Expr* y) {
+    return x == nullptr || y == nullptr ? x == y : same_expr(*x, *y, literals);
+  };
+  const auto same_key = [&](const SortKey& x, const SortKey& y) {
+    return x.descending == y.descending && x.nulls_first == y.nulls_first && same(x.value, y.value);
+  };
+  return a.function == b.function && a.distinct == b.distinct && std::ranges::equal(a.args, b.args, same) &&
+         same(a.filter, b.filter) && std::ranges::equal(a.order, b.order, same_key);
+}
+
+// An aggregate belongs to the innermost query whose columns it reads.
+Block& owner_of(const Call& call, size_t first_step, Block& block) {
+  if (block.outer_references.empty()) return block;
+  ColumnSet columns = used_columns(call);
+  ColumnSet own;
+  for (const Step& step : block.before_grouping.list().subspan(first_step)) {
+    columns |= step.value != nullptr ? step.value->columns : outer_columns(*step.subquery) | columns_of(step.conjuncts);
+    own.add(step.column);
+    if (step.subquery != nullptr) own |= output_of(*step.subquery);
+  }
+  columns -= own;
+  Block* owner = &block;
+  while (!columns.empty() && columns.subset_of(owner->outer_references)) owner = owner->scope.outer;
+  // What its arguments need is done where it belongs.
+  if (owner != &block) {
+    owner->before_grouping.append(block.before_grouping.list().subspan(first_step));
+    block.before_grouping.truncate(first_step);
+  }
+  return *owner;
+}
+
+}  // namespace
+
+Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block,
+                     Type& type) {
+  const ast::Call& written = *syntax.call;
+  check_modifiers(syntax, *candidates[0]);
+  Vec<SortKey> order;
+  for (const ast::SortItem& item : written.order) order.push_back(sort_key(item, bind_expr(*item.value, block)));
+  const bool counts_rows = candidates[0]->name == "COUNT" && syntax.args.size() == 1 && !written.distinct &&
+                           syntax.args[0]->kind == ast::Expr::Kind::Star && syntax.args[0]->path.empty();
+  Exprs args = counts_rows ? Exprs() : concat(bind_all(syntax.args, block).list(), suffix);
+  if (is_ordered_set(*candidates[0])) args = concat(keep({order[0].value}), args);
+  if (written.approximate) candidates = find_functions("APPROX_COUNT_DISTINCT");
+  const ResolvedCall resolved = resolve_call(candidates, args, syntax.span, block.query);
+  const Function& function = *resolved.function;
+
+  Call call{.function = &function, .distinct = written.distinct && !function.ignores_duplicates, .args = resolved.args};
+  call.span = block.scope.binding.view_depth == 0 ? syntax.span : Span();
+  call.ignore_nulls = written.ignore_nulls;
+  if (is_ordered_set(function)) order[0].value = call.args[0];
+  if (function.order_matters || is_ordered_set(function)) call.order = order.list();
+  for (SortKey& key : order) {
+    if (!call.distinct || !function.order_matters || same_expr(*key.value, *args[0], block.query.literals)) continue;
+    fail(Code::BadCall, syntax.span, "with DISTINCT, an aggregate can be ordered only by its argument");
+  }
+  if (written.filter != nullptr)
+    call.filter = coerce_to_boolean(bind_expr(*written.filter, block), block.query, written.filter->span);
+  bind_tuning(call, resolved.facts);
+  if (function.kind == Function::Kind::Aggregate && !block.query.workers_support(function)) {
+    fail(Code::UnsupportedByWorkers, syntax.span, format("the workers do not support {}", function.name),
+         "the catalog's workerAggregates lists what they do");
+  }
+  type = resolved.type;
+  return call;
+}
+
+const Expr* add_aggregate(Call call, Type type, Block& block) {
+  // Comparing every pair would be quadratic in a very wide query, where a repeat only costs its own work.
+  constexpr size_t most_compared = 256;
+  for (const Call& known : block.aggregates.list().first(std::min(block.aggregates.size(), most_compared))) {
+    if (same_call(known, call, block.query.literals)) return block.query.reference(known.output);
+  }
+  call.output = block.query.add_column({keep(lower(call.function->name)), type});
+  block.aggregates.push_back(call);
+  return block.query.reference(call.output);
+}
+
+const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block) {
+  const size_t first_step = block.before_grouping.size();
+  Type type;
+  const Call call = [&] {
+    const InClause in_argument(block, Clause::AggregateArgument);
+    return bind_call_parts(syntax, candidates, suffix, block, type);
+  }();
+  Block& owner = owner_of(call, first_step, block);
+  if (!owner.is_above_grouping()) {
+    fail(Code::Grouping, syntax.span, format("an aggregate cannot stand in {}", describe(owner.clause)),
+         owner.clause == Clause::Where ? "use HAVING" : "");
+  }
+  const Expr* result = add_aggregate(call, type, owner);
+  if (&owner != &block) note_reference(result->id, syntax.span, block, owner);
+  return result;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,119 @@
+#pragma once
+
+#include "binder/block.h"
+
+// The binder's parts, which call each other as SQL nests.
+namespace tufa::core {
+
+// queries.cpp
+Bound bind_query(const ast::Query& syntax, Scope scope);
+void check_depth(const Node& plan, Span span, const Query& query);
+// Gives each column an id of its own, and the names of `alias`.
+Relation* as_relation(Bound& bound, const ast::Alias& alias, Query& query);
+// The name of a column that has none.
+std::string_view unnamed_column(size_t position);
+
+// named_queries.cpp
+NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope);
+Bound use_named_query(NamedQuery& named, Binding& binding);
+Bound use_view(const Table& view, Binding& binding, Span span);
+
+// select.cpp
+Bound bind_select(const ast::Query& syntax, Scope scope);
+
+// order.cpp
+List<SortKey> bind_order(List<ast::SortItem> items, Block& block);
+const Node* bind_limit(const ast::Query& syntax, const Node* plan, List<SortKey> order, Scope scope);
+SortKey sort_key(const ast::SortItem& item, const Expr* value);
+
+// from.cpp
+struct Source {
+  const Node* plan;
+  Relations relations;
+  List<SortKey> order;
+};
+Source bind_from(List<const ast::Source*> sources, Block& block);
+// `lateral` is what stands to its left.
+Source bind_source(const ast::Source& syntax, Relations lateral, Block& block);
+void check_distinct_names(Relations left, Relations right);
+void check_hints(List<ast::Hint> hints, Query& query);
+
+// joins.cpp
+Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);
+
+// names.cpp
+const Expr* bind_name(const ast::Expr& name, Block& block);
+// `reader` is `owner`, or a block within it.
+void note_reference(ColumnId column, Span span, Block& reader, Block& owner);
+void expand_select_list(Block& block);
+// The select item that a name or an ordinal stands for, if it is one of those.
+SelectItem* find_select_item(const ast::Expr& syntax, Block& block);
+
+// grouping.cpp
+void bind_group_by(Block& block);
+const Expr* bind_grouping_call(const ast::Expr& syntax, Block& block);
+// Adds the Aggregate, once nothing more will be bound, and checks what is read above it.
+const Node* build_aggregate(const Node* input, Block& block);
+
+// expressions.cpp
+const Expr* bind_expr(const ast::Expr& syntax, Block& block);
+Vec<const Expr*> bind_all(ast::Exprs syntax, Block& block);
+const Expr* make_row(Exprs fields, Span span);
+
+// literals.cpp
+const Expr* bind_literal(const ast::Expr& syntax, Block& block);
+// As bind_expr, but a number that fits `type` takes it at once, and the plan then needs only that it fits.
+const Expr* bind_beside(const ast::Expr& syntax, Type type, Block& block);
+const Expr* bind_interval(const ast::Expr& syntax, Block& block);
+const Expr* bind_in_set(const ast::Expr& syntax, Block& block);
+
+// arithmetic.cpp
+const Expr* bind_chain(const ast::Expr& syntax, Block& block);
+const Expr* bind_concat(const ast::Expr& syntax, Block& block);
+const Expr* bind_sign(Op op, const Expr* operand, Span span, Query& query);
+const Expr* arithmetic(Op op, const Expr* left, const Expr* right, Span span, Query& query);
+
+// comparisons.cpp
+const Expr* bind_comparison(const ast::Expr& syntax, Block& block);
+const Expr* bind_between(const ast::Expr& syntax, Block& block);
+const Expr* bind_in_list(const ast::Expr& syntax, Block& block);
+const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block);
+// What both sides are converted to.
+Type comparison_type(const Expr& left, const Expr& right, Span span);
+const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block);
+
+// subqueries.cpp
+const Expr* bind_scalar_subquery(const ast::Expr& syntax, Block& block, bool may_be_row = false);
+const Expr* bind_exists(const ast::Expr& syntax, Block& block);
+const Expr* bind_quantified(const ast::Expr& syntax, Block& block);
+// Whether `test` holds for any row of `plan`: NULL where it does not, but is NULL for some.
+const Expr* mark_any(const Node* plan, const Expr* test, Block& block);
+struct Condition {
+  Exprs plain;  // Conjuncts that need none of the steps.
+  Steps steps;
+  Exprs rest;
+};
+Condition bind_condition(const ast::Expr& syntax, Block& block);
+const Node* apply_condition(const Node* plan, Condition& condition);
+
+// calls.cpp
+const Expr* bind_call(const ast::Expr& syntax, Block& block);
+struct ResolvedCall {
+  const Function* function;
+  Exprs args;
+  Type type;
+  CallFacts facts;
+};
+ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query);
+
+// aggregates.cpp
+const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block);
+const Expr* add_aggregate(Call call, Type type, Block& block);
+// All but its output column and its OVER clause.
+Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block, Type& type);
+
+// windows.cpp
+const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block);
+const Node* build_windows(const Node* input, Block& block);
+
+}  // namespace tufa::core

@@ -1,0 +1,92 @@
+#include "binder/block.h"
+
+#include "binder/conversion.h"
+#include "plan/build.h"
+#include "plan/properties.h"
+
+namespace tufa::core {
+namespace {
+
+const Expr* replace_keys(const Expr* expr, List<Computed> keys, Query& query) {
+  // A constant is the same with or without the key, except in a grouping set, where it must not turn NULL.
+  if (expr->columns.empty()) return expr;
+  for (const Computed& key : keys) {
+    if (same_expr(*expr, *key.value, query.literals)) return query.reference(key.id);
+  }
+  Workspace::check_stack();
+  return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return replace_keys(arg, keys, query); }));
+}
+
+}  // namespace
+
+const Node* apply_steps(const Node* plan, Steps& steps) {
+  Vec<Computed> batch;
+  ColumnSet in_batch;
+  const auto flush = [&] {
+    plan = make_project(plan, std::exchange(batch, {}).list());
+    in_batch = {};
+  };
+  for (const Step& step : steps) {
+    if (step.value == nullptr || step.value->columns.intersects(in_batch)) flush();
+    if (step.value == nullptr) {
+      plan = make_apply(step.type, plan, step.subquery, step.conjuncts, step.column);
+    } else {
+      batch.push_back({step.column, step.value});
+      in_batch.add(step.column);
+    }
+  }
+  flush();
+  steps.truncate(0);
+  return plan;
+}
+
+Steps& Block::steps() {
+  if (clause == Clause::GroupBy || clause == Clause::AggregateArgument) return before_grouping;
+  return clause == Clause::WindowArgument ? before_windows : pending;
+}
+
+const Expr* Block::over_groups(const Expr* expr) {
+  if (!is_above_grouping()) return expr;
+  if (!computed_keys.empty()) expr = replace_keys(expr, computed_keys.list(), query);
+  read_above_grouping |= expr->columns;
+  return expr;
+}
+
+ColumnId Block::as_column(const Expr* expr, std::string_view name, Span span) {
+  require_type(*expr, span);
+  expr = over_groups(expr);
+  if (expr->is_column() && !outer_references.contains(expr->id)) return expr->id;
+  const ColumnId id = query.add_column({name, expr->type});
+  steps().push_back({.column = id, .value = expr});
+  return id;
+}
+
+const Expr* Block::evaluated_once(const Expr* expr) {
+  if (!expr->is_volatile) return expr;
+  if (expr->op == Op::Row)
+    return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return evaluated_once(arg); }));
+  return query.reference(as_column(expr, "value", {}));
+}
+
+void Block::add_subquery(JoinType type, const Node* plan, Exprs conjuncts, ColumnId mark) {
+  if (is_above_grouping()) read_above_grouping |= outer_columns(*plan);
+  conjuncts = map_list(conjuncts, [&](const Expr* conjunct) { return over_groups(conjunct); });
+  steps().push_back({.column = mark, .subquery = plan, .type = type, .conjuncts = conjuncts});
+}
+
+std::string_view describe(Clause clause) {
+  switch (clause) {
+    case Clause::From: return "FROM";
+    case Clause::On: return "ON";
+    case Clause::Where: return "WHERE";
+    case Clause::GroupBy: return "GROUP BY";
+    case Clause::AggregateArgument: return "the argument of an aggregate";
+    case Clause::Values: return "VALUES";
+    case Clause::Limit: return "LIMIT or OFFSET";
+    case Clause::Having: return "HAVING";
+    case Clause::WindowArgument: return "a window function or its OVER clause";
+    default: return "this clause";
+  }
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,142 @@
+#pragma once
+
+#include "binder/relation.h"
+#include "catalog/catalog.h"
+
+namespace tufa::core {
+
+struct Block;
+
+// A WITH clause or a view.
+struct NamedQuery {
+  ast::Alias alias;
+  const ast::Query* query = nullptr;
+  const Table* view = nullptr;
+  // What its own text can name.
+  Block* outer = nullptr;
+  NamedQuery* previous = nullptr;
+
+  Bound bound = {};
+  Shared* shared = nullptr;  // Null where each use binds it again.
+  bool is_used = false;
+};
+
+// What all the blocks of a query have in common.
+struct Binding {
+  Query& query;
+  const Catalog& catalog;
+  Vec<NamedQuery*> views = {};
+  int view_depth = 0;
+};
+
+// Where a query stands: the block whose columns it may read, and the innermost WITH clause.
+struct Scope {
+  Binding& binding;
+  Block* outer = nullptr;
+  NamedQuery* named = nullptr;
+};
+
+// Something that an expression needs done to the plan before it is evaluated.
+struct Step {
+  ColumnId column = 0;
+  const Expr* value = nullptr;  // To compute `column`, or else:
+  const Node* subquery = nullptr;
+  JoinType type = JoinType::Inner;
+  Exprs conjuncts;
+};
+
+using Steps = Vec<Step>;
+
+const Node* apply_steps(const Node* plan, Steps& steps);
+
+// From Having on, they stand above any aggregation.
+enum class Clause : uint8_t {
+  From,
+  On,
+  Where,
+  GroupBy,
+  AggregateArgument,
+  Values,
+  Limit,
+  Having,
+  WindowArgument,
+  Select,
+  Qualify,
+  OrderBy
+};
+
+struct SelectItem {
+  const ast::Expr* syntax = nullptr;  // Null for a column that * stands for.
+  Name name;
+  Span span;
+  bool is_aliased = false;
+  std::optional<ColumnId> id;
+  const Expr* value = nullptr;
+  bool is_key = false;
+  bool is_being_bound = false;
+};
+
+struct WindowCall {
+  Columns partition;
+  Call call;
+};
+
+// One SELECT while it is being bound. Other places where an expression can stand get a bare one.
+struct Block {
+  explicit Block(const Scope& where, Clause first_clause)
+      : scope(where), query(where.binding.query), clause(first_clause) {}
+
+  // For a subquery in it.
+  Scope inner_scope() { return {scope.binding, this, scope.named}; }
+  bool is_above_grouping() const { return clause >= Clause::Having; }
+
+  // Puts the group keys in place of the expressions that they compute, and notes what else is read.
+  const Expr* over_groups(const Expr* expr);
+  // The column of this block that holds `expr`, computed by a step if need be.
+  ColumnId as_column(const Expr* expr, std::string_view name, Span span);
+  // For an operand that its operator evaluates twice.
+  const Expr* evaluated_once(const Expr* expr);
+  void add_subquery(JoinType type, const Node* plan, Exprs conjuncts = {}, ColumnId mark = 0);
+
+  Scope scope;
+  Query& query;
+  Clause clause;
+  Relations visible;
+  ColumnSet outer_references;
+  uint32_t lateral_references = 0;
+  const ast::Select* select = nullptr;
+  Vec<SelectItem> items;
+  bool sees_aliases = false;
+
+  Steps pending;  // For the clause being bound.
+  Steps before_grouping;
+  Steps before_windows;
+
+  Vec<ColumnId> keys;
+  ColumnSet key_set;
+  Vec<Computed> computed_keys;
+  Vec<ColumnSet> sets;
+  Vec<Call> aggregates;
+  Vec<WindowCall> windows;
+  ColumnSet read_above_grouping;
+  Vec<std::pair<ColumnId, Span>> mentions;  // Of its columns above grouping, for the error.
+
+  Steps& steps();
+};
+
+// Binds part of a block as another clause.
+class InClause {
+ public:
+  InClause(Block& block, Clause clause) : block_(block), outer_(std::exchange(block.clause, clause)) {}
+  InClause(const InClause&) = delete;
+  InClause& operator=(const InClause&) = delete;
+  ~InClause() { block_.clause = outer_; }
+
+ private:
+  Block& block_;
+  Clause outer_;
+};
+
+std::string_view describe(Clause clause);
+
+}  // namespace tufa::core

@@ -1,0 +1,160 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "types/registry.h"
+#include "types/signature.h"
+
+namespace tufa::core {
+namespace {
+
+using Demand = Parameter::Demand;
+
+template <int whole>
+int64_t probe_share(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  return values[0].to_double() >= 0 && values[0].to_double() <= whole ? 1 : 0;
+}
+
+void check_share(const Expr& literal, bool is_percent, const Function& function, Span span, Query& query) {
+  if (query.literals.observe(is_percent ? probe_share<100> : probe_share<1>, {&literal.id, 1},
+                             "whether it is in range") != 0)
+    return;
+  fail(Code::BadCall, span,
+       format("{} takes a {}", function.name, is_percent ? "percentile from 0 to 100" : "fraction from 0 to 1"));
+}
+
+[[noreturn]] void fail_no_signature(List<const Function*> candidates, Exprs args, Span span) {
+  std::vector<std::string> signatures;
+  for (const Function* function : candidates) {
+    for (std::string& signature : describe_signatures(*function)) signatures.push_back(std::move(signature));
+  }
+  fail(Code::BadCall, span,
+       format("{} does not take ({})", candidates[0]->name,
+              excerpt(join(args, ", ", [](const Expr* arg) { return to_string(arg->type); }))),
+       format("expected {}", join(signatures, " or ")));
+}
+
+[[noreturn]] void fail_unknown_function(const ast::Identifier& name) {
+  if (name.name.is("UNNEST")) refuse(name.span, "UNNEST outside FROM", "write FROM t, UNNEST(t.items) AS u (item)");
+  if (name.name.is("ROLLUP") || name.name.is("CUBE") || name.name.is("SETS")) {
+    fail(Code::Grouping, name.span, "grouping sets stand only directly in GROUP BY");
+  }
+  NearestName nearest(name.name.text);
+  nearest.consider("COALESCE");
+  for (const Function* function : all_functions()) nearest.consider(function->name);
+  fail(Code::UnknownFunction, name.span, format("unknown function {}", excerpt(name.name.text)), nearest.hint());
+}
+
+// PERCENTILETDIGEST95MV(x) is PERCENTILETDIGESTMV(x, 95).
+List<const Function*> find_by_suffix(std::string_view name, Exprs& suffix, Query& query) {
+  const size_t begin = std::min(name.find_first_of("0123456789"), name.size());
+  const size_t end = std::min(name.find_first_not_of("0123456789", begin), name.size());
+  const std::optional<int64_t> percentile = parse_integer(name.substr(begin, end - begin));
+  const std::string ending = upper(name.substr(end));
+  if (!percentile || (!ending.empty() && ending != "MV" && ending != "_MV")) return {};
+  suffix = keep({query.integer(*percentile)});
+  const auto takes_percentile = [](const Function* function) {
+    return function->signature.substr(0, 2).ends_with('p');
+  };
+  return filter_list(find_functions(format("{}{}", name.substr(0, begin), ending)), takes_percentile);
+}
+
+void check_plain(const ast::Expr& syntax) {
+  const ast::Call& call = *syntax.call;
+  const std::string_view extra = call.over != nullptr     ? "OVER"
+                                 : call.distinct          ? "DISTINCT"
+                                 : call.filter != nullptr ? "FILTER"
+                                 : !call.order.empty()    ? "ORDER BY"
+                                 : call.ignore_nulls      ? "IGNORE NULLS"
+                                 : call.approximate       ? "APPROXIMATE"
+                                                          : "";
+  if (extra.empty()) return;
+  fail(Code::BadCall, syntax.span,
+       format("{} is a scalar function, so it takes no {}", upper(call.name.name.text), extra));
+}
+
+// The forms with words between their arguments, brought to the order of the plain ones.
+void reorder_arguments(const ast::Call& call, Vec<const Expr*>& args, List<const Function*>& candidates, Query& query) {
+  if (call.name.name.is("TRIM")) {
+    if (call.has_from && args.size() == 2) std::swap(args[0], args[1]);
+    if (call.trim_side.name.is("LEADING")) candidates = find_functions("LTRIM");
+    if (call.trim_side.name.is("TRAILING")) candidates = find_functions("RTRIM");
+  } else if (call.has_for && !call.has_from && args.size() == 2) {
+    args.push_back(std::exchange(args[1], query.integer(1, TypeId::Integer)));
+  }
+}
+
+const Expr* bind_scalar(const ast::Expr& syntax, List<const Function*> candidates, Block& block) {
+  check_plain(syntax);
+  Vec<const Expr*> args;
+  for (const ast::Expr* arg : syntax.args) {
+    if (args.empty() && candidates[0]->takes_bare_unit && arg->kind == ast::Expr::Kind::Name && arg->path.size() == 1) {
+      const Slot unit = block.query.literals.constant(Value::of_text(keep(lower(arg->path[0].name.text))));
+      args.push_back(make_leaf(Op::Literal, TypeId::Varchar, unit));
+    } else {
+      args.push_back(bind_expr(*arg, block));
+    }
+  }
+  reorder_arguments(*syntax.call, args, candidates, block.query);
+  const ResolvedCall call = resolve_call(candidates, args.list(), syntax.span, block.query);
+  return make_expr(Op::Call, call.type, call.args, call.function);
+}
+
+// These are operators that look like functions. Null for any other name.
+const Expr* bind_operator_call(const ast::Expr& syntax, Block& block) {
+  const Name& name = syntax.call->name.name;
+  if (!name.is("COALESCE") && !name.is("IFNULL") && !name.is("NVL") && !name.is("ROW")) return nullptr;
+  check_plain(syntax);
+  Vec<const Expr*> args = bind_all(syntax.args, block);
+  if (name.is("ROW")) return make_row(args.list(), syntax.span);
+  if (args.empty()) fail(Code::BadCall, syntax.span, "COALESCE does not take ()", "expected COALESCE(T, ...)");
+  const Type type = unify(args, "the arguments of COALESCE", block.query, syntax.span);
+  return make_expr(Op::Coalesce, type, args.list());
+}
+
+}  // namespace
+
+ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query) {
+  Vec<Argument> arguments;
+  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal});
+  for (const Function* function : candidates) {
+    const std::optional<List<Parameter>> parameters = match_signature(function->signature, arguments.list());
+    if (!parameters) continue;
+    Vec<const Expr*> converted;
+    Vec<Type> types;
+    Vec<const Value*> constants;
+    for (size_t i = 0; i < args.size(); ++i) {
+      const auto [type, demand] = (*parameters)[i];
+      if (demand > Demand::Constant) check_share(*args[i], demand == Demand::Percent, *function, span, query);
+      converted.push_back(coerce(args[i], type, query, span));
+      types.push_back(type);
+      constants.push_back(
+          demand == Demand::Constant
+              ? make<Value>(query.literals.pin(args[i]->id, "its value, which the function needs when planning"))
+              : nullptr);
+    }
+    const CallFacts facts{types.list(), constants.list(), span};
+    return {function, converted.list(), function->returns(facts), facts};
+  }
+  fail_no_signature(candidates, args, span);
+}
+
+const Expr* bind_call(const ast::Expr& syntax, Block& block) {
+  const ast::Identifier& name = syntax.call->name;
+  List<const Function*> candidates = find_functions(name.name.text);
+  Exprs suffix;
+  if (candidates.empty()) {
+    if (const Expr* result = bind_operator_call(syntax, block)) return result;
+    candidates = find_by_suffix(name.name.text, suffix, block.query);
+    if (candidates.empty()) fail_unknown_function(name);
+  }
+  const Function& function = *candidates[0];
+  if (function.kind == Function::Kind::Scalar) return bind_scalar(syntax, candidates, block);
+  if (function.name == "GROUPING") return bind_grouping_call(syntax, block);
+  if (syntax.call->over != nullptr) return bind_window_call(syntax, candidates, suffix, block);
+  if (function.kind == Function::Kind::Window)
+    fail(Code::BadCall, syntax.span, format("{} needs an OVER clause", function.name));
+  return bind_aggregate(syntax, candidates, suffix, block);
+}
+
+}  // namespace tufa::core

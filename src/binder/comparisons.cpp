@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "plan/build.h"
+#include "types/coercion.h"
+
+namespace tufa::core {
+namespace {
+
+const Expr* compare_rows(Op op, Exprs left, Exprs right, Span span, Block& block) {
+  Workspace::check_stack();
+  if (left.size() != right.size()) {
+    fail(Code::TypeMismatch, span, format("this compares {} values with {}", left.size(), right.size()));
+  }
+  if (op == Op::Equal || op == Op::Same || op == Op::NotEqual) {
+    Vec<const Expr*> tests;
+    for (size_t i = 0; i < left.size(); ++i) tests.push_back(comparison(op, left[i], right[i], span, block));
+    return op == Op::NotEqual ? make_or(tests.list()) : make_and(tests.list());
+  }
+  if (left.size() == 1) return comparison(op, left[0], right[0], span, block);
+  // The first field that differs decides.
+  const Op strict = holds(op, -1) ? Op::Less : Op::Greater;
+  const Expr* a = block.evaluated_once(left[0]);
+  const Expr* b = block.evaluated_once(right[0]);
+  const Expr* rest = compare_rows(op, left.subspan(1), right.subspan(1), span, block);
+  return make_test(Op::Or, {comparison(strict, a, b, span, block),
+                            make_test(Op::And, {comparison(Op::Equal, a, b, span, block), rest})});
+}
+
+const Expr* compare_with_each(Op op, bool all, const Expr* value, Exprs candidates, Span span, Block& block) {
+  value = block.evaluated_once(value);
+  const Exprs tests =
+      map_list(candidates, [&](const Expr* candidate) { return comparison(op, value, candidate, span, block); });
+  return all ? make_and(tests) : make_or(tests);
+}
+
+Vec<const Expr*> bind_candidates(const ast::Expr& syntax, Type type, Block& block) {
+  Vec<const Expr*> candidates;
+  for (const ast::Expr* candidate : syntax.args.subspan(1)) candidates.push_back(bind_beside(*candidate, type, block));
+  return candidates;
+}
+
+}  // namespace
+
+Type comparison_type(const Expr& left, const Expr& right, Span span) {
+  if (is_string_literal(left) != is_string_literal(right)) {
+    const Type other = is_string_literal(left) ? right.type : left.type;
+    if (!other.is(TypeId::Null) && !other.is(TypeId::Row)) return other;
+  }
+  if (const std::optional<Type> common = common_type(left.type, right.type)) return *common;
+  fail(Code::TypeMismatch, span, format("cannot compare {} with {}", to_string(left.type), to_string(right.type)),
+       "convert one with CAST");
+}
+
+const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block) {
+  if (left->op == Op::Row && right->op == Op::Row) return compare_rows(op, left->args, right->args, span, block);
+  const Type type = comparison_type(*left, *right, span);
+  return make_test(op, {coerce(left, type, block.query, span), coerce(right, type, block.query, span)});
+}
+
+const Expr* bind_comparison(const ast::Expr& syntax, Block& block) {
+  // The side that adapts is bound second.
+  const ast::Expr::Kind first = syntax.args[0]->kind;
+  const bool is_row = syntax.args[1]->kind == ast::Expr::Kind::Operator && syntax.args[1]->op == Op::Row;
+  const size_t fixed = first == ast::Expr::Kind::Literal || (first == ast::Expr::Kind::Subquery && is_row) ? 1 : 0;
+  const Expr* sides[2];
+  sides[fixed] = bind_expr(*syntax.args[fixed], block);
+  sides[1 - fixed] = bind_beside(*syntax.args[1 - fixed], sides[fixed]->type, block);
+  return comparison(syntax.op, sides[0], sides[1], syntax.span, block);
+}
+
+const Expr* bind_between(const ast::Expr& syntax, Block& block) {
+  const Expr* value = block.evaluated_once(bind_expr(*syntax.args[0], block));
+  const Vec<const Expr*> bounds = bind_candidates(syntax, value->type, block);
+  return make_test(Op::And, {comparison(Op::GreaterOrEqual, value, bounds[0], syntax.span, block),
+                             comparison(Op::LessOrEqual, value, bounds[1], syntax.span, block)});
+}
+
+const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {
+  const Expr* value = bind_expr(*syntax.args[0], block);
+  const Vec<const Expr*> candidates = bind_candidates(syntax, value->type, block);
+  if (value->op == Op::Row || candidates.size() == 1)
+    return compare_with_each(Op::Equal, false, value, candidates.list(), syntax.span, block);
+  Vec<const Expr*> args;
+  args.push_back(value);
+  args.append(candidates.list());
+  unify(args, "the values of this IN", block.query, syntax.span);
+  return make_expr(Op::In, TypeId::Boolean, args.list());
+}
+
+const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block) {
+  const Expr* value = bind_expr(*syntax.args[0], block);
+  const Vec<const Expr*> candidates = bind_candidates(syntax, value->type, block);
+  const Expr* array = candidates[0];
+  if (candidates.size() > 1 || array->type.dimensions <= value->type.dimensions) {
+    return compare_with_each(syntax.op, syntax.all, value, candidates.list(), syntax.span, block);
+  }
+  if (array->op == Op::Array) return compare_with_each(syntax.op, syntax.all, value, array->args, syntax.span, block);
+  array = block.over_groups(block.evaluated_once(array));
+  auto* items = make_node<Unnest>(make_one_row());
+  items->items = keep({Computed{block.query.add_column({"item", array->type.element()}), array}});
+  const Expr* item = block.query.reference(items->items[0].id);
+  const Expr* test =
+      comparison(syntax.all ? negated(syntax.op) : syntax.op, block.evaluated_once(value), item, syntax.span, block);
+  const Expr* any = mark_any(items, test, block);
+  return make_expr(Op::Case, TypeId::Boolean,
+                   {make_test(Op::IsNotNull, {array}), syntax.all ? make_not(any) : any, make_null(TypeId::Boolean)});
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "types/calendar.h"
+#include "types/coercion.h"
+
+namespace tufa::core {
+namespace {
+
+constexpr std::string_view fits = "whether it fits its type";
+
+int64_t probe_hexadecimal(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const std::string_view digits = values[0].text;
+  return digits.size() % 2 == 0 && digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos ? 1 : 0;
+}
+
+Type common_number_type(List<Value> items) {
+  Type common;
+  for (const Value& item : items) common = common_type(common, natural_type(item)).value_or(common);
+  return common;
+}
+
+int64_t probe_list_type(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const Type type = common_number_type(values[0].items);
+  return static_cast<int64_t>(type.id) << 16 | type.precision << 8 | type.scale;
+}
+
+const Expr* derived(Fold fold, Type type, List<Slot> slots, Query& query) {
+  const std::optional<Slot> slot = query.literals.derive(fold, type, slots, fits);
+  return slot ? make_leaf(Op::Literal, type, *slot) : nullptr;
+}
+
+const Expr* convert_list(const Expr* list, Type item_type, Span span, Query& query) {
+  if (same_representation(list->type.element(), item_type) && !item_type.is_number()) return list;
+  if (const Expr* converted =
+          derived(item_type.is_floating() && list->type.element().is_number() ? fold_nearest : fold_cast,
+                  item_type.array(), {&list->id, 1}, query)) {
+    return converted;
+  }
+  const List<Value> items = query.literals.values()[list->id].items;
+  const auto misfit = std::ranges::find_if(items, [&](const Value& item) { return !convert(item, item_type); });
+  fail(Code::BadLiteral, span,
+       format("{} is not a value of type {}",
+              misfit == items.end() ? "an item" : quote(excerpt(to_string(*misfit, {})), '\''), to_string(item_type)));
+}
+
+}  // namespace
+
+const Expr* bind_literal(const ast::Expr& syntax, Block& block) {
+  Query& query = block.query;
+  switch (syntax.kind) {
+    case ast::Expr::Kind::One: return query.integer(1);
+    case ast::Expr::Kind::Bytes:
+      if (query.literals.observe(probe_hexadecimal, {&syntax.slot, 1}, "whether it is hexadecimal") == 0) {
+        fail(Code::BadLiteral, syntax.span, "a binary string takes pairs of hexadecimal digits");
+      }
+      return make_leaf(Op::Literal, TypeId::Varbinary, syntax.slot);
+    case ast::Expr::Kind::Typed:
+      return coerce(make_leaf(Op::Literal, TypeId::Varchar, syntax.slot), resolve_type(*syntax.type, query), query,
+                    syntax.span);
+    default: return make_leaf(Op::Literal, query.literals.natural_type_of(syntax.slot), syntax.slot);
+  }
+}
+
+const Expr* bind_beside(const ast::Expr& syntax, Type type, Block& block) {
+  if (syntax.kind == ast::Expr::Kind::Literal && type.is_number() && !block.query.literals.is_text(syntax.slot)) {
+    if (const Expr* literal = derived(fold_exact_cast, type, {&syntax.slot, 1}, block.query)) return literal;
+  }
+  return syntax.kind == ast::Expr::Kind::Subquery && type.is(TypeId::Row) ? bind_scalar_subquery(syntax, block, true)
+                                                                          : bind_expr(syntax, block);
+}
+
+const Expr* bind_interval(const ast::Expr& syntax, Block& block) {
+  Query& query = block.query;
+  const ast::Expr& count = *syntax.args[0];
+  const bool is_literal = count.kind == ast::Expr::Kind::Literal;
+  const Expr* interval = nullptr;
+  if (syntax.path.empty()) {
+    if (!is_literal || !query.literals.is_text(count.slot))
+      fail(Code::Syntax, syntax.span, "this interval lacks its unit");
+    interval = derived(fold_cast, Type::interval(true), {&count.slot, 1}, query);
+    if (interval != nullptr)
+      interval = make_leaf(Op::Literal, query.literals.natural_type_of(interval->id), interval->id);
+  } else {
+    const IntervalUnit first = interval_unit_named(syntax.path.front().name.text).value_or(IntervalUnit::Day);
+    const IntervalUnit last = interval_unit_named(syntax.path.back().name.text).value_or(IntervalUnit::Day);
+    const auto constant = [&](auto number) {
+      return query.literals.constant(Value::of_integer(static_cast<int>(number)));
+    };
+    interval = derived(fold_interval, Type::interval(last >= IntervalUnit::Hour),
+                       {{is_literal ? count.slot : constant(1), constant(first), constant(last)}}, query);
+  }
+  if (interval == nullptr) {
+    fail(Code::BadLiteral, syntax.span, "this interval cannot be read",
+         "write INTERVAL '3' DAY, INTERVAL '1 02:30' DAY TO MINUTE or INTERVAL '1 year 2 months'");
+  }
+  if (!is_literal) interval = arithmetic(Op::Multiply, interval, bind_expr(count, block), syntax.span, query);
+  return syntax.op == Op::Subtract ? bind_sign(Op::Negate, interval, syntax.span, query) : interval;
+}
+
+const Expr* bind_in_set(const ast::Expr& syntax, Block& block) {
+  Query& query = block.query;
+  const Expr* value = bind_expr(*syntax.args[0], block);
+  const Expr* list = nullptr;
+  if (syntax.type != nullptr) {
+    list = make_leaf(Op::Literal, Type(TypeId::Varchar).array(), syntax.slot);
+    list = convert_list(list, resolve_type(*syntax.type, query), syntax.span, query);
+  } else if (value->type.is_number()) {
+    list = derived(fold_exact_cast, value->type.array(), {&syntax.slot, 1}, query);
+    if (list != nullptr) return make_test(Op::InSet, {value, list});
+  }
+  if (list == nullptr) {
+    query.literals.observe(probe_list_type, {&syntax.slot, 1}, "the type that holds its items");
+    list = make_leaf(Op::Literal, common_number_type(query.literals.values()[syntax.slot].items).array(), syntax.slot);
+  }
+  const bool has_strings = list->type.element().is(TypeId::Varchar);
+  Type type = value->type.is(TypeId::Null) ? list->type.element() : value->type;
+  if (!has_strings) type = comparison_type(*value, *make_null(list->type.element()), syntax.span);
+  if (type.id == TypeId::Varchar) type.length = 0;
+  return make_test(Op::InSet, {coerce(value, type, query, syntax.span), convert_list(list, type, syntax.span, query)});
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "parser/parser.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+
+namespace tufa::core {
+namespace {
+
+// A scan with filters and columns costs less to repeat than to hold, and can take each reader's filters.
+bool is_cheap(const Node* plan) {
+  constexpr uint32_t deepest = 4;
+  if (plan->depth > deepest) return false;
+  while ((plan->kind == Kind::Filter || plan->kind == Kind::Project) && !is_volatile(*plan)) plan = plan->input();
+  return plan->kind == Kind::Scan;
+}
+
+Bound bind_definition(const NamedQuery& named, Binding& binding) {
+  Bound bound = bind_query(*named.query, {binding, named.outer, named.previous});
+  if (named.alias.columns.empty()) return bound;
+  Relation* renamed = as_relation(bound, named.alias, binding.query);
+  Vec<OutputColumn> columns;
+  for (size_t i = 0; i < renamed->size(); ++i) columns.push_back({renamed->column_name(i), renamed->id(i)});
+  bound.columns = columns.list();
+  return bound;
+}
+
+void define(NamedQuery& named, Binding& binding) {
+  named.bound = bind_definition(named, binding);
+  const Node* plan = named.bound.plan;
+  // One that reads an outer query's row has no single result to share.
+  if (is_cheap(plan) || (named.outer != nullptr && !outer_columns(*plan).empty())) return;
+  ColumnSet columns;
+  for (const OutputColumn& column : named.bound.columns) columns.add(column.id);
+  for (const SortKey& key : named.bound.order) columns.add(key.value->id);
+  named.shared = binding.query.share(plan, columns.list(), named.alias.name.name.text);
+}
+
+NamedQuery* read_view(const Table& view, Query& query) {
+  const Scanned text = Scanner(view.view).next_statement();
+  const auto first_slot = static_cast<Slot>(query.literals.values().size());
+  for (const Value& literal : text.literals) query.literals.constant(literal);
+  Vec<ast::Identifier> columns;
+  for (const TableColumn& column : view.columns) columns.push_back({column.name});
+  return make<NamedQuery>(NamedQuery{.alias = {{view.path.back()}, columns.list()},
+                                     .query = parse_query(text, 0, first_slot, query.options.nesting).query,
+                                     .view = &view});
+}
+
+}  // namespace
+
+NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope) {
+  Vec<NamePosition> index;
+  for (const ast::With& clause : clauses)
+    index.push_back({clause.alias.name.name.hash, static_cast<uint32_t>(index.size())});
+  std::ranges::sort(index);
+  NamedQuery* last = scope.named;
+  for (const ast::With& clause : clauses) {
+    const ast::Identifier& name = clause.alias.name;
+    for (const NamePosition& other : candidates(index.list(), name.name)) {
+      if (&clauses[other.position] >= &clause || !(clauses[other.position].alias.name.name == name.name)) continue;
+      fail(Code::DuplicateName, name.span, format("WITH defines {} twice", excerpt(name.name.text)));
+    }
+    last = make<NamedQuery>(
+        NamedQuery{.alias = clause.alias, .query = clause.query, .outer = scope.outer, .previous = last});
+    define(*last, scope.binding);
+  }
+  return last;
+}
+
+Bound use_named_query(NamedQuery& named, Binding& binding) {
+  const bool is_first = !std::exchange(named.is_used, true);
+  if (named.shared == nullptr) return is_first ? named.bound : bind_definition(named, binding);
+  if (is_first) return {Query::read_shared(named.shared), named.bound.columns, named.bound.order};
+  const SharedScan* scan = binding.query.read_shared(named.shared, named.shared->columns);
+  const auto renewed = [&](ColumnId id) {
+    return scan->columns[std::ranges::lower_bound(scan->sources, id) - scan->sources.begin()];
+  };
+  Vec<OutputColumn> columns(named.bound.columns);
+  for (OutputColumn& column : columns) column.id = renewed(column.id);
+  Vec<SortKey> order(named.bound.order);
+  for (SortKey& key : order) key.value = binding.query.reference(renewed(key.value->id));
+  return {scan, columns.list(), order.list()};
+}
+
+Bound use_view(const Table& view, Binding& binding, Span span) {
+  NamedQuery* const* known = std::ranges::find(binding.views, &view, &NamedQuery::view);
+  NamedQuery* named = known == binding.views.end() ? nullptr : *known;
+  if (named != nullptr && named->bound.plan == nullptr)
+    refuse(span, format("the recursive view {}", excerpt(view.name())));
+  try {
+    ++binding.view_depth;
+    if (named == nullptr) {
+      binding.views.push_back(named = read_view(view, binding.query));
+      define(*named, binding);
+    }
+    const Bound bound = use_named_query(*named, binding);
+    --binding.view_depth;
+    return bound;
+  } catch (Failure& failure) {
+    // Its span is in the view's text, which the reader of the error does not have.
+    if (!failure.message.starts_with("in view "))
+      failure.message = format("in view {}: {}", excerpt(view.name()), failure.message);
+    failure.span = span;
+    throw;
+  }
+}
+
+}  // namespace tufa::core

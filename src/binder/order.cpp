@@ -1,0 +1,82 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "plan/build.h"
+
+namespace tufa::core {
+namespace {
+
+bool follows_from_items(const Expr& value, const Block& block) {
+  ColumnSet selected = block.outer_references;
+  for (const SelectItem& item : block.items) selected.add(item.id.value_or(0));
+  return !value.is_volatile && value.columns.subset_of(selected);
+}
+
+// Nothing for a constant, which orders nothing.
+std::optional<ColumnId> bind_sort_column(const ast::Expr& syntax, Block& block) {
+  if (const SelectItem* item = find_select_item(syntax, block)) return item->id;
+  const Expr* value = bind_expr(syntax, block);
+  if (value->columns.empty() && !value->is_volatile) return std::nullopt;
+  const bool distinct = block.select != nullptr && block.select->distinct;
+  for (const SelectItem& item : block.items) {
+    if (item.value != nullptr && same_expr(*item.value, *value, block.query.literals)) return item.id;
+  }
+  if (distinct && !follows_from_items(*block.over_groups(value), block)) {
+    fail(Code::InvalidQuery, syntax.span, "with SELECT DISTINCT, ORDER BY must use the selected columns");
+  }
+  return block.as_column(value, "sort_key", syntax.span);
+}
+
+int64_t probe_negative(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  return values[0].exact < 0 ? 1 : 0;
+}
+
+// Null for none, which is also what NULL means here.
+const Expr* bind_count(const ast::Expr* syntax, Scope scope) {
+  if (syntax == nullptr) return nullptr;
+  Block& block = *make<Block>(scope, Clause::Limit);
+  const Expr* count = bind_beside(*syntax, TypeId::BigInt, block);
+  if (!count->columns.empty() || count->is_volatile) refuse(syntax->span, "a LIMIT or OFFSET that is not a constant");
+  if (count->op == Op::Null) return nullptr;
+  if (!count->type.is_number() && !count->type.is(TypeId::Null) && !is_string_literal(*count)) {
+    fail(Code::TypeMismatch, syntax->span, format("a count of rows cannot be {}", to_string(count->type)));
+  }
+  count = coerce(count, TypeId::BigInt, block.query, syntax->span);
+  if (count->op == Op::Literal && block.query.literals.observe(probe_negative, {&count->id, 1}, "its sign") != 0) {
+    fail(Code::InvalidQuery, syntax->span, "a count of rows cannot be negative");
+  }
+  return count;
+}
+
+}  // namespace
+
+// NULL sorts above every value.
+SortKey sort_key(const ast::SortItem& item, const Expr* value) {
+  return {value, item.descending, item.nulls_first.value_or(item.descending)};
+}
+
+List<SortKey> bind_order(List<ast::SortItem> items, Block& block) {
+  Vec<SortKey> keys;
+  ColumnSet seen;
+  for (const ast::SortItem& item : items) {
+    const std::optional<ColumnId> column = bind_sort_column(*item.value, block);
+    if (!column || seen.contains(*column)) continue;
+    seen.add(*column);
+    keys.push_back(sort_key(item, block.query.reference(*column)));
+  }
+  return keys.list();
+}
+
+const Node* bind_limit(const ast::Query& syntax, const Node* plan, List<SortKey> order, Scope scope) {
+  const Expr* limit = bind_count(syntax.limit, scope);
+  const Expr* offset = bind_count(syntax.offset, scope);
+  if (limit == nullptr && offset == nullptr) return plan;
+  auto* sort = make_node<Sort>(plan);
+  sort->keys = order;
+  sort->limit = limit;
+  sort->offset = offset;
+  return sort;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,122 @@
+#include "plan/build.h"
+
+#include <algorithm>
+
+#include "plan/traverse.h"
+
+namespace tufa::core {
+
+bool Call::operator==(const Call& other) const {
+  return function == other.function && output == other.output && unchanged(args, other.args) &&
+         filter == other.filter && unchanged(order, other.order) && unchanged(window_order, other.window_order) &&
+         frame_start == other.frame_start && frame_end == other.frame_end;
+}
+
+ColumnSet Aggregate::common_keys() const {
+  ColumnSet common(keys);
+  for (const ColumnSet& set : sets) common &= set;
+  return common;
+}
+
+bool Aggregate::has_empty_set() const { return keys.empty() || std::ranges::any_of(sets, &ColumnSet::empty); }
+
+void link(Node& node, Kind kind, Nodes inputs) {
+  node = Node{.kind = kind, .kinds = mask_of(kind), .inputs = inputs};
+  for (const Node* input : inputs) {
+    node.kinds |= input->kinds;
+    node.depth = std::max(node.depth, input->depth + 1);
+  }
+}
+
+const Node* with_inputs(const Node& node, Nodes inputs) {
+  if (std::ranges::equal(node.inputs, inputs)) return &node;
+  return visit(node, [&](const auto& original) -> const Node* { return copy_node(original, inputs); });
+}
+
+const Node* with_input(const Node& node, const Node* input) {
+  return node.input() == input ? &node : with_inputs(node, keep({input}));
+}
+
+Exprs conjuncts_in(const Node& node) {
+  if (const auto* filter = node.as<Filter>()) return filter->conjuncts;
+  if (const auto* join = node.as<Join>()) return join->conjuncts;
+  return node.kind == Kind::Apply ? node.to<Apply>().conjuncts : Exprs();
+}
+
+const Node* with_conjuncts(const Node& node, Exprs conjuncts) {
+  if (unchanged(conjuncts_in(node), conjuncts)) return &node;
+  if (const auto* join = node.as<Join>()) return make_join(join->type, node.left(), node.right(), conjuncts);
+  if (const auto* apply = node.as<Apply>())
+    return make_apply(apply->type, node.left(), node.right(), conjuncts, apply->mark);
+  return make_filter(node.input(), conjuncts);
+}
+
+const Node* make_one_row() {
+  auto* values = make_node<Values>();
+  values->rows = keep({Exprs()});
+  return values;
+}
+
+const Node* make_empty(Columns columns) {
+  auto* values = make_node<Values>();
+  values->columns = columns;
+  return values;
+}
+
+const Node* make_filter(const Node* input, Exprs conjuncts) {
+  if (conjuncts.empty()) return input;
+  auto* filter = make_node<Filter>(input);
+  filter->conjuncts = conjuncts;
+  return filter;
+}
+
+const Node* make_project(const Node* input, List<Computed> computed) {
+  if (computed.empty()) return input;
+  auto* project = make_node<Project>(input);
+  project->computed = computed;
+  return project;
+}
+
+const Node* make_aggregate(const Node* input, Columns keys, List<Call> calls) {
+  auto* aggregate = make_node<Aggregate>(input);
+  aggregate->keys = keys;
+  aggregate->calls = calls;
+  return aggregate;
+}
+
+const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs conjuncts) {
+  auto* join = make_node<Join>(keep({left, right}));
+  join->type = type;
+  join->conjuncts = conjuncts;
+  return join;
+}
+
+const Node* make_apply(JoinType type, const Node* left, const Node* right, Exprs conjuncts, ColumnId mark) {
+  auto* apply = make_node<Apply>(keep({left, right}));
+  apply->type = type;
+  apply->conjuncts = conjuncts;
+  apply->mark = mark;
+  return apply;
+}
+
+const Node* make_union(Nodes inputs, Columns columns, List<Columns> sources) {
+  auto* set_op = make_node<SetOp>(inputs);
+  set_op->columns = columns;
+  set_op->sources = sources;
+  return set_op;
+}
+
+ComputedIndex::ComputedIndex(List<Computed> computed) : sorted_(computed) {
+  std::ranges::sort(sorted_, {}, &Computed::id);
+  for (const Computed& column : sorted_) columns_.add(column.id);
+}
+
+const Expr* ComputedIndex::value_of(ColumnId column) const {
+  return std::ranges::lower_bound(sorted_, column, {}, &Computed::id)->value;
+}
+
+const Expr* ComputedIndex::inline_into(const Expr* expr) const {
+  return substitute(expr, columns_, [&](ColumnId column) { return value_of(column); });
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,170 @@
+#include "plan/expr.h"
+
+#include <algorithm>
+
+namespace tufa::core {
+namespace {
+
+uint32_t mix(uint32_t hash, uint32_t more) { return (std::rotl(hash, 5) ^ more) * 0x9E3779B1U; }
+
+const Expr* connect(Op op, Exprs operands) {
+  if (operands.empty()) return make_truth(op == Op::And);
+  return operands.size() == 1 ? operands[0] : make_expr(op, TypeId::Boolean, operands);
+}
+
+// Columns whose NULL makes `expr` NULL.
+ColumnSet strict_columns(const Expr& expr) {
+  if (expr.is_column()) return expr.columns;
+  ColumnSet columns;
+  if (expr.op == Op::In) return strict_columns(expr.arg(0));
+  if (!propagates_null(expr)) return columns;
+  Workspace::check_stack();
+  for (const Expr* arg : expr.args) columns |= strict_columns(*arg);
+  return columns;
+}
+
+}  // namespace
+
+const Expr* make_leaf(Op op, Type type, uint32_t id) {
+  Expr* leaf = make<Expr>(Expr{.op = op, .simplified = true, .id = id, .type = type});
+  leaf->shape = mix(static_cast<uint32_t>(op), op == Op::Literal ? 0 : id);
+  if (op == Op::Column) leaf->columns.add(id);
+  return leaf;
+}
+
+const Expr* make_expr(Op op, Type type, Exprs args, const Function* function) {
+  Expr* expr = make<Expr>(Expr{.op = op, .type = type, .function = function, .args = args});
+  expr->is_volatile = function != nullptr && function->is_volatile;
+  expr->checks_rows = op == Op::SingleRow;
+  expr->shape = static_cast<uint32_t>(op);
+  uint64_t size = 1;
+  for (const Expr* arg : args) {
+    expr->is_volatile |= arg->is_volatile;
+    expr->checks_rows |= arg->checks_rows;
+    expr->shape = mix(expr->shape, arg->shape);
+    expr->columns |= arg->columns;
+    size += arg->size;
+  }
+  expr->size = static_cast<uint32_t>(std::min<uint64_t>(size, UINT32_MAX));
+  return expr;
+}
+
+const Expr* make_expr(Op op, Type type, std::initializer_list<const Expr*> args) {
+  return make_expr(op, type, keep(args));
+}
+
+const Expr* make_test(Op op, std::initializer_list<const Expr*> args) { return make_expr(op, TypeId::Boolean, args); }
+const Expr* make_null(Type type) { return make_leaf(Op::Null, type); }
+const Expr* make_truth(bool truth) { return make_leaf(truth ? Op::True : Op::False, TypeId::Boolean); }
+const Expr* make_not(const Expr* condition) { return make_test(Op::Not, {condition}); }
+const Expr* make_and(Exprs conjuncts) { return connect(Op::And, conjuncts); }
+const Expr* make_or(Exprs disjuncts) { return connect(Op::Or, disjuncts); }
+
+const Expr* with_args(const Expr& expr, Exprs args) {
+  return unchanged(expr.args, args) ? &expr : make_expr(expr.op, expr.type, args, expr.function);
+}
+
+void add_conjuncts(Vec<const Expr*>& conjuncts, const Expr* condition) {
+  if (condition->op == Op::And) {
+    Workspace::check_stack();
+    for (const Expr* arg : condition->args) add_conjuncts(conjuncts, arg);
+  } else if (condition->op != Op::True) {
+    conjuncts.push_back(condition);
+  }
+}
+
+Exprs conjuncts_of(const Expr* condition) {
+  Vec<const Expr*> conjuncts;
+  add_conjuncts(conjuncts, condition);
+  return conjuncts.list();
+}
+
+ColumnSet columns_of(Exprs exprs) {
+  ColumnSet columns;
+  for (const Expr* expr : exprs) columns |= expr->columns;
+  return columns;
+}
+
+bool all_movable(Exprs exprs) { return std::ranges::all_of(exprs, &Expr::is_movable); }
+
+bool same_expr(const Expr& a, const Expr& b, Literals& literals) {
+  if (&a == &b) return true;
+  if (a.shape != b.shape || a.op != b.op || a.function != b.function || a.args.size() != b.args.size() ||
+      a.is_volatile || !same_representation(a.type, b.type) || (a.op == Op::Cast && a.type != b.type)) {
+    return false;
+  }
+  if (a.op == Op::Literal) return literals.equal(a.id, b.id);
+  Workspace::check_stack();
+  return a.id == b.id &&
+         std::ranges::equal(a.args, b.args, [&](const Expr* x, const Expr* y) { return same_expr(*x, *y, literals); });
+}
+
+const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<const Expr*(ColumnId)> replacement) {
+  if (!expr->columns.intersects(columns)) return expr;
+  if (expr->is_column()) return replacement(expr->id);
+  Workspace::check_stack();
+  return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return substitute(arg, columns, replacement); }));
+}
+
+bool propagates_null(const Expr& expr) {
+  if (expr.op == Op::Call) return expr.function->nulls == Nulls::Follow || expr.function->nulls == Nulls::FollowOrMake;
+  return expr.op == Op::Not || is_comparison(expr.op) || (expr.op >= Op::InSet && expr.op <= Op::Cast) ||
+         expr.op == Op::Subscript;
+}
+
+bool may_be_null(const Expr& expr, const ColumnSet& not_null) {
+  Workspace::check_stack();
+  const auto nullable = [&](const Expr* arg) { return may_be_null(*arg, not_null); };
+  switch (expr.op) {
+    case Op::Column: return !not_null.contains(expr.id);
+    // What division by zero gives is the engine's affair.
+    case Op::Divide:
+    case Op::Modulo:
+    case Op::Subscript:
+    case Op::Parameter:
+    case Op::Null: return true;
+    case Op::Same:
+    case Op::IsNull:
+    case Op::IsNotNull:
+    case Op::IsTrue:
+    case Op::IsFalse:
+    case Op::Array:
+    case Op::Row: return false;
+    case Op::Coalesce: return std::ranges::all_of(expr.args, nullable);
+    case Op::Case:
+      for (size_t i = 1; i < expr.args.size(); i += 2) {
+        if (nullable(expr.args[i])) return true;
+      }
+      return nullable(expr.args.back());
+    case Op::Call:
+      if (expr.function->nulls == Nulls::Skip) return std::ranges::all_of(expr.args, nullable);
+      if (expr.function->nulls != Nulls::Follow) return expr.function->nulls != Nulls::Never;
+      [[fallthrough]];
+    default: return std::ranges::any_of(expr.args, nullable);
+  }
+}
+
+ColumnSet null_rejected_by(const Expr& condition) {
+  Workspace::check_stack();
+  switch (condition.op) {
+    case Op::And: return null_rejected_by(condition.args);
+    case Op::Or: {
+      ColumnSet common = null_rejected_by(condition.arg(0));
+      for (size_t i = 1; i < condition.args.size() && !common.empty(); ++i)
+        common &= null_rejected_by(condition.arg(i));
+      return common;
+    }
+    case Op::IsTrue: return null_rejected_by(condition.arg(0));
+    case Op::IsFalse:
+    case Op::IsNotNull: return strict_columns(condition.arg(0));
+    default: return strict_columns(condition);
+  }
+}
+
+ColumnSet null_rejected_by(Exprs conjuncts) {
+  ColumnSet columns;
+  for (const Expr* conjunct : conjuncts) columns |= null_rejected_by(*conjunct);
+  return columns;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "base/bit_set.h"
+#include "base/function_ref.h"
+#include "types/function.h"
+#include "types/literals.h"
+#include "types/op.h"
+
+namespace tufa::core {
+
+// Unique in a query. Names and types are in the Query's table of columns.
+using ColumnId = uint32_t;
+using ColumnSet = BitSet;
+
+struct Expr;
+using Exprs = List<const Expr*>;
+
+// Immutable, and shared freely. Operands already have the types that their operator needs.
+struct Expr {
+  Op op;
+  bool is_volatile = false;
+  bool checks_rows =
+      false;  // It holds a SingleRow, whose error must be raised for the rows of the query and no others.
+  mutable bool simplified = false;
+  uint32_t id = 0;     // A column, a literal's slot, or a parameter's number.
+  uint32_t shape = 0;  // A hash of everything but the literals.
+  uint32_t size = 1;   // Nodes when written out as a tree.
+  Type type;
+  const Function* function = nullptr;
+  Exprs args;
+  ColumnSet columns;
+
+  // Whether it may be evaluated more or less often, or on other rows.
+  bool is_movable() const { return !is_volatile && !checks_rows; }
+  bool is_column() const { return op == Op::Column; }
+  bool is_constant() const { return op > Op::Column && op != Op::Parameter; }
+  const Expr& arg(size_t index) const { return *args[index]; }
+};
+
+const Expr* make_leaf(Op op, Type type, uint32_t id = 0);
+const Expr* make_expr(Op op, Type type, Exprs args, const Function* function = nullptr);
+// These copy their arguments, so a braced list will do.
+const Expr* make_expr(Op op, Type type, std::initializer_list<const Expr*> args);
+const Expr* make_test(Op op, std::initializer_list<const Expr*> args);
+const Expr* make_null(Type type);
+const Expr* make_truth(bool truth);
+const Expr* make_not(const Expr* condition);
+// One operand is itself, and none is the operator's identity.
+const Expr* make_and(Exprs conjuncts);
+const Expr* make_or(Exprs disjuncts);
+const Expr* with_args(const Expr& expr, Exprs args);
+
+// Appends the operands of nested ANDs, leaving out TRUE.
+void add_conjuncts(Vec<const Expr*>& conjuncts, const Expr* condition);
+Exprs conjuncts_of(const Expr* condition);
+ColumnSet columns_of(Exprs exprs);
+bool all_movable(Exprs exprs);
+
+// The same value on every row. Where literals decide that, it leaves a guard.
+bool same_expr(const Expr& a, const Expr& b, Literals& literals);
+
+// Replaces each of `columns` by what `replacement` gives for it.
+const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<const Expr*(ColumnId)> replacement);
+
+// Whether the operator gives NULL wherever one of its operands is.
+bool propagates_null(const Expr& expr);
+bool may_be_null(const Expr& expr, const ColumnSet& not_null);
+// Columns that cannot be NULL where `condition` is true.
+ColumnSet null_rejected_by(const Expr& condition);
+ColumnSet null_rejected_by(Exprs conjuncts);
+
+}  // namespace tufa::core

@@ -1,0 +1,253 @@
+#include "plan/memory.h"
+
+#include <algorithm>
+
+#include "plan/traverse.h"
+#include "types/registry.h"
+
+namespace tufa::core {
+namespace {
+
+constexpr int64_t no_bound = INT64_MAX;
+// A hash table's slot, hash and spare capacity, for each entry.
+constexpr int64_t entry_overhead = 16;
+// The pointer and length of anything whose size varies.
+constexpr int64_t header = 16;
+
+// Both stop at no_bound.
+int64_t plus(int64_t a, int64_t b) { return __builtin_add_overflow(a, b, &a) ? no_bound : a; }
+int64_t times(int64_t a, int64_t b) { return __builtin_mul_overflow(a, b, &a) ? no_bound : a; }
+
+int64_t value_bytes(Type type, const Options& options) {
+  if (type.is_array()) return plus(header, options.value_bytes);
+  switch (type.id) {
+    case TypeId::Varchar: return plus(header, type.length > 0 ? int64_t{4} * type.length : options.value_bytes);
+    case TypeId::Varbinary: return plus(header, type.length > 0 ? type.length : options.value_bytes);
+    case TypeId::Decimal: return type.precision > 18 ? 16 : 8;
+    case TypeId::Interval: return 16;
+    case TypeId::Row: {
+      int64_t bytes = 0;
+      for (const Field& field : type.fields()) bytes = plus(bytes, value_bytes(field.type, options));
+      return bytes;
+    }
+    default: return 8;
+  }
+}
+
+// With NULL.
+int64_t possible_values(Type type) {
+  return type.is(TypeId::Boolean) ? 3 : type.is(TypeId::TinyInt) ? 257 : type.is(TypeId::SmallInt) ? 65'537 : no_bound;
+}
+
+int64_t most_rows(const Node& node, Query& query);
+
+int64_t most_groups(const Aggregate& aggregate, int64_t input_rows, const Query& query) {
+  const auto groups_of = [&](Columns keys) {
+    int64_t groups = 1;
+    for (const ColumnId key : keys) groups = times(groups, possible_values(query.column(key).type));
+    return keys.empty() ? 1 : std::min(groups, input_rows);
+  };
+  int64_t groups = aggregate.sets.empty() ? groups_of(aggregate.keys) : 0;
+  for (const ColumnSet& set : aggregate.sets) groups = plus(groups, groups_of(set.list()));
+  return groups;
+}
+
+int64_t most_joined_rows(const Join& join, Query& query) {
+  const int64_t left = most_rows(*join.left(), query);
+  if (left == no_bound || join.type >= JoinType::Semi) return left;
+  const int64_t right = most_rows(*join.right(), query);
+  if (join.type == JoinType::Inner) return times(left, right);
+  return plus(times(left, std::max<int64_t>(right, 1)), join.type == JoinType::Full ? right : 0);
+}
+
+// A table's statistics prove nothing: it may have grown.
+int64_t most_rows(const Node& node, Query& query) {
+  if ((node.kinds & mask_of(Kind::Values, Kind::Sort, Kind::Aggregate)) == 0) return no_bound;
+  Workspace::check_stack();
+  switch (node.kind) {
+    case Kind::Values: return static_cast<int64_t>(node.to<Values>().rows.size());
+    case Kind::Unnest: return no_bound;
+    case Kind::Join: return most_joined_rows(node.to<Join>(), query);
+    case Kind::Aggregate: return proven_bounds(node.to<Aggregate>(), query).groups;
+    case Kind::Sort: {
+      const Expr* limit = node.to<Sort>().limit;
+      if (limit == nullptr || limit->op != Op::Literal) return most_rows(*node.input(), query);
+      const auto count = static_cast<int64_t>(query.literals.pin(limit->id, "its value, which bounds memory").exact);
+      return std::clamp<int64_t>(count, 0, most_rows(*node.input(), query));
+    }
+    case Kind::SetOp: {
+      int64_t rows = 0;
+      for (const Node* input :
+           node.inputs.first(node.to<SetOp>().type == SetOp::Type::Union ? node.inputs.size() : 1)) {
+        if (rows != no_bound) rows = plus(rows, most_rows(*input, query));
+      }
+      return rows;
+    }
+    default: return most_rows(*node.input(), query);
+  }
+}
+
+struct CallMemory {
+  int64_t per_group;          // Or no_bound.
+  int64_t per_input_row = 0;  // Where it is also bounded by the rows that it sees.
+};
+
+CallMemory memory_of(const Call& call, const Query& query, std::optional<int64_t> threshold) {
+  const Options& options = query.options;
+  const Function* replacement = threshold ? bounded_form_of(call) : nullptr;
+  const Intermediate& state = replacement != nullptr ? replacement->intermediate : intermediate_of(call);
+  Tuning tuning = replacement != nullptr ? tuning_for(*replacement, options) : call.tuning;
+  if (threshold) tuning.threshold = *threshold;
+  const Type argument = call.args.empty() ? Type() : call.args[0]->type;
+  if (state.growth == Growth::Fixed) {
+    const Type result = query.column(call.output).type;
+    return {value_bytes(call.intermediate != nullptr || state.type == nullptr ? result : state.type(argument, result),
+                        options)};
+  }
+  if (state.growth == Growth::Sketch) return {state.sketch->bytes(tuning.size)};
+
+  const bool takes_items = argument.is_array() && (call.function->intermediate.type != nullptr && !call.distinct);
+  const Type value = takes_items ? argument.element() : argument;
+  int64_t each = value_bytes(value, options);
+  for (const Expr* separator : call.function->order_matters ? call.args.subspan(1) : Exprs())
+    each = plus(each, value_bytes(separator->type, options));
+  for (const SortKey& key : call.order) each = plus(each, value_bytes(key.value->type, options));
+  // A list doubles as it grows.
+  each = state.growth == Growth::AllValues ? times(each, 2) : plus(each, entry_overhead);
+  int64_t values = state.growth == Growth::DistinctValues ? possible_values(value) : no_bound;
+  if (state.sketch == nullptr || tuning.threshold == 0)
+    return {plus(header, times(values, each)), takes_items ? 0 : each};
+  // The value that passes the threshold is held too, and so is the sketch that they are poured into.
+  values = std::min(values, tuning.threshold + 1);
+  return {plus(header + state.sketch->bytes(tuning.size), times(values, each))};
+}
+
+int64_t largest_threshold_within(int64_t budget, const Query& query) {
+  int64_t low = 0;
+  for (int64_t high = INT32_MAX; low < high;) {
+    const int64_t middle = (low + high + 1) / 2;
+    if (memory_of(query, middle).bytes <= budget) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
+  }
+  return low;
+}
+
+}  // namespace
+
+const Intermediate& intermediate_of(const Call& call) {
+  static constexpr Intermediate whole_group{.growth = Growth::AllValues};
+  const Intermediate& own = call.function->intermediate;
+  if (!call.distinct) return own;
+  return call.args.size() == 1 && own.growth == Growth::Fixed ? value_set : whole_group;
+}
+
+const Function* bounded_form_of(const Call& call) {
+  if (!call.distinct) return call.function->bounded_form.empty() ? nullptr : &builtin(call.function->bounded_form);
+  // Given an array, the SMART form would count its items, not arrays.
+  if (call.function->name != "COUNT" || call.args[0]->type.is_array() || call.args[0]->type.is(TypeId::Row))
+    return nullptr;
+  return &builtin(builtin("DISTINCTCOUNT").bounded_form);
+}
+
+std::string_view params_for(const Function& bounded_form, const Options& options) {
+  return bounded_form.intermediate.growth == Growth::DistinctValues ? options.distinct_count_params
+                                                                    : options.percentile_params;
+}
+
+Tuning tuning_for(const Function& bounded_form, const Options& options) {
+  return parse_tuning(params_for(bounded_form, options), *bounded_form.intermediate.sketch,
+                      bounded_form.intermediate.tuning, {});
+}
+
+ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query) {
+  const auto is_fixed = [](const Call& call) { return intermediate_of(call).growth == Growth::Fixed; };
+  // Not asking leaves a LIMIT below free to vary in the plan cache.
+  if (aggregate.keys.empty() && std::ranges::all_of(aggregate.calls, is_fixed)) return {no_bound, 1};
+  const int64_t rows = most_rows(*aggregate.input(), query);
+  return {times(rows, std::max<int64_t>(static_cast<int64_t>(aggregate.sets.size()), 1)),
+          most_groups(aggregate, rows, query)};
+}
+
+NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t> threshold) {
+  const auto* aggregate = node.as<Aggregate>();
+  // A window has the state of one frame at a time.
+  const ProvenBounds bounds = aggregate != nullptr ? aggregate->bounds : ProvenBounds{no_bound, 1};
+  NodeMemory memory{std::min(bounds.groups, query.options.groups_limit), 0, 0};
+  if (aggregate != nullptr && !aggregate->keys.empty()) memory.bytes_per_group = entry_overhead;
+  for (const ColumnId key : aggregate != nullptr ? aggregate->keys : Columns()) {
+    memory.bytes_per_group = plus(memory.bytes_per_group, value_bytes(query.column(key).type, query.options));
+  }
+  for (const Call& own : calls_of(node)) {
+    if (own.function->kind != Function::Kind::Aggregate) continue;
+    // A FINAL holds the same kind of state as its LEAF.
+    const Call& call = own.leaf != nullptr ? *own.leaf : own;
+    const CallMemory state =
+        memory_of(call, query, aggregate != nullptr || call.tuning.threshold > 0 ? threshold : std::nullopt);
+    const int64_t by_rows = state.per_input_row > 0 ? times(bounds.rows, state.per_input_row) : no_bound;
+    if (by_rows != no_bound && by_rows < times(memory.groups, state.per_group)) {
+      memory.bytes_per_group = plus(memory.bytes_per_group, header);
+      memory.bytes = plus(memory.bytes, by_rows);
+    } else if (state.per_group != no_bound) {
+      memory.bytes_per_group = plus(memory.bytes_per_group, state.per_group);
+    } else if (memory.groups > 0) {
+      memory.blamed.push_back(&call);
+    }
+  }
+  memory.bytes = plus(memory.bytes, times(memory.groups, memory.bytes_per_group));
+  return memory;
+}
+
+// All stages may run at once on one worker.
+PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold) {
+  PlanMemory total;
+  for (const Stage* stage : query.stages) {
+    for_each_node(*stage->root, mask_of(Kind::Aggregate, Kind::Window), [&](const Node& node) {
+      const NodeMemory memory = memory_of(node, query, threshold);
+      total.bytes = plus(total.bytes, memory.bytes);
+      if (node.kind == Kind::Window || node.to<Aggregate>().mode != Aggregate::Mode::Final)
+        total.blamed.append(memory.blamed.list());
+    });
+  }
+  return total;
+}
+
+std::string remedy_for(const Call& call, const Query& query) {
+  if (call.function->intermediate.sketch != nullptr) return "give it a threshold above 0";
+  const Function* bounded = bounded_form_of(call);
+  if (bounded == nullptr) {
+    return call.function->name.starts_with("PERCENTILE") ? "use APPROX_PERCENTILE"
+           : call.function->name.starts_with("DISTINCTCOUNT")
+               ? "use APPROX_COUNT_DISTINCT"
+               : "it has no bounded form: limit its input, or set maxAggregationBytes";
+  }
+  const std::string_view by_name =
+      bounded->intermediate.growth == Growth::DistinctValues ? "APPROX_COUNT_DISTINCT" : "APPROX_PERCENTILE";
+  // If the rewrite is on, it has passed this call over.
+  return format("{}use {}", query.options.use_approximate_function ? "" : "SET useApproximateFunction = true, or ",
+                by_name);
+}
+
+void require_bounded_memory(const Query& query) {
+  const PlanMemory memory = memory_of(query);
+  const int64_t budget = query.options.aggregation_bytes;
+  if (memory.blamed.empty() && (budget == 0 || memory.bytes <= budget)) return;
+  std::string hint = memory.blamed.empty() ? "" : remedy_for(*memory.blamed[0], query);
+  if (const PlanMemory least = memory_of(query, 1); budget > 0 && least.blamed.empty()) {
+    if (!hint.empty()) hint += "; ";
+    hint += least.bytes <= budget
+                ? format("the largest threshold that fits is {}", largest_threshold_within(budget, query))
+                : "no threshold fits: lower numGroupsLimit, maxValueBytes or the sketches' sizes";
+  }
+  if (memory.blamed.empty()) {
+    fail(Code::MemoryBound, {0, 0},
+         format("aggregation may take {} bytes on a worker, over the budget of {}", memory.bytes, budget), hint);
+  }
+  const Call& call = *memory.blamed[0];
+  fail(Code::MemoryBound, call.span.known() ? call.span : Span{0, 0},
+       format("{}{} keeps values without bound", call.function->name, call.distinct ? "(DISTINCT)" : ""), hint);
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "plan/query.h"
+
+// The worst case for aggregation state on one worker. It follows from limits, types and the query's text,
+// never from statistics. docs/memory.md gives the arithmetic.
+namespace tufa::core {
+
+const Intermediate& intermediate_of(const Call& call);
+
+// What the approximate rewrite makes of a call. Null where it leaves it exact.
+const Function* bounded_form_of(const Call& call);
+std::string_view params_for(const Function& bounded_form, const Options& options);
+Tuning tuning_for(const Function& bounded_form, const Options& options);
+
+// For a logical aggregate.
+ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query);
+
+struct NodeMemory {
+  int64_t groups;
+  int64_t bytes_per_group;
+  int64_t bytes;            // More than the product where the groups share a bounded number of values.
+  Vec<const Call*> blamed;  // If there are any, the figures leave them out and are no bound.
+};
+
+// For an Aggregate or a Window of the physical plan. A `threshold` asks what it would be if every call
+// that can have one had that one.
+NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t> threshold = {});
+
+struct PlanMemory {
+  int64_t bytes = 0;
+  Vec<const Call*> blamed;  // As the query wrote them, or the rewrite did.
+};
+
+PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold = {});
+
+// What to do about a call that is blamed.
+std::string remedy_for(const Call& call, const Query& query);
+
+// Refuses a plan that has no bound, or one above the budget.
+void require_bounded_memory(const Query& query);
+
+}  // namespace tufa::core

@@ -1,0 +1,243 @@
+#pragma once
+
+#include "catalog/table.h"
+#include "plan/expr.h"
+#include "types/window_frame.h"
+
+// The operators. Each yields a bag of rows in no order: only the result has one, and the Query holds it.
+// Nodes are immutable and live in the arena.
+namespace tufa::core {
+
+enum class Kind : uint8_t {
+  Scan,
+  Values,
+  SharedScan,
+  Receive,
+  Filter,
+  Project,
+  Aggregate,
+  Window,
+  Sort,
+  Unnest,
+  Join,
+  Apply,
+  SetOp,
+};
+
+using KindMask = uint16_t;
+
+template <class... Kinds>
+constexpr KindMask mask_of(Kinds... kinds) {
+  return static_cast<KindMask>(((1U << static_cast<unsigned>(kinds)) | ...));
+}
+
+struct Node;
+struct Properties;
+using Nodes = List<const Node*>;
+using Columns = List<ColumnId>;
+
+struct Node {
+  Kind kind;
+  mutable uint8_t settled_phases = 0;  // In which no rule applies to this subtree.
+  KindMask kinds = 0;                  // Here and below.
+  uint32_t depth = 1;
+  Nodes inputs;
+  mutable Properties* properties = nullptr;
+
+  template <class T>
+  const T* as() const {
+    return kind == T::tag ? static_cast<const T*>(this) : nullptr;
+  }
+  template <class T>
+  const T& to() const {
+    return static_cast<const T&>(*this);
+  }
+  const Node* input() const { return inputs[0]; }
+  const Node* left() const { return inputs[0]; }
+  const Node* right() const { return inputs[1]; }
+  bool contains(Kind other) const { return (kinds & mask_of(other)) != 0; }
+};
+
+template <Kind K>
+struct NodeOf : Node {
+  static constexpr Kind tag = K;
+};
+
+// The binder adds a column when the query first names it, so ids do not depend on the columns that it ignores.
+struct Scan : NodeOf<Kind::Scan> {
+  const Table* table = nullptr;
+  std::string_view alias;
+  Columns columns;
+  List<uint32_t> ordinals;  // For each, its place in the table.
+};
+
+// Rows of expressions that read no column.
+struct Values : NodeOf<Kind::Values> {
+  Columns columns;
+  List<Exprs> rows;
+};
+
+// A plan that is computed once and read in several places. The driver rewrites each as a tree of its own.
+struct Shared {
+  const Node* root;
+  std::string_view name;
+  Columns columns;
+  ColumnSet not_null;
+  ColumnSet needed;  // By its readers together; set by pruning.
+  uint32_t readers = 0;
+  uint32_t mark = 0;
+  uint32_t stage = 0;  // Its position among the stages, once it has one.
+};
+
+// One reader may have the Shared's own ids; the others have fresh ones.
+struct SharedScan : NodeOf<Kind::SharedScan> {
+  Shared* shared = nullptr;
+  Columns columns;
+  Columns sources;  // For each, the Shared's column.
+};
+
+struct Filter : NodeOf<Kind::Filter> {
+  Exprs conjuncts;
+};
+
+struct Computed {
+  ColumnId id;
+  const Expr* value;
+
+  bool operator==(const Computed&) const = default;
+};
+
+// Adds columns to its input's, so rules need not track which ones pass. Only a physical plan drops any.
+struct Project : NodeOf<Kind::Project> {
+  List<Computed> computed;
+  std::optional<Columns> selected;
+};
+
+struct SortKey {
+  const Expr* value;  // A column, except within a call.
+  bool descending = false;
+  bool nulls_first = false;
+
+  bool operator==(const SortKey&) const = default;
+};
+
+struct Frame {
+  FrameUnit unit;
+  FrameEdge start;
+  FrameEdge end;
+  FrameExclusion exclusion;
+};
+
+struct Approximation;
+
+// Of an aggregate or a window function.
+struct Call {
+  const Function* function = nullptr;
+  ColumnId output = 0;
+  bool distinct = false;
+  Exprs args;
+  const Expr* filter = nullptr;
+  List<SortKey> order;
+  Span span;
+
+  std::string_view params;  // The parameter string, as given.
+  Tuning tuning;
+  const Approximation* approximation = nullptr;  // Where the rewrite made this call.
+  const Intermediate* intermediate = nullptr;    // Once it is split.
+  const Call* leaf = nullptr;                    // In a FINAL, the call whose values it merges.
+
+  List<SortKey> window_order;
+  const Frame* frame = nullptr;  // Null for the default.
+  const Expr* frame_start = nullptr;
+  const Expr* frame_end = nullptr;
+  bool ignore_nulls = false;
+
+  bool operator==(const Call& other) const;
+  bool is_grouping() const { return function->intermediate.format == "GROUPING"; }
+};
+
+// For all workers together. INT64_MAX where nothing is proven.
+struct ProvenBounds {
+  int64_t rows = INT64_MAX;  // Each counts once for each grouping set.
+  int64_t groups = INT64_MAX;
+};
+
+struct Aggregate : NodeOf<Kind::Aggregate> {
+  enum class Mode : uint8_t { Direct, Leaf, Final };
+
+  Mode mode = Mode::Direct;
+  Columns keys;          // They keep their ids, and are NULL in the rows of a set that lacks them.
+  List<ColumnSet> sets;  // All different. None stands for the one set of all keys.
+  List<Call> calls;
+  ProvenBounds bounds;  // In a physical plan.
+
+  // The keys that every set has.
+  ColumnSet common_keys() const;
+  // Whether it yields a row even for no input.
+  bool has_empty_set() const;
+};
+
+struct Window : NodeOf<Kind::Window> {
+  Columns partition;
+  List<Call> calls;
+};
+
+// Keeps `limit` rows after the first `offset`, in the order of `keys`. Either count may be null.
+struct Sort : NodeOf<Kind::Sort> {
+  List<SortKey> keys;
+  const Expr* limit = nullptr;
+  const Expr* offset = nullptr;
+};
+
+// Repeats each row once for each position in its arrays; a shorter array gives NULL.
+struct Unnest : NodeOf<Kind::Unnest> {
+  List<Computed> items;  // The column for an item, and the array.
+  std::optional<ColumnId> ordinality;
+};
+
+// Semi and Anti yield the left rows that have, or lack, a match. RIGHT JOIN is Left with its inputs exchanged.
+enum class JoinType : uint8_t { Inner, Left, Full, Semi, Anti, Mark };
+
+struct Join : NodeOf<Kind::Join> {
+  JoinType type = JoinType::Inner;
+  Exprs conjuncts;
+};
+
+// A join whose right input may read the left row. None is left after BASIC, and only these can be of type Mark,
+// which adds to each left row the three-valued OR of the condition over the right rows.
+struct Apply : NodeOf<Kind::Apply> {
+  JoinType type = JoinType::Inner;
+  Exprs conjuncts;
+  ColumnId mark = 0;
+};
+
+// UNION is an Aggregate over UNION ALL.
+struct SetOp : NodeOf<Kind::SetOp> {
+  enum class Type : uint8_t { Union, Intersect, Except };
+
+  Type type = Type::Union;
+  bool all = true;
+  Columns columns;
+  List<Columns> sources;  // For each input, its column for each of the above.
+};
+
+enum class Distribution : uint8_t { Hash, Broadcast, Random, Local, Singleton };
+
+struct Stage {
+  const Node* root;
+  Columns columns;  // The root's, in order.
+  ColumnSet not_null;
+  bool parallel;
+  uint32_t id = 0;
+  std::string_view shared_name;  // Where it computes a Shared.
+};
+
+// The receiving end of an exchange.
+struct Receive : NodeOf<Kind::Receive> {
+  const Stage* from = nullptr;
+  Distribution distribution = Distribution::Singleton;
+  Columns columns;  // One for each of the stage's.
+  Columns keys;
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/limits.h"
+
+namespace tufa::core {
+
+// Where a setting came from, weakest first.
+enum class SettingLevel : uint8_t { Default, Process, Cluster, Table, Query };
+
+// All the settings that one query sees. docs/settings.md describes them.
+struct Options : Limits {
+  bool use_approximate_function = false;
+  SettingLevel approximate_level = SettingLevel::Default;
+  std::string_view distinct_count_params;
+  std::string_view percentile_params;
+
+  int64_t groups_limit = 100'000;
+  bool error_on_groups_limit = true;
+  int64_t value_bytes = 512;
+  int64_t aggregation_bytes = 0;  // Zero: no budget.
+  bool require_bounded_memory = false;
+
+  bool multistage = true;
+  int64_t workers = 4;
+  int64_t broadcast_rows = 1'000'000;
+  std::string_view skipped_rules;
+  bool validate = false;
+
+  bool cache_enabled = false;
+  bool use_cache = true;
+  int64_t cache_templates = 1000;
+  int64_t cache_bytes = int64_t{256} << 20;
+  double cache_verification_rate = 0;
+
+  bool operator==(const Options&) const = default;
+};
+
+}  // namespace tufa::core

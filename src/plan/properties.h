@@ -1,0 +1,36 @@
+#pragma once
+
+#include "plan/node.h"
+
+// Facts about a node's rows. Each is derived when first asked for, and kept with the node.
+namespace tufa::core {
+
+struct Properties {
+  std::optional<ColumnSet> output;
+  std::optional<ColumnSet> outer;
+  std::optional<ColumnSet> not_null;
+  std::optional<List<ColumnSet>> keys;
+  std::optional<double> rows;
+};
+
+inline Properties& properties_of(const Node& node) {
+  if (node.properties == nullptr) node.properties = make<Properties>();
+  return *node.properties;
+}
+
+const ColumnSet& output_of(const Node& node);
+// Columns that the subtree reads and does not produce: those of the left side of an Apply above it.
+const ColumnSet& outer_columns(const Node& node);
+const ColumnSet& not_null_columns(const Node& node);
+
+// An equality between one expression over each of two sets of columns.
+struct Equality {
+  const Expr* left;
+  const Expr* right;
+  const Expr* conjunct;
+};
+
+// Takes = and IS NOT DISTINCT FROM.
+std::optional<Equality> as_equality(const Expr& conjunct, const ColumnSet& left, const ColumnSet& right);
+
+}  // namespace tufa::core

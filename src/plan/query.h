@@ -1,0 +1,89 @@
+#pragma once
+
+#include "plan/node.h"
+#include "plan/options.h"
+
+namespace tufa::core {
+
+struct Column {
+  std::string_view name;
+  Type type;
+  std::string_view qualifier;
+  // The stored column whose values it has, or a selection of them. For estimates only.
+  const Table* table = nullptr;
+  const TableColumn* source = nullptr;
+  const Expr* reference = nullptr;
+};
+
+struct ResultColumn {
+  std::string_view name;
+  ColumnId id;
+  Type type;
+  bool nullable = true;
+};
+
+// Why a call was made approximate.
+struct Approximation {
+  Call original;
+  SettingLevel level;
+};
+
+// One query on its way through the planner: its columns, its literals, and its plan so far.
+class Query {
+ public:
+  explicit Query(const Options& settings) : options(settings) {}
+
+  ColumnId add_column(const Column& column);
+  // A new id for the same values.
+  ColumnId copy_column(ColumnId original) { return add_column(columns_[original]); }
+  const Column& column(ColumnId id) const { return columns_[id]; }
+  void rename_column(ColumnId id, std::string_view name, std::string_view qualifier = {}) {
+    columns_[id].name = name;
+    columns_[id].qualifier = qualifier;
+  }
+  size_t column_count() const { return columns_.size(); }
+  const Expr* reference(ColumnId id) const { return columns_[id].reference; }
+
+  const Expr* integer(int64_t value, Type type = TypeId::BigInt);
+  // A call of a built-in aggregate or window function, with a new column for its result.
+  Call call(std::string_view function, Type type, std::initializer_list<const Expr*> args = {});
+
+  Shared* share(const Node* plan, Columns columns, std::string_view name);
+  // Reads all the columns under their own ids, which only one reader may do.
+  static const Node* read_shared(Shared* shared);
+  // Reads `sources` under new ids.
+  const SharedScan* read_shared(Shared* shared, Columns sources);
+  // Those that the plan reads, each after the ones that it reads itself. It counts their readers.
+  List<Shared*> shared_plans();
+
+  bool workers_support(const Function& aggregate) const;
+  void warn(std::string_view message);
+
+  Options options;
+  Literals literals;
+  const Node* root = nullptr;
+  List<ResultColumn> result;
+  List<SortKey> order;
+  Vec<Type> parameter_types;
+  Vec<std::string_view> warnings;
+  std::optional<List<std::string_view>> worker_aggregates;
+  Vec<const Table*> tables;  // One for each mention.
+  bool has_shared = false;
+  List<Shared*> final_shared;    // shared_plans(), once the rules are done.
+  std::string_view edge_prefix;  // No table's name starts with it.
+  List<const Stage*> stages;     // Producers first. The logical plan stays in `root`.
+
+ private:
+  Vec<Column> columns_;
+  uint32_t last_mark_ = 0;
+};
+
+// What the result reads of the root.
+ColumnSet result_columns(const Query& query);
+
+// The root, under a Sort if it is not in the result's order already. A Project keeps the order of its input.
+const Node* sort_result(const Query& query);
+// `root` with the result's columns and no others.
+const Node* select_result(const Query& query, const Node* root);
+
+}  // namespace tufa::core

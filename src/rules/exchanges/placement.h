@@ -1,0 +1,61 @@
+#pragma once
+
+#include "plan/query.h"
+
+namespace tufa::core {
+
+// Where an operator's rows are.
+struct Spread {
+  enum class Type : uint8_t {
+    Single,      // In one place: its stage is not parallel.
+    Replicated,  // Whoever evaluates it gets all the rows, and the same ones.
+    Anywhere,    // Each on some worker.
+    Hashed,      // Each on the worker that its keys hash to.
+  };
+
+  Type type;
+  List<ColumnSet> keys = {};  // For each key of the hash, the columns that are equal to it.
+
+  static Spread hashed(Columns columns);
+  bool is_parallel() const { return type >= Type::Anywhere; }
+  // Whether rows that agree on `columns` are in one place.
+  bool groups(const ColumnSet& columns) const;
+  // For an operator that may give different rows each time, and so must be evaluated only once.
+  Spread once() const { return type == Type::Replicated ? Spread{Type::Single} : *this; }
+};
+
+struct Placed {
+  const Node* node;
+  Spread spread;
+};
+
+// Builds the physical plan. Each operator is placed over its inputs as they are spread, and an exchange
+// goes in only where that is not what it needs. An exchange ends a stage.
+class Placer {
+ public:
+  explicit Placer(Query& planned) : query(planned) {}
+
+  List<const Stage*> place_query();
+  // `needed` may have columns that the node does not.
+  Placed place(const Node& node, const ColumnSet& needed);
+  // Sends the needed columns, and the keys.
+  Placed exchange(const Placed& input, Distribution distribution, const ColumnSet& needed, Columns keys = {});
+  // Brings rows that agree on `keys` together, if they are not. With no keys, that is all of them.
+  Placed group(const Placed& input, Columns keys, const ColumnSet& needed);
+
+  Query& query;
+
+ private:
+  Stage* add_stage(const Placed& input, const ColumnSet& needed);
+  Placed place_shared_scan(const SharedScan& scan);
+  Placed place_sort(const Sort& sort, const ColumnSet& needed);
+  Placed place_set_op(const SetOp& set_op);
+
+  Vec<Stage*> stages_;
+  Vec<Spread> shared_spreads_;  // By the position of their stages, which come first.
+};
+
+Placed place_aggregate(const Aggregate& aggregate, Placer& placer);
+Placed place_join(const Join& join, const ColumnSet& needed, Placer& placer);
+
+}  // namespace tufa::core

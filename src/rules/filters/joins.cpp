@@ -1,0 +1,70 @@
+#include "plan/build.h"
+#include "plan/properties.h"
+#include "rules/builtin.h"
+
+namespace tufa::core {
+namespace {
+
+Split split_within(Exprs conjuncts, const Node& side) {
+  const ColumnSet& columns = output_of(side);
+  return split_movable(conjuncts, [&](const Expr& each) { return each.columns.subset_of(columns); });
+}
+
+bool is_outer(const Node& node) {
+  return node.kind == Kind::Join && (node.to<Join>().type == JoinType::Left || node.to<Join>().type == JoinType::Full);
+}
+
+// The same join, without the padded rows that have NULL in one of `rejected`.
+const Node* without_padding(const Node* node, const ColumnSet& rejected) {
+  if (!is_outer(*node)) return node;
+  const Join& join = node->to<Join>();
+  const bool pads_left = join.type == JoinType::Full && !rejected.intersects(output_of(*join.left()));
+  const bool pads_right = !rejected.intersects(output_of(*join.right()));
+  if (pads_right && (pads_left || join.type == JoinType::Left)) return node;
+  if (pads_left) return make_join(JoinType::Left, join.right(), join.left(), join.conjuncts);
+  return make_join(pads_right ? JoinType::Left : JoinType::Inner, join.left(), join.right(), join.conjuncts);
+}
+
+}  // namespace
+
+// A row that fails the condition above has no effect on the result, except on a side that a join preserves.
+Rewrite reduce_outer_join(const Node& node, RuleContext& cx) {
+  if (!is_outer(*node.inputs.front()) && !is_outer(*node.inputs.back())) return no_match;
+  const JoinType type = node.kind == Kind::Join ? node.to<Join>().type : JoinType::Inner;
+  if (type == JoinType::Full) return cx.decline("the join above keeps the rows that fail its condition");
+  const ColumnSet rejected = null_rejected_by(conjuncts_in(node));
+  const bool keeps_left = type == JoinType::Left || type == JoinType::Anti;
+  const Node* result =
+      with_inputs(node, map_list(node.inputs, [&](const Node* input) {
+                    return keeps_left && input == node.left() ? input : without_padding(input, rejected);
+                  }));
+  return result != &node ? result : cx.decline("the condition can hold for a padded row");
+}
+
+Rewrite filter_into_join(const Node& node, RuleContext& cx) {
+  const auto* join = node.input()->as<Join>();
+  if (join == nullptr) return no_match;
+  if (join->type == JoinType::Full) return cx.decline("dropping a row of either side would pad its matches");
+  const auto [moved, kept] =
+      split_within(node.to<Filter>().conjuncts, join->type == JoinType::Inner ? *join : *join->left());
+  if (moved.empty()) return cx.decline("no conjunct reads the preserved side alone");
+  if (join->type == JoinType::Inner)
+    return make_filter(make_join(join->type, join->left(), join->right(), concat(join->conjuncts, moved)), kept);
+  return make_filter(make_join(join->type, make_filter(join->left(), moved), join->right(), join->conjuncts), kept);
+}
+
+// A row that fails its own part of the condition matches nothing, so it can go unless its side is preserved.
+Rewrite push_join_condition(const Node& node, RuleContext& cx) {
+  const Join& join = node.to<Join>();
+  if (join.conjuncts.empty()) return no_match;
+  if (join.type == JoinType::Full) return cx.decline("both sides are preserved");
+  const bool keeps_left = join.type == JoinType::Left || join.type == JoinType::Anti;
+  const Split left = keeps_left ? Split{{}, join.conjuncts} : split_within(join.conjuncts, *join.left());
+  const Split right = split_within(left.rest, *join.right());
+  if (left.chosen.empty() && right.chosen.empty())
+    return cx.decline("no conjunct reads only a side that can lose rows");
+  return make_join(join.type, make_filter(join.left(), left.chosen), make_filter(join.right(), right.chosen),
+                   right.rest);
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "plan/build.h"
+#include "plan/properties.h"
+#include "rules/builtin.h"
+
+// Filters below operators other than joins. Volatile conjuncts, and those that check a row count, never move.
+namespace tufa::core {
+namespace {
+
+Rewrite push_those_within(const Filter& filter, const ColumnSet& columns, std::string_view why_not, RuleContext& cx) {
+  const auto [below, above] =
+      split_movable(filter.conjuncts, [&](const Expr& each) { return each.columns.subset_of(columns); });
+  if (below.empty()) return cx.decline(why_not);
+  const Node& under = *filter.input();
+  return make_filter(with_input(under, make_filter(under.input(), below)), above);
+}
+
+}  // namespace
+
+Rewrite merge_filters(const Node& node, RuleContext& cx) {
+  const auto* lower = node.input()->as<Filter>();
+  if (lower == nullptr) return no_match;
+  const auto [moved, kept] = split_movable(node.to<Filter>().conjuncts, [](const Expr& /*conjunct*/) { return true; });
+  if (moved.empty()) return cx.decline("the upper filter must see only the rows that pass the lower");
+  return make_filter(make_filter(lower->input(), concat(lower->conjuncts, moved)), kept);
+}
+
+// A computed column is replaced by its expression, if evaluating that twice gives the same value.
+Rewrite filter_below_project(const Node& node, RuleContext& cx) {
+  const auto* project = node.input()->as<Project>();
+  if (project == nullptr) return no_match;
+  // Through a stack of projections, each copy of an expression could double the next.
+  constexpr uint32_t most_growth = 200;
+  const ComputedIndex computed(project->computed);
+  Vec<const Expr*> below;
+  Vec<const Expr*> above;
+  for (const Expr* conjunct : node.to<Filter>().conjuncts) {
+    const Expr* inlined = conjunct->is_movable() ? computed.inline_into(conjunct) : conjunct;
+    const bool moves = inlined->is_movable() && (inlined->size <= most_growth || inlined->size <= conjunct->size);
+    (moves ? below : above).push_back(moves ? inlined : conjunct);
+  }
+  if (below.empty()) return cx.decline("the conjuncts read volatile or very large expressions");
+  return make_filter(with_input(*project, make_filter(project->input(), below.list())), above.list());
+}
+
+// A conjunct on keys that every set has keeps or drops whole groups. The row of an empty set would survive it.
+Rewrite filter_below_aggregate(const Node& node, RuleContext& cx) {
+  const auto* aggregate = node.input()->as<Aggregate>();
+  if (aggregate == nullptr) return no_match;
+  if (aggregate->has_empty_set()) return cx.decline("a total has a row even for no input");
+  return push_those_within(node.to<Filter>(), aggregate->common_keys(), "no conjunct reads group keys alone", cx);
+}
+
+// It keeps or drops whole partitions, so no surviving row's value changes.
+Rewrite filter_below_window(const Node& node, RuleContext& cx) {
+  const auto* window = node.input()->as<Window>();
+  if (window == nullptr) return no_match;
+  return push_those_within(node.to<Filter>(), ColumnSet(window->partition), "no conjunct reads partition keys alone",
+                           cx);
+}
+
+Rewrite filter_below_unnest(const Node& node, RuleContext& cx) {
+  if (node.input()->kind != Kind::Unnest) return no_match;
+  return push_those_within(node.to<Filter>(), output_of(*node.input()->input()), "every conjunct reads an item", cx);
+}
+
+// Equal rows pass or fail together, so the counts that INTERSECT and EXCEPT compare stay in step.
+Rewrite filter_below_set_op(const Node& node, RuleContext& cx) {
+  const auto* set_op = node.input()->as<SetOp>();
+  if (set_op == nullptr) return no_match;
+  constexpr size_t most_terms = 200'000;
+  const auto [below, above] = split_movable(
+      node.to<Filter>().conjuncts, [&](const Expr& each) { return each.size * set_op->inputs.size() <= most_terms; });
+  if (below.empty()) return cx.decline("the conjuncts are volatile, or too large to copy");
+  const ColumnSet columns(set_op->columns);
+  Vec<const Node*> inputs;
+  for (const Columns sources : set_op->sources) {
+    const auto source_of = [&](ColumnId id) {
+      return cx.query.reference(sources[std::ranges::find(set_op->columns, id) - set_op->columns.begin()]);
+    };
+    const Exprs renamed = map_list(below, [&](const Expr* each) { return substitute(each, columns, source_of); });
+    inputs.push_back(make_filter(set_op->inputs[inputs.size()], renamed));
+  }
+  return make_filter(with_inputs(*set_op, inputs.list()), above);
+}
+
+}  // namespace tufa::core

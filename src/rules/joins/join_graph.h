@@ -1,0 +1,37 @@
+#pragma once
+
+#include "plan/query.h"
+
+namespace tufa::core {
+
+// A tree of inner, left, semi and anti joins, taken apart. Its rows are those of: every plain relation crossed,
+// each dependent one joined on after the relations that its condition reads, and then all predicates applied.
+// Any order that keeps to that gives the same rows.
+struct JoinGraph {
+  struct Relation {
+    const Node* plan;
+    // For the right side of a left, semi or anti join:
+    const Join* join = nullptr;
+    BitSet needs;
+  };
+
+  struct Predicate {
+    const Expr* conjunct;
+    BitSet relations;
+  };
+
+  struct Member {
+    ColumnId column;
+    uint32_t relation;
+  };
+
+  Vec<Relation> relations;
+  Vec<Predicate> predicates;
+  Vec<List<Member>> classes;  // Columns that equalities make all the same.
+};
+
+// Whether the node is the top of such a tree.
+bool starts_join_graph(const Node& node);
+JoinGraph make_join_graph(const Node& root);
+
+}  // namespace tufa::core

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string_view>
+
+#include "plan/query.h"
+
+namespace tufa::core {
+
+enum class Phase : uint8_t { Basic, FilterPushdown, ProjectPushdown, Prune, JoinOrder, PostLogical };
+constexpr size_t phase_count = 6;
+
+std::string_view name_of(Phase phase);
+
+using PhaseMask = uint8_t;
+
+template <class... Phases>
+constexpr PhaseMask during(Phases... phases) {
+  return static_cast<PhaseMask>(((1U << static_cast<unsigned>(phases)) | ...));
+}
+
+// A node with the same rows and at least the same columns, or null.
+using Rewrite = const Node*;
+constexpr std::nullptr_t no_match = nullptr;
+
+struct RuleContext {
+  Query& query;
+  std::string_view declined = {};
+
+  // For a node that has the rule's shape and fails one of its conditions.
+  Rewrite decline(std::string_view reason) {
+    declined = reason;
+    return no_match;
+  }
+};
+
+struct Rule {
+  std::string_view name;
+  std::string_view summary;
+  PhaseMask phases = 0;
+  KindMask kinds = 0;  // The nodes that it is tried on; for a pass, those of which the plan must have one.
+  // One of these two. A pass sees the whole query, once, before its phase's other rules; it says if it did anything.
+  Rewrite (*rewrite)(const Node& node, RuleContext& cx) = nullptr;
+  bool (*pass)(RuleContext& cx) = nullptr;
+  PhaseMask cleans_up_after = 0;  // Phases after which a pass runs again, if any rule fired in them.
+  bool required = false;          // Without it there is no plan, so it cannot be skipped.
+  bool changes_aggregate_functions = false;
+};
+
+// The one table of built-in rules, in the order in which they are tried.
+List<Rule> builtin_rules();
+
+// For passes: replaces the root of each shared plan, producers first, and then the query's. True if any changed.
+bool rewrite_roots(Query& query, FunctionRef<const Node*(const Node*)> change);
+
+struct Split {
+  Exprs chosen;
+  Exprs rest;
+};
+
+// Chooses only among conjuncts that may move.
+Split split_movable(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose);
+
+}  // namespace tufa::core

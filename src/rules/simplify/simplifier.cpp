@@ -1,0 +1,176 @@
+#include "rules/simplify/simplifier.h"
+
+#include <algorithm>
+
+#include "plan/operators.h"
+
+namespace tufa::core {
+namespace {
+
+bool is(const Expr* expr, Op op) { return expr->op == op; }
+
+// Bytes are held as their hexadecimal digits, which fold and compare differently.
+bool is_foldable(const Expr* expr) { return is(expr, Op::Literal) && !expr->type.is(TypeId::Varbinary); }
+
+Exprs operands_of(const Expr* const& expr, Op op) { return is(expr, op) ? expr->args : Exprs(&expr, 1); }
+
+const Expr* fold(Fold function, Type type, Exprs args, Literals& literals) {
+  if (function == nullptr || !std::ranges::all_of(args, is_foldable)) return nullptr;
+  Vec<Slot> slots;
+  for (const Expr* arg : args) slots.push_back(arg->id);
+  const std::optional<Slot> slot =
+      literals.derive(function, type, slots.list(), "whether its expression can be computed");
+  return slot ? make_leaf(Op::Literal, type, *slot) : nullptr;
+}
+
+// (a AND b) OR (a AND c) is a AND (b OR c) in three-valued logic too. It frees join conditions from an OR.
+const Expr* factor(const Expr& disjunction, Literals& literals) {
+  constexpr size_t most_tried = 32;
+  const auto has = [&](Exprs conjuncts, const Expr* wanted) {
+    return std::ranges::any_of(conjuncts, [&](const Expr* each) { return same_expr(*each, *wanted, literals); });
+  };
+  const Exprs first = operands_of(disjunction.args[0], Op::And);
+  const Exprs common = filter_list(first.first(std::min(first.size(), most_tried)), [&](const Expr* candidate) {
+    return std::ranges::all_of(disjunction.args.subspan(1),
+                               [&](const Expr* const& other) { return has(operands_of(other, Op::And), candidate); });
+  });
+  if (common.empty()) return &disjunction;
+  const Exprs rest = map_list(disjunction.args, [&](const Expr* const& disjunct) {
+    return make_and(
+        keep(filter_list(operands_of(disjunct, Op::And), [&](const Expr* each) { return !has(common, each); })));
+  });
+  return simplify(make_and(concat(common, keep({make_or(rest)}))), literals);
+}
+
+const Expr* simplify_connective(const Expr& expr, Literals& literals) {
+  const Op identity = expr.op == Op::And ? Op::True : Op::False;
+  const Op absorbing = expr.op == Op::And ? Op::False : Op::True;
+  const Expr* result = &expr;
+  if (std::ranges::any_of(expr.args, [&](const Expr* arg) { return is(arg, expr.op) || arg->op >= Op::True; })) {
+    Vec<const Expr*> operands;
+    for (const Expr* const& arg : expr.args) {
+      if (is(arg, absorbing)) return arg;
+      if (!is(arg, identity)) operands.append(operands_of(arg, expr.op));
+    }
+    result = expr.op == Op::And ? make_and(operands.list()) : make_or(operands.list());
+  }
+  return is(result, Op::Or) && !result->simplified ? factor(*result, literals) : result;
+}
+
+const Expr* simplify_not(const Expr& expr, Literals& literals) {
+  const Expr& operand = expr.arg(0);
+  switch (operand.op) {
+    case Op::True:
+    case Op::False: return make_truth(operand.op == Op::False);
+    case Op::Not: return operand.args[0];
+    case Op::IsNull: return make_expr(Op::IsNotNull, expr.type, operand.args);
+    case Op::IsNotNull: return make_expr(Op::IsNull, expr.type, operand.args);
+    case Op::And: return simplify(make_or(map_list(operand.args, make_not)), literals);
+    case Op::Or: return simplify(make_and(map_list(operand.args, make_not)), literals);
+    default: return is_comparison(operand.op) ? make_expr(negated(operand.op), expr.type, operand.args) : &expr;
+  }
+}
+
+const Expr* simplify_comparison(const Expr& expr, Literals& literals) {
+  const Expr* left = expr.args[0];
+  const Expr* right = expr.args[1];
+  if (left->op >= Op::True && right->op >= Op::True)
+    return make_truth(holds(expr.op, int{is(left, Op::True)} - int{is(right, Op::True)}));
+  if (is_foldable(left) && is_foldable(right) && !left->type.is(TypeId::Interval)) {
+    return make_truth(holds(expr.op, literals.order(left->id, right->id)));
+  }
+  if (left->columns.empty() && !right->columns.empty())
+    return simplify(make_test(mirrored(expr.op), {right, left}), literals);
+  // Only IS NOT DISTINCT FROM gets here with a NULL.
+  if (is(left, Op::Null) || is(right, Op::Null))
+    return simplify(make_test(Op::IsNull, {is(left, Op::Null) ? right : left}), literals);
+  return &expr;
+}
+
+const Expr* simplify_case(const Expr& expr) {
+  Vec<const Expr*> args;
+  size_t i = 0;
+  for (; i + 1 < expr.args.size() && !is(expr.args[i], Op::True); i += 2) {
+    if (!expr.arg(i).is_constant()) args.append(expr.args.subspan(i, 2));
+  }
+  args.push_back(expr.args[std::min(i + 1, expr.args.size() - 1)]);
+  return args.size() == 1 ? args[0] : args.size() == expr.args.size() ? &expr : with_args(expr, args.list());
+}
+
+const Expr* simplify_coalesce(const Expr& expr) {
+  Vec<const Expr*> args;
+  for (const Expr* arg : expr.args) {
+    if (is(arg, Op::Null)) continue;
+    args.push_back(arg);
+    if (arg->is_constant()) break;
+  }
+  if (args.size() <= 1) return args.empty() ? make_null(expr.type) : args[0];
+  return args.size() == expr.args.size() ? &expr : with_args(expr, args.list());
+}
+
+const Expr* simplify_in(const Expr& expr, Literals& literals) {
+  if (is(expr.args[0], Op::Null)) return make_null(expr.type);
+  const Expr* list = fold(fold_list, expr.arg(1).type.array(), expr.args.subspan(1), literals);
+  return list != nullptr ? make_test(Op::InSet, {expr.args[0], list}) : &expr;
+}
+
+// The operands are simple already.
+const Expr* simplify_top(const Expr& expr, Literals& literals) {
+  const auto is_null = [](const Expr* arg) { return is(arg, Op::Null); };
+  if (std::ranges::any_of(expr.args, is_null) && propagates_null(expr)) return make_null(expr.type);
+  if (is_comparison(expr.op) || expr.op == Op::Same) return simplify_comparison(expr, literals);
+  switch (expr.op) {
+    case Op::And:
+    case Op::Or: return simplify_connective(expr, literals);
+    case Op::Not: return simplify_not(expr, literals);
+    case Op::IsNull:
+    case Op::IsNotNull:
+      return expr.arg(0).is_constant() ? make_truth(is_null(expr.args[0]) == (expr.op == Op::IsNull)) : &expr;
+    case Op::IsTrue:
+    case Op::IsFalse:
+      return expr.arg(0).is_constant() ? make_truth(is(expr.args[0], expr.op == Op::IsTrue ? Op::True : Op::False))
+                                       : &expr;
+    case Op::Case: return simplify_case(expr);
+    case Op::Coalesce: return simplify_coalesce(expr);
+    case Op::In: return simplify_in(expr, literals);
+    default:
+      const Expr* folded =
+          fold(expr.op == Op::Call ? expr.function->fold : fold_of(expr.op), expr.type, expr.args, literals);
+      return folded != nullptr ? folded : &expr;
+  }
+}
+
+// Under AND and OR alone, turning a NULL to FALSE cannot change whether the whole is TRUE.
+const Expr* as_condition(const Expr* expr) {
+  if (is(expr, Op::Null)) return make_truth(false);
+  if (!is(expr, Op::IsTrue) && !is(expr, Op::And) && !is(expr, Op::Or)) return expr;
+  Workspace::check_stack();
+  return is(expr, Op::IsTrue) ? as_condition(expr->args[0]) : with_args(*expr, map_list(expr->args, as_condition));
+}
+
+}  // namespace
+
+const Expr* simplify(const Expr* expr, Literals& literals) {
+  if (expr->simplified) return expr;
+  Workspace::check_stack();
+  const Exprs args = map_list(expr->args, [&](const Expr* arg) { return simplify(arg, literals); });
+  const Expr* result = simplify_top(*with_args(*expr, args), literals);
+  result->simplified = true;
+  return result;
+}
+
+Exprs simplify_conjuncts(Exprs conjuncts, Literals& literals) {
+  const Exprs simple = map_list(
+      conjuncts, [&](const Expr* conjunct) { return simplify(as_condition(simplify(conjunct, literals)), literals); });
+  if (simple.size() == 1 && is(simple[0], Op::False)) return simple;
+  if (std::ranges::none_of(simple, [](const Expr* each) { return is(each, Op::And) || each->is_constant(); }))
+    return simple;
+  Vec<const Expr*> flat;
+  for (const Expr* conjunct : simple) {
+    if (is(conjunct, Op::False)) return keep({conjunct});
+    add_conjuncts(flat, conjunct);
+  }
+  return flat.list();
+}
+
+}  // namespace tufa::core

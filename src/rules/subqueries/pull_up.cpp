@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include "plan/build.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+#include "rules/subqueries/decorrelate.h"
+
+namespace tufa::core {
+namespace {
+
+using Pulled = std::optional<Decorrelated>;
+
+// Whether it can be evaluated on rows that the pulled conditions would have removed.
+bool tolerates_more_rows(const Node& node) {
+  bool checks = false;
+  map_exprs(node, [&](const Expr* expr) { return checks |= expr->checks_rows, expr; });
+  return !checks;
+}
+
+Pulled pull_from_condition(const Node& node, Nodes inputs, Exprs from_inputs, const ColumnSet& outer) {
+  const auto reads_outer = [&](const Expr* each) { return each->columns.intersects(outer); };
+  const Exprs correlated = filter_list(conjuncts_in(node), reads_outer);
+  if (!all_movable(correlated)) return std::nullopt;
+  const Exprs own = filter_list(conjuncts_in(node), [&](const Expr* each) { return !reads_outer(each); });
+  return Decorrelated{with_conjuncts(*with_inputs(node, inputs), own), concat(from_inputs, correlated)};
+}
+
+// A condition inner = outer picks the rows with one value of `inner`. Grouping by that value as well
+// computes the groups for every left row at once.
+Pulled pull_through_aggregate(const Aggregate& aggregate, const Decorrelated& input, const ColumnSet& outer,
+                              Query& query) {
+  Vec<ColumnId> keys(aggregate.keys);
+  ColumnSet key_set(aggregate.keys);
+  Vec<Computed> computed;
+  Vec<const Expr*> conjuncts;
+  for (const Expr* conjunct : input.conjuncts) {
+    if ((conjunct->columns - outer).subset_of(ColumnSet(aggregate.keys))) {
+      conjuncts.push_back(conjunct);
+      continue;
+    }
+    const std::optional<Equality> equality = as_equality(*conjunct, output_of(*input.plan), outer);
+    if (!equality) return std::nullopt;
+    const Expr* inner = equality->left;
+    const ColumnId key = inner->is_column() ? inner->id : query.add_column({"join_key", inner->type});
+    if (!inner->is_column()) computed.push_back({key, inner});
+    if (!key_set.contains(key)) keys.push_back(key);
+    key_set.add(key);
+    conjuncts.push_back(make_test(conjunct->op, {query.reference(key), equality->right}));
+  }
+  return Decorrelated{make_aggregate(make_project(input.plan, computed.list()), keys.list(), aggregate.calls),
+                      conjuncts.list()};
+}
+
+}  // namespace
+
+Pulled pull_up_conditions(const Node* subquery, const ColumnSet& outer, Query& query) {
+  const Node& node = *subquery;
+  if (!outer_columns(node).intersects(outer)) return Decorrelated{subquery, {}};
+  Workspace::check_stack();
+  if (node.kind == Kind::Sort || node.kind == Kind::Window || node.kind == Kind::SetOp || !tolerates_more_rows(node))
+    return std::nullopt;
+  const JoinType type = node.kind == Kind::Join    ? node.to<Join>().type
+                        : node.kind == Kind::Apply ? node.to<Apply>().type
+                                                   : JoinType::Inner;
+  const Pulled first = type == JoinType::Full ? std::nullopt : pull_up_conditions(node.input(), outer, query);
+  if (!first) return std::nullopt;
+  if (node.kind == Kind::Filter) return pull_from_condition(node, keep({first->plan}), first->conjuncts, outer);
+  if (node.kind == Kind::Join && type == JoinType::Inner) {
+    const Pulled second = pull_up_conditions(node.right(), outer, query);
+    if (!second) return std::nullopt;
+    return pull_from_condition(node, keep({first->plan, second->plan}), concat(first->conjuncts, second->conjuncts),
+                               outer);
+  }
+  if (used_columns(node).intersects(outer)) return std::nullopt;
+  if (const auto* aggregate = node.as<Aggregate>()) {
+    if (aggregate->has_empty_set() || !aggregate->sets.empty()) return std::nullopt;
+    return pull_through_aggregate(*aggregate, *first, outer, query);
+  }
+  // What is left treats each row of its first input by itself, so a filter on that input can wait.
+  if (node.inputs.size() == 1) return Decorrelated{with_input(node, first->plan), first->conjuncts};
+  if (outer_columns(*node.right()).intersects(outer)) return std::nullopt;
+  return Decorrelated{with_inputs(node, keep({first->plan, node.right()})), first->conjuncts};
+}
+
+Pulled pull_up_conditions(const Aggregate& total, const ColumnSet& outer, Query& query) {
+  if (used_columns(total).intersects(outer) || !tolerates_more_rows(total)) return std::nullopt;
+  const Pulled input = pull_up_conditions(total.input(), outer, query);
+  return input ? pull_through_aggregate(total, *input, outer, query) : std::nullopt;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,82 @@
+#include <algorithm>
+
+#include "plan/build.h"
+#include "plan/keys.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+#include "rules/builtin.h"
+#include "rules/subqueries/decorrelate.h"
+
+// The driver works from the top, so the left input of the Apply at hand is never correlated itself.
+namespace tufa::core {
+namespace {
+
+Shared* share_left(const Apply& apply, Query& query) {
+  return query.share(apply.left(), output_of(*apply.left()).list(), "outer");
+}
+
+// A total has one row for every left row. Grouped, it has none where nothing matches; a left join brings
+// that row back with NULLs, which is right for every aggregate but a count.
+const Node* unnest_total(const Apply& apply, const ColumnSet& outer, Query& query) {
+  Aggregate* total = copy_node(apply.right()->to<Aggregate>());
+  Vec<Computed> counts;
+  total->calls = map_list(total->calls, [&](Call call) {
+    if (call.function->nulls != Nulls::Never) return call;
+    const ColumnId count = std::exchange(call.output, query.copy_column(call.output));
+    counts.push_back(
+        {count, make_expr(Op::Coalesce, TypeId::BigInt, {query.reference(call.output), query.integer(0)})});
+    return call;
+  });
+  const Node* left = apply.left();
+  std::optional<Decorrelated> grouped = pull_up_conditions(*total, outer, query);
+  if (!grouped) {
+    Shared* shared = share_left(apply, query);
+    left = Query::read_shared(shared);
+    grouped = push_down_domain(*total, outer, shared, query);
+  }
+  return make_filter(make_project(make_join(JoinType::Left, left, grouped->plan, grouped->conjuncts), counts.list()),
+                     apply.conjuncts);
+}
+
+// Operators that treat each row by itself can as well come after an inner Apply.
+const Node* hoist(const Apply& apply) {
+  const Node& top = *apply.right();
+  if (top.kind != Kind::Project && top.kind != Kind::Filter && top.kind != Kind::Unnest && top.kind != Kind::Apply)
+    return nullptr;
+  Vec<const Node*> inputs(top.inputs);
+  inputs[0] = make_apply(JoinType::Inner, apply.left(), top.input());
+  return make_filter(with_inputs(top, inputs.list()), apply.conjuncts);
+}
+
+bool is_total(const Node& node) {
+  if (node.kind != Kind::Aggregate || !node.to<Aggregate>().keys.empty()) return false;
+  // A RAW form gives an empty sketch for no rows, which is neither NULL nor 0.
+  return std::ranges::none_of(calls_of(node), [](const Call& call) { return call.function->is_raw(); });
+}
+
+}  // namespace
+
+Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
+  const auto& apply = node.to<Apply>();
+  if (apply.type == JoinType::Mark) return no_match;
+  Query& query = cx.query;
+  const ColumnSet& outer = outer_columns(*apply.right());
+  if (const std::optional<Decorrelated> pulled = pull_up_conditions(apply.right(), outer, query)) {
+    return make_join(apply.type, apply.left(), pulled->plan, concat(pulled->conjuncts, apply.conjuncts));
+  }
+  if (apply.type == JoinType::Inner) {
+    if (is_total(*apply.right())) return unnest_total(apply, outer, query);
+    if (const Node* hoisted = hoist(apply)) return hoisted;
+  } else if (has_exactly_one_row(*apply.right()) && (apply.type != JoinType::Left || apply.conjuncts.empty())) {
+    // With one row to match, these joins only test it.
+    const Node* both = make_apply(JoinType::Inner, apply.left(), apply.right());
+    return make_filter(both, apply.type == JoinType::Anti
+                                 ? keep({make_not(make_test(Op::IsTrue, {make_and(apply.conjuncts)}))})
+                                 : apply.conjuncts);
+  }
+  Shared* left = share_left(apply, query);
+  const Decorrelated general = push_down_domain(apply.right(), outer, left, query);
+  return make_join(apply.type, Query::read_shared(left), general.plan, concat(general.conjuncts, apply.conjuncts));
+}
+
+}  // namespace tufa::core
