@@ -1,0 +1,52 @@
+#pragma once
+
+#include <tufa/error.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tufa {
+
+namespace core {
+struct BoundPlan;
+struct Access;
+}  // namespace core
+
+enum class Dialect { DuckDb };
+
+struct ResultColumn {
+  std::string name;
+  std::string type;  // As SQL writes it.
+  bool nullable = true;
+
+  bool operator==(const ResultColumn&) const = default;
+};
+
+// A finished physical plan. It is immutable, cheap to copy, safe to share between threads, and outlives its Planner.
+class Plan {
+ public:
+  std::vector<ResultColumn> result_schema() const;
+  bool approximate_function_applied() const;
+  // The worst case for aggregation state on one worker, or nothing if there is no bound.
+  std::optional<int64_t> memory_bound() const;
+  std::vector<std::string> warnings() const;
+  bool from_cache() const;
+
+  // On one line. With a dialect, each stage also has its SQL.
+  Result<std::string> to_json(std::optional<Dialect> stage_sql = std::nullopt) const;
+  // A tree for people.
+  Result<std::string> to_text() const;
+  // The optimized query as one statement.
+  Result<std::string> to_sql(Dialect dialect) const;
+
+ private:
+  friend struct core::Access;
+  explicit Plan(std::shared_ptr<const core::BoundPlan> plan) : plan_(std::move(plan)) {}
+
+  std::shared_ptr<const core::BoundPlan> plan_;
+};
+
+}  // namespace tufa

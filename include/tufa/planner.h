@@ -1,0 +1,89 @@
+#pragma once
+
+#include <tufa/catalog.h>
+#include <tufa/plan.h>
+#include <tufa/settings.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string_view>
+
+namespace tufa {
+
+namespace core {
+class Engine;
+}
+
+// One call of Planner::plan.
+struct QueryLogRecord {
+  std::string query_template;  // Empty if the text could not be scanned.
+  double planning_micros = 0;
+  bool approximate_function_applied = false;
+  bool from_cache = false;
+  std::string error_code;  // Empty on success.
+};
+
+struct ExplainOptions {
+  // Stop after BIND or a phase of rules, such as FILTER_PUSHDOWN. Empty runs them all.
+  std::string phase;
+};
+
+struct RuleEvent {
+  std::string rule;
+  std::string phase;
+  bool fired = false;
+  std::string reason;  // Why it declined.
+};
+
+struct Explanation {
+  std::string text;
+  std::vector<RuleEvent> events;
+};
+
+// A literal, or a list of literals after IN.
+struct TemplateSlot {
+  size_t offset = 0;  // In bytes of the query's text.
+  size_t length = 0;
+  bool is_text = false;
+  std::vector<std::string> values;  // Digits, or text without its quotes.
+  std::vector<std::string> guards;  // What about it the plan depends on.
+};
+
+struct Template {
+  std::string text;
+  std::vector<TemplateSlot> slots;
+};
+
+// Safe to share between threads. Each query sees one catalog and one set of settings from start to end.
+class Planner {
+ public:
+  explicit Planner(const Catalog& catalog = {}, const Settings& settings = {});
+  Planner(Planner&&) noexcept;
+  Planner& operator=(Planner&&) noexcept;
+  ~Planner();
+
+  // `sql` is one query, after any number of SET statements that give its options.
+  Result<Plan> plan(std::string_view sql) const;
+  // Plans afresh, and tells what the rules did. It touches neither the cache, the meters nor the log.
+  Result<Explanation> explain(std::string_view sql, const ExplainOptions& options = {}) const;
+  // One pass over the text: it needs no catalog, and does not check the syntax.
+  Result<Template> normalize(std::string_view sql) const;
+  // The same, but it plans the query to fill in the guards.
+  Result<Template> normalize_with_guards(std::string_view sql) const;
+
+  // Each takes effect at once for new queries. A change empties the plan cache.
+  void set_catalog(const Catalog& catalog);
+  void set_settings(const Settings& settings);
+  // These are stronger than the process's own.
+  void set_cluster_settings(const Settings& settings);
+  // Called at the end of each `plan`, on its thread.
+  void set_query_log(std::function<void(const QueryLogRecord&)> log);
+
+  std::map<std::string, int64_t> meters() const;
+
+ private:
+  std::unique_ptr<core::Engine> engine_;
+};
+
+}  // namespace tufa

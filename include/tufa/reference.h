@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// What this release of tufa has.
+namespace tufa {
+
+std::string version();
+
+struct FunctionInfo {
+  std::string name;
+  std::string kind;  // scalar, aggregate or window
+  std::vector<std::string> aliases;
+  std::vector<std::string> signatures;
+  std::string intermediate;  // The format of an aggregate that can be split.
+};
+
+std::vector<FunctionInfo> functions();
+
+struct RuleInfo {
+  std::string name;
+  std::vector<std::string> phases;
+  std::string summary;
+  bool can_be_skipped = true;
+};
+
+std::vector<RuleInfo> rules();
+
+}  // namespace tufa

@@ -1,0 +1,13 @@
+#pragma once
+
+// All of tufa's public API. docs/embedding.md is the guide.
+// IWYU pragma: begin_exports
+#include <tufa/catalog.h>
+#include <tufa/error.h>
+#include <tufa/golden.h>
+#include <tufa/plan.h>
+#include <tufa/planner.h>
+#include <tufa/reference.h>
+#include <tufa/settings.h>
+#include <tufa/statements.h>
+// IWYU pragma: end_exports

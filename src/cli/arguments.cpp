@@ -1,0 +1,89 @@
+#include "cli/arguments.h"
+
+#include <tufa/reference.h>
+
+#include <CLI/CLI.hpp>
+
+namespace tufa::cli {
+namespace {
+
+void add_repeated(CLI::App& command, const std::string& name, std::vector<std::string>& values, const std::string& type,
+                  const std::string& help) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_choice(CLI::App& command, const std::string& name, std::string& value, const std::vector<std::string>& choices,
+                const std::string& help) {
+  command.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+void add_configuration(CLI::App& command, Arguments& into) {
+  add_repeated(command, "--catalog", into.catalogs, "FILE",
+               "DDL, or statistics as JSON; later files add to earlier ones");
+  add_repeated(command, "--config", into.configs, "FILE", "Settings, as a properties file");
+  add_repeated(command, "--set", into.settings, "KEY=VALUE", "A setting, over those of --config");
+}
+
+CLI::App& add_query_command(CLI::App& app, const std::string& name, const std::string& help, Arguments& into) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("inputs", into.inputs, "Files of SQL, or - for standard input")->type_name("FILE");
+  add_repeated(command, "-e,--execute", into.queries, "SQL", "SQL given here");
+  add_configuration(command, into);
+  command
+      .add_option("--cluster-config", into.cluster_config, "Settings over all those, read again when the file changes")
+      ->type_name("FILE");
+  command.add_option("--query-log", into.query_log, "Append a line of JSON for each query; - is standard error")
+      ->type_name("FILE");
+  command.add_flag("--metrics", into.metrics, "End standard error with the meters, as JSON");
+  return command;
+}
+
+}  // namespace
+
+std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
+  CLI::App app("tufa plans SQL queries for a distributed engine.", "tufa");
+  app.set_version_flag("--version", "tufa " + version());
+  app.require_subcommand(0, 1);
+
+  CLI::App& explain = add_query_command(app, "explain", "Print the plan for a person", into);
+  add_choice(explain, "--format", into.format, {"text"}, "Output format");
+  add_choice(explain, "--phase", into.phase,
+             {"BIND", "BASIC", "FILTER_PUSHDOWN", "PROJECT_PUSHDOWN", "PRUNE", "JOIN_ORDER", "POST_LOGICAL"},
+             "Stop after this phase");
+
+  CLI::App& plan = add_query_command(app, "plan", "Print the physical plan as JSON", into);
+  add_choice(plan, "--sql", into.dialect, {"duckdb"}, "Add each stage's SQL");
+  add_choice(plan, "--format", into.format, {"json"}, "Output format");
+
+  CLI::App& rewrite = add_query_command(app, "rewrite", "Print the optimized query as SQL", into);
+  add_choice(rewrite, "--dialect", into.dialect, {"duckdb"}, "The engine that is to run it");
+
+  CLI::App& normalize =
+      add_query_command(app, "normalize", "Print the template, the literals, and what the plan needs of them", into);
+  normalize.add_flag("--summary", into.summary, "Group the queries, or the lines of a query log, by template");
+
+  CLI::App& bench = add_query_command(app, "bench", "Time planning, afresh and through the plan cache", into);
+  CLI::App& functions = *app.add_subcommand("functions", "List the functions");
+  CLI::App& rules = *app.add_subcommand("rules", "List the rules");
+  for (CLI::App* command : {&rewrite, &normalize, &bench, &functions, &rules})
+    add_choice(*command, "--format", into.format, {"text", "json"}, "Output format");
+
+  CLI::App& golden = *app.add_subcommand("golden", "Run golden-plan files");
+  golden.add_option("paths", into.inputs, "Files, or folders of *.test and *.golden files")->required();
+  golden.add_flag("--update", into.update, "Fill in or rewrite the expected text");
+  add_configuration(golden, into);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? planned : misused;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return misused;
+  }
+  into.command = app.get_subcommands()[0]->get_name();
+  return std::nullopt;
+}
+
+}  // namespace tufa::cli

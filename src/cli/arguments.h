@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tufa::cli {
+
+enum ExitStatus : int { planned = 0, refused = 1, misused = 2 };
+
+struct Arguments {
+  std::string command;
+  std::vector<std::string> inputs;  // Files, or - for standard input.
+  std::vector<std::string> queries;
+  std::vector<std::string> catalogs;
+  std::vector<std::string> configs;
+  std::vector<std::string> settings;
+  std::string cluster_config;
+  std::string query_log;
+  std::string format = "text";
+  std::string dialect;
+  std::string phase;
+  bool metrics = false;
+  bool summary = false;
+  bool update = false;
+
+  bool wants_json() const { return format == "json" || command == "plan"; }
+};
+
+// Returns the exit status where there is nothing more to do: after help, or a mistake.
+std::optional<int> parse_arguments(int argc, char** argv, Arguments& into);
+
+}  // namespace tufa::cli

@@ -1,0 +1,49 @@
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/json.h"
+#include "cli/session.h"
+
+namespace tufa::cli {
+namespace {
+
+Result<std::string> rewrite(const Plan& plan, const Arguments& arguments) {
+  const Result<std::string> sql = plan.to_sql(Dialect::DuckDb);
+  if (!sql) return sql.error();
+  const std::vector<std::string> warnings = plan.warnings();
+  if (!arguments.wants_json()) {
+    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+    return *sql + ";";
+  }
+  Json json{{"sql", *sql}};
+  if (!warnings.empty()) json["warnings"] = warnings;
+  return dump(json);
+}
+
+Result<std::string> answer(const std::string& sql, const Planner& planner, const Arguments& arguments) {
+  if (!arguments.phase.empty()) {
+    const Result<Explanation> explanation = planner.explain(sql, {arguments.phase});
+    return explanation ? Result(explanation->text) : explanation.error();
+  }
+  const Result<Plan> plan = planner.plan(sql);
+  if (!plan) return plan.error();
+  if (arguments.command == "explain") return plan->to_text();
+  if (arguments.command == "rewrite") return rewrite(*plan, arguments);
+  return plan->to_json(arguments.dialect.empty() ? std::nullopt : std::optional(Dialect::DuckDb));
+}
+
+}  // namespace
+
+int run_plan(const Arguments& arguments) {
+  Session session(arguments);
+  bool is_first = true;
+  session.for_each_statement([&](const std::string& sql) {
+    Result<std::string> text = answer(sql, session.planner, arguments);
+    // A blank line sets one tree off from the last.
+    return text && arguments.command == "explain" && !std::exchange(is_first, false) ? Result("\n" + *text)
+                                                                                     : std::move(text);
+  });
+  return session.finish();
+}
+
+}  // namespace tufa::cli

@@ -1,0 +1,163 @@
+#include "cli/session.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <iostream>
+
+#include "cli/json.h"
+
+namespace tufa::cli {
+namespace {
+
+template <class T>
+T or_exit(Result<T> result) {
+  if (!result) throw UsageError{result.error()};
+  return std::move(result).value();
+}
+
+[[noreturn]] void fail_io(const std::string& what) {
+  throw UsageError{{"IO_ERROR", what + ": " + std::generic_category().message(errno)}};
+}
+
+}  // namespace
+
+Catalog load_catalog(const Arguments& arguments) {
+  Catalog catalog;
+  for (const std::string& path : arguments.catalogs) or_exit(catalog.add_file(path));
+  return catalog;
+}
+
+Settings load_settings(const Arguments& arguments) {
+  Settings settings;
+  for (const std::string& path : arguments.configs) settings.override_with(or_exit(Settings::load(path)));
+  for (const std::string& pair : arguments.settings) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) throw UsageError{{"BAD_SETTING", "--set takes KEY=VALUE, not " + pair}};
+    or_exit(settings.set(pair.substr(0, equals), pair.substr(equals + 1)));
+  }
+  return settings;
+}
+
+void read_input(const std::string& path, const std::function<void(std::string_view)>& use) {
+  // Unlike a stream, read() returns what a pipe has without waiting for more.
+  const int file = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY);
+  if (file < 0) fail_io("cannot read " + path);
+  std::array<char, 1 << 16> buffer;
+  while (const ssize_t size = read(file, buffer.data(), buffer.size())) {
+    if (size < 0) fail_io("cannot read " + path);
+    use({buffer.data(), static_cast<size_t>(size)});
+  }
+  if (file != STDIN_FILENO) close(file);
+}
+
+void print(const std::string& text, bool is_json) {
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  std::cout << (is_json && is_terminal ? dump(Json::parse(text), 2) : text) << (text.ends_with('\n') ? "" : "\n")
+            << std::flush;
+  if (!std::cout) fail_io("cannot write the output");
+}
+
+Session::Session(const Arguments& given)
+    : arguments(given), catalog_(load_catalog(given)), settings_(load_settings(given)) {
+  if (arguments.queries.empty() && arguments.inputs.empty()) {
+    throw UsageError{{"BAD_SETTING", "there is no SQL to plan", "give -e SQL, a file, or - for standard input"}};
+  }
+  planner = Planner(catalog_, settings_);
+  if (!arguments.cluster_config.empty()) {
+    cluster_ = or_exit(Settings::load(arguments.cluster_config, Settings::UnknownKeys::Ignore));
+    planner.set_cluster_settings(cluster_);
+  }
+  if (!arguments.query_log.empty()) open_query_log();
+}
+
+void Session::open_query_log() {
+  if (arguments.query_log != "-") log_.open(arguments.query_log, std::ios::app);
+  if (!log_) fail_io("cannot write " + arguments.query_log);
+  planner.set_query_log([this](const QueryLogRecord& record) {
+    Json line{{"template", record.query_template},
+              {"planningMicros", record.planning_micros},
+              {"approximateFunctionApplied", record.approximate_function_applied},
+              {"cacheHit", record.from_cache}};
+    if (!record.error_code.empty()) line["error"] = record.error_code;
+    (log_.is_open() ? log_ : std::cerr) << dump(line) + "\n" << std::flush;
+  });
+}
+
+// The file is read for every statement: two changes can fall within one tick of its modification time.
+void Session::reload_cluster_config() {
+  const Result<Settings> loaded = Settings::load(arguments.cluster_config, Settings::UnknownKeys::Ignore);
+  const std::string error = loaded ? "" : loaded.error().to_string();
+  if (!loaded && error != last_reload_error_)
+    std::cerr << "warning: keeping the last good cluster config\n" << error << '\n';
+  last_reload_error_ = error;
+  if (!loaded || *loaded == cluster_) return;
+  cluster_ = *loaded;
+  planner.set_cluster_settings(cluster_);
+}
+
+Planner Session::planner_with_cache(bool enabled) const {
+  Settings cluster = cluster_;
+  or_exit(cluster.set("query.plan.cache.enabled", enabled ? "true" : "false"));
+  Planner other(catalog_, settings_);
+  other.set_cluster_settings(cluster);
+  return other;
+}
+
+void Session::report(const Error& error) {
+  any_refused_ = true;
+  if (!arguments.wants_json()) {
+    std::cerr << error.to_string() << '\n';
+    return;
+  }
+  Json fields{{"code", error.code},
+              {"message", error.message},
+              {"line", error.line},
+              {"column", error.column},
+              {"length", error.length}};
+  if (!error.hint.empty()) fields["hint"] = error.hint;
+  print(dump({{"error", fields}}), true);
+}
+
+void Session::drain(StatementReader& reader, const std::string& file, const Answer& answer) {
+  while (const std::optional<Statement> statement = reader.next()) {
+    if (!arguments.cluster_config.empty()) reload_cluster_config();
+    const Result<std::string> output = answer(statement->text);
+    if (output) {
+      if (!output->empty()) print(*output, arguments.wants_json());
+      continue;
+    }
+    Error error = output.error();
+    if (error.line == 0) error.line = error.column = 1;
+    error.file = file == "-" ? "" : file;
+    report(statement->locate(error));
+  }
+}
+
+void Session::run_script(std::string_view script, const std::string& file, const Answer& answer) {
+  StatementReader reader;
+  reader.feed(script);
+  reader.finish();
+  drain(reader, file, answer);
+}
+
+void Session::for_each_statement(const Answer& answer) {
+  for (const std::string& script : arguments.queries) run_script(script, "", answer);
+  for (const std::string& path : arguments.inputs) {
+    StatementReader reader;
+    read_input(path, [&](std::string_view bytes) {
+      reader.feed(bytes);
+      drain(reader, path, answer);
+    });
+    reader.finish();
+    drain(reader, path, answer);
+  }
+}
+
+int Session::finish() const {
+  if (arguments.metrics) std::cerr << dump(planner.meters()) << '\n';
+  return any_refused_ ? refused : planned;
+}
+
+}  // namespace tufa::cli

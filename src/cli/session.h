@@ -1,0 +1,61 @@
+#pragma once
+
+#include <tufa/tufa.h>
+
+#include <fstream>
+#include <functional>
+
+#include "cli/arguments.h"
+
+namespace tufa::cli {
+
+// Ends the program with the status `misused`.
+struct UsageError {
+  Error error;
+};
+
+Catalog load_catalog(const Arguments& arguments);
+Settings load_settings(const Arguments& arguments);
+
+// Calls `use` with the bytes of a file, or of standard input for -, as they arrive.
+void read_input(const std::string& path, const std::function<void(std::string_view)>& use);
+
+// The text to print for a query, or the error.
+using Answer = std::function<Result<std::string>(const std::string& sql)>;
+
+// A planner as the flags configure it, and the queries that they name.
+class Session {
+ public:
+  explicit Session(const Arguments& given);
+
+  // Answers each statement as it arrives.
+  void for_each_statement(const Answer& answer);
+  // The same for one script in memory.
+  void run_script(std::string_view script, const std::string& file, const Answer& answer);
+  // Prints the meters if asked, and gives the exit status.
+  int finish() const;
+
+  // A planner like this one, but for whether it has a plan cache.
+  Planner planner_with_cache(bool enabled) const;
+
+  const Arguments& arguments;
+  Planner planner;
+
+ private:
+  void drain(StatementReader& reader, const std::string& file, const Answer& answer);
+  void reload_cluster_config();
+  void open_query_log();
+  void report(const Error& error);
+
+  Catalog catalog_;
+  Settings settings_;
+  Settings cluster_;
+  std::string last_reload_error_;
+  std::ofstream log_;
+  bool any_refused_ = false;
+};
+
+// Adds the line end. JSON is indented on a terminal.
+void print(const std::string& text, bool is_json);
+
+}  // namespace tufa::cli

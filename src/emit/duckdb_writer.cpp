@@ -1,0 +1,187 @@
+#include "emit/duckdb_writer.h"
+
+#include "plan/memory.h"
+#include "types/registry.h"
+
+namespace tufa::core {
+namespace {
+
+// DuckDB makes a TIMESTAMP of DATE + INTERVAL.
+bool needs_date_cast(const Expr& expr) {
+  return is_arithmetic(expr.op) && expr.type.is(TypeId::Date) &&
+         (expr.arg(0).type.is(TypeId::Interval) || expr.arg(1).type.is(TypeId::Interval));
+}
+
+bool has_evident_type(Type type) {
+  return type.is(TypeId::Integer) || type.is(TypeId::Varchar) || type.is(TypeId::Varbinary) || type.is_floating() ||
+         type.is_temporal();
+}
+
+}  // namespace
+
+std::string DuckDbWriter::type_name(Type type) {
+  if (type.is_array()) return type_name(type.element()) + "[]";
+  if (type.id == TypeId::Row) {
+    return format("STRUCT({})", join(type.fields(), ", ", [](const Field& field) {
+                    return format("{} {}", field.name, type_name(field.type));
+                  }));
+  }
+  return type.id == TypeId::Varbinary ? "BLOB" : type.id == TypeId::Varchar ? "VARCHAR" : to_string(type);
+}
+
+ExprWriter::Level DuckDbWriter::level_of(const Expr& expr) const {
+  return needs_date_cast(expr) ? Level::Atom : ExprWriter::level_of(expr);
+}
+
+// // truncates for integers, and is plain division for floating numbers.
+std::string_view DuckDbWriter::symbol(const Expr& expr) const {
+  return expr.op == Op::Divide && expr.type.is_number() ? "//" : ExprWriter::symbol(expr);
+}
+
+void DuckDbWriter::write_value(const Value& value, Type type) {
+  if (type.is(TypeId::Varbinary)) {
+    out_ += format("unhex('{}')", value.text);
+  } else if (type.is_floating()) {
+    const std::string digits = to_string(value, type);
+    out_ += type.is(TypeId::Real)                   ? format("CAST('{}' AS REAL)", digits)
+            : digits.find('e') == std::string::npos ? digits + "e0"
+                                                    : digits;
+  } else {
+    ExprWriter::write_value(value, type);
+  }
+}
+
+void DuckDbWriter::write_leaf(const Expr& expr) {
+  const bool is_typed =
+      expr.op == Op::Literal ? has_evident_type(expr.type) : expr.op >= Op::True || expr.type.is(TypeId::Null);
+  if (!is_typed) out_ += "CAST(";
+  ExprWriter::write_leaf(expr);
+  if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
+}
+
+std::string DuckDbWriter::count(const Expr& expr) {
+  return expr.op == Op::Literal ? to_string(value_of(expr), expr.type) : text(expr, Level::Atom);
+}
+
+void DuckDbWriter::write_cast(const Expr& expr) {
+  // DuckDB ignores a declared length.
+  const bool truncates = expr.type.is(TypeId::Varchar) && expr.type.length > 0;
+  out_ += truncates ? "left(CAST(" : "CAST(";
+  write(expr.arg(0));
+  out_.append(" AS ").append(type_name(expr.type)) += ')';
+  if (truncates) out_ += format(", {})", expr.type.length);
+}
+
+// A table cannot hold a struct whose fields have no names.
+void DuckDbWriter::write_row(const Expr& expr) {
+  out_ += "struct_pack(";
+  for (size_t i = 0; i < expr.args.size(); ++i) {
+    out_.append(i > 0 ? ", " : "").append(expr.type.fields()[i].name) += " := ";
+    write(expr.arg(i));
+  }
+  out_ += ')';
+}
+
+void DuckDbWriter::write_operator(const Expr& expr) {
+  switch (expr.op) {
+    case Op::Cast: return write_cast(expr);
+    case Op::Row: return write_row(expr);
+    case Op::Call:
+      out_ +=
+          expand(pattern_of(*expr.function, expr.args, AggregateStep::Whole), *expr.function, expr.args, expr.type, {});
+      return;
+    case Op::Subscript:
+      out_ += expand("list_extract($1, CAST($2 AS BIGINT))", builtin("COUNT"), expr.args, expr.type, {});
+      return;
+    case Op::SingleRow:
+      out_ += expand("CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END",
+                     builtin("COUNT"), expr.args, expr.type, {});
+      return;
+    default: break;
+  }
+  const bool casts = needs_date_cast(expr) || (expr.op == Op::Array && expr.args.empty());
+  if (casts) out_ += "CAST(";
+  ExprWriter::write_operator(expr);
+  if (casts) out_.append(" AS ").append(type_name(expr.type)) += ')';
+}
+
+std::string DuckDbWriter::pattern_of(const Function& function, Exprs args, AggregateStep step) const {
+  std::string pattern(function.sql.pattern);
+  if (function.sql.write != nullptr) {
+    Vec<Type> types;
+    Vec<const Value*> constants;
+    for (const Expr* arg : args) {
+      types.push_back(arg->type);
+      constants.push_back(arg->op == Op::Literal ? &value_of(*arg) : nullptr);
+    }
+    pattern = function.sql.write({types.list(), constants.list(), {}, step});
+  }
+  return pattern.empty() ? lower(function.name) + "($<$*$>)$@" : pattern;
+}
+
+std::string DuckDbWriter::pattern_of(const Call& call) {
+  const Function& function = *call.function;
+  const AggregateStep step = call.leaf != nullptr           ? AggregateStep::Merge
+                             : call.intermediate != nullptr ? AggregateStep::Accumulate
+                                                            : AggregateStep::Whole;
+  if (call.distinct && step == AggregateStep::Accumulate) return "list(DISTINCT $1)$@";
+  if (call.distinct && step == AggregateStep::Merge) {
+    const std::string merged = format("list_aggregate(list_distinct(flatten(list($1))), '{}')", lower(function.name));
+    return function.nulls == Nulls::Never ? format("coalesce({}, 0)", merged) : merged;
+  }
+  const bool is_opaque =
+      function.intermediate.type != nullptr && function.intermediate.type({}, {}).is(TypeId::Varbinary);
+  if (is_opaque && sketches_ == Sketches::ByName) {
+    if (step == AggregateStep::Accumulate) return lower(function.name) + "_accumulate($*)$@";
+    return format("CAST({}{}($<$*)$@ AS $T)", lower(function.name), step == AggregateStep::Merge ? "_merge" : "");
+  }
+  const bool merges_sketches = function.intermediate.growth == Growth::Sketch &&
+                               call.args[0]->type.is(TypeId::Varbinary) && !function.name.starts_with("APPROX");
+  if (function.is_raw() || merges_sketches) {
+    refuse(call.span, format("{} in DuckDB's SQL", function.name), "DuckDB cannot write or read its sketch");
+  }
+  replaced_a_sketch_ |= is_opaque;
+  return pattern_of(function, call.args, step);
+}
+
+std::string DuckDbWriter::call(const Call& call, std::optional<Columns> partition) {
+  const Parts parts{
+      call.distinct ? "DISTINCT " : "",
+      (call.order.empty() ? "" : " ORDER BY " + keys(call.order)) + (call.ignore_nulls ? " IGNORE NULLS" : ""),
+      call_suffix(call, partition)};
+  return expand(pattern_of(call), *call.function, call.args, query_.column(call.output).type, parts);
+}
+
+std::string DuckDbWriter::expand(std::string_view pattern, const Function& function, Exprs args, Type result,
+                                 const Parts& parts) {
+  // A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.
+  const bool takes_counts =
+      function.kind != Function::Kind::Aggregate && function.signature.find_first_of("iL") != std::string_view::npos;
+  const auto argument = [&](const Expr* arg, Level level) {
+    return takes_counts && arg->type.is(TypeId::BigInt) && !arg->is_constant()
+               ? format("CAST({} AS BIGINT)", text(*arg))
+               : text(*arg, level);
+  };
+  std::string sql;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != '$') {
+      sql += pattern[i];
+      continue;
+    }
+    switch (const char code = pattern[++i]) {
+      case '$': sql += code; break;
+      case '*': sql += join(args, ", ", [&](const Expr* arg) { return argument(arg, Level::Any); }); break;
+      case '<': sql += parts.prefix; break;
+      case '>': sql += parts.inner_suffix; break;
+      case '@': sql += parts.suffix; break;
+      case 'T': sql += type_name(result); break;
+      default: sql += argument(args[static_cast<size_t>(code - '1')], Level::Atom);
+    }
+  }
+  // A pattern that repeats an argument doubles it at each level of nesting.
+  if (static_cast<int64_t>(sql.size()) > query_.options.planning_bytes / 8)
+    fail(Code::LimitExceeded, {}, "the SQL of an expression is too long to write");
+  return sql;
+}
+
+}  // namespace tufa::core

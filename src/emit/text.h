@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "emit/plan_view.h"
+
+namespace tufa::core {
+
+// The plan as a tree for people: its stages if it has them, else the logical plan as it stands.
+// It has no blank line, and no control character from a user's text.
+std::string plan_text(const PlanView& plan);
+
+// A call, for a message.
+std::string call_text(const Call& call, const PlanView& plan, const Labels& labels);
+
+}  // namespace tufa::core

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <tufa/catalog.h>
+#include <tufa/plan.h>
+#include <tufa/settings.h>
+
+namespace tufa::core {
+
+// The library's way into its public classes.
+struct Access {
+  static const std::shared_ptr<const Catalog>& tables(const tufa::Catalog& catalog) { return catalog.tables_; }
+  static const std::map<std::string, std::string>& values(const Settings& settings) { return settings.values_; }
+  static Plan wrap(std::shared_ptr<const BoundPlan> plan) { return Plan(std::move(plan)); }
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,93 @@
+#include "planner/compile.h"
+
+#include <algorithm>
+
+#include "binder/binder.h"
+#include "plan/memory.h"
+#include "planner/setting_table.h"
+
+namespace tufa::core {
+namespace {
+
+// Pinot's first engine scatters one query to the servers of one table, and gathers their answers.
+void check_single_stage(const Query& query, bool is_optimized, Span span) {
+  if (query.options.multistage) return;
+  if (query.tables.size() > 1 ||
+      (is_optimized && (query.root->kinds & mask_of(Kind::Join, Kind::SetOp, Kind::SharedScan)) != 0)) {
+    refuse(span, "a join, set operation or subquery in a single-stage plan", "SET useMultistageEngine = true");
+  }
+}
+
+// Only then is there one table to speak for the query.
+void apply_table_setting(Query& query) {
+  if (query.options.multistage || query.tables.empty() || query.options.approximate_level == SettingLevel::Query)
+    return;
+  if (const std::optional<bool> wanted = query.tables[0]->use_approximate_function) {
+    query.options.use_approximate_function = *wanted;
+    query.options.approximate_level = SettingLevel::Table;
+  }
+}
+
+}  // namespace
+
+RequestOptions apply_options(const Request& request, const Options& defaults) {
+  RequestOptions result{defaults};
+  Vec<PassedOption> passed;
+  Vec<std::string_view> warnings;
+  for (const QueryOption& option : request.options) {
+    if (const Setting* setting = find_setting(option.key)) {
+      if (!setting->is_query_option)
+        fail(Code::BadSetting, option.span, format("{} is a setting of the process, not of a query", setting->key));
+      apply_setting(*setting, option.value, SettingLevel::Query, option.span, result.options);
+      continue;
+    }
+    passed.push_back({option.key, option.value});
+    if (const std::string_view meant = nearest_setting(option.key); !meant.empty()) {
+      warnings.push_back(keep(format("unknown option {}; did you mean {}?", excerpt(option.key), meant)));
+    }
+  }
+  result.passed = passed.list();
+  result.warnings = warnings.list();
+  return result;
+}
+
+std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::shared_ptr<const Catalog>& catalog,
+                                            const Options& defaults, const RuleSet& rules, const CompileMode& mode) {
+  check_text_size(sql, defaults);
+  auto plan = std::make_shared<CompiledPlan>(static_cast<size_t>(defaults.planning_bytes));
+  const Workspace workspace(plan->arena, static_cast<size_t>(defaults.stack_bytes));
+  plan->catalog = catalog;
+  plan->text = keep(sql);
+  plan->request = scan_request(plan->text);
+  plan->requested = apply_options(plan->request, defaults);
+  // The plan may outlive the settings.
+  for (const auto field : {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules}) {
+    plan->requested.options.*field = keep(plan->requested.options.*field);
+  }
+
+  Query& query = *make<Query>(plan->requested.options);
+  const Scanned& statement = plan->request.statement;
+  query.literals = Literals(statement.literals.list(), mode.records_guards);
+  query.edge_prefix = keep(catalog->unused_prefix());
+  const Parsed parsed = parse_query(statement, plan->request.first_token, 0, query.options.nesting);
+  bind(parsed, *catalog, query);
+  check_single_stage(query, false, parsed.query->span);
+  apply_table_setting(query);
+  if (mode.last_phase) optimize(query, rules, *mode.last_phase, mode.observer);
+  check_single_stage(query, true, parsed.query->span);
+  if (query.options.require_bounded_memory) require_bounded_memory(query);
+  query.final_shared = query.shared_plans();
+
+  plan->spellings = parsed.spellings;
+  plan->query = &query;
+  plan->is_approximate = !approximated_calls(query).empty();
+  return plan;
+}
+
+BoundPlan BoundPlan::fresh(std::shared_ptr<const CompiledPlan> compiled) {
+  const CompiledPlan& plan = *compiled;
+  return {std::move(compiled), plan.text, plan.query->literals.values(), plan.requested.passed,
+          plan.requested.warnings};
+}
+
+}  // namespace tufa::core

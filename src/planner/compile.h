@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+
+#include "catalog/catalog.h"
+#include "emit/plan_view.h"
+#include "parser/parser.h"
+#include "parser/request.h"
+#include "rules/driver.h"
+
+namespace tufa::core {
+
+// What a query's SET statements come to.
+struct RequestOptions {
+  Options options;
+  List<PassedOption> passed;
+  List<std::string_view> warnings;
+};
+
+RequestOptions apply_options(const Request& request, const Options& defaults);
+
+// A planned query, with all that it points to. It does not change once it is made.
+struct CompiledPlan {
+  explicit CompiledPlan(size_t most_bytes) : arena(most_bytes) {}
+
+  Arena arena;
+  std::shared_ptr<const Catalog> catalog;
+  std::string_view text;
+  Request request;
+  RequestOptions requested;
+  List<Spelling> spellings;
+  const Query* query = nullptr;
+  bool is_approximate = false;
+};
+
+struct CompileMode {
+  bool records_guards = false;
+  std::optional<Phase> last_phase = Phase::PostLogical;  // None stops after binding.
+  RuleObserver* observer = nullptr;
+};
+
+// The one way from text to a plan.
+std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::shared_ptr<const Catalog>& catalog,
+                                            const Options& defaults, const RuleSet& rules,
+                                            const CompileMode& mode = {});
+
+// A compiled plan with one query's literals and options.
+struct BoundPlan {
+  std::shared_ptr<const CompiledPlan> compiled;
+  std::string_view text;
+  List<Value> values;
+  List<PassedOption> passed;
+  List<std::string_view> warnings;
+  bool from_cache = false;
+
+  static BoundPlan fresh(std::shared_ptr<const CompiledPlan> compiled);
+  PlanView view() const { return {*compiled->query, values, passed, warnings}; }
+
+  // Runs an emitter in a workspace of its own.
+  template <class Emit>
+  auto emit(Emit&& write) const {
+    const Options& options = compiled->query->options;
+    Arena scratch(static_cast<size_t>(options.planning_bytes));
+    const Workspace workspace(scratch, static_cast<size_t>(options.stack_bytes));
+    return write(view());
+  }
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tufa/planner.h>
+
+#include <array>
+
+#include "planner/plan_cache.h"
+
+namespace tufa::core {
+
+enum class Meter : uint8_t { ApproximateOverrides, CacheHit, CacheMiss, CacheUncacheable, CacheVerificationFailure };
+constexpr size_t meter_count = 5;
+
+// Everything that a query depends on besides its text. It is replaced whole, never changed.
+struct Snapshot {
+  std::shared_ptr<const Catalog> catalog;
+  Settings process;
+  Settings cluster;
+  std::function<void(const QueryLogRecord&)> log;
+
+  // These follow from the above.
+  Options options;
+  std::shared_ptr<PlanCache> cache;
+};
+
+// What is behind a Planner.
+class Engine {
+ public:
+  // `rules` must outlive it.
+  Engine(const tufa::Catalog& catalog, const Settings& settings, const RuleSet& rules = RuleSet::builtin());
+
+  Result<Plan> plan(std::string_view sql) const;
+  std::shared_ptr<const Snapshot> snapshot() const;
+  void change(FunctionRef<void(Snapshot&)> edit);
+  std::map<std::string, int64_t> meters() const;
+  const RuleSet& rules() const { return rules_; }
+
+ private:
+  // What one thread sees and counts.
+  struct Local {
+    std::shared_ptr<const Snapshot> snapshot;
+    std::array<std::atomic<int64_t>, meter_count> meters{};
+  };
+
+  struct Context {
+    std::shared_ptr<const Snapshot> snapshot;
+    Local* local;
+
+    // Returns the new count.
+    int64_t count(Meter meter) const {
+      return local->meters[static_cast<size_t>(meter)].fetch_add(1, std::memory_order_relaxed) + 1;
+    }
+  };
+
+  std::shared_ptr<const BoundPlan> plan_afresh(std::string_view sql, const Snapshot& snapshot,
+                                               bool records_guards) const;
+  std::shared_ptr<const BoundPlan> plan_through_cache(std::string_view sql, const Context& context) const;
+  std::shared_ptr<const BoundPlan> verified(std::shared_ptr<const BoundPlan> hit, std::string_view key,
+                                            const Context& context) const;
+  void publish(const std::shared_ptr<Snapshot>& snapshot);
+
+  const RuleSet& rules_;
+  PerThread<Local> locals_;
+  std::mutex changing_;
+};
+
+}  // namespace tufa::core

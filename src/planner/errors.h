@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tufa/error.h>
+
+#include <string_view>
+#include <type_traits>
+
+namespace tufa::core {
+
+// The exception being handled, as an error whose place is in `text`.
+Error current_error(std::string_view text);
+
+// The edge of the library: whatever `work` throws comes back as a value.
+template <class Work>
+Result<std::invoke_result_t<Work>> guarded(std::string_view text, Work&& work) {
+  try {
+    if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
+      work();
+      return {};
+    } else {
+      return work();
+    }
+  } catch (...) {
+    return current_error(text);
+  }
+}
+
+struct TextPosition {
+  size_t line = 1;
+  size_t column = 1;
+
+  void advance(std::string_view text);
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,133 @@
+#include "planner/plan_cache.h"
+
+#include <numeric>
+
+namespace tufa::core {
+namespace {
+
+constexpr size_t most_variants = 8;
+constexpr size_t entry_overhead = 1024;
+
+std::optional<List<Value>> rebind(const CompiledPlan& plan, const Scanned& statement) {
+  for (const Spelling& spelling : plan.spellings) {
+    if (statement.text_of(statement.tokens[spelling.token].span) != spelling.text) return std::nullopt;
+  }
+  return plan.query->literals.rebind(statement.literals.list());
+}
+
+// The plan is immutable, so with the same values it gives the same bytes.
+bool reproduces_itself(const CompiledPlan& plan) {
+  const Literals& literals = plan.query->literals;
+  if (!literals.replayable()) return false;
+  Arena scratch;
+  const Workspace workspace(scratch);
+  const std::optional<List<Value>> values = rebind(plan, plan.request.statement);
+  return values && std::ranges::equal(*values, literals.values(), identical);
+}
+
+}  // namespace
+
+size_t PlanCache::Entry::bytes() const {
+  return std::reduce(variant_bytes.begin(), variant_bytes.end(), key.size() + entry_overhead);
+}
+
+PlanCache::Outcome PlanCache::find(std::string_view key, const Scanned& statement, const Options& options,
+                                   BoundPlan& into) const {
+  return indexes_.with_own([&](auto& index) {
+    const auto found = index.find(key);
+    if (found == index.end()) return Outcome::Miss;
+    found->second.was_used = true;
+    for (Variant& variant : found->second.variants) {
+      if (variant.plan->requested.options != options) continue;
+      if (const std::optional<List<Value>> values = rebind(*variant.plan, statement)) {
+        ++variant.hits;
+        into.compiled = variant.plan;
+        into.values = *values;
+        return Outcome::Hit;
+      }
+    }
+    return found->second.variants.empty() ? Outcome::Uncacheable : Outcome::Miss;
+  });
+}
+
+bool PlanCache::store(std::string_view key, const std::shared_ptr<const CompiledPlan>& plan) {
+  const size_t bytes = plan->arena.heap_bytes();
+  const bool is_sound = reproduces_itself(*plan);
+  // Another query of its template may be small enough.
+  if (most_templates_ == 0 || (is_sound ? bytes : 0) + key.size() + entry_overhead > most_bytes_) return false;
+  const std::scoped_lock lock(writer_);
+  auto known = positions_.find(key);
+  if (known != positions_.end() && !is_sound) {
+    remove(known->second);
+    known = positions_.end();
+  }
+  if (known == positions_.end()) {
+    const auto added = waiting_.entries.insert(waiting_.entries.end(), {std::string(key)});
+    waiting_.bytes += added->bytes();
+    known = positions_.emplace(added->key, added).first;
+    indexes_.with_each([&](auto& index) { index[added->key]; });
+  }
+  if (Entry& entry = *known->second; is_sound) {
+    if (entry.variant_bytes.size() == most_variants) drop_least_used_variant(entry);
+    entry.variant_bytes.push_back(bytes);
+    queue_of(entry).bytes += bytes;
+    indexes_.with_each([&](auto& index) { index[entry.key].variants.push_back({with_own_count(plan)}); });
+  }
+  make_room();
+  return is_sound;
+}
+
+void PlanCache::drop_least_used_variant(Entry& entry) {
+  std::vector<uint64_t> hits(entry.variant_bytes.size());
+  indexes_.with_each([&](auto& index) {
+    // Halving lets a variant that was once hot give way.
+    std::vector<Variant>& variants = index[entry.key].variants;
+    for (size_t i = 0; i < hits.size(); ++i) hits[i] += std::exchange(variants[i].hits, variants[i].hits / 2);
+  });
+  const auto least = std::ranges::min_element(hits) - hits.begin();
+  indexes_.with_each([&](auto& index) { index[entry.key].variants.erase(index[entry.key].variants.begin() + least); });
+  queue_of(entry).bytes -= entry.variant_bytes[least];
+  entry.variant_bytes.erase(entry.variant_bytes.begin() + least);
+}
+
+void PlanCache::make_room() {
+  // Readers can mark entries as fast as this clears them, so second chances are counted.
+  size_t chances = positions_.size();
+  while (positions_.size() > most_templates_ || waiting_.bytes + proven_.bytes > most_bytes_) {
+    const bool too_many_wait = waiting_.entries.size() > std::max<size_t>(most_templates_ / 10, 1) ||
+                               (waiting_.bytes > most_bytes_ / 10 && waiting_.bytes + proven_.bytes > most_bytes_);
+    Queue& queue = too_many_wait || proven_.entries.empty() ? waiting_ : proven_;
+    const auto oldest = queue.entries.begin();
+    bool was_used = false;
+    indexes_.with_each([&](auto& index) { was_used |= std::exchange(index[oldest->key].was_used, false); });
+    if (!was_used || chances == 0) {
+      remove(oldest);
+      continue;
+    }
+    --chances;
+    queue.bytes -= oldest->bytes();
+    proven_.bytes += oldest->bytes();
+    oldest->is_proven = true;
+    proven_.entries.splice(proven_.entries.end(), queue.entries, oldest);
+  }
+}
+
+void PlanCache::remove(Position entry) {
+  indexes_.with_each([&](auto& index) { index.erase(entry->key); });
+  positions_.erase(entry->key);
+  Queue& queue = queue_of(*entry);
+  queue.bytes -= entry->bytes();
+  queue.entries.erase(entry);
+}
+
+void PlanCache::evict(std::string_view key) {
+  const std::scoped_lock lock(writer_);
+  if (const auto known = positions_.find(key); known != positions_.end()) remove(known->second);
+}
+
+size_t PlanCache::size() const {
+  const std::scoped_lock lock(writer_);
+  return positions_.size();
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <list>
+#include <unordered_map>
+
+#include "planner/compile.h"
+#include "planner/per_thread.h"
+
+namespace tufa::core {
+
+// Optimized plans by template, for one catalog and one set of settings: a change of either starts a new cache.
+//
+// A new template waits in a short queue, and joins the main one only if it is hit before its turn comes,
+// so that a stream of one-off queries pushes out only its own kind.
+class PlanCache {
+ public:
+  PlanCache(size_t most_templates, size_t most_bytes) : most_templates_(most_templates), most_bytes_(most_bytes) {}
+
+  enum class Outcome : uint8_t { Hit, Miss, Uncacheable };
+
+  // On a hit, sets `compiled` and `values`, allocating in the current workspace. It locks only this thread's index.
+  Outcome find(std::string_view key, const Scanned& statement, const Options& options, BoundPlan& into) const;
+  // False where the plan failed its check or is too large: the template is then marked as uncacheable.
+  bool store(std::string_view key, const std::shared_ptr<const CompiledPlan>& plan);
+  void evict(std::string_view key);
+  size_t size() const;
+
+ private:
+  struct Variant {
+    std::shared_ptr<const CompiledPlan> plan;
+    uint64_t hits = 0;
+  };
+
+  // One thread's copy of a template. With no variants, it is uncacheable.
+  struct Indexed {
+    std::vector<Variant> variants;
+    bool was_used = false;
+  };
+
+  struct Entry {
+    std::string key;
+    std::vector<size_t> variant_bytes;
+    bool is_proven = false;
+
+    size_t bytes() const;
+  };
+
+  struct Queue {
+    std::list<Entry> entries;
+    size_t bytes = 0;
+  };
+
+  using Position = std::list<Entry>::iterator;
+
+  Queue& queue_of(const Entry& entry) { return entry.is_proven ? proven_ : waiting_; }
+  void drop_least_used_variant(Entry& entry);
+  void make_room();
+  void remove(Position entry);
+
+  size_t most_templates_;
+  size_t most_bytes_;
+  PerThread<std::unordered_map<std::string_view, Indexed>> indexes_;
+
+  mutable std::mutex writer_;
+  std::unordered_map<std::string_view, Position> positions_;
+  Queue waiting_;
+  Queue proven_;
+};
+
+}  // namespace tufa::core

@@ -1,0 +1,131 @@
+#include <tufa/planner.h>
+
+#include <set>
+
+#include "emit/text.h"
+#include "parser/normalizer.h"
+#include "planner/access.h"
+#include "planner/engine.h"
+#include "planner/errors.h"
+
+namespace tufa {
+namespace {
+
+class EventRecorder final : public core::RuleObserver {
+ public:
+  std::vector<RuleEvent> events;
+
+  void fired(const core::Rule& rule, core::Phase phase) override {
+    events.push_back({std::string(rule.name), std::string(name_of(phase)), true});
+  }
+  void declined(const core::Rule& rule, core::Phase phase, std::string_view reason) override {
+    events.push_back({std::string(rule.name), std::string(name_of(phase)), false, std::string(reason)});
+  }
+};
+
+std::optional<core::Phase> phase_named(std::string_view name) {
+  if (name.empty()) return core::Phase::PostLogical;
+  if (core::equal_ignoring_case(name, "BIND")) return std::nullopt;
+  std::string known = "BIND";
+  for (size_t i = 0; i < core::phase_count; ++i) {
+    const auto phase = static_cast<core::Phase>(i);
+    if (core::equal_ignoring_case(name, name_of(phase))) return phase;
+    known.append(", ").append(name_of(phase));
+  }
+  core::fail(core::Code::BadSetting, {}, core::format("unknown phase {}", core::excerpt(name)),
+             "the phases are " + known);
+}
+
+Template template_from(const core::Scanned& statement) {
+  Template result{std::string(core::template_of(statement))};
+  for (const core::Token& token : statement.tokens) {
+    if (token.mask == 0) continue;
+    TemplateSlot slot{token.span.begin, token.span.end - token.span.begin, token.mask != 'i' && token.mask != 'd'};
+    const core::Value& value = statement.literals[token.slot];
+    for (const core::Value& item : token.kind == core::Tok::LIST ? value.items : core::List<core::Value>(&value, 1)) {
+      slot.values.push_back(core::to_string(item, {}));
+    }
+    result.slots.push_back(std::move(slot));
+  }
+  return result;
+}
+
+// A guard on a derived value is a guard on the literals that it came from. Later steps are seen first.
+void add_guards(const core::Literals& literals, Template& into) {
+  std::vector<std::set<std::string_view>> reasons(literals.values().size());
+  const core::List<core::Literals::Step> steps = literals.steps();
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    for (const core::Slot slot : step->arguments) {
+      reasons[slot].insert(step->why);
+      if (step->kind != core::Literals::Step::Kind::Derive) continue;
+      const auto& inherited = reasons[static_cast<size_t>(step->outcome)];
+      reasons[slot].insert(inherited.begin(), inherited.end());
+    }
+  }
+  for (size_t slot = 0; slot < into.slots.size(); ++slot)
+    into.slots[slot].guards = {reasons[slot].begin(), reasons[slot].end()};
+}
+
+}  // namespace
+
+Planner::Planner(const Catalog& catalog, const Settings& settings)
+    : engine_(std::make_unique<core::Engine>(catalog, settings)) {}
+Planner::Planner(Planner&&) noexcept = default;
+Planner& Planner::operator=(Planner&&) noexcept = default;
+Planner::~Planner() = default;
+
+Result<Plan> Planner::plan(std::string_view sql) const { return engine_->plan(sql); }
+
+Result<Explanation> Planner::explain(std::string_view sql, const ExplainOptions& options) const {
+  const auto snapshot = engine_->snapshot();
+  return core::guarded(sql, [&] {
+    EventRecorder recorder;
+    const core::CompileMode mode{.last_phase = phase_named(options.phase), .observer = &recorder};
+    const auto plan =
+        core::BoundPlan::fresh(core::compile(sql, snapshot->catalog, snapshot->options, engine_->rules(), mode));
+    return Explanation{plan.emit(core::plan_text), std::move(recorder.events)};
+  });
+}
+
+Result<Template> Planner::normalize(std::string_view sql) const {
+  const auto snapshot = engine_->snapshot();
+  return core::guarded(sql, [&] {
+    core::check_text_size(sql, snapshot->options);
+    core::Arena arena(static_cast<size_t>(snapshot->options.planning_bytes));
+    const core::Workspace workspace(arena);
+    return template_from(core::scan_request(sql).statement);
+  });
+}
+
+Result<Template> Planner::normalize_with_guards(std::string_view sql) const {
+  const auto snapshot = engine_->snapshot();
+  return core::guarded(sql, [&] {
+    const auto plan =
+        core::compile(sql, snapshot->catalog, snapshot->options, engine_->rules(), {.records_guards = true});
+    core::Arena arena;
+    const core::Workspace workspace(arena);
+    Template result = template_from(plan->request.statement);
+    add_guards(plan->query->literals, result);
+    return result;
+  });
+}
+
+void Planner::set_catalog(const Catalog& catalog) {
+  engine_->change([&](core::Snapshot& snapshot) { snapshot.catalog = core::Access::tables(catalog); });
+}
+
+void Planner::set_settings(const Settings& settings) {
+  engine_->change([&](core::Snapshot& snapshot) { snapshot.process = settings; });
+}
+
+void Planner::set_cluster_settings(const Settings& settings) {
+  engine_->change([&](core::Snapshot& snapshot) { snapshot.cluster = settings; });
+}
+
+void Planner::set_query_log(std::function<void(const QueryLogRecord&)> log) {
+  engine_->change([&](core::Snapshot& snapshot) { snapshot.log = std::move(log); });
+}
+
+std::map<std::string, int64_t> Planner::meters() const { return engine_->meters(); }
+
+}  // namespace tufa

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <variant>
+
+#include "base/failure.h"
+#include "plan/options.h"
+
+namespace tufa::core {
+
+struct Setting {
+  std::string_view key;
+  std::variant<bool Options::*, int64_t Options::*, double Options::*, std::string_view Options::*> field;
+  bool is_query_option = false;  // A query may SET it. Limits that protect the host are not.
+  int64_t least = 0;
+  int64_t most = INT64_MAX;
+  void (*check)(std::string_view value) = nullptr;
+  std::string_view other_key = {};
+};
+
+List<Setting> all_settings();
+// Takes a key in any letter case, with or without pinot.broker. before it.
+const Setting* find_setting(std::string_view key);
+// The key that an unknown one was probably meant to be, or nothing.
+std::string_view nearest_setting(std::string_view key);
+
+// Checks the value. Text stays where it is, so it must outlive `options`.
+void apply_setting(const Setting& setting, std::string_view value, SettingLevel level, Span span, Options& options);
+
+}  // namespace tufa::core
