@@ -13,6 +13,15 @@ set(program_sources ${sources})
 list(FILTER program_sources INCLUDE REGEX "/src/cli/[^/]+$")
 list(REMOVE_ITEM sources ${program_sources})
 
+# Each folder compiles as one unit, which parses the standard headers once. So names at file scope must
+# differ within a folder.
+foreach(source IN LISTS sources program_sources)
+  file(RELATIVE_PATH relative ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  string(REGEX MATCH "^[a-z]+" folder ${relative})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_source_files_properties(cli/arguments.cpp PROPERTIES UNITY_GROUP flags)
+
 add_library(tufa STATIC ${sources})
 add_library(tufa::tufa ALIAS tufa)
 target_compile_features(tufa PUBLIC cxx_std_20)
@@ -26,8 +35,9 @@ add_executable(tufa_program ${program_sources})
 set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tufa_program PRIVATE .)
 target_link_libraries(tufa_program PRIVATE tufa::tufa CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(tufa tufa_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 add_dependencies(tufa_program tufa_layers)
 if(NOT TUFA_SANITIZE)
   # The program then needs only glibc, and starts sooner.
-  target_link_options(tufa_program PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(tufa_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
 endif()

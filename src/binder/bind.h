@@ -64,6 +64,7 @@ const Expr* make_row(Exprs fields, Span span);
 const Expr* bind_literal(const ast::Expr& syntax, Block& block);
 // As bind_expr, but a number that fits `type` takes it at once, and the plan then needs only that it fits.
 const Expr* bind_beside(const ast::Expr& syntax, Type type, Block& block);
+bool is_negative_literal(const Expr& expr, Query& query);
 const Expr* bind_interval(const ast::Expr& syntax, Block& block);
 const Expr* bind_in_set(const ast::Expr& syntax, Block& block);
 

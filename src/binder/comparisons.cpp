@@ -104,8 +104,7 @@ const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block) {
   const Expr* test =
       comparison(syntax.all ? negated(syntax.op) : syntax.op, block.evaluated_once(value), item, syntax.span, block);
   const Expr* any = mark_any(items, test, block);
-  return make_expr(Op::Case, TypeId::Boolean,
-                   {make_test(Op::IsNotNull, {array}), syntax.all ? make_not(any) : any, make_null(TypeId::Boolean)});
+  return syntax.all ? make_not(any) : any;
 }
 
 }  // namespace tufa::core

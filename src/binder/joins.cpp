@@ -8,15 +8,15 @@
 namespace tufa::core {
 namespace {
 
-using Syntax = ast::JoinType;
+using Written = ast::JoinType;
 
-JoinType type_of(Syntax join) {
+JoinType type_of(Written join) {
   switch (join) {
-    case Syntax::Left:
-    case Syntax::Right: return JoinType::Left;
-    case Syntax::Full: return JoinType::Full;
-    case Syntax::Semi: return JoinType::Semi;
-    case Syntax::Anti: return JoinType::Anti;
+    case Written::Left:
+    case Written::Right: return JoinType::Left;
+    case Written::Full: return JoinType::Full;
+    case Written::Semi: return JoinType::Semi;
+    case Written::Anti: return JoinType::Anti;
     default: return JoinType::Inner;
   }
 }
@@ -53,11 +53,11 @@ Using bind_using(const ast::Source& syntax, Relations left, Relations right, Blo
     const ColumnPlace b = using_column(right, name, "right");
     const Expr* pair[] = {query.reference(a.id()), query.reference(b.id())};
     result.conjuncts.push_back(comparison(Op::Equal, pair[0], pair[1], name.span, block));
-    if (syntax.join == Syntax::Semi || syntax.join == Syntax::Anti) continue;
+    if (syntax.join == Written::Semi || syntax.join == Written::Anti) continue;
     a.relation->merged.add(a.position);
     b.relation->merged.add(b.position);
-    result.merged.push_back({a.name(), syntax.join == Syntax::Right ? b.id() : a.id()});
-    if (syntax.join != Syntax::Full) continue;
+    result.merged.push_back({a.name(), syntax.join == Written::Right ? b.id() : a.id()});
+    if (syntax.join != Written::Full) continue;
     const Type type = unify(pair, "the columns of USING", query, name.span);
     result.merged.back().id = query.add_column({a.name().text, type});
     result.coalesced.push_back({result.merged.back().id, make_expr(Op::Coalesce, type, keep(Exprs(pair)))});
@@ -124,7 +124,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
 
 [[gnu::noinline]] Source join_sources(const ast::Source& syntax, const Source& left, Relations lateral, Block& block) {
   const JoinType type = type_of(syntax.join);
-  const bool keeps_right = syntax.join == Syntax::Right || syntax.join == Syntax::Full;
+  const bool keeps_right = syntax.join == Written::Right || syntax.join == Written::Full;
   const uint32_t references = block.lateral_references;
   const Source right = bind_source(*syntax.right, keeps_right ? lateral : concat(lateral, left.relations), block);
   const bool is_lateral = block.lateral_references != references && !keeps_right;
@@ -137,7 +137,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   const Using common = bind_using(syntax, left.relations, right.relations, block);
   if (!common.merged.empty()) relations = concat(keep({make<Relation>(common.merged.list())}), relations);
   const auto [first, second] =
-      syntax.join == Syntax::Right ? std::pair(right.plan, left.plan) : std::pair(left.plan, right.plan);
+      syntax.join == Written::Right ? std::pair(right.plan, left.plan) : std::pair(left.plan, right.plan);
   if (!on.steps.empty()) {
     return {type == JoinType::Full ? full_join_laterally(syntax, left, right, on, block)
                                    : join_laterally(type, first, second, on),

@@ -15,6 +15,12 @@ int64_t probe_hexadecimal(List<Value> values, Type /*type*/, const void* /*subje
   return digits.size() % 2 == 0 && digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos ? 1 : 0;
 }
 
+int64_t probe_negative(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const Value& value = values[0];
+  if (value.kind != Value::Kind::Interval) return value.to_double() < 0 ? 1 : 0;
+  return value.interval.months < 0 || value.interval.days < 0 || value.interval.micros < 0 ? 1 : 0;
+}
+
 Type common_number_type(List<Value> items) {
   Type common;
   for (const Value& item : items) common = common_type(common, natural_type(item)).value_or(common);
@@ -69,6 +75,10 @@ const Expr* bind_beside(const ast::Expr& syntax, Type type, Block& block) {
   }
   return syntax.kind == ast::Expr::Kind::Subquery && type.is(TypeId::Row) ? bind_scalar_subquery(syntax, block, true)
                                                                           : bind_expr(syntax, block);
+}
+
+bool is_negative_literal(const Expr& expr, Query& query) {
+  return expr.op == Op::Literal && query.literals.observe(probe_negative, {&expr.id, 1}, "its sign") != 0;
 }
 
 const Expr* bind_interval(const ast::Expr& syntax, Block& block) {

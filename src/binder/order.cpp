@@ -28,10 +28,6 @@ std::optional<ColumnId> bind_sort_column(const ast::Expr& syntax, Block& block) 
   return block.as_column(value, "sort_key", syntax.span);
 }
 
-int64_t probe_negative(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  return values[0].exact < 0 ? 1 : 0;
-}
-
 // Null for none, which is also what NULL means here.
 const Expr* bind_count(const ast::Expr* syntax, Scope scope) {
   if (syntax == nullptr) return nullptr;
@@ -43,7 +39,7 @@ const Expr* bind_count(const ast::Expr* syntax, Scope scope) {
     fail(Code::TypeMismatch, syntax->span, format("a count of rows cannot be {}", to_string(count->type)));
   }
   count = coerce(count, TypeId::BigInt, block.query, syntax->span);
-  if (count->op == Op::Literal && block.query.literals.observe(probe_negative, {&count->id, 1}, "its sign") != 0) {
+  if (is_negative_literal(*count, block.query)) {
     fail(Code::InvalidQuery, syntax->span, "a count of rows cannot be negative");
   }
   return count;

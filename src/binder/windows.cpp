@@ -35,15 +35,6 @@ ast::Window resolve(const ast::Window& window, List<ast::NamedWindow> defined) {
   return merged;
 }
 
-int64_t probe_negative(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  const Value& value = values[0];
-  const bool is_interval = value.kind == Value::Kind::Interval;
-  return (is_interval ? value.interval.months < 0 || value.interval.days < 0 || value.interval.micros < 0
-                      : value.to_double() < 0)
-             ? 1
-             : 0;
-}
-
 const Expr* bind_offset(const ast::Expr* syntax, const ast::Frame& frame, const Call& call, Block& block) {
   if (syntax == nullptr) return nullptr;
   Type type = TypeId::BigInt;
@@ -59,13 +50,13 @@ const Expr* bind_offset(const ast::Expr* syntax, const ast::Frame& frame, const 
   if (offset->type.is(TypeId::Null) || is_string_literal(*offset)) {
     offset = coerce(offset, type.is_temporal() ? Type::interval(true) : type, block.query, syntax->span);
   }
-  const bool fits = frame.unit != FrameUnit::Range ? offset->type.is_integer()
+  const bool suits = frame.unit != FrameUnit::Range ? offset->type.is_integer()
                     : type.is_number()
                         ? offset->type.is_number()
                         : offset->type.is(TypeId::Interval) || (type.is(TypeId::Date) && offset->type.is_integer());
-  if (!fits)
+  if (!suits)
     fail(Code::TypeMismatch, syntax->span, format("the offset of this frame cannot be {}", to_string(offset->type)));
-  if (offset->op == Op::Literal && block.query.literals.observe(probe_negative, {&offset->id, 1}, "its sign") != 0) {
+  if (is_negative_literal(*offset, block.query)) {
     fail(Code::InvalidQuery, syntax->span, "the offset of a frame cannot be negative");
   }
   return offset;

@@ -28,7 +28,7 @@ struct Entry {
 constexpr size_t table_size = 1024;
 constexpr size_t home_of(uint32_t hash) { return (hash * 0x9E3779B1U) >> 22; }
 
-constexpr auto table = [] {
+constexpr auto keyword_table = [] {
   std::array<Entry, table_size> entries{};
   const auto add = [&](std::string_view word, Tok kind) {
     const uint32_t hash = Name(word).hash;
@@ -52,8 +52,8 @@ constexpr auto table = [] {
 std::string_view spelling_of(Tok kind) { return spellings[static_cast<size_t>(kind)]; }
 
 std::optional<Tok> find_keyword(const Name& word) {
-  for (size_t index = home_of(word.hash); table[index].size != 0; index = (index + 1) % table_size) {
-    const Entry& entry = table[index];
+  for (size_t index = home_of(word.hash); keyword_table[index].size != 0; index = (index + 1) % table_size) {
+    const Entry& entry = keyword_table[index];
     if (entry.hash == word.hash && word.is({entry.text, entry.size})) return entry.kind;
   }
   return std::nullopt;

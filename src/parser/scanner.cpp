@@ -103,7 +103,7 @@ Scanned Scanner::next_statement() {
     if (position_ == text_.size() || peek() == ';') break;
     const size_t begin = position_;
     Token token{.slot = static_cast<uint32_t>(scanned.tokens.size())};
-    if (previous.kind != Tok::IN || peek() != '(' || !scan_list(token, scanned)) scan_token(token, scanned);
+    if (previous.kind != Tok::IN || peek() != '(' || !scan_list(token, scanned.literals)) scan_token(token, scanned.literals);
     token.span = from(begin);
     scanned.tokens.push_back(token);
     previous = token;
@@ -203,12 +203,12 @@ Value Scanner::scan_string() {
   return Value::of_text(without_quotes(text_.substr(begin, position_ - begin)));
 }
 
-inline void Scanner::scan_token(Token& token, Scanned& into) {
+inline void Scanner::scan_token(Token& token, Vec<Value>& literals) {
   const char c = peek();
   const auto literal = [&](Tok kind, const Value& value) {
     token.kind = kind;
-    token.slot = static_cast<uint32_t>(into.literals.size());
-    into.literals.push_back(value);
+    token.slot = static_cast<uint32_t>(literals.size());
+    literals.push_back(value);
   };
   if (is_digit(c) || (c == '.' && is_digit(peek(1)))) {
     literal(Tok::NUMBER, scan_number(token.mask));
@@ -292,7 +292,7 @@ inline std::optional<Value> Scanner::scan_list_item(char& mask) {
   return mask != '\0' && peek() == '\'' ? std::optional(scan_string()) : std::nullopt;
 }
 
-bool Scanner::scan_list(Token& token, Scanned& into) {
+bool Scanner::scan_list(Token& token, Vec<Value>& literals) {
   const size_t begin = position_;
   Vec<Value> items;
   items.reserve(std::min<size_t>((text_.size() - begin) / 4, 32));
@@ -309,13 +309,23 @@ bool Scanner::scan_list(Token& token, Scanned& into) {
     skip_blanks(false);
     if (peek() == ')') {
       ++position_;
-      token = {.kind = Tok::LIST, .mask = list_mask, .slot = static_cast<uint32_t>(into.literals.size())};
-      into.literals.push_back(Value::of_items(items.list()));
+      token = {.kind = Tok::LIST, .mask = list_mask, .slot = static_cast<uint32_t>(literals.size())};
+      literals.push_back(Value::of_items(items.list()));
       return true;
     }
   } while (peek() == ',');
   position_ = begin;
   return false;
+}
+
+bool Scanner::scan_literal_like(const Token& model, Vec<Value>& literals) {
+  Token token;
+  if (model.kind == Tok::LIST) {
+    if (peek() == '(') scan_list(token, literals);
+  } else if (position_ < text_.size()) {
+    scan_token(token, literals);
+  }
+  return token.kind == model.kind && token.mask == model.mask;
 }
 
 }  // namespace tufa::core

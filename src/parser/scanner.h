@@ -34,6 +34,8 @@ class Scanner {
   bool at_end();
   // Up to the next semicolon, or the end.
   Scanned next_statement();
+  // Scans one literal or list right here, and says whether it has the kind and mask of `model`.
+  bool scan_literal_like(const Token& model, Vec<Value>& literals);
   size_t position() const { return position_; }
 
  private:
@@ -46,8 +48,8 @@ class Scanner {
   Value scan_string();
   void scan_quoted();
   void scan_symbol(Token& token);
-  void scan_token(Token& token, Scanned& into);
-  bool scan_list(Token& token, Scanned& into);
+  void scan_token(Token& token, Vec<Value>& literals);
+  bool scan_list(Token& token, Vec<Value>& literals);
   std::optional<Value> scan_list_item(char& mask);
   void check_encoding(size_t begin) const;
 

@@ -12,7 +12,7 @@ struct Row {
 };
 
 // In the order of Op.
-constexpr auto rows = std::to_array<Row>({
+constexpr auto operator_rows = std::to_array<Row>({
     {"AND", "AND"},
     {"OR", "OR"},
     {"NOT", "NOT"},
@@ -46,12 +46,12 @@ constexpr auto rows = std::to_array<Row>({
     {"ITEM", "[]"},
     {"SINGLE_ROW", "SINGLE_ROW"},
 });
-static_assert(rows.size() == static_cast<size_t>(Op::Call));
+static_assert(operator_rows.size() == static_cast<size_t>(Op::Call));
 
 }  // namespace
 
-std::string_view symbol_of(Op op) { return rows[static_cast<size_t>(op)].symbol; }
-std::string_view name_of(Op op) { return rows[static_cast<size_t>(op)].name; }
-Fold fold_of(Op op) { return rows[static_cast<size_t>(op)].fold; }
+std::string_view symbol_of(Op op) { return operator_rows[static_cast<size_t>(op)].symbol; }
+std::string_view name_of(Op op) { return operator_rows[static_cast<size_t>(op)].name; }
+Fold fold_of(Op op) { return operator_rows[static_cast<size_t>(op)].fold; }
 
 }  // namespace tufa::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "binder/binder.h"
+#include "parser/rescan.h"
 #include "plan/memory.h"
 #include "planner/setting_table.h"
 
@@ -79,6 +80,7 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   query.final_shared = query.shared_plans();
 
   plan->spellings = parsed.spellings;
+  if (mode.records_guards) plan->literal_places = literal_places(statement);
   plan->query = &query;
   plan->is_approximate = !approximated_calls(query).empty();
   return plan;
@@ -86,7 +88,7 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
 
 BoundPlan BoundPlan::fresh(std::shared_ptr<const CompiledPlan> compiled) {
   const CompiledPlan& plan = *compiled;
-  return {std::move(compiled), plan.text, plan.query->literals.values(), plan.requested.passed,
+  return {std::move(compiled), plan.query->literals.values(), plan.requested.passed,
           plan.requested.warnings};
 }
 

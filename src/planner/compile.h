@@ -29,6 +29,7 @@ struct CompiledPlan {
   Request request;
   RequestOptions requested;
   List<Spelling> spellings;
+  std::optional<List<Token>> literal_places;
   const Query* query = nullptr;
   bool is_approximate = false;
 };
@@ -47,7 +48,6 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
 // A compiled plan with one query's literals and options.
 struct BoundPlan {
   std::shared_ptr<const CompiledPlan> compiled;
-  std::string_view text;
   List<Value> values;
   List<PassedOption> passed;
   List<std::string_view> warnings;

@@ -13,12 +13,12 @@
 namespace tufa::core {
 namespace {
 
-// A hit keeps its text, tokens and values with it, in one allocation if the query is short.
+// A hit keeps its values with it, in one allocation if they are few.
 struct CacheProbe : BoundPlan {
   explicit CacheProbe(size_t most_bytes) : arena(buffer, sizeof buffer, most_bytes) {}
 
   Arena arena;
-  alignas(Arena::alignment) char buffer[4096];
+  alignas(Arena::alignment) char buffer[832];
 };
 
 bool is_query(const Request& request) {
@@ -101,15 +101,16 @@ std::shared_ptr<const BoundPlan> Engine::plan_afresh(std::string_view sql, const
       BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, rules_, {records_guards})));
 }
 
-std::shared_ptr<const BoundPlan> Engine::verified(std::shared_ptr<const BoundPlan> hit, std::string_view key,
-                                                  const Context& context) const {
+std::shared_ptr<const BoundPlan> Engine::accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql, const Context& context) const {
+  hit->from_cache = true;
+  if (!is_sampled(context.count(Meter::CacheHit), context.snapshot->options.cache_verification_rate)) return hit;
   const auto discredit = [&] {
     context.count(Meter::CacheVerificationFailure);
-    context.snapshot->cache->evict(key);
+    context.snapshot->cache->evict(template_of(hit->compiled->request.statement));
   };
   std::shared_ptr<const BoundPlan> fresh;
   try {
-    fresh = plan_afresh(hit->text, *context.snapshot, false);
+    fresh = plan_afresh(sql, *context.snapshot, false);
   } catch (const Failure&) {
     discredit();
     throw;
@@ -126,10 +127,11 @@ std::shared_ptr<const BoundPlan> Engine::verified(std::shared_ptr<const BoundPla
 std::shared_ptr<const BoundPlan> Engine::plan_through_cache(std::string_view sql, const Context& context) const {
   const Snapshot& snapshot = *context.snapshot;
   check_text_size(sql, snapshot.options);
-  auto probe = std::make_shared<CacheProbe>(static_cast<size_t>(snapshot.options.planning_bytes));
+  const auto probe = std::make_shared<CacheProbe>(static_cast<size_t>(snapshot.options.planning_bytes));
   const Workspace workspace(probe->arena);
-  probe->text = keep(sql);
-  const Request request = scan_request(probe->text);
+  if (snapshot.cache->find_by_text(sql, *probe)) return accept_hit(probe, sql, context);
+
+  const Request request = scan_request(keep(sql));
   const Options* options = &snapshot.options;
   if (!request.options.empty()) {
     const auto* requested = make<RequestOptions>(apply_options(request, snapshot.options));
@@ -141,12 +143,7 @@ std::shared_ptr<const BoundPlan> Engine::plan_through_cache(std::string_view sql
 
   const std::string_view key = template_of(request.statement);
   const PlanCache::Outcome outcome = snapshot.cache->find(key, request.statement, *options, *probe);
-  if (outcome == PlanCache::Outcome::Hit) {
-    probe->from_cache = true;
-    if (is_sampled(context.count(Meter::CacheHit), options->cache_verification_rate))
-      return verified(std::move(probe), key, context);
-    return probe;
-  }
+  if (outcome == PlanCache::Outcome::Hit) return accept_hit(probe, sql, context);
   const bool is_miss = outcome == PlanCache::Outcome::Miss;
   if (is_miss) context.count(Meter::CacheMiss);
   std::shared_ptr<const BoundPlan> fresh = plan_afresh(sql, snapshot, is_miss);

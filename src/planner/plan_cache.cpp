@@ -2,10 +2,14 @@
 
 #include <numeric>
 
+#include "parser/rescan.h"
+
 namespace tufa::core {
 namespace {
 
 constexpr size_t most_variants = 8;
+// Texts that start alike are tried one by one. Further ones are found by their templates.
+constexpr size_t most_alike = 8;
 constexpr size_t entry_overhead = 1024;
 
 std::optional<List<Value>> rebind(const CompiledPlan& plan, const Scanned& statement) {
@@ -33,9 +37,9 @@ size_t PlanCache::Entry::bytes() const {
 
 PlanCache::Outcome PlanCache::find(std::string_view key, const Scanned& statement, const Options& options,
                                    BoundPlan& into) const {
-  return indexes_.with_own([&](auto& index) {
-    const auto found = index.find(key);
-    if (found == index.end()) return Outcome::Miss;
+  return indexes_.with_own([&](Index& index) {
+    const auto found = index.by_template.find(key);
+    if (found == index.by_template.end()) return Outcome::Miss;
     found->second.was_used = true;
     for (Variant& variant : found->second.variants) {
       if (variant.plan->requested.options != options) continue;
@@ -47,6 +51,25 @@ PlanCache::Outcome PlanCache::find(std::string_view key, const Scanned& statemen
       }
     }
     return found->second.variants.empty() ? Outcome::Uncacheable : Outcome::Miss;
+  });
+}
+
+bool PlanCache::find_by_text(std::string_view sql, BoundPlan& into) const {
+  const size_t start_hash = hash_before_literals(sql);
+  return indexes_.with_own([&](Index& index) {
+    for (auto [each, end] = index.by_start.equal_range(start_hash); each != end; ++each) {
+      for (Variant& variant : each->second->variants) {
+        const CompiledPlan& plan = *variant.plan;
+        std::optional<List<Value>> values = plan.literal_places ? rescan(sql, plan.text, *plan.literal_places) : std::nullopt;
+        if (values) values = plan.query->literals.rebind(*values);
+        if (!values) continue;
+        each->second->was_used = true;
+        ++variant.hits;
+        into = {variant.plan, *values, plan.requested.passed, plan.requested.warnings};
+        return true;
+      }
+    }
+    return false;
   });
 }
 
@@ -62,16 +85,19 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
     known = positions_.end();
   }
   if (known == positions_.end()) {
-    const auto added = waiting_.entries.insert(waiting_.entries.end(), {std::string(key)});
+    const auto added = waiting_.entries.insert(waiting_.entries.end(), {std::string(key), hash_before_literals(plan->text)});
     waiting_.bytes += added->bytes();
     known = positions_.emplace(added->key, added).first;
-    indexes_.with_each([&](auto& index) { index[added->key]; });
+    indexes_.with_each([&](Index& index) {
+      Indexed& indexed = index.by_template[added->key];
+      if (index.by_start.count(added->start_hash) < most_alike) index.by_start.emplace(added->start_hash, &indexed);
+    });
   }
   if (Entry& entry = *known->second; is_sound) {
     if (entry.variant_bytes.size() == most_variants) drop_least_used_variant(entry);
     entry.variant_bytes.push_back(bytes);
     queue_of(entry).bytes += bytes;
-    indexes_.with_each([&](auto& index) { index[entry.key].variants.push_back({with_own_count(plan)}); });
+    indexes_.with_each([&](Index& index) { index.by_template[entry.key].variants.push_back({with_own_count(plan)}); });
   }
   make_room();
   return is_sound;
@@ -79,13 +105,13 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
 
 void PlanCache::drop_least_used_variant(Entry& entry) {
   std::vector<uint64_t> hits(entry.variant_bytes.size());
-  indexes_.with_each([&](auto& index) {
+  indexes_.with_each([&](Index& index) {
     // Halving lets a variant that was once hot give way.
-    std::vector<Variant>& variants = index[entry.key].variants;
+    std::vector<Variant>& variants = index.by_template[entry.key].variants;
     for (size_t i = 0; i < hits.size(); ++i) hits[i] += std::exchange(variants[i].hits, variants[i].hits / 2);
   });
   const auto least = std::ranges::min_element(hits) - hits.begin();
-  indexes_.with_each([&](auto& index) { index[entry.key].variants.erase(index[entry.key].variants.begin() + least); });
+  indexes_.with_each([&](Index& index) { index.by_template[entry.key].variants.erase(index.by_template[entry.key].variants.begin() + least); });
   queue_of(entry).bytes -= entry.variant_bytes[least];
   entry.variant_bytes.erase(entry.variant_bytes.begin() + least);
 }
@@ -99,7 +125,7 @@ void PlanCache::make_room() {
     Queue& queue = too_many_wait || proven_.entries.empty() ? waiting_ : proven_;
     const auto oldest = queue.entries.begin();
     bool was_used = false;
-    indexes_.with_each([&](auto& index) { was_used |= std::exchange(index[oldest->key].was_used, false); });
+    indexes_.with_each([&](Index& index) { was_used |= std::exchange(index.by_template[oldest->key].was_used, false); });
     if (!was_used || chances == 0) {
       remove(oldest);
       continue;
@@ -113,7 +139,12 @@ void PlanCache::make_room() {
 }
 
 void PlanCache::remove(Position entry) {
-  indexes_.with_each([&](auto& index) { index.erase(entry->key); });
+  indexes_.with_each([&](Index& index) {
+    const auto [first, last] = index.by_start.equal_range(entry->start_hash);
+    const auto own = std::find_if(first, last, [&](const auto& each) { return each.second == &index.by_template[entry->key]; });
+    if (own != last) index.by_start.erase(own);
+    index.by_template.erase(entry->key);
+  });
   positions_.erase(entry->key);
   Queue& queue = queue_of(*entry);
   queue.bytes -= entry->bytes();

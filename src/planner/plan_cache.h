@@ -20,6 +20,8 @@ class PlanCache {
 
   // On a hit, sets `compiled` and `values`, allocating in the current workspace. It locks only this thread's index.
   Outcome find(std::string_view key, const Scanned& statement, const Options& options, BoundPlan& into) const;
+  // The same for a text that is a stored plan's but for its literals. It also sets that plan's options.
+  bool find_by_text(std::string_view sql, BoundPlan& into) const;
   // False where the plan failed its check or is too large: the template is then marked as uncacheable.
   bool store(std::string_view key, const std::shared_ptr<const CompiledPlan>& plan);
   void evict(std::string_view key);
@@ -37,8 +39,14 @@ class PlanCache {
     bool was_used = false;
   };
 
+  struct Index {
+    std::unordered_map<std::string_view, Indexed> by_template;
+    std::unordered_multimap<size_t, Indexed*> by_start;  // Of the text that each was first stored with.
+  };
+
   struct Entry {
     std::string key;
+    size_t start_hash;
     std::vector<size_t> variant_bytes;
     bool is_proven = false;
 
@@ -59,7 +67,7 @@ class PlanCache {
 
   size_t most_templates_;
   size_t most_bytes_;
-  PerThread<std::unordered_map<std::string_view, Indexed>> indexes_;
+  PerThread<Index> indexes_;
 
   mutable std::mutex writer_;
   std::unordered_map<std::string_view, Position> positions_;

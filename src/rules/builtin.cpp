@@ -7,14 +7,14 @@ namespace {
 
 using enum Phase;
 
-constexpr KindMask filter = mask_of(Kind::Filter);
-constexpr KindMask join = mask_of(Kind::Join);
-constexpr KindMask any_node = UINT16_MAX;
-constexpr KindMask with_inputs =
+constexpr KindMask on_filter = mask_of(Kind::Filter);
+constexpr KindMask on_join = mask_of(Kind::Join);
+constexpr KindMask on_anything = UINT16_MAX;
+constexpr KindMask on_operators =
     mask_of(Kind::Filter, Kind::Project, Kind::Aggregate, Kind::Window, Kind::Sort, Kind::Unnest, Kind::Join);
-constexpr PhaseMask pushdown = during(FilterPushdown);
+constexpr PhaseMask in_pushdown = during(FilterPushdown);
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto rule_table = std::to_array<Rule>({
     // First, so that it sees each call as it was written, and none that another rule makes.
     {.name = "ApproximateAggregates",
      .summary = "on request, exact distinct counts and percentiles become their bounded SMART forms",
@@ -29,7 +29,7 @@ constexpr auto rules = std::to_array<Rule>({
      .kinds = mask_of(Kind::SharedScan),
      .pass = inline_shared_plans},
     {"SimplifyExpressions", "folds constants, and simplifies AND, OR, NOT, CASE and COALESCE",
-     during(Basic, FilterPushdown, ProjectPushdown), with_inputs | mask_of(Kind::Values, Kind::Apply),
+     during(Basic, FilterPushdown, ProjectPushdown), on_operators | mask_of(Kind::Values, Kind::Apply),
      simplify_expressions},
     {.name = "LowerMark",
      .summary = "IN, ANY and ALL used as values become aggregates of their subquery",
@@ -44,55 +44,55 @@ constexpr auto rules = std::to_array<Rule>({
      .rewrite = unnest_subquery,
      .required = true},
 
-    {"DropNeedlessNullTests", "decides tests for NULL on values that cannot be NULL", pushdown, filter | join,
+    {"DropNeedlessNullTests", "decides tests for NULL on values that cannot be NULL", in_pushdown, on_filter | on_join,
      drop_needless_null_tests},
-    {"MergeFilters", "two filters in a row become one", pushdown, filter, merge_filters},
-    {"ReduceOuterJoin", "an outer join whose padded rows are all rejected stops making them", pushdown, filter | join,
+    {"MergeFilters", "two filters in a row become one", in_pushdown, on_filter, merge_filters},
+    {"ReduceOuterJoin", "an outer join whose padded rows are all rejected stops making them", in_pushdown, on_filter | on_join,
      reduce_outer_join},
     {"FilterIntoJoin", "a filter becomes part of an inner join's condition, or moves to a join's preserved side",
-     pushdown, filter, filter_into_join},
-    {"FilterBelowProject", "a filter moves below the columns that are computed under it", pushdown, filter,
+     in_pushdown, on_filter, filter_into_join},
+    {"FilterBelowProject", "a filter moves below the columns that are computed under it", in_pushdown, on_filter,
      filter_below_project},
-    {"FilterBelowAggregate", "a filter on group keys moves below the aggregate", pushdown, filter,
+    {"FilterBelowAggregate", "a filter on group keys moves below the aggregate", in_pushdown, on_filter,
      filter_below_aggregate},
-    {"FilterBelowWindow", "a filter on partition keys moves below the window", pushdown, filter, filter_below_window},
-    {"FilterBelowUnnest", "a filter that reads no item moves below UNNEST", pushdown, filter, filter_below_unnest},
-    {"FilterBelowSetOp", "a filter is copied into each input of a set operation", pushdown, filter,
+    {"FilterBelowWindow", "a filter on partition keys moves below the window", in_pushdown, on_filter, filter_below_window},
+    {"FilterBelowUnnest", "a filter that reads no item moves below UNNEST", in_pushdown, on_filter, filter_below_unnest},
+    {"FilterBelowSetOp", "a filter is copied into each input of a set operation", in_pushdown, on_filter,
      filter_below_set_op},
-    {"PushJoinCondition", "a part of a join's condition that reads one side moves to that side", pushdown, join,
+    {"PushJoinCondition", "a part of a join's condition that reads one side moves to that side", in_pushdown, on_join,
      push_join_condition},
-    {"SplitNullAwareAntiJoin", "NOT IN becomes an anti-join on equality and a check for NULLs", pushdown, join,
+    {"SplitNullAwareAntiJoin", "NOT IN becomes an anti-join on equality and a check for NULLs", in_pushdown, on_join,
      split_null_aware_anti_join},
 
     {.name = "PruneColumns",
      .summary = "drops the columns, calls and left joins that nothing reads",
      .phases = during(ProjectPushdown),
-     .kinds = any_node,
+     .kinds = on_anything,
      .pass = prune_columns,
      .cleans_up_after = during(ProjectPushdown, Prune)},
     {"MergeProjects", "two projections in a row become one", during(ProjectPushdown), mask_of(Kind::Project),
      merge_projects},
 
     {"PropagateEmpty", "an operator that can have no rows is dropped", during(Prune),
-     with_inputs | mask_of(Kind::SetOp), propagate_empty},
+     on_operators | mask_of(Kind::SetOp), propagate_empty},
     {"RemoveNeedlessDistinct", "DISTINCT over rows that already differ is dropped", during(Prune),
      mask_of(Kind::Aggregate), remove_needless_distinct},
 
     {.name = "OrderJoins",
      .summary = "joins the inputs that give the fewest rows first, and crosses none needlessly",
      .phases = during(JoinOrder),
-     .kinds = join,
+     .kinds = on_join,
      .pass = order_joins},
     {.name = "InsertExchanges",
      .summary = "splits aggregates and sorts, places exchanges, and cuts the plan into stages",
      .phases = during(PostLogical),
-     .kinds = any_node,
+     .kinds = on_anything,
      .pass = insert_exchanges,
      .required = true},
 });
 
 }  // namespace
 
-List<Rule> builtin_rules() { return rules; }
+List<Rule> builtin_rules() { return rule_table; }
 
 }  // namespace tufa::core

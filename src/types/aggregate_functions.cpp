@@ -1,15 +1,12 @@
 #include <array>
 
+#include "types/function_rows.h"
 #include "types/registry.h"
 
 // The standard aggregates. In a Merge pattern, $1 is the intermediate value.
 namespace tufa::core {
 namespace {
 
-using Step = AggregateStep;
-constexpr auto aggregate = Function::Kind::Aggregate;
-constexpr ReturnType real = always<TypeId::Double>;
-constexpr ReturnType count = always<TypeId::BigInt>;
 
 Type sum_of(Type type) {
   if (type.is(TypeId::Decimal)) return Type::decimal(max_precision, type.scale);
@@ -40,13 +37,13 @@ constexpr Intermediate co_moments{"CO_MOMENTS", [](Type, Type) { return counted_
 constexpr Intermediate whole_group{.growth = Growth::AllValues};
 
 std::string count_sql(const CallFacts& call) {
-  if (call.step == Step::Merge) return "CAST(sum($1) AS BIGINT)";
+  if (call.step == AggregateStep::Merge) return "CAST(sum($1) AS BIGINT)";
   return call.types.empty() ? "count(*)$@" : call.types.size() == 1 ? "count($<$1)$@" : "regr_count($<$*)$@";
 }
 
 std::string average_sql(const CallFacts& call) {
-  if (call.step == Step::Accumulate) return "struct_pack(total := sum($1)$@, n := count($1)$@)";
-  return call.step == Step::Merge ? "(CAST(sum($1.total) AS DOUBLE) / sum($1.n))" : "";
+  if (call.step == AggregateStep::Accumulate) return "struct_pack(total := sum($1)$@, n := count($1)$@)";
+  return call.step == AggregateStep::Merge ? "(CAST(sum($1.total) AS DOUBLE) / sum($1.n))" : "";
 }
 
 // Chan's formula: each part's own sum of products, plus what its distance from the common mean adds.
@@ -60,8 +57,8 @@ std::string merged_moment(char a, char b) {
 
 template <bool sample, bool root>
 std::string variance_sql(const CallFacts& call) {
-  if (call.step == Step::Whole) return "";
-  if (call.step == Step::Accumulate) return "struct_pack(n := count($1)$@, x := avg($1)$@, xx := regr_sxx($1, $1)$@)";
+  if (call.step == AggregateStep::Whole) return "";
+  if (call.step == AggregateStep::Accumulate) return "struct_pack(n := count($1)$@, x := avg($1)$@, xx := regr_sxx($1, $1)$@)";
   return format("{}({} / nullif(sum($1.n){}, 0))", root ? "sqrt" : "", merged_moment('x', 'x'), sample ? " - 1" : "");
 }
 
@@ -69,8 +66,8 @@ enum class Pair : uint8_t { Population, Sample, Correlation, Xx, Yy };
 
 template <Pair statistic>
 std::string pair_sql(const CallFacts& call) {
-  if (call.step == Step::Whole) return "";
-  if (call.step == Step::Accumulate) {
+  if (call.step == AggregateStep::Whole) return "";
+  if (call.step == AggregateStep::Accumulate) {
     return "struct_pack(n := CAST(regr_count($*)$@ AS BIGINT), x := regr_avgx($*)$@, y := regr_avgy($*)$@, "
            "xx := regr_sxx($*)$@, yy := regr_syy($*)$@, xy := regr_sxy($*)$@)";
   }
@@ -91,7 +88,7 @@ constexpr Function self_merging(std::string_view name, std::string_view signatur
   return {.name = name,
           .signature = signature,
           .returns = returns,
-          .kind = aggregate,
+          .kind = Function::Kind::Aggregate,
           .aliases = aliases,
           .intermediate = partial(name),
           .ignores_duplicates = ignores_duplicates};
@@ -101,28 +98,28 @@ constexpr Function statistic(std::string_view name, std::string_view signature, 
                              std::string_view aliases = {}) {
   return {.name = name,
           .signature = signature,
-          .returns = real,
+          .returns = returns_real,
           .sql = sql,
           .nulls = Nulls::FollowOrMake,
-          .kind = aggregate,
+          .kind = Function::Kind::Aggregate,
           .aliases = aliases,
           .intermediate = signature.size() == 1 ? moments : co_moments};
 }
 
-constexpr auto rows = std::to_array<Function>({
+constexpr auto aggregate_rows = std::to_array<Function>({
     {.name = "COUNT",
      .signature = "?a",
-     .returns = count,
+     .returns = returns_count,
      .sql = count_sql,
      .nulls = Nulls::Never,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = partial("COUNT")},
     {.name = "REGR_COUNT",
      .signature = "dd",
-     .returns = count,
+     .returns = returns_count,
      .sql = count_sql,
      .nulls = Nulls::Never,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = partial("COUNT")},
     self_merging("SUM", "n|B", summed, false),
     self_merging("MIN", "a", as_first, true),
@@ -135,9 +132,9 @@ constexpr auto rows = std::to_array<Function>({
     self_merging("BIT_XOR", "i", as_first, false),
     {.name = "AVG",
      .signature = "n",
-     .returns = real,
+     .returns = returns_real,
      .sql = average_sql,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = sum_and_count},
     statistic("VAR_POP", "d", variance_sql<false, false>),
     statistic("VAR_SAMP", "d", variance_sql<true, false>, "VARIANCE"),
@@ -151,7 +148,7 @@ constexpr auto rows = std::to_array<Function>({
     {.name = "STRING_AGG",
      .signature = "S?s",
      .returns = always<TypeId::Varchar>,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .aliases = "LISTAGG",
      .intermediate = whole_group,
      .order_matters = true},
@@ -159,34 +156,34 @@ constexpr auto rows = std::to_array<Function>({
      .signature = "a",
      .returns = [](const CallFacts& call) { return call.types[0].array(); },
      .nulls = Nulls::Any,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = whole_group,
      .order_matters = true},
     // The value is the one key of their WITHIN GROUP.
     {.name = "PERCENTILE_CONT",
      .signature = "dq",
-     .returns = real,
+     .returns = returns_real,
      .sql = "quantile_cont($<$1, $2$>)$@",
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = whole_group},
     {.name = "PERCENTILE_DISC",
      .signature = "aq",
      .returns = as_first,
      .sql = "quantile_disc($<$1, $2$>)$@",
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = whole_group},
     // One bit for each key, the last lowest, set where the row's grouping set lacks it.
     {.name = "GROUPING",
      .signature = "a*",
-     .returns = count,
+     .returns = returns_count,
      .nulls = Nulls::Never,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .aliases = "GROUPING_ID",
      .intermediate = partial("GROUPING")},
 });
 
 }  // namespace
 
-List<Function> aggregate_functions() { return rows; }
+List<Function> aggregate_functions() { return aggregate_rows; }
 
 }  // namespace tufa::core

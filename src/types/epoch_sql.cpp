@@ -19,14 +19,14 @@ constexpr int64_t day = 24 * hour;
 }
 
 int64_t nanos_in(const CallFacts& call, std::string_view unit) {
-  static constexpr auto units = std::to_array<std::pair<std::string_view, int64_t>>({{"NANOSECONDS", 1},
+  static constexpr auto time_units = std::to_array<std::pair<std::string_view, int64_t>>({{"NANOSECONDS", 1},
                                                                                      {"MICROSECONDS", 1000},
                                                                                      {"MILLISECONDS", millisecond},
                                                                                      {"SECONDS", second},
                                                                                      {"MINUTES", minute},
                                                                                      {"HOURS", hour},
                                                                                      {"DAYS", day}});
-  for (const auto& [name, nanos] : units) {
+  for (const auto& [name, nanos] : time_units) {
     if (equal_ignoring_case(name, unit)) return nanos;
   }
   fail_constant(call, unit, "a time unit from NANOSECONDS to DAYS");

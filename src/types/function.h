@@ -91,11 +91,4 @@ struct Function {
   bool is_raw() const { return intermediate.sketch != nullptr && sql.write == nullptr; }
 };
 
-// Return types for rows to use.
-template <TypeId id>
-Type always(const CallFacts& /*call*/) {
-  return id;
-}
-inline Type as_first(const CallFacts& call) { return call.types[0]; }
-
 }  // namespace tufa::core

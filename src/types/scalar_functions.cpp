@@ -1,15 +1,12 @@
 #include <algorithm>
 #include <array>
 
+#include "types/function_rows.h"
 #include "types/registry.h"
 
 namespace tufa::core {
 namespace {
 
-constexpr ReturnType real = always<TypeId::Double>;
-constexpr ReturnType text = always<TypeId::Varchar>;
-constexpr ReturnType count = always<TypeId::BigInt>;
-constexpr ReturnType truth = always<TypeId::Boolean>;
 
 Type rounded(const CallFacts& call) {
   const Type type = call.types[0];
@@ -23,7 +20,7 @@ Type rounded(const CallFacts& call) {
 
 Type whole(const CallFacts& call) { return call.types[0].is_integer() ? Type(TypeId::Double) : rounded(call); }
 
-constexpr auto rows = std::to_array<Function>({
+constexpr auto scalar_rows = std::to_array<Function>({
     {.name = "GREATEST", .signature = "T*", .returns = as_first, .nulls = Nulls::Skip},
     {.name = "LEAST", .signature = "T*", .returns = as_first, .nulls = Nulls::Skip},
     {.name = "NULLIF", .signature = "TT", .returns = as_first, .nulls = Nulls::Any},
@@ -35,61 +32,61 @@ constexpr auto rows = std::to_array<Function>({
     {.name = "TRUNC", .signature = "n|iI|ek|dI", .returns = rounded, .aliases = "TRUNCATE"},
     {"SIGN", "n", always<TypeId::TinyInt>},
     {.name = "MOD", .signature = "NN", .returns = as_first, .nulls = Nulls::FollowOrMake, .fold = fold_modulo},
-    {.name = "POWER", .signature = "dd", .returns = real, .aliases = "POW"},
-    {"SQRT", "d", real},
-    {"CBRT", "d", real},
-    {"EXP", "d", real},
-    {"LN", "d", real},
-    {"LOG10", "d", real},
-    {"LOG2", "d", real},
-    {"PI", "", real},
-    {"SIN", "d", real},
-    {"COS", "d", real},
-    {"TAN", "d", real},
-    {"COT", "d", real},
-    {"ASIN", "d", real},
-    {"ACOS", "d", real},
-    {"ATAN", "d", real},
-    {"ATAN2", "dd", real},
-    {"DEGREES", "d", real},
-    {"RADIANS", "d", real},
-    {.name = "RANDOM", .signature = "", .returns = real, .aliases = "RAND", .is_volatile = true},
+    {.name = "POWER", .signature = "dd", .returns = returns_real, .aliases = "POW"},
+    {"SQRT", "d", returns_real},
+    {"CBRT", "d", returns_real},
+    {"EXP", "d", returns_real},
+    {"LN", "d", returns_real},
+    {"LOG10", "d", returns_real},
+    {"LOG2", "d", returns_real},
+    {"PI", "", returns_real},
+    {"SIN", "d", returns_real},
+    {"COS", "d", returns_real},
+    {"TAN", "d", returns_real},
+    {"COT", "d", returns_real},
+    {"ASIN", "d", returns_real},
+    {"ACOS", "d", returns_real},
+    {"ATAN", "d", returns_real},
+    {"ATAN2", "dd", returns_real},
+    {"DEGREES", "d", returns_real},
+    {"RADIANS", "d", returns_real},
+    {.name = "RANDOM", .signature = "", .returns = returns_real, .aliases = "RAND", .is_volatile = true},
 
     {"ASCII", "s", always<TypeId::Integer>},
-    {"CHR", "I", text},
-    {.name = "LENGTH", .signature = "s", .returns = count, .aliases = "CHAR_LENGTH CHARACTER_LENGTH"},
-    {"OCTET_LENGTH", "s", count, "strlen($1)"},
-    {.name = "CONCAT", .signature = "S*", .returns = text, .nulls = Nulls::Never},
-    {.name = "CONCAT_WS", .signature = "sS*", .returns = text, .nulls = Nulls::Any},
-    {.name = "LOWER", .signature = "s", .returns = text, .fold = fold_lower},
-    {.name = "UPPER", .signature = "s", .returns = text, .fold = fold_upper},
-    {"LEFT", "si", text},
-    {"RIGHT", "si", text},
-    {"LPAD", "sIs", text},
-    {"RPAD", "sIs", text},
-    {"LTRIM", "s?s", text},
-    {"RTRIM", "s?s", text},
-    {.name = "TRIM", .signature = "s?s", .returns = text, .aliases = "BTRIM"},
-    {"REPEAT", "si", text},
-    {"REPLACE", "sss", text},
-    {"REVERSE", "s", text},
-    {"SPLIT_PART", "ssi", text, {}, Nulls::Any},
-    {"STARTS_WITH", "ss", truth},
-    {"ENDS_WITH", "ss", truth},
-    {"CONTAINS", "ss", truth},
-    {.name = "STRPOS", .signature = "ss", .returns = count, .aliases = "INSTR"},
-    {"POSITION", "ss", count, "strpos($2, $1)"},
-    {.name = "SUBSTRING", .signature = "si?i", .returns = text, .aliases = "SUBSTR"},
-    {"MD5", "s", text},
-    {"REGEXP_LIKE", "ss", truth, "regexp_matches($*)"},
-    {"REGEXP_REPLACE", "sss?c", text},
-    {"REGEXP_EXTRACT", "ss?k", text},
+    {"CHR", "I", returns_text},
+    {.name = "LENGTH", .signature = "s", .returns = returns_count, .aliases = "CHAR_LENGTH CHARACTER_LENGTH"},
+    {"OCTET_LENGTH", "s", returns_count, "strlen($1)"},
+    {.name = "CONCAT", .signature = "S*", .returns = returns_text, .nulls = Nulls::Never},
+    {.name = "CONCAT_WS", .signature = "sS*", .returns = returns_text, .nulls = Nulls::Any},
+    {.name = "LOWER", .signature = "s", .returns = returns_text, .fold = fold_lower},
+    {.name = "UPPER", .signature = "s", .returns = returns_text, .fold = fold_upper},
+    {"LEFT", "si", returns_text},
+    {"RIGHT", "si", returns_text},
+    {"LPAD", "sIs", returns_text},
+    {"RPAD", "sIs", returns_text},
+    {"LTRIM", "s?s", returns_text},
+    {"RTRIM", "s?s", returns_text},
+    {.name = "TRIM", .signature = "s?s", .returns = returns_text, .aliases = "BTRIM"},
+    {"REPEAT", "si", returns_text},
+    {"REPLACE", "sss", returns_text},
+    {"REVERSE", "s", returns_text},
+    {"SPLIT_PART", "ssi", returns_text, {}, Nulls::Any},
+    {"STARTS_WITH", "ss", returns_truth},
+    {"ENDS_WITH", "ss", returns_truth},
+    {"CONTAINS", "ss", returns_truth},
+    {.name = "STRPOS", .signature = "ss", .returns = returns_count, .aliases = "INSTR"},
+    {"POSITION", "ss", returns_count, "strpos($2, $1)"},
+    {.name = "SUBSTRING", .signature = "si?i", .returns = returns_text, .aliases = "SUBSTR"},
+    {"MD5", "s", returns_text},
+    {"REGEXP_LIKE", "ss", returns_truth, "regexp_matches($*)"},
+    {"REGEXP_REPLACE", "sss?c", returns_text},
+    {"REGEXP_EXTRACT", "ss?k", returns_text},
 
-    {.name = "CARDINALITY", .signature = "A", .returns = count, .sql = "len($1)", .aliases = "ARRAY_LENGTH"},
+    {.name = "CARDINALITY", .signature = "A", .returns = returns_count, .sql = "len($1)", .aliases = "ARRAY_LENGTH"},
 });
 
 }  // namespace
 
-List<Function> scalar_functions() { return rows; }
+List<Function> scalar_functions() { return scalar_rows; }
 
 }  // namespace tufa::core

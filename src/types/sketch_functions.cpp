@@ -1,5 +1,6 @@
 #include <array>
 
+#include "types/function_rows.h"
 #include "types/registry.h"
 
 // Distinct counts and percentiles: Pinot's family, and the two APPROX_ functions.
@@ -7,10 +8,6 @@
 namespace tufa::core {
 namespace {
 
-using Step = AggregateStep;
-constexpr auto aggregate = Function::Kind::Aggregate;
-constexpr ReturnType real = always<TypeId::Double>;
-constexpr ReturnType count = always<TypeId::BigInt>;
 
 Type values_of(Type argument, Type /*result*/) { return argument.array(); }
 Type items_of(Type argument, Type /*result*/) { return argument.element().array(); }
@@ -40,20 +37,20 @@ std::string_view values_sql(const CallFacts& call) {
 }
 
 std::string distinct_count_sql(const CallFacts& call) {
-  if (call.step == Step::Accumulate) return format("list_distinct({})", values_sql(call));
+  if (call.step == AggregateStep::Accumulate) return format("list_distinct({})", values_sql(call));
   if (!call.types[0].is_array()) return "count(DISTINCT $1)$@";
   return format("coalesce(len(list_distinct({})), 0)", values_sql(call));
 }
 
 std::string item_count_sql(const CallFacts& call) {
-  return call.step == Step::Merge ? "CAST(sum($1) AS BIGINT)" : "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)";
+  return call.step == AggregateStep::Merge ? "CAST(sum($1) AS BIGINT)" : "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)";
 }
 
 // Pinot's formula: of n sorted values, the one at floor(n * p / 100) counted from 0, or the last.
 template <int whole>
 std::string percentile_sql(const CallFacts& call) {
   const std::string values = format("list_filter({}, lambda item: item IS NOT NULL)", values_sql(call));
-  if (call.step == Step::Accumulate) return values;
+  if (call.step == AggregateStep::Accumulate) return values;
   return format(
       "CAST(list_transform([list_sort({})], lambda items: items[least(CAST(floor(len(items) * $2 / {}) AS BIGINT) + 1, "
       "len(items))])[1] AS $T)",
@@ -61,26 +58,26 @@ std::string percentile_sql(const CallFacts& call) {
 }
 
 constexpr Function distinct_count(std::string_view name, std::string_view signature, Intermediate intermediate,
-                                  ReturnType returns = count, std::string_view bounded_form = {}) {
+                                  ReturnType returns = returns_count, std::string_view bounded_form = {}) {
   return {.name = name,
           .signature = signature,
           .returns = returns,
           .sql = distinct_count_sql,
           .nulls = Nulls::Never,
-          .kind = aggregate,
+          .kind = Function::Kind::Aggregate,
           .intermediate = intermediate,
           .ignores_duplicates = true,
           .bounded_form = bounded_form};
 }
 
 constexpr Function percentile(std::string_view name, std::string_view signature, Intermediate intermediate,
-                              ReturnType returns = real, std::string_view bounded_form = {}) {
+                              ReturnType returns = returns_real, std::string_view bounded_form = {}) {
   return {.name = name,
           .signature = signature,
           .returns = returns,
           .sql = percentile_sql<100>,
           .nulls = Nulls::Any,
-          .kind = aggregate,
+          .kind = Function::Kind::Aggregate,
           .intermediate = intermediate,
           .bounded_form = bounded_form};
 }
@@ -91,20 +88,20 @@ constexpr Function raw(std::string_view name, std::string_view signature, Interm
           .signature = signature,
           .returns = always<TypeId::Varchar>,
           .nulls = Nulls::Any,
-          .kind = aggregate,
+          .kind = Function::Kind::Aggregate,
           .intermediate = intermediate};
 }
 
-constexpr auto rows = std::to_array<Function>({
+constexpr auto sketch_rows = std::to_array<Function>({
     {.name = "COUNTMV",
      .signature = "A",
-     .returns = count,
+     .returns = returns_count,
      .sql = item_count_sql,
      .nulls = Nulls::Never,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = {"COUNT", [](Type /*argument*/, Type result) { return result; }}},
-    distinct_count("DISTINCTCOUNT", "v", item_set, count, "DISTINCTCOUNTSMARTHLL"),
-    distinct_count("DISTINCTCOUNTMV", "A", item_set, count, "DISTINCTCOUNTSMARTHLL"),
+    distinct_count("DISTINCTCOUNT", "v", item_set, returns_count, "DISTINCTCOUNTSMARTHLL"),
+    distinct_count("DISTINCTCOUNTMV", "A", item_set, returns_count, "DISTINCTCOUNTSMARTHLL"),
     distinct_count("DISTINCTCOUNTBITMAP", "v", bitmap),
     distinct_count("DISTINCTCOUNTBITMAPMV", "A", bitmap),
     distinct_count("DISTINCTCOUNTHLL", "v?k", hll),
@@ -126,9 +123,9 @@ constexpr auto rows = std::to_array<Function>({
     distinct_count("APPROX_COUNT_DISTINCT", "v", sketch("DATASKETCHES_HLL", sketches::hll, 14)),
 
     percentile("PERCENTILE", "np", item_list, as_first, "PERCENTILESMARTTDIGEST"),
-    percentile("PERCENTILEMV", "Mp", item_list, real, "PERCENTILESMARTTDIGEST"),
-    percentile("PERCENTILEEST", "np|yp", q_digest, count),
-    percentile("PERCENTILEESTMV", "Mp", q_digest, count),
+    percentile("PERCENTILEMV", "Mp", item_list, returns_real, "PERCENTILESMARTTDIGEST"),
+    percentile("PERCENTILEEST", "np|yp", q_digest, returns_count),
+    percentile("PERCENTILEESTMV", "Mp", q_digest, returns_count),
     raw("PERCENTILERAWEST", "np|yp", q_digest),
     raw("PERCENTILERAWESTMV", "Mp", q_digest),
     percentile("PERCENTILETDIGEST", "np?k|yp?k", t_digest),
@@ -143,10 +140,10 @@ constexpr auto rows = std::to_array<Function>({
                smart("SMART_TDIGEST", sketches::t_digest, 100, Growth::AllValues)),
     {.name = "APPROX_PERCENTILE",
      .signature = "nq",
-     .returns = real,
+     .returns = returns_real,
      .sql = percentile_sql<1>,
      .nulls = Nulls::Any,
-     .kind = aggregate,
+     .kind = Function::Kind::Aggregate,
      .intermediate = kll},
 });
 
@@ -154,6 +151,6 @@ constexpr auto rows = std::to_array<Function>({
 
 const Intermediate value_set{"VALUE_SET", values_of, Growth::DistinctValues};
 
-List<Function> sketch_functions() { return rows; }
+List<Function> sketch_functions() { return sketch_rows; }
 
 }  // namespace tufa::core

@@ -3,12 +3,12 @@
 
 #include "types/calendar.h"
 #include "types/epoch_sql.h"
+#include "types/function_rows.h"
 #include "types/registry.h"
 
 namespace tufa::core {
 namespace {
 
-constexpr ReturnType count = always<TypeId::BigInt>;
 
 // Writing the pattern is what checks the constants.
 template <std::string (*write)(const CallFacts&), TypeId result = TypeId::BigInt>
@@ -52,7 +52,7 @@ Type shifted(const CallFacts& call) {
   return call.types[2].has_date() ? TypeId::Timestamp : TypeId::BigInt;
 }
 
-constexpr auto rows = std::to_array<Function>({
+constexpr auto time_rows = std::to_array<Function>({
     {.name = "EXTRACT",
      .signature = "cw",
      .returns = extracted,
@@ -60,15 +60,15 @@ constexpr auto rows = std::to_array<Function>({
      .aliases = "DATE_PART",
      .takes_bare_unit = true},
     {"DATE_TRUNC", "ct", truncated},
-    {"YEAR", "t", count},
-    {"QUARTER", "t", count},
-    {"MONTH", "t", count},
-    {"WEEK", "t", count},
-    {.name = "DAY", .signature = "t", .returns = count, .aliases = "DAYOFMONTH"},
-    {"DAYOFYEAR", "t", count},
-    {"HOUR", "w", count},
-    {"MINUTE", "w", count},
-    {"SECOND", "w", count},
+    {"YEAR", "t", returns_count},
+    {"QUARTER", "t", returns_count},
+    {"MONTH", "t", returns_count},
+    {"WEEK", "t", returns_count},
+    {.name = "DAY", .signature = "t", .returns = returns_count, .aliases = "DAYOFMONTH"},
+    {"DAYOFYEAR", "t", returns_count},
+    {"HOUR", "w", returns_count},
+    {"MINUTE", "w", returns_count},
+    {"SECOND", "w", returns_count},
     {"CURRENT_DATE", "", always<TypeId::Date>, "CAST(epoch_ms(epoch_ms(now())) AS DATE)"},
     {"CURRENT_TIMESTAMP", "", always<TypeId::Timestamp>, "epoch_ms(epoch_ms(now()))"},
 
@@ -88,15 +88,15 @@ constexpr auto rows = std::to_array<Function>({
      .returns = checked<timestamp_diff_sql>,
      .sql = timestamp_diff_sql,
      .takes_bare_unit = true},
-    {"NOW", "", count, "epoch_ms(now())"},
+    {"NOW", "", returns_count, "epoch_ms(now())"},
     {"AGO", "c", checked<ago_sql>, ago_sql},
 
 #define TUFA_EPOCH_FUNCTIONS(UNIT, millis)                                                           \
-  {"TOEPOCH" UNIT, "L", count, "($1 // " millis ")"},                                                \
-      {"TOEPOCH" UNIT "ROUNDED", "LL", count, "($1 // " millis " // $2 * $2)", Nulls::FollowOrMake}, \
-      {"TOEPOCH" UNIT "BUCKET", "LL", count, "($1 // " millis " // $2)", Nulls::FollowOrMake},       \
-      {"FROMEPOCH" UNIT, "L", count, "($1 * " millis ")"},                                           \
-      {"FROMEPOCH" UNIT "BUCKET", "LL", count, "($1 * $2 * " millis ")"}
+  {"TOEPOCH" UNIT, "L", returns_count, "($1 // " millis ")"},                                                \
+      {"TOEPOCH" UNIT "ROUNDED", "LL", returns_count, "($1 // " millis " // $2 * $2)", Nulls::FollowOrMake}, \
+      {"TOEPOCH" UNIT "BUCKET", "LL", returns_count, "($1 // " millis " // $2)", Nulls::FollowOrMake},       \
+      {"FROMEPOCH" UNIT, "L", returns_count, "($1 * " millis ")"},                                           \
+      {"FROMEPOCH" UNIT "BUCKET", "LL", returns_count, "($1 * $2 * " millis ")"}
     TUFA_EPOCH_FUNCTIONS("SECONDS", "1000"),
     TUFA_EPOCH_FUNCTIONS("MINUTES", "60000"),
     TUFA_EPOCH_FUNCTIONS("HOURS", "3600000"),
@@ -106,6 +106,6 @@ constexpr auto rows = std::to_array<Function>({
 
 }  // namespace
 
-List<Function> time_functions() { return rows; }
+List<Function> time_functions() { return time_rows; }
 
 }  // namespace tufa::core

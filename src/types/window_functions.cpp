@@ -1,5 +1,6 @@
 #include <array>
 
+#include "types/function_rows.h"
 #include "types/registry.h"
 
 namespace tufa::core {
@@ -19,7 +20,7 @@ constexpr Function other_row(std::string_view name, std::string_view signature, 
           .can_ignore_nulls = true};
 }
 
-constexpr auto rows = std::to_array<Function>({
+constexpr auto window_rows = std::to_array<Function>({
     ranking("ROW_NUMBER", always<TypeId::BigInt>),
     ranking("RANK", always<TypeId::BigInt>),
     ranking("DENSE_RANK", always<TypeId::BigInt>),
@@ -35,6 +36,6 @@ constexpr auto rows = std::to_array<Function>({
 
 }  // namespace
 
-List<Function> window_functions() { return rows; }
+List<Function> window_functions() { return window_rows; }
 
 }  // namespace tufa::core

@@ -1,0 +1,52 @@
+#include "parser/rescan.h"
+
+#include <algorithm>
+
+namespace tufa::core {
+namespace {
+
+void copy_text(Value& value) {
+  if (value.kind == Value::Kind::Text) value.text = keep(value.text);
+  if (value.kind != Value::Kind::Many || value.items[0].kind != Value::Kind::Text) return;
+  Vec<Value> items(value.items);
+  for (Value& item : items) copy_text(item);
+  value.items = items.list();
+}
+
+}  // namespace
+
+std::optional<List<Token>> literal_places(const Scanned& statement) {
+  const List<Token> places = filter_list(statement.tokens.list(), [](const Token& token) { return token.mask != 0; });
+  // AND.5 is two tokens, and AND1.5 is not.
+  const auto could_join = [&](const Token& token) {
+    const char before = token.span.begin == 0 ? ' ' : statement.text[token.span.begin - 1];
+    return token.kind == Tok::NUMBER && (in_word(before) || before == '.');
+  };
+  return std::ranges::any_of(places, could_join) ? std::nullopt : std::optional(places);
+}
+
+size_t hash_before_literals(std::string_view text) {
+  constexpr size_t longest = 64;
+  const auto starts_literal = [](char c) { return is_digit(c) || c == '\''; };
+  const std::string_view start = text.substr(0, longest);
+  return std::hash<std::string_view>()({start.begin(), std::ranges::find_if(start, starts_literal)});
+}
+
+std::optional<List<Value>> rescan(std::string_view text, std::string_view known, List<Token> places) {
+  Vec<Value> literals;
+  literals.reserve(places.size());
+  size_t position = 0;
+  size_t known_position = 0;
+  for (const Token& place : places) {
+    const std::string_view between = known.substr(known_position, place.span.begin - known_position);
+    if (!text.substr(position).starts_with(between)) return std::nullopt;
+    Scanner scanner(text, position + between.size());
+    if (!scanner.scan_literal_like(place, literals)) return std::nullopt;
+    copy_text(literals.back());
+    position = scanner.position();
+    known_position = place.span.end;
+  }
+  return text.substr(position) == known.substr(known_position) ? std::optional(literals.list()) : std::nullopt;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,106 @@
+-- Each query must give the same rows as written, as rewritten and in stages. One that ends with a line
+-- starting ORDER BY must also give them in the same order.
+
+-- Joins.
+SELECT * FROM loose l JOIN keyed k ON l.a = k.a AND l.b < k.b;
+SELECT l.a, k.s FROM loose l LEFT JOIN keyed k ON l.a = k.a AND l.b = 1 AND k.b = 1;
+SELECT l.a FROM loose l LEFT JOIN keyed k ON l.a = k.a WHERE k.a IS NULL;
+SELECT l.a FROM loose l LEFT JOIN keyed k ON l.a = k.a;
+SELECT l.a FROM loose l LEFT JOIN spread p ON l.a = p.a;
+SELECT l.a, p.b FROM loose l RIGHT JOIN spread p ON l.a = p.a WHERE l.b > 0 OR l.b IS NULL;
+SELECT l.a, p.a FROM loose l FULL JOIN spread p ON l.a < p.b;
+SELECT l.a, p.a FROM loose l FULL JOIN spread p ON l.a = p.a WHERE p.b > 1;
+SELECT a, l.b, c.b FROM loose l FULL JOIN copied c USING (a);
+SELECT a, b, s FROM loose NATURAL JOIN keyed;
+SELECT c.a, p.a FROM copied c LEFT JOIN spread p ON c.a = p.a;
+SELECT p.a, COUNT(*) FROM keyed k LEFT JOIN spread p ON k.a = p.a GROUP BY p.a;
+SELECT COUNT(*) FROM loose, vacant;
+SELECT * FROM loose l LEFT JOIN (keyed k JOIN spread p ON k.a = p.a) ON l.b = k.b;
+SELECT l.a FROM loose l, keyed k, spread p WHERE l.a = k.a AND k.a = p.a AND p.a = l.b;
+SELECT l.a, k.a FROM loose l JOIN keyed k ON l.a = k.a AND l.b = 1 OR l.a = k.a AND k.s = 'y';
+SELECT l.a FROM loose l JOIN spread p ON l.a IS NOT DISTINCT FROM p.a;
+SELECT l.a FROM loose l SEMI JOIN spread p ON l.a = p.a ANTI JOIN copied c ON c.b = l.b + 1;
+SELECT l.a, k.b FROM loose l LEFT JOIN (SELECT a, 7 AS b FROM keyed) k ON l.a = k.a WHERE k.b IS NULL;
+SELECT l.a, k.a FROM loose l LEFT JOIN keyed k ON 1 = 0;
+
+-- Aggregates.
+SELECT COUNT(*), COUNT(a), SUM(a), AVG(a), MIN(s), MAX(s), COUNT(DISTINCT a), SUM(DISTINCT a) FROM vacant;
+SELECT s, COUNT(DISTINCT a), AVG(DISTINCT b), SUM(a) FILTER (WHERE b > 1), BIT_XOR(a), BOOL_OR(a > 1) FROM loose GROUP BY s;
+SELECT VAR_SAMP(km), STDDEV_POP(km), COVAR_POP(km, fare), COVAR_SAMP(km, id), CORR(km, id), REGR_SXX(id, km), REGR_SYY(fare, id), REGR_COUNT(km, fare) FROM trips;
+SELECT city, VAR_SAMP(fare), STDDEV(fare), VAR_POP(id) FROM trips GROUP BY 1;
+SELECT STRING_AGG(s, '/' ORDER BY a DESC, s), ARRAY_AGG(a ORDER BY a) FROM loose;
+SELECT s, PERCENTILE_CONT(0.3) WITHIN GROUP (ORDER BY a), PERCENTILE_DISC(0.3) WITHIN GROUP (ORDER BY a DESC) FROM spread GROUP BY s;
+SELECT a, s, GROUPING(a, s), COUNT(*), COUNT(DISTINCT b), SUM(a) FROM spread GROUP BY CUBE (a, s);
+SELECT a, COUNT(*) FROM vacant GROUP BY ROLLUP (a);
+SELECT a, COUNT(*) FROM loose GROUP BY GROUPING SETS (a, a, (), ());
+SELECT a, COUNT(*) FROM spread GROUP BY ROLLUP (a) HAVING a IS NULL;
+SELECT a, s, STRING_AGG(s, '' ORDER BY s) FROM spread GROUP BY a, ROLLUP (s);
+SELECT a + b + 1 AS total, COUNT(*) AS n FROM loose GROUP BY a + b HAVING n > 0;
+SELECT s, SUM(a) FROM loose GROUP BY ALL;
+SELECT DISTINCT a, b FROM keyed;
+SELECT 1 FROM loose HAVING 1 = 0;
+SELECT COUNT(*) FROM (SELECT MAX(a) FROM vacant) t;
+SELECT * FROM city_totals WHERE fares > 10;
+
+-- Subqueries.
+SELECT a FROM loose WHERE a NOT IN (SELECT a FROM spread);
+SELECT a FROM loose WHERE a NOT IN (SELECT a FROM keyed);
+SELECT a FROM loose WHERE a NOT IN (SELECT a FROM vacant);
+SELECT a FROM loose l WHERE a NOT IN (SELECT p.a FROM spread p WHERE p.s = l.s);
+SELECT a, a IN (SELECT a FROM spread), a IN (SELECT a FROM vacant), a > ALL (SELECT b FROM keyed), a <> ANY (SELECT b FROM spread) FROM loose;
+SELECT a, (SELECT COUNT(*) FROM spread p WHERE p.a = l.a), (SELECT SUM(b) + l.b FROM spread p WHERE p.a < l.a) FROM loose l;
+SELECT a, (SELECT COUNT(*) FROM spread p WHERE p.a = l.a HAVING COUNT(*) < 2) FROM loose l;
+SELECT a, (SELECT s FROM keyed k WHERE k.a = l.b) FROM loose l;
+SELECT a, (SELECT p.b FROM spread p WHERE p.a <= l.a ORDER BY p.b DESC NULLS LAST LIMIT 1 OFFSET 1) FROM loose l;
+SELECT a FROM keyed k WHERE k.a IN (1, 3) AND (SELECT p.b FROM spread p WHERE p.a = k.a) > 1;
+SELECT a FROM loose l WHERE EXISTS (SELECT 1 FROM keyed k WHERE EXISTS (SELECT 1 FROM spread p WHERE p.a = k.a AND p.b = l.b));
+SELECT a FROM loose l WHERE l.b = 0 OR EXISTS (SELECT a FROM keyed WHERE a = l.a INTERSECT SELECT b FROM spread WHERE s = l.s);
+SELECT s, (SELECT MAX(l.a) + k.b FROM keyed k WHERE k.a = 1) FROM loose l GROUP BY s;
+SELECT l.a, t.* FROM loose l LEFT JOIN LATERAL (SELECT k.a, RANK() OVER (ORDER BY k.b) FROM keyed k WHERE k.a > l.a) t ON TRUE;
+WITH t AS (SELECT s, SUM(b) AS n FROM spread GROUP BY s) SELECT x.s, y.s FROM t x JOIN t y ON x.n > y.n;
+WITH t AS (SELECT a FROM loose ORDER BY a LIMIT 4) SELECT a FROM t UNION ALL SELECT COUNT(*) FROM t;
+
+-- Set operations.
+SELECT a FROM loose UNION SELECT b FROM copied UNION ALL SELECT NULL;
+SELECT a, s FROM loose INTERSECT ALL SELECT a, s FROM spread;
+SELECT a FROM loose EXCEPT ALL SELECT a FROM keyed EXCEPT SELECT a FROM vacant;
+SELECT * FROM (SELECT a FROM loose EXCEPT SELECT a FROM copied) t WHERE a IS NULL;
+SELECT COUNT(*) FROM (SELECT a FROM copied UNION ALL SELECT a FROM spread UNION ALL VALUES (1), (2)) t;
+
+-- Windows.
+SELECT id, SUM(fare) OVER w, LAG(fare, 1, 0) OVER w, NTILE(2) OVER w FROM trips WINDOW w AS (PARTITION BY city ORDER BY id);
+SELECT id, COUNT(*) OVER (ORDER BY day RANGE BETWEEN INTERVAL '1' MONTH PRECEDING AND CURRENT ROW EXCLUDE TIES) FROM trips;
+SELECT id, LAST_VALUE(fare IGNORE NULLS) OVER (ORDER BY id ROWS 1 PRECEDING), CUME_DIST() OVER (ORDER BY fare DESC) FROM trips;
+SELECT a, s FROM spread QUALIFY RANK() OVER (PARTITION BY s ORDER BY a DESC) = 1;
+SELECT * FROM (SELECT a, s, COUNT(*) OVER (PARTITION BY s) AS n FROM spread) t WHERE s = 'x' AND a = 2;
+SELECT s, SUM(SUM(b)) OVER (ORDER BY s) FROM spread GROUP BY s;
+
+-- Arrays.
+SELECT id, stop, n FROM trips, UNNEST(stops) WITH ORDINALITY AS u (stop, n) WHERE id < 5 AND stop <> 1;
+SELECT id, stop FROM trips LEFT JOIN UNNEST(stops) AS u (stop) ON TRUE;
+SELECT id, stops[1], 2 = ANY (stops), 2 <> ALL (stops), ARRAY[id, NULL] FROM trips;
+
+-- Expressions.
+SELECT 7 / 2, -7 / 2, 7 % -2, 7.0 / 2, 7e0 / 2, 1.5 * 1.5, 2147483647 + 3000000000, - -1, 1 - (2 - 3), 'a' || 1;
+SELECT id / 2, fare / 2, km / 2, -id * -2, fare * id - 1, id - (id - 1), ROUND(fare, 1), CEIL(fare), MOD(id, 4) FROM trips;
+SELECT day + INTERVAL '1' MONTH, day - 1, day - DATE '2024-01-01', started + INTERVAL '90' MINUTE, started - day FROM trips;
+SELECT DATE '2024-01-31' + INTERVAL '1' MONTH, TIMESTAMP '2024-01-01 00:00:00' - INTERVAL '1 day 2 hours';
+SELECT EXTRACT(DOW FROM day), DATE_TRUNC('month', started), YEAR(day), EXTRACT(EPOCH FROM started) FROM trips;
+SELECT id FROM trips WHERE day IN ('2024-02-29', '2024-03-01') OR started < '2024-01-01' OR fare IN (12.5, 3) OR km IN (1000000, 0.1);
+SELECT TRIM(LEADING 'O' FROM city), SUBSTRING(city FROM 2 FOR 2), POSITION('s' IN city), LPAD(city, 6, '*'), LEFT(city, id) FROM trips;
+SELECT city LIKE 'O%', city NOT ILIKE 'o!%' ESCAPE '!', city = 'O''Hare "2"', shared IS NOT TRUE, NOT shared FROM trips;
+SELECT CASE id WHEN 1 THEN 'one' WHEN NULL THEN 'none' END, id::VARCHAR, CAST(fare AS INTEGER), id NOT IN (1, NULL) FROM trips;
+SELECT a FROM loose WHERE (a, s) IN ((1, 'x'), (2, 'x'));
+SELECT a, b FROM keyed WHERE (a, b) >= (2, 1);
+
+-- Order.
+SELECT a, b FROM spread
+ORDER BY a DESC, b;
+SELECT s FROM spread
+ORDER BY a NULLS FIRST, b + 1 DESC LIMIT 3 OFFSET 2;
+SELECT city AS id, SUM(fare) FROM trips GROUP BY city
+ORDER BY 2 DESC, id FETCH FIRST 2 ROWS ONLY;
+SELECT a FROM loose UNION SELECT a FROM keyed
+ORDER BY a DESC;
+SELECT a + 1 FROM (SELECT a FROM keyed ORDER BY a DESC LIMIT 3) t
+ORDER BY a;
