@@ -3,6 +3,7 @@ project(tufa VERSION 0.1.0 LANGUAGES CXX)
 
 option(TUFA_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TUFA_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+option(TUFA_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
 set(TUFA_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,9 +31,16 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.3 REQUIRED)
 find_package(Threads REQUIRED)
 
+if(TUFA_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 add_subdirectory(grammar)
 add_subdirectory(src)
 
 if(TUFA_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
 endif()

@@ -198,8 +198,7 @@ call[ast::Expr* e] locals [ast::Call* c, Vec<const ast::Expr*> args]
     ( IGNORE_NULLS { $c->ignore_nulls = true; } )?
     ')' { $e->args = $args.list(); }
     ( WITHIN_GROUP '(' orderBy ')' { b->within_group($c, $orderBy.result.list()); } )?
-    ( APPROXIMATE { $c->approximate = true; } )?
-    ( FILTER '(' WHERE expression ')' { $c->filter = $expression.result; } )?
+    ( APPROXIMATE { $c->approximate = true; } | FILTER '(' WHERE expression ')' { b->filter($c, $expression.result); } )*
     ( (OVER | IGNORE_NULLS_OVER { $c->ignore_nulls = true; })
       ( NAME { $c->over = b->window_named(); } | window { $c->over = $window.result; } ) )?
   ;

@@ -31,6 +31,12 @@ target_link_libraries(
   tufa PRIVATE $<BUILD_INTERFACE:tufa_grammar> $<BUILD_INTERFACE:fmt::fmt-header-only>
                $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${ANTLR_LIBRARY} Threads::Threads)
 
+# For tufa's own tests and benchmarks, which also reach below the public API.
+add_library(tufa_internals INTERFACE)
+target_include_directories(tufa_internals INTERFACE .)
+target_link_libraries(tufa_internals INTERFACE tufa fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+target_compile_definitions(tufa_internals INTERFACE TUFA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 add_executable(tufa_program ${program_sources})
 set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tufa_program PRIVATE .)

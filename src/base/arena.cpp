@@ -7,6 +7,16 @@
 #include "base/failure.h"
 
 namespace tufa::core {
+namespace {
+
+// AddressSanitizer sees an overrun only at the end of a block.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool one_block_each = true;
+#else
+constexpr bool one_block_each = false;
+#endif
+
+}  // namespace
 
 Arena::~Arena() {
   while (last_block_) {
@@ -20,7 +30,8 @@ void* Arena::allocate_in_new_block(size_t size) {
   // Blocks stay below the size at which malloc maps fresh pages for each request.
   constexpr size_t smallest_block = size_t{8} * 1024;
   constexpr size_t largest_block = size_t{64} * 1024;
-  const size_t capacity = std::max(size, std::clamp(heap_bytes_, smallest_block, largest_block));
+  const size_t usual = std::clamp(heap_bytes_, smallest_block, largest_block);
+  const size_t capacity = std::max(size, one_block_each ? 0 : usual);
   if (capacity > limit_ - heap_bytes_) {
     fail(Code::LimitExceeded, {}, format("planning needs more than {} bytes of memory", limit_),
          "simplify the query or raise query.max.planning.bytes");

@@ -51,9 +51,9 @@ const Expr* bind_offset(const ast::Expr* syntax, const ast::Frame& frame, const 
     offset = coerce(offset, type.is_temporal() ? Type::interval(true) : type, block.query, syntax->span);
   }
   const bool suits = frame.unit != FrameUnit::Range ? offset->type.is_integer()
-                    : type.is_number()
-                        ? offset->type.is_number()
-                        : offset->type.is(TypeId::Interval) || (type.is(TypeId::Date) && offset->type.is_integer());
+                     : type.is_number()
+                         ? offset->type.is_number()
+                         : offset->type.is(TypeId::Interval) || (type.is(TypeId::Date) && offset->type.is_integer());
   if (!suits)
     fail(Code::TypeMismatch, syntax->span, format("the offset of this frame cannot be {}", to_string(offset->type)));
   if (is_negative_literal(*offset, block.query)) {

@@ -145,7 +145,7 @@ class Classifier {
       return emit(Tok::TRIM_SIDE);
     }
     if (after == Tok::JOIN && (is("SEMI") || is("ANTI"))) return emit(is("SEMI") ? Tok::SEMI : Tok::ANTI);
-    if (ends_operand(before) || is_any(before, {Tok::ASC, Tok::DESC})) return word_after_operand();
+    if (ends_operand(before) || is_any(before, {Tok::ASC, Tok::DESC, Tok::APPROXIMATE})) return word_after_operand();
     emit(Tok::NAME);
   }
 
@@ -160,7 +160,7 @@ class Classifier {
       next_ += 2;  // It is the default.
       return;
     }
-    if (previous() == Tok::CLOSE) {
+    if (previous() == Tok::CLOSE || previous() == Tok::APPROXIMATE) {
       if (is("FILTER") && ahead(2).kind == Tok::WHERE) return emit(Tok::FILTER);
       if (is("OVER") && (after == Tok::OPEN || after == Tok::NAME)) return emit(Tok::OVER);
       if (is("WITHIN") && after == Tok::GROUP && !is("BY", 2)) return emit(Tok::WITHIN_GROUP, 2);

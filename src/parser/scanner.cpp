@@ -103,7 +103,8 @@ Scanned Scanner::next_statement() {
     if (position_ == text_.size() || peek() == ';') break;
     const size_t begin = position_;
     Token token{.slot = static_cast<uint32_t>(scanned.tokens.size())};
-    if (previous.kind != Tok::IN || peek() != '(' || !scan_list(token, scanned.literals)) scan_token(token, scanned.literals);
+    if (previous.kind != Tok::IN || peek() != '(' || !scan_list(token, scanned.literals))
+      scan_token(token, scanned.literals);
     token.span = from(begin);
     scanned.tokens.push_back(token);
     previous = token;

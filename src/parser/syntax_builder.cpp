@@ -183,6 +183,11 @@ void SyntaxBuilder::separator(ast::Call* call, size_t arguments) const {
   call->has_for |= kind == Tok::FOR;
 }
 
+void SyntaxBuilder::filter(ast::Call* call, const ast::Expr* condition) const {
+  if (call->filter != nullptr) fail(Code::Syntax, last().span, "this call has two FILTER clauses");
+  call->filter = condition;
+}
+
 void SyntaxBuilder::within_group(ast::Call* call, List<ast::SortItem> order) const {
   if (!call->order.empty()) fail(Code::Syntax, last().span, "this call has both ORDER BY and WITHIN GROUP");
   call->within_group = true;

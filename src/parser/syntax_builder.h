@@ -53,6 +53,7 @@ class SyntaxBuilder {
   static ast::Expr* ungroup(ast::Expr* group);
   static ast::Call* call(ast::Expr* function_name);
   void separator(ast::Call* call, size_t arguments) const;
+  void filter(ast::Call* call, const ast::Expr* condition) const;
   void within_group(ast::Call* call, List<ast::SortItem> order) const;
 
   const ast::Window* window_named() const;

@@ -87,7 +87,9 @@ void fail_at_token(const Scanned& statement, List<Token> tokens, size_t position
     for (const Tok keyword : {Tok::SELECT, Tok::FROM, Tok::WHERE, Tok::GROUP, Tok::HAVING, Tok::ORDER, Tok::LIMIT}) {
       nearest.consider(spelling_of(keyword));
     }
-    if (!nearest.best().empty()) hint += format("; {}", nearest.hint());
+    if (nearest.best().empty()) continue;
+    hint += format("; {}", nearest.hint());
+    break;
   }
   fail(Code::Syntax, token.span,
        token.kind == Tok::FINISH ? "the query ends too soon" : format("unexpected {}", excerpt(text)), hint);

@@ -88,8 +88,7 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
 
 BoundPlan BoundPlan::fresh(std::shared_ptr<const CompiledPlan> compiled) {
   const CompiledPlan& plan = *compiled;
-  return {std::move(compiled), plan.query->literals.values(), plan.requested.passed,
-          plan.requested.warnings};
+  return {std::move(compiled), plan.query->literals.values(), plan.requested.passed, plan.requested.warnings};
 }
 
 }  // namespace tufa::core

@@ -101,7 +101,8 @@ std::shared_ptr<const BoundPlan> Engine::plan_afresh(std::string_view sql, const
       BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, rules_, {records_guards})));
 }
 
-std::shared_ptr<const BoundPlan> Engine::accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql, const Context& context) const {
+std::shared_ptr<const BoundPlan> Engine::accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql,
+                                                    const Context& context) const {
   hit->from_cache = true;
   if (!is_sampled(context.count(Meter::CacheHit), context.snapshot->options.cache_verification_rate)) return hit;
   const auto discredit = [&] {

@@ -56,7 +56,8 @@ class Engine {
                                                bool records_guards) const;
   std::shared_ptr<const BoundPlan> plan_through_cache(std::string_view sql, const Context& context) const;
   // Counts the hit, and compares a sample of hits with fresh plans.
-  std::shared_ptr<const BoundPlan> accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql, const Context& context) const;
+  std::shared_ptr<const BoundPlan> accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql,
+                                              const Context& context) const;
   void publish(const std::shared_ptr<Snapshot>& snapshot);
 
   const RuleSet& rules_;

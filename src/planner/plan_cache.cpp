@@ -60,7 +60,8 @@ bool PlanCache::find_by_text(std::string_view sql, BoundPlan& into) const {
     for (auto [each, end] = index.by_start.equal_range(start_hash); each != end; ++each) {
       for (Variant& variant : each->second->variants) {
         const CompiledPlan& plan = *variant.plan;
-        std::optional<List<Value>> values = plan.literal_places ? rescan(sql, plan.text, *plan.literal_places) : std::nullopt;
+        std::optional<List<Value>> values =
+            plan.literal_places ? rescan(sql, plan.text, *plan.literal_places) : std::nullopt;
         if (values) values = plan.query->literals.rebind(*values);
         if (!values) continue;
         each->second->was_used = true;
@@ -85,7 +86,8 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
     known = positions_.end();
   }
   if (known == positions_.end()) {
-    const auto added = waiting_.entries.insert(waiting_.entries.end(), {std::string(key), hash_before_literals(plan->text)});
+    const auto added =
+        waiting_.entries.insert(waiting_.entries.end(), {std::string(key), hash_before_literals(plan->text)});
     waiting_.bytes += added->bytes();
     known = positions_.emplace(added->key, added).first;
     indexes_.with_each([&](Index& index) {
@@ -111,7 +113,9 @@ void PlanCache::drop_least_used_variant(Entry& entry) {
     for (size_t i = 0; i < hits.size(); ++i) hits[i] += std::exchange(variants[i].hits, variants[i].hits / 2);
   });
   const auto least = std::ranges::min_element(hits) - hits.begin();
-  indexes_.with_each([&](Index& index) { index.by_template[entry.key].variants.erase(index.by_template[entry.key].variants.begin() + least); });
+  indexes_.with_each([&](Index& index) {
+    index.by_template[entry.key].variants.erase(index.by_template[entry.key].variants.begin() + least);
+  });
   queue_of(entry).bytes -= entry.variant_bytes[least];
   entry.variant_bytes.erase(entry.variant_bytes.begin() + least);
 }
@@ -125,7 +129,8 @@ void PlanCache::make_room() {
     Queue& queue = too_many_wait || proven_.entries.empty() ? waiting_ : proven_;
     const auto oldest = queue.entries.begin();
     bool was_used = false;
-    indexes_.with_each([&](Index& index) { was_used |= std::exchange(index.by_template[oldest->key].was_used, false); });
+    indexes_.with_each(
+        [&](Index& index) { was_used |= std::exchange(index.by_template[oldest->key].was_used, false); });
     if (!was_used || chances == 0) {
       remove(oldest);
       continue;
@@ -141,7 +146,8 @@ void PlanCache::make_room() {
 void PlanCache::remove(Position entry) {
   indexes_.with_each([&](Index& index) {
     const auto [first, last] = index.by_start.equal_range(entry->start_hash);
-    const auto own = std::find_if(first, last, [&](const auto& each) { return each.second == &index.by_template[entry->key]; });
+    const auto own =
+        std::find_if(first, last, [&](const auto& each) { return each.second == &index.by_template[entry->key]; });
     if (own != last) index.by_start.erase(own);
     index.by_template.erase(entry->key);
   });

@@ -7,7 +7,6 @@
 namespace tufa::core {
 namespace {
 
-
 Type sum_of(Type type) {
   if (type.is(TypeId::Decimal)) return Type::decimal(max_precision, type.scale);
   return type.is_integer() ? TypeId::BigInt : TypeId::Double;
@@ -58,7 +57,8 @@ std::string merged_moment(char a, char b) {
 template <bool sample, bool root>
 std::string variance_sql(const CallFacts& call) {
   if (call.step == AggregateStep::Whole) return "";
-  if (call.step == AggregateStep::Accumulate) return "struct_pack(n := count($1)$@, x := avg($1)$@, xx := regr_sxx($1, $1)$@)";
+  if (call.step == AggregateStep::Accumulate)
+    return "struct_pack(n := count($1)$@, x := avg($1)$@, xx := regr_sxx($1, $1)$@)";
   return format("{}({} / nullif(sum($1.n){}, 0))", root ? "sqrt" : "", merged_moment('x', 'x'), sample ? " - 1" : "");
 }
 

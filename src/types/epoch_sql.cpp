@@ -20,12 +20,12 @@ constexpr int64_t day = 24 * hour;
 
 int64_t nanos_in(const CallFacts& call, std::string_view unit) {
   static constexpr auto time_units = std::to_array<std::pair<std::string_view, int64_t>>({{"NANOSECONDS", 1},
-                                                                                     {"MICROSECONDS", 1000},
-                                                                                     {"MILLISECONDS", millisecond},
-                                                                                     {"SECONDS", second},
-                                                                                     {"MINUTES", minute},
-                                                                                     {"HOURS", hour},
-                                                                                     {"DAYS", day}});
+                                                                                          {"MICROSECONDS", 1000},
+                                                                                          {"MILLISECONDS", millisecond},
+                                                                                          {"SECONDS", second},
+                                                                                          {"MINUTES", minute},
+                                                                                          {"HOURS", hour},
+                                                                                          {"DAYS", day}});
   for (const auto& [name, nanos] : time_units) {
     if (equal_ignoring_case(name, unit)) return nanos;
   }

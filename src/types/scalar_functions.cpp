@@ -7,7 +7,6 @@
 namespace tufa::core {
 namespace {
 
-
 Type rounded(const CallFacts& call) {
   const Type type = call.types[0];
   if (!type.is(TypeId::Decimal)) return type;

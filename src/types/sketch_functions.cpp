@@ -8,7 +8,6 @@
 namespace tufa::core {
 namespace {
 
-
 Type values_of(Type argument, Type /*result*/) { return argument.array(); }
 Type items_of(Type argument, Type /*result*/) { return argument.element().array(); }
 Type bytes(Type /*argument*/, Type /*result*/) { return TypeId::Varbinary; }
@@ -43,7 +42,8 @@ std::string distinct_count_sql(const CallFacts& call) {
 }
 
 std::string item_count_sql(const CallFacts& call) {
-  return call.step == AggregateStep::Merge ? "CAST(sum($1) AS BIGINT)" : "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)";
+  return call.step == AggregateStep::Merge ? "CAST(sum($1) AS BIGINT)"
+                                           : "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)";
 }
 
 // Pinot's formula: of n sorted values, the one at floor(n * p / 100) counted from 0, or the last.

@@ -9,7 +9,6 @@
 namespace tufa::core {
 namespace {
 
-
 // Writing the pattern is what checks the constants.
 template <std::string (*write)(const CallFacts&), TypeId result = TypeId::BigInt>
 Type checked(const CallFacts& call) {
@@ -91,7 +90,7 @@ constexpr auto time_rows = std::to_array<Function>({
     {"NOW", "", returns_count, "epoch_ms(now())"},
     {"AGO", "c", checked<ago_sql>, ago_sql},
 
-#define TUFA_EPOCH_FUNCTIONS(UNIT, millis)                                                           \
+#define TUFA_EPOCH_FUNCTIONS(UNIT, millis)                                                                   \
   {"TOEPOCH" UNIT, "L", returns_count, "($1 // " millis ")"},                                                \
       {"TOEPOCH" UNIT "ROUNDED", "LL", returns_count, "($1 // " millis " // $2 * $2)", Nulls::FollowOrMake}, \
       {"TOEPOCH" UNIT "BUCKET", "LL", returns_count, "($1 // " millis " // $2)", Nulls::FollowOrMake},       \

@@ -65,7 +65,9 @@ class Generator:
             return self.scalar_subquery(scope)
         if size == 0 or self.chance(0.65):
             return self.column(scope) if self.chance(0.85) else self.constant()
-        form = self.pick("({} + {})", "({} - {})", "({} * {})", "COALESCE({}, {})", "NULLIF({}, {})", "GREATEST({}, {})", "CASE")
+        form = self.pick(
+            "({} + {})", "({} - {})", "({} * {})", "COALESCE({}, {})", "NULLIF({}, {})", "GREATEST({}, {})", "CASE"
+        )
         if form == "CASE":
             form = f"CASE WHEN {self.condition(scope, size - 1)} THEN {{}} ELSE {{}} END"
         return form.format(self.number(scope, size - 1), self.number(scope, size - 1))
@@ -79,7 +81,15 @@ class Generator:
         if self.nests(scope, 0.35):
             return self.subquery_test(scope)
         if size > 0 and self.chance(0.3):
-            form = self.pick("({} AND {})", "({} AND {})", "({} OR {})", "({} OR {})", "(NOT {})", "(({}) IS NOT FALSE)", "(({}) IS NULL)")
+            form = self.pick(
+                "({} AND {})",
+                "({} AND {})",
+                "({} OR {})",
+                "({} OR {})",
+                "(NOT {})",
+                "(({}) IS NOT FALSE)",
+                "(({}) IS NULL)",
+            )
             return form.format(*(self.condition(scope, size - 1) for _ in range(form.count("{}"))))
         value, kind = self.number(scope, size), self.random.randrange(10)
         if kind == 0:
@@ -124,7 +134,10 @@ class Generator:
         # An aggregate of outer columns alone would belong to the outer query.
         value = self.column(scope.own())
         if self.chance(0.25):
-            value = self.pick(f"{value} + {self.number(scope.flat(), 0)}", f"CASE WHEN {self.condition(scope.own(), 0)} THEN {value} END")
+            value = self.pick(
+                f"{value} + {self.number(scope.flat(), 0)}",
+                f"CASE WHEN {self.condition(scope.own(), 0)} THEN {value} END",
+            )
         forms = ["COUNT(*)", "COUNT({})", "SUM({})", "MIN({})", "MAX({})"]
         call = self.pick(*forms, *(["COUNT(DISTINCT {})", "SUM(DISTINCT {})"] if distinct else [])).format(value)
         return call + (f" FILTER (WHERE {self.condition(scope.own(), 0)})" if self.chance(0.1) else "")
@@ -134,7 +147,9 @@ class Generator:
         partition = f"PARTITION BY {self.pick(*own.numbers, *own.texts)} " if self.chance(0.7) else ""
         order = f"ORDER BY {self.column(own)}{self.pick('', ' DESC', ' NULLS FIRST')}"
         total_order = "ORDER BY " + ", ".join(own.numbers + own.texts)
-        frame = self.pick("", "RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING", "GROUPS BETWEEN 1 PRECEDING AND CURRENT ROW EXCLUDE GROUP")
+        frame = self.pick(
+            "", "RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING", "GROUPS BETWEEN 1 PRECEDING AND CURRENT ROW EXCLUDE GROUP"
+        )
         return self.pick(
             f"{self.pick('RANK', 'DENSE_RANK')}() OVER ({partition}{order})",
             f"{self.aggregate(own, distinct=False)} OVER ({partition})",
@@ -229,4 +244,6 @@ def with_other_literals(sql, seed):
     """The same template. The result may be invalid, which a cache must also get right."""
     choose = random.Random(seed).choice
     sql = re.sub(r"(?<![\w.])\d(?![\w.])", lambda old: choose([old[0]] * 12 + ["0", "1", "2", "7", "3000000000"]), sql)
-    return re.sub(r"'[xy]'", lambda old: choose([old[0], "'x'", "'it''s'"]), sql).replace("1.5", choose(["1.5", "2.25"]))
+    return re.sub(r"'[xy]'", lambda old: choose([old[0], "'x'", "'it''s'"]), sql).replace(
+        "1.5", choose(["1.5", "2.25"])
+    )

@@ -62,7 +62,9 @@ def same_rows(expected, actual, ordered=False):
 class Database:
     def __init__(self, workers=3):
         self.workers = workers
-        self.standard = self._connect("SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
+        self.standard = self._connect(
+            "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'"
+        )
         self.plain = self._connect()
         # A worker runs the plan as it is given.
         self.cluster = self._connect("PRAGMA disable_optimizer")
@@ -83,7 +85,9 @@ class Database:
             return
         spread = f"hash({', '.join(facts['partitionedBy'])})" if "partitionedBy" in facts else "rowid"
         for worker in range(self.workers):
-            self.cluster.execute(f"CREATE TABLE {table}_{worker} AS FROM {table} WHERE {spread} % {self.workers} = {worker}")
+            self.cluster.execute(
+                f"CREATE TABLE {table}_{worker} AS FROM {table} WHERE {spread} % {self.workers} = {worker}"
+            )
         self.cluster.execute(f"DROP TABLE {table}")
 
     @staticmethod

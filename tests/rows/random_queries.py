@@ -25,7 +25,10 @@ def verdict(database, sql, rewrite, plan):
         except (duckdb.Error, AssertionError) as error:
             return f"{way} fails", str(error)
         if not same_rows(expected, actual):
-            return f"{way} differs", f"missing {Counter(expected) - Counter(actual)}, extra {Counter(actual) - Counter(expected)}"
+            return (
+                f"{way} differs",
+                f"missing {Counter(expected) - Counter(actual)}, extra {Counter(actual) - Counter(expected)}",
+            )
     return "right", ""
 
 

@@ -47,7 +47,14 @@ def test_misuse_exits_with_2(words, cause):
     assert cause in done.stderr
 
 
-@pytest.mark.parametrize("save", [lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text.replace("\n", "\r"), lambda text: "\n/* a; b */\n" + text.rstrip().rstrip(";")])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\n/* a; b */\n" + text.rstrip().rstrip(";"),
+    ],
+)
 def test_files_as_people_save_them(tmp_path, save):
     files = [ROOT / "examples" / name for name in ("shop.sql", "shop.json", "top_countries.sql")]
     for file in files:
@@ -70,7 +77,9 @@ def test_cluster_config_reloads_between_statements(tmp_path):
     config = tmp_path / "cluster.properties"
     config.write_text("helix.other.key=1\n")
     words = [TUFA, "plan", *CATALOG, "--cluster-config", config, "--query-log", tmp_path / "log", "--metrics", "-"]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
 
         def is_approximate():
             process.stdin.write(DISTINCT + ";")
@@ -96,7 +105,11 @@ def test_cluster_config_reloads_between_statements(tmp_path):
 
 def test_set_is_stronger_than_a_config_file(tmp_path):
     (tmp_path / "c").write_text("use.approximate.function=true\nnumGroupsLimit: 7\n")
-    plan = json.loads(tufa("plan", *CATALOG, "--set", "use.approximate.function=false", "--config", tmp_path / "c", "-e", DISTINCT).stdout)
+    plan = json.loads(
+        tufa(
+            "plan", *CATALOG, "--set", "use.approximate.function=false", "--config", tmp_path / "c", "-e", DISTINCT
+        ).stdout
+    )
     assert (plan["approximateFunctionApplied"], plan["memory"]["numGroupsLimit"]) == (False, 7)
 
 
@@ -111,7 +124,10 @@ def test_normalize_lists_literals_and_guards():
 
 def test_summary_counts_real_hits_where_there_is_a_catalog():
     script = "".join(f"SELECT a, b FROM loose ORDER BY {position};" for position in (1, 2, 1)) + "SELECT 1"
-    without, with_catalog = (json.loads(tufa("normalize", "--summary", "--format", "json", *flags, "-e", script).stdout) for flags in ([], CATALOG))
+    without, with_catalog = (
+        json.loads(tufa("normalize", "--summary", "--format", "json", *flags, "-e", script).stdout)
+        for flags in ([], CATALOG)
+    )
     assert [row["count"] for row in without["templates"]] == [3, 1]
     assert (without["expectedHitRate"], with_catalog["expectedHitRate"]) == (0.5, 0.25)
 
@@ -130,7 +146,10 @@ def test_golden_update_changes_only_expected_text(tmp_path):
     assert failed.returncode == 1
     assert f"{file}:5" in failed.stdout and "- stale" in failed.stdout
     assert tufa("golden", "--update", file).returncode == tufa("golden", file).returncode == 0
-    assert file.read_bytes() == start + b'SELECT t1.x FROM "t" AS t1\r\n\r\n# Next.\r\nnormalize\r\nselect 1\r\n----\r\nSELECT ?i\r\n1\r\n'
+    assert (
+        file.read_bytes()
+        == start + b'SELECT t1.x FROM "t" AS t1\r\n\r\n# Next.\r\nnormalize\r\nselect 1\r\n----\r\nSELECT ?i\r\n1\r\n'
+    )
 
 
 def test_every_rule_has_a_golden_where_it_fires_and_one_where_it_must_not():

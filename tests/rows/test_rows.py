@@ -18,7 +18,11 @@ def both_ways(database, sql, *flags):
 
 
 @pytest.mark.parametrize("sql", QUERIES)
-@pytest.mark.parametrize("setting", ["numWorkers=1", "maxBroadcastRows=0", "skipPlannerRules=" + ",".join(SKIPPABLE)], ids=["broadcast", "hash", "no-rules"])
+@pytest.mark.parametrize(
+    "setting",
+    ["numWorkers=1", "maxBroadcastRows=0", "skipPlannerRules=" + ",".join(SKIPPABLE)],
+    ids=["broadcast", "hash", "no-rules"],
+)
 def test_same_rows_as_written(database, sql, setting):
     expected = database.as_written(sql)
     for actual in both_ways(database, sql, "--set", setting):
@@ -29,24 +33,63 @@ def test_same_rows_as_written(database, sql, setting):
 @pytest.mark.parametrize(
     ("sql", "rows"),
     [
-        ("SELECT k.a, t.n FROM keyed k, LATERAL (SELECT COUNT(*) AS n FROM loose l WHERE l.a = k.a + 3 GROUP BY ROLLUP (l.s)) t WHERE k.a < 2", [(0, 0), (1, 1), (1, 1)]),
-        ("SELECT k.a, c.a FROM keyed k LEFT JOIN copied c ON c.a = k.a AND EXISTS (SELECT 1 FROM loose l WHERE l.a = k.a AND l.b = c.b) WHERE k.a < 3", [(0, None), (1, 1), (2, None)]),
-        ("SELECT x, y FROM (VALUES (1), (2)) l (x) FULL JOIN (VALUES (2), (3)) r (y) ON x = y AND y IN (SELECT a FROM keyed)", [(1, None), (2, 2), (None, 3)]),
-        ("SELECT (1, NULL) = (1, 2), (1, NULL) = (2, 2), (1, NULL) < (2, 0), (NULL, NULL) IS NULL, (1, NULL) IS NOT NULL", [(None, False, True, True, False)]),
-        ("SELECT a, (a, s) IN (SELECT a, s FROM copied) FROM keyed", [(0, False), (1, None), (2, None), (3, False), (5, False)]),
+        (
+            "SELECT k.a, t.n FROM keyed k, LATERAL (SELECT COUNT(*) AS n FROM loose l WHERE l.a = k.a + 3 GROUP BY ROLLUP (l.s)) t WHERE k.a < 2",
+            [(0, 0), (1, 1), (1, 1)],
+        ),
+        (
+            "SELECT k.a, c.a FROM keyed k LEFT JOIN copied c ON c.a = k.a AND EXISTS (SELECT 1 FROM loose l WHERE l.a = k.a AND l.b = c.b) WHERE k.a < 3",
+            [(0, None), (1, 1), (2, None)],
+        ),
+        (
+            "SELECT x, y FROM (VALUES (1), (2)) l (x) FULL JOIN (VALUES (2), (3)) r (y) ON x = y AND y IN (SELECT a FROM keyed)",
+            [(1, None), (2, 2), (None, 3)],
+        ),
+        (
+            "SELECT (1, NULL) = (1, 2), (1, NULL) = (2, 2), (1, NULL) < (2, 0), (NULL, NULL) IS NULL, (1, NULL) IS NOT NULL",
+            [(None, False, True, True, False)],
+        ),
+        (
+            "SELECT a, (a, s) IN (SELECT a, s FROM copied) FROM keyed",
+            [(0, False), (1, None), (2, None), (3, False), (5, False)],
+        ),
         ("SELECT a FROM keyed WHERE (a, b) = (SELECT 3, 4)", [(3,)]),
         ("SELECT * FROM (VALUES (1, 2)) l (x, k) JOIN (VALUES (2, 3)) r (k, y) USING (k)", [(2, 1, 3)]),
         ("SELECT CAST(city AS VARCHAR(2)) FROM trips WHERE id = 1", [("Os",)]),
-        ("SELECT x'00fF' = x'00ff', INTERVAL '1 02:30' DAY TO MINUTE = INTERVAL '1 day 150 minutes', INTERVAL '4' HOUR / 2 = INTERVAL 2 HOURS", [(True, True, True)]),
+        (
+            "SELECT x'00fF' = x'00ff', INTERVAL '1 02:30' DAY TO MINUTE = INTERVAL '1 day 150 minutes', INTERVAL '4' HOUR / 2 = INTERVAL 2 HOURS",
+            [(True, True, True)],
+        ),
         ("SELECT x, y FROM UNNEST(ARRAY[1, 2], ARRAY['p']) AS u (x, y)", [(1, "p"), (2, None)]),
-        ("SELECT PERCENTILE(x, 50), PERCENTILE(x, 0), PERCENTILE100(x), PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY x), PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY x) FROM (VALUES (1), (2), (3), (4), (NULL)) v (x)", [(3, 1, 4, 2, 2.5)]),
-        ("SELECT PERCENTILE(id, 50), PERCENTILEMV(stops, 50), DISTINCTCOUNT(city), DISTINCTCOUNTMV(stops), COUNTMV(stops) FROM trips", [(4, 2, 3, 5, 7)]),
+        (
+            "SELECT PERCENTILE(x, 50), PERCENTILE(x, 0), PERCENTILE100(x), PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY x), PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY x) FROM (VALUES (1), (2), (3), (4), (NULL)) v (x)",
+            [(3, 1, 4, 2, 2.5)],
+        ),
+        (
+            "SELECT PERCENTILE(id, 50), PERCENTILEMV(stops, 50), DISTINCTCOUNT(city), DISTINCTCOUNTMV(stops), COUNTMV(stops) FROM trips",
+            [(4, 2, 3, 5, 7)],
+        ),
         ("SELECT PERCENTILE(a, 50), DISTINCTCOUNT(a) FROM vacant", [(None, 0)]),
-        ("SELECT DATETRUNC('day', millis), DATETRUNC('MONTH', millis / 1000, 'SECONDS', 'Asia/Tokyo', 'HOURS') FROM trips WHERE id = 1", [(1706659200000, 474087)]),
-        ("SELECT DATETIMECONVERT(millis, '1:MILLISECONDS:EPOCH', '5:MINUTES:EPOCH', '15:MINUTES'), DATETIMECONVERT(millis, '1:MILLISECONDS:EPOCH', '1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd', 'DAYS|1') FROM trips WHERE id = 3", [(5697318, "2024-02-29")]),
-        ("SELECT TIMECONVERT(millis, 'MILLISECONDS', 'DAYS'), toEpochHours(millis), toEpochMinutesRounded(millis, 10), toEpochDaysBucket(millis, 7), fromEpochDays(2) FROM trips WHERE id = 2", [(19782, 474776, 28486570, 2826, 172800000)]),
-        ("SELECT toDateTime(millis, 'HH:mm ''$1'''), fromDateTime('2024-02-29', 'yyyy-MM-dd'), fromDateTime('x', 'yyyy', 'UTC', 5) FROM trips WHERE id = 2", [("08:15 $1", 1709164800000, 5)]),
-        ("SELECT timestampAdd(DAY, 1, millis) - millis, timestampDiff('hour', millis, millis + 7199999), MINUTE(DATEBIN('20m', started, TIMESTAMP '2024-01-01 00:05:00')) FROM trips WHERE id = 3", [(86400000, 1, 25)]),
+        (
+            "SELECT DATETRUNC('day', millis), DATETRUNC('MONTH', millis / 1000, 'SECONDS', 'Asia/Tokyo', 'HOURS') FROM trips WHERE id = 1",
+            [(1706659200000, 474087)],
+        ),
+        (
+            "SELECT DATETIMECONVERT(millis, '1:MILLISECONDS:EPOCH', '5:MINUTES:EPOCH', '15:MINUTES'), DATETIMECONVERT(millis, '1:MILLISECONDS:EPOCH', '1:DAYS:SIMPLE_DATE_FORMAT:yyyy-MM-dd', 'DAYS|1') FROM trips WHERE id = 3",
+            [(5697318, "2024-02-29")],
+        ),
+        (
+            "SELECT TIMECONVERT(millis, 'MILLISECONDS', 'DAYS'), toEpochHours(millis), toEpochMinutesRounded(millis, 10), toEpochDaysBucket(millis, 7), fromEpochDays(2) FROM trips WHERE id = 2",
+            [(19782, 474776, 28486570, 2826, 172800000)],
+        ),
+        (
+            "SELECT toDateTime(millis, 'HH:mm ''$1'''), fromDateTime('2024-02-29', 'yyyy-MM-dd'), fromDateTime('x', 'yyyy', 'UTC', 5) FROM trips WHERE id = 2",
+            [("08:15 $1", 1709164800000, 5)],
+        ),
+        (
+            "SELECT timestampAdd(DAY, 1, millis) - millis, timestampDiff('hour', millis, millis + 7199999), MINUTE(DATEBIN('20m', started, TIMESTAMP '2024-01-01 00:05:00')) FROM trips WHERE id = 3",
+            [(86400000, 1, 25)],
+        ),
         ("SELECT now() - ago('PT1H30M'), CURRENT_DATE <= CURRENT_TIMESTAMP", [(5400000, True)]),
     ],
 )
@@ -93,7 +136,9 @@ def test_random_queries():
 
 
 def test_cached_plans_equal_fresh_ones_on_random_queries():
-    stream = [generator.with_other_literals(generator.query(seed), variant) for seed in range(400) for variant in range(5)]
+    stream = [
+        generator.with_other_literals(generator.query(seed), variant) for seed in range(400) for variant in range(5)
+    ]
     cache = ["--set", "query.plan.cache.enabled=true"]
     for words in (["plan", "--sql", "duckdb"], ["rewrite", "--format", "json"]):
         assert answer_lines(words + cache, stream) == answer_lines(words, stream)

@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(tufa_tests ${unit_sources})
+set_target_properties(tufa_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(tufa_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tufa_tests PRIVATE tufa_internals GTest::gmock GTest::gtest_main rapidcheck)
+# Optimizing test bodies takes far longer than it saves.
+target_compile_options(tufa_tests PRIVATE -O0)
+add_test(NAME unit COMMAND tufa_tests)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+add_executable(tufa_thread_tests threads_test.cpp)
+target_include_directories(tufa_thread_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tufa_thread_tests PRIVATE tufa_internals GTest::gtest_main)
+target_compile_options(tufa_thread_tests PRIVATE -O0)
+add_test(NAME threads COMMAND tufa_thread_tests)
+
+add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE_CURRENT_SOURCE_DIR}/golden)
+
+add_test(NAME rows COMMAND Python3::Interpreter -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(rows PROPERTIES ENVIRONMENT TUFA=$<TARGET_FILE:tufa_program>)
+
+# These need Clang and TUFA_FUZZ. scripts/fuzz builds and runs them.
+foreach(target scanner parser planner catalog)
+  add_executable(fuzz_${target} EXCLUDE_FROM_ALL fuzz/entry.cpp)
+  target_compile_definitions(fuzz_${target} PRIVATE TUFA_FUZZ_TARGET=fuzz_${target})
+  target_include_directories(fuzz_${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fuzz_${target} PRIVATE tufa_internals)
+  target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <tufa/tufa.h>
+
+#include "parser/normalizer.h"
+#include "parser/parser.h"
+#include "parser/rescan.h"
+
+// Any bytes may be refused. None may crash, and none may break what is checked here: each target returns
+// what is wrong, or nothing. The unit tests run them too.
+namespace tufa::fuzz {
+
+inline std::vector<std::string> statements_of(std::string_view bytes, size_t chunk) {
+  StatementReader reader;
+  std::vector<std::string> statements;
+  const auto drain = [&] {
+    while (const std::optional<Statement> statement = reader.next()) statements.push_back(statement->text);
+  };
+  for (size_t position = 0; position < bytes.size(); position += chunk) {
+    reader.feed(bytes.substr(position, chunk));
+    drain();
+  }
+  reader.finish();
+  drain();
+  return statements;
+}
+
+inline std::string fuzz_scanner(std::string_view bytes) {
+  // Text with these bytes may pass for UTF-16 in one piece and not in another.
+  const bool may_be_wide = bytes.find_first_of(std::string_view("\0\xFE\xFF", 3)) != std::string_view::npos;
+  if (statements_of(bytes, 3) != statements_of(bytes, bytes.size()) && !may_be_wide)
+    return "chunks change the statements";
+  core::Arena arena;
+  const core::Workspace workspace(arena);
+  try {
+    const core::Scanned scanned = core::Scanner(bytes).next_statement();
+    core::template_of(scanned);
+    const auto places = core::literal_places(scanned);
+    const auto again = places ? core::rescan(bytes, bytes, *places) : scanned.literals.list();
+    return again && std::ranges::equal(*again, scanned.literals, core::identical) ? "" : "a rescan differs";
+  } catch (const core::Failure& failure) {
+    return failure.code == core::Code::Internal ? failure.message : "";
+  }
+}
+
+inline std::string fuzz_parser(std::string_view bytes) {
+  core::Arena arena;
+  const core::Workspace workspace(arena);
+  try {
+    return core::parse_query(core::Scanner(bytes).next_statement(), 0, 0, 200).query != nullptr ? "" : "no tree";
+  } catch (const core::Failure& failure) {
+    return failure.span.begin <= failure.span.end ? "" : "a span ends before it starts";
+  }
+}
+
+template <class T>
+std::string fault_in(const Result<T>& result) {
+  return !result && result.error().code == "INTERNAL_ERROR" ? result.error().to_string() : "";
+}
+
+// The binder, every rule under the validator, every emitter, and the cache against a fresh plan.
+inline std::string fuzz_planner(std::string_view bytes) {
+  const auto planner_with = [](const std::string& setting) {
+    Catalog catalog = Catalog::load(TUFA_SOURCE_DIR "/tests/rows/schema.sql").value();
+    catalog.add_file(TUFA_SOURCE_DIR "/tests/rows/layout.json").value();
+    return Planner(catalog, Settings::parse("query.max.planning.bytes=8000000\nvalidatePlan=true\n" + setting).value());
+  };
+  static const Planner fresh = planner_with("");
+  static const Planner cached = planner_with("query.plan.cache.enabled=true\nquery.plan.cache.size=200");
+  const Result<Plan> plan = fresh.plan(bytes);
+  if (!plan) return fault_in(plan);
+  const Result<std::string> json = plan->to_json(Dialect::DuckDb);
+  const Result<Plan> again = cached.plan(bytes);
+  if (json && (!again || again->to_json(Dialect::DuckDb).value() != *json)) return "the cached plan differs";
+  return fault_in(json) + fault_in(plan->to_text()) + fault_in(plan->to_sql(Dialect::DuckDb));
+}
+
+inline std::string fuzz_catalog(std::string_view bytes) {
+  static const Catalog known = Catalog::load(TUFA_SOURCE_DIR "/examples/shop.sql").value();
+  Catalog catalog = known;
+  const Result<void> as_ddl = catalog.add_ddl(bytes);
+  const Result<void> as_json = catalog.add_json(bytes);
+  const std::string faults = fault_in(as_ddl) + fault_in(as_json) + fault_in(Settings::parse(bytes));
+  if (!as_ddl && !as_json) return faults;
+  const Planner planner(catalog);
+  return faults + fault_in(planner.plan("SELECT * FROM orders JOIN spending USING (customer_id) WHERE quantity > 3")) +
+         fault_in(planner.plan("TABLE loose"));
+}
+
+}  // namespace tufa::fuzz

@@ -1,0 +1,81 @@
+#include "bench/large_inputs.h"
+#include "tests/unit/support.h"
+
+namespace tufa::test {
+namespace {
+
+using bench::repeated;
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr size_t small_stack = size_t{12} * 512 * 1024;
+constexpr int scale_down = 10;
+#else
+constexpr size_t small_stack = size_t{512} * 1024;
+constexpr int scale_down = 1;
+#endif
+
+// Plans and renders on a small stack, and gives the first error.
+std::string outcome_of(const bench::LargeInput& input) {
+  std::string outcome;
+  bench::run_with_stack(small_stack, [&] {
+    Catalog catalog;
+    catalog.add_ddl(input.ddl).value();
+    const Result<Plan> plan = Planner(catalog).plan(input.sql);
+    outcome = error_of(plan);
+    if (!plan) return;
+    for (const Result<std::string>& text :
+         {plan->to_json(Dialect::DuckDb), plan->to_text(), plan->to_sql(Dialect::DuckDb)}) {
+      if (!text) outcome = error_of(text);
+    }
+  });
+  return outcome;
+}
+
+std::string outcome_of(const std::string& sql) { return outcome_of(bench::over_one_table(sql)); }
+
+std::string nested(const std::string& open, const std::string& core, const std::string& close, int depth) {
+  return repeated(open, "", depth) + core + repeated(close, "", depth);
+}
+
+TEST(Limits, LargeInputsPlanOnASmallStack) {
+  for (const bench::Shape& shape : bench::large_shapes())
+    EXPECT_EQ(outcome_of(shape.make(shape.size / scale_down)), "no error") << shape.name;
+  EXPECT_EQ(outcome_of("SELECT 1 FROM t t0" + repeated(" JOIN t t# ON t#.x = t@.y", "", 300)), "no error");
+}
+
+TEST(Limits, NestingWorksUpToItsLimitAndNoFurther) {
+  for (const auto& query : std::vector<std::function<std::string(int)>>{
+           [](int depth) { return "SELECT " + nested("(1 + ", "x", ")", depth) + " FROM t"; },
+           [](int depth) { return "SELECT " + nested("ABS(", "x", ")", depth) + " FROM t"; },
+           [](int depth) { return "SELECT " + nested("CASE WHEN y = # THEN x ELSE ", "0", " END", depth) + " FROM t"; },
+           [](int depth) { return nested("SELECT x, SUM(y) AS y FROM (", "SELECT * FROM t", ") q GROUP BY x", depth); },
+           [](int depth) { return nested("SELECT x FROM t t# WHERE x IN (", "SELECT y FROM t", ")", depth); },
+           [](int depth) { return nested("SELECT (", "SELECT 1", ")", depth); }}) {
+    EXPECT_EQ(outcome_of(query(200)), "no error") << query(2);
+    EXPECT_THAT(outcome_of(query(201)), HasSubstr("nested more than 200 deep"));
+  }
+}
+
+TEST(Limits, WhatGrowsWithoutBracketsIsRefusedNotFatal) {
+  for (const std::string& sql :
+       {"SELECT " + repeated("NOT", " ", 100'000) + " TRUE",
+        "SELECT x" + repeated("::INT::BIGINT", "", 50'000) + " FROM t",
+        "SELECT " + repeated("x * 2 / 3", " % ", 50'000) + " FROM t",
+        repeated("SELECT 1 EXCEPT SELECT 2", " UNION ", 20'000), "SELECT 1 FROM " + repeated("t t#", ", ", 5000),
+        "SELECT " + nested("(", "TRUE", " BETWEEN TRUE AND TRUE)", 100),
+        "SELECT 1 FROM t GROUP BY CUBE (" + repeated("x + #", ", ", 40) + ")"}) {
+    EXPECT_THAT(outcome_of(sql), HasSubstr("LIMIT_EXCEEDED")) << sql.substr(0, 60);
+  }
+}
+
+TEST(Limits, AreSettingsThatAQueryCannotRaise) {
+  EXPECT_THAT(error_of(Planner().plan(std::string(size_t{16} << 20, ' ') + "SELECT 1")),
+              HasSubstr("longer than 16777216 bytes"));
+  EXPECT_THAT(error_of(planner_with("query.max.nesting=1").plan("SELECT ((1))")), HasSubstr("more than 1 deep"));
+  EXPECT_THAT(error_of(planner_with("query.max.planning.bytes=65536").plan("SELECT " + repeated("#", ", ", 5000))),
+              HasSubstr("query.max.planning.bytes"));
+  EXPECT_THAT(error_of(planner_with().plan("SET query.max.nesting = 999; SELECT 1")), HasSubstr("not of a query"));
+}
+
+}  // namespace
+}  // namespace tufa::test
