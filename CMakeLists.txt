@@ -1,6 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(tufa VERSION 0.1.0 LANGUAGES CXX)
 
+include(cmake/TufaTesting.cmake)
+find_program(ANTLR_TOOL antlr4)
+if(NOT ANTLR_TOOL AND NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/BuildApart.cmake)
+  return()
+endif()
+
 option(TUFA_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TUFA_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(TUFA_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
@@ -30,6 +37,8 @@ find_package(fmt 10 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.3 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(EDITLINE_INCLUDE_DIR editline.h REQUIRED)
+find_library(EDITLINE_LIBRARY NAMES libeditline.a editline REQUIRED)
 
 if(TUFA_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -37,6 +46,10 @@ endif()
 
 add_subdirectory(grammar)
 add_subdirectory(src)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(TUFA_BUILD_TESTS)
   enable_testing()

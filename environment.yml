@@ -13,6 +13,7 @@ dependencies:
   - fmt=12.2
   - nlohmann_json=3.12
   - cli11=2.7
+  - editline=1.17
   # To test and measure.
   - gtest=1.17
   - rapidcheck=2023.4.13

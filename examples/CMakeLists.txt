@@ -6,3 +6,16 @@ function(add_example name expected)
 endfunction()
 
 add_example(guard_rail "before: unbounded\nafter: at most [0-9]+ bytes, approximate")
+add_example(own_catalog "Scan visits .* where latency_ms > 900 limit 5")
+add_example(own_functions "Aggregate LEAF.*HISTOGRAM.*Memory: at most")
+add_example(own_rule "Filter STARTS_WITH")
+add_example(walk_plan "stage 1 on every worker, hash from 2.*same bytes")
+
+tufa_add_golden_tests(golden_example PATHS golden SOURCES golden_planner.cpp)
+
+# A sanitizer's runtime cannot be loaded into Python.
+if(NOT TUFA_SANITIZE)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME example.from_python COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/from_python.py $<TARGET_FILE:tufa>)
+  set_tests_properties(example.from_python PROPERTIES PASS_REGULAR_EXPRESSION "3 stages, approximate: True")
+endif()

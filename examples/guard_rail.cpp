@@ -26,7 +26,7 @@ int main() try {
   tufa::Settings cluster;
   cluster.set("use.approximate.function", "true").value();
   cluster.set("approximate.function.distinct.count.params", "threshold=1000;log2m=12").value();
-  planner.set_cluster_settings(cluster);
+  planner.set_cluster_settings(cluster).value();
   report("after", planner);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

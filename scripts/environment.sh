@@ -1,6 +1,6 @@
 # Source this from bash. It installs the packages of environment.yml in .env/, once, and puts them on the PATH.
 TUFA_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-TUFA_ENV=$TUFA_ROOT/.env
+TUFA_ENV=${TUFA_ENV:-$TUFA_ROOT/.env}
 
 tufa_install_environment() {
   local installer
@@ -12,7 +12,7 @@ tufa_install_environment() {
   local packages flags=(--yes --quiet --prefix "$TUFA_ENV" --override-channels --channel conda-forge)
   mapfile -t packages < <(sed -n 's/^  - \([^ ]*=[0-9.]*\).*/\1/p' "$TUFA_ROOT/environment.yml")
   echo "Installing the build tools in $TUFA_ENV" >&2
-  rm -rf "$TUFA_ENV"
+  if [ -d "$TUFA_ENV/conda-meta" ]; then rm -rf "$TUFA_ENV"; fi
   "$installer" create "${flags[@]}" "${packages[@]}" || return
   # antlr-cpp-runtime overwrites GoogleTest's headers with older ones.
   "$installer" install "${flags[@]}" --force-reinstall --no-deps "$(printf '%s\n' "${packages[@]}" | grep ^gtest=)" || return
@@ -25,3 +25,4 @@ export JAVA_HOME=$TUFA_ENV/lib/jvm
 export CXX=$TUFA_ENV/bin/x86_64-conda-linux-gnu-g++
 export CMAKE_PREFIX_PATH=$TUFA_ENV
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+export CCACHE_BASEDIR=$TUFA_ROOT

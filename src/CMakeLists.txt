@@ -22,28 +22,49 @@ foreach(source IN LISTS sources program_sources)
 endforeach()
 set_source_files_properties(cli/arguments.cpp PROPERTIES UNITY_GROUP flags)
 
-add_library(tufa STATIC ${sources})
+set_source_files_properties(planner/physical_api.cpp PROPERTIES UNITY_GROUP physical)
+
+file(READ emit/page.html page)
+file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emit/page.html)
+
+add_library(tufa_objects OBJECT ${sources})
+target_compile_definitions(tufa_objects PRIVATE TUFA_VERSION="${PROJECT_VERSION}")
+target_include_directories(tufa_objects PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tufa_objects PRIVATE tufa_grammar fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+add_library(tufa_static STATIC)
+target_include_directories(tufa_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tufa_static PRIVATE tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
+
+add_library(tufa SHARED)
 add_library(tufa::tufa ALIAS tufa)
-target_compile_features(tufa PUBLIC cxx_std_20)
-target_compile_definitions(tufa PRIVATE TUFA_VERSION="${PROJECT_VERSION}")
-target_include_directories(tufa PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
-target_link_libraries(
-  tufa PRIVATE $<BUILD_INTERFACE:tufa_grammar> $<BUILD_INTERFACE:fmt::fmt-header-only>
-               $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${ANTLR_LIBRARY} Threads::Threads)
+set_target_properties(tufa PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_features(tufa INTERFACE cxx_std_20)
+target_include_directories(tufa INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(tufa PRIVATE tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
+
+add_library(tufa_testing INTERFACE)
+add_library(tufa::testing ALIAS tufa_testing)
+set_target_properties(tufa_testing PROPERTIES EXPORT_NAME testing)
+target_link_libraries(tufa_testing INTERFACE tufa)
 
 # For tufa's own tests and benchmarks, which also reach below the public API.
 add_library(tufa_internals INTERFACE)
 target_include_directories(tufa_internals INTERFACE .)
-target_link_libraries(tufa_internals INTERFACE tufa fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(tufa_internals INTERFACE tufa_static fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(tufa_internals INTERFACE TUFA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_executable(tufa_program ${program_sources})
 set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tufa_program PRIVATE .)
-target_link_libraries(tufa_program PRIVATE tufa::tufa CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_target_properties(tufa tufa_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_link_libraries(tufa_program PRIVATE tufa_static CLI11::CLI11 nlohmann_json::nlohmann_json ${EDITLINE_LIBRARY})
+target_include_directories(tufa_program SYSTEM PRIVATE ${EDITLINE_INCLUDE_DIR})
+set_target_properties(tufa_objects tufa_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 add_dependencies(tufa_program tufa_layers)
 if(NOT TUFA_SANITIZE)
   # The program then needs only glibc, and starts sooner.
   target_link_options(tufa_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
+  # The library hides its own standard library, so a host may be built with an older compiler.
+  target_link_options(tufa PRIVATE -static-libstdc++ LINKER:--strip-debug,--exclude-libs,ALL)
 endif()

@@ -42,7 +42,7 @@ TEST(Threads, PlanThroughTheCacheWhileSettingsAndCatalogChange) {
   for (std::jthread& thread : threads) thread = std::jthread(plan_some);
   for (int round = 1; round * 100 < thread_count * queries_each; ++round) {
     while (planned < round * 100) std::this_thread::yield();
-    planner.set_cluster_settings(round % 2 == 0 ? on : off);
+    planner.set_cluster_settings(round % 2 == 0 ? on : off).value();
     planner.set_catalog(catalog);
     EXPECT_LE(planner.meters()["QUERY_PLAN_CACHE_SIZE"], 4);
   }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <tufa/definitions.h>
 #include <tufa/error.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,8 +15,13 @@ class Catalog;
 struct Access;
 }  // namespace core
 
-// Tables, views and their statistics. Copies are cheap, and independent of each other.
-class Catalog {
+struct TableInfo {
+  std::string name;
+  std::vector<std::string> columns;
+};
+
+// Tables, views, their statistics, and the engine's functions. Copies are cheap, and independent of each other.
+class TUFA_API Catalog {
  public:
   Catalog();
 
@@ -23,8 +30,21 @@ class Catalog {
 
   // Each adds to what is there, or fails and changes nothing. A file is DDL, or JSON if it starts with a brace.
   Result<void> add_file(const std::string& path);
+  Result<void> add_text(std::string_view ddl_or_json);
   Result<void> add_ddl(std::string_view ddl);
   Result<void> add_json(std::string_view json);
+  Result<void> add_function(const ScalarFunction& function);
+  Result<void> add_function(const AggregateFunction& function);
+
+  // Asked, perhaps by several threads, for a table that the catalog lacks. `path` is any schema and then the table,
+  // in lower case. Its answers are kept; setting it again forgets them.
+  using TableProvider = std::function<std::optional<TableDefinition>(const std::vector<std::string>& path)>;
+  void set_table_provider(TableProvider provider);
+
+  // Without those of the provider.
+  std::vector<TableInfo> tables() const;
+  // How many statements of its DDL did not concern a planner.
+  size_t skipped_statements() const;
 
  private:
   friend struct core::Access;

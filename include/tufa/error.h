@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tufa/api.h>
+
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -7,7 +9,7 @@
 
 namespace tufa {
 
-struct Error {
+struct TUFA_API Error {
   std::string code;  // Stable, such as UNKNOWN_COLUMN. docs/errors.md lists them.
   std::string message;
   std::string hint;     // May be empty.
@@ -19,10 +21,12 @@ struct Error {
 
   // All of the above for a terminal, on several lines.
   std::string to_string() const;
+  // {"error": {...}}, on one line.
+  std::string to_json() const;
 };
 
 // What value() throws on a Result that has none. tufa itself throws nothing else.
-class BadResult : public std::runtime_error {
+class TUFA_API BadResult : public std::runtime_error {
  public:
   explicit BadResult(const Error& error) : std::runtime_error(error.to_string()) {}
 };

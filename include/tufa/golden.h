@@ -1,20 +1,15 @@
 #pragma once
 
-#include <tufa/catalog.h>
-#include <tufa/settings.h>
-
-#include <string>
-#include <vector>
+#include <tufa/planner.h>
 
 // Golden-plan files: queries with the output that they should give. docs/golden.md has the format.
 namespace tufa {
 
 struct GoldenOptions {
-  // What the file's own `catalog` and `set` lines add to.
-  Catalog catalog;
-  Settings settings;
   // Rewrite expected text that differs, and do not count it as a failure.
   bool update = false;
+  // Given each block's line, and its command and SQL. Without it, all run.
+  std::function<bool(size_t line, std::string_view block)> select = {};
 };
 
 struct GoldenBlock {
@@ -23,7 +18,15 @@ struct GoldenBlock {
   bool updated = false;
 };
 
-// Fails only if the file, or a catalog or setting in it, cannot be read.
-Result<std::vector<GoldenBlock>> run_golden_file(const std::string& path, const GoldenOptions& options = {});
+// The file's `catalog`, `ddl` and `set` lines add to a fork of `planner`.
+// It fails only if the file, or a catalog or setting in it, cannot be read.
+TUFA_API Result<std::vector<GoldenBlock>> run_golden_file(const std::string& path, const Planner& planner,
+                                                          const GoldenOptions& options = {});
+
+// The *.test and *.golden files in a folder and below it, or the one file given.
+TUFA_API Result<std::vector<std::string>> find_golden_files(const std::string& path);
+
+// The lines that differ, marked - and +, among a few that do not. Empty for equal texts.
+TUFA_API std::string diff_lines(std::string_view before, std::string_view after);
 
 }  // namespace tufa

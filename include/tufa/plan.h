@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tufa/error.h>
+#include <tufa/physical.h>
 
 #include <cstdint>
 #include <memory>
@@ -26,7 +26,7 @@ struct ResultColumn {
 };
 
 // A finished physical plan. It is immutable, cheap to copy, safe to share between threads, and outlives its Planner.
-class Plan {
+class TUFA_API Plan {
  public:
   std::vector<ResultColumn> result_schema() const;
   bool approximate_function_applied() const;
@@ -37,6 +37,8 @@ class Plan {
 
   // On one line. With a dialect, each stage also has its SQL.
   Result<std::string> to_json(std::optional<Dialect> stage_sql = std::nullopt) const;
+  // The same as values, to walk.
+  Result<physical::Plan> to_physical(std::optional<Dialect> stage_sql = std::nullopt) const;
   // A tree for people.
   Result<std::string> to_text() const;
   // The optimized query as one statement.

@@ -2,6 +2,7 @@
 
 #include <tufa/catalog.h>
 #include <tufa/plan.h>
+#include <tufa/rule.h>
 #include <tufa/settings.h>
 
 #include <functional>
@@ -25,8 +26,13 @@ struct QueryLogRecord {
 };
 
 struct ExplainOptions {
+  enum class Format { Text, Dot, Html };
+
   // Stop after BIND or a phase of rules, such as FILTER_PUSHDOWN. Empty runs them all.
-  std::string phase;
+  std::string phase = {};
+  Format format = Format::Text;
+  bool trace = false;  // Fill in the diffs of the events.
+  bool estimates = false;
 };
 
 struct RuleEvent {
@@ -34,6 +40,8 @@ struct RuleEvent {
   std::string phase;
   bool fired = false;
   std::string reason;  // Why it declined.
+  double micros = 0;
+  std::string diff = {};
 };
 
 struct Explanation {
@@ -56,7 +64,7 @@ struct Template {
 };
 
 // Safe to share between threads. Each query sees one catalog and one set of settings from start to end.
-class Planner {
+class TUFA_API Planner {
  public:
   explicit Planner(const Catalog& catalog = {}, const Settings& settings = {});
   Planner(Planner&&) noexcept;
@@ -74,13 +82,20 @@ class Planner {
 
   // Each takes effect at once for new queries. A change empties the plan cache.
   void set_catalog(const Catalog& catalog);
-  void set_settings(const Settings& settings);
-  // These are stronger than the process's own.
-  void set_cluster_settings(const Settings& settings);
+  // These two fail, and change nothing, if the settings name a rule that this planner lacks.
+  Result<void> set_settings(const Settings& settings);
+  Result<void> set_cluster_settings(const Settings& stronger);
+  // It is tried after the built-in rules of its phase, and its every result is validated.
+  Result<void> add_rule(const Rule& rule);
   // Called at the end of each `plan`, on its thread.
   void set_query_log(std::function<void(const QueryLogRecord&)> log);
 
+  Catalog catalog() const;
+  Settings settings() const;
+  std::vector<std::string> rule_names() const;
   std::map<std::string, int64_t> meters() const;
+  // Another planner with the same catalog, settings and rules, and a cache and meters of its own.
+  Planner fork() const;
 
  private:
   std::unique_ptr<core::Engine> engine_;

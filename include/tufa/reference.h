@@ -1,12 +1,14 @@
 #pragma once
 
+#include <tufa/api.h>
+
 #include <string>
 #include <vector>
 
 // What this release of tufa has.
 namespace tufa {
 
-std::string version();
+TUFA_API std::string version();
 
 struct FunctionInfo {
   std::string name;
@@ -16,7 +18,7 @@ struct FunctionInfo {
   std::string intermediate;  // The format of an aggregate that can be split.
 };
 
-std::vector<FunctionInfo> functions();
+TUFA_API std::vector<FunctionInfo> functions();
 
 struct RuleInfo {
   std::string name;
@@ -25,6 +27,6 @@ struct RuleInfo {
   bool can_be_skipped = true;
 };
 
-std::vector<RuleInfo> rules();
+TUFA_API std::vector<RuleInfo> rules();
 
 }  // namespace tufa

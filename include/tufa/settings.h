@@ -13,7 +13,7 @@ struct Access;
 }
 
 // One level of configuration, with every value already checked. docs/settings.md lists the keys.
-class Settings {
+class TUFA_API Settings {
  public:
   // A cluster's config has keys for other programs. Ignore skips them, but still refuses a near miss of tufa's own.
   enum class UnknownKeys { Refuse, Ignore };

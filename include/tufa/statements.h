@@ -9,7 +9,7 @@
 namespace tufa {
 
 // One query with the SET statements before it, and where it starts in its input.
-struct Statement {
+struct TUFA_API Statement {
   std::string text;
   size_t line = 1;
   size_t column = 1;
@@ -19,7 +19,7 @@ struct Statement {
 };
 
 // Cuts a script into queries as its bytes arrive. A semicolon in a string or a comment ends nothing.
-class StatementReader {
+class TUFA_API StatementReader {
  public:
   void feed(std::string_view bytes);
   // No more will come, so the last query needs no semicolon.

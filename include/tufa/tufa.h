@@ -5,9 +5,11 @@
 #include <tufa/catalog.h>
 #include <tufa/error.h>
 #include <tufa/golden.h>
+#include <tufa/physical.h>
 #include <tufa/plan.h>
 #include <tufa/planner.h>
 #include <tufa/reference.h>
+#include <tufa/rule.h>
 #include <tufa/settings.h>
 #include <tufa/statements.h>
 // IWYU pragma: end_exports

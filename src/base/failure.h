@@ -40,6 +40,8 @@ enum class Code : uint8_t {
   Io,
   UnsupportedByWorkers,
   MemoryBound,
+  BadPlan,
+  BadRule,
   Internal,
 };
 

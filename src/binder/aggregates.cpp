@@ -28,21 +28,6 @@ void check_modifiers(const ast::Expr& syntax, const Function& function) {
   require(!call.distinct || function.ignores_duplicates || !function.name.ends_with("MV"), "takes no DISTINCT");
 }
 
-// A sketch's last constant argument is its size, or a string of parameters.
-void bind_tuning(Call& call, const CallFacts& facts) {
-  const Intermediate& intermediate = call.function->intermediate;
-  call.tuning = intermediate.tuning;
-  const Value* last = facts.constants.empty() ? nullptr : facts.constants.back();
-  if (intermediate.sketch == nullptr || last == nullptr) return;
-  if (last->kind == Value::Kind::Text) {
-    call.params = last->text;
-    call.tuning = parse_tuning(last->text, *intermediate.sketch, intermediate.tuning, facts.span);
-  } else {
-    call.tuning.size = static_cast<int64_t>(last->exact);
-    check_size(*intermediate.sketch, call.tuning.size, facts.span);
-  }
-}
-
 bool same_call(const Call& a, const Call& b, Literals& literals) {
   const auto same = [&](const Expr* x, const Expr* y) {
     return x == nullptr || y == nullptr ? x == y : same_expr(*x, *y, literals);
@@ -76,6 +61,21 @@ Block& owner_of(const Call& call, size_t first_step, Block& block) {
 }
 
 }  // namespace
+
+// A sketch's last constant argument is its size, or a string of parameters.
+void bind_tuning(Call& call, const CallFacts& facts) {
+  const Intermediate& intermediate = call.function->intermediate;
+  call.tuning = intermediate.tuning;
+  const Value* last = facts.constants.empty() ? nullptr : facts.constants.back();
+  if (intermediate.sketch == nullptr || last == nullptr) return;
+  if (last->kind == Value::Kind::Text) {
+    call.params = last->text;
+    call.tuning = parse_tuning(last->text, *intermediate.sketch, intermediate.tuning, facts.span);
+  } else {
+    call.tuning.size = static_cast<int64_t>(last->exact);
+    check_size(*intermediate.sketch, call.tuning.size, facts.span);
+  }
+}
 
 Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block,
                      Type& type) {

@@ -109,6 +109,7 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
 
 // aggregates.cpp
 const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block);
+void bind_tuning(Call& call, const CallFacts& facts);
 const Expr* add_aggregate(Call call, Type type, Block& block);
 // All but its output column and its OVER clause.
 Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block, Type& type);

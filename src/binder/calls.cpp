@@ -118,7 +118,7 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
   Vec<Argument> arguments;
   for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal});
   for (const Function* function : candidates) {
-    const std::optional<List<Parameter>> parameters = match_signature(function->signature, arguments.list());
+    const std::optional<List<Parameter>> parameters = match_signature(*function, arguments.list());
     if (!parameters) continue;
     Vec<const Expr*> converted;
     Vec<Type> types;
@@ -134,14 +134,15 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
               : nullptr);
     }
     const CallFacts facts{types.list(), constants.list(), span};
-    return {function, converted.list(), function->returns(facts), facts};
+    return {function, converted.list(),
+            function->declaration != nullptr ? function->declaration->result : function->returns(facts), facts};
   }
   fail_no_signature(candidates, args, span);
 }
 
 const Expr* bind_call(const ast::Expr& syntax, Block& block) {
   const ast::Identifier& name = syntax.call->name;
-  List<const Function*> candidates = find_functions(name.name.text);
+  List<const Function*> candidates = block.query.catalog->functions_named(name.name.text);
   Exprs suffix;
   if (candidates.empty()) {
     if (const Expr* result = bind_operator_call(syntax, block)) return result;

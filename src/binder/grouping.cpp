@@ -110,22 +110,22 @@ struct Contents {
   bool aggregate_or_window = false;
 };
 
-void survey(const ast::Expr* syntax, Contents& contents) {
+void survey(const ast::Expr* syntax, const Catalog& catalog, Contents& contents) {
   if (syntax == nullptr) return;
   Workspace::check_stack();
   contents.column |= syntax->kind == ast::Expr::Kind::Name;
   if (syntax->kind == ast::Expr::Kind::Call) {
-    const List<const Function*> found = find_functions(syntax->call->name.name.text);
+    const List<const Function*> found = catalog.functions_named(syntax->call->name.name.text);
     contents.aggregate_or_window |= found.empty() ? upper(syntax->call->name.name.text).starts_with("PERCENTILE")
                                                   : found[0]->kind != Function::Kind::Scalar;
   }
-  for (const ast::Expr* arg : syntax->args) survey(arg, contents);
+  for (const ast::Expr* arg : syntax->args) survey(arg, catalog, contents);
 }
 
 void group_by_all(Block& block) {
   for (SelectItem& item : block.items) {
     Contents contents{.column = item.syntax == nullptr};
-    survey(item.syntax, contents);
+    survey(item.syntax, *block.query.catalog, contents);
     if (contents.column && !contents.aggregate_or_window) group_by_item(item, block);
   }
   if (!block.keys.empty()) block.sets.push_back(block.key_set);

@@ -43,9 +43,10 @@ NamedQuery* read_view(const Table& view, Query& query) {
   for (const Value& literal : text.literals) query.literals.constant(literal);
   Vec<ast::Identifier> columns;
   for (const TableColumn& column : view.columns) columns.push_back({column.name});
-  return make<NamedQuery>(NamedQuery{.alias = {{view.path.back()}, columns.list()},
-                                     .query = parse_query(text, 0, first_slot, query.options.nesting).query,
-                                     .view = &view});
+  const Parsed parsed = parse_query(text, 0, first_slot, query.options.nesting);
+  if (parsed.parameters > 0) fail(Code::InvalidQuery, {}, "a view cannot have parameters");
+  return make<NamedQuery>(
+      NamedQuery{.alias = {{view.path.back()}, columns.list()}, .query = parsed.query, .view = &view});
 }
 
 }  // namespace

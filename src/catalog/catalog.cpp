@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/registry.h"
+
 namespace tufa::core {
 namespace {
 
@@ -31,7 +33,8 @@ const Table* Catalog::find(List<Name> path, Span span) const {
   for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
     if (ends_with(tables_[entry->second]->path, path)) found.push_back(entry->second);
   }
-  if (found.size() <= 1) return found.empty() ? nullptr : tables_[found[0]];
+  if (found.empty()) return provider != nullptr ? provider->find(path, span) : nullptr;
+  if (found.size() == 1) return tables_[found[0]];
   std::ranges::sort(found);
   fail(Code::AmbiguousName, span, format("table {} is in several schemas", dotted(path)),
        format("write {}", join(found, " or ", [&](size_t index) { return tables_[index]->full_name(); })));
@@ -42,7 +45,25 @@ const Table& Catalog::get(List<Name> path, Span span) const {
   NearestName nearest(path.back().text);
   for (const Table* table : tables_) nearest.consider(table->name());
   fail(Code::UnknownTable, span, format("unknown table {}", dotted(path)),
-       tables_.empty() ? "the catalog has no tables" : nearest.hint());
+       tables_.empty() && provider == nullptr ? "the catalog has no tables" : nearest.hint());
+}
+
+List<const Function*> Catalog::functions_named(std::string_view name) const {
+  Vec<const Function*> own;
+  for (const Function* function : functions_) {
+    if (equal_ignoring_case(function->name, name)) own.push_back(function);
+  }
+  return own.empty() ? find_functions(name) : own.list();
+}
+
+void Catalog::add_function(const Function* function) {
+  for (const Function* known : functions_named(function->name)) {
+    if (known->declaration == nullptr || known->kind != function->kind ||
+        std::ranges::equal(known->declaration->parameters, function->declaration->parameters)) {
+      fail(Code::DuplicateName, {}, format("there is already a function {}", known->name));
+    }
+  }
+  functions_.push_back(function);
 }
 
 Arena& Catalog::begin_file() { return *arenas_.emplace_back(std::make_shared<Arena>()); }
@@ -62,6 +83,8 @@ void Catalog::put(const Table& table) {
 }
 
 void index_columns(Table& table, Span span) {
+  if (std::ranges::any_of(table.columns, &Name::empty, &TableColumn::name))
+    fail(Code::BadCatalog, span, "a column needs a name");
   Vec<NamePosition> index;
   index.reserve(table.columns.size());
   for (uint32_t i = 0; i < table.columns.size(); ++i) index.push_back({table.columns[i].name.hash, i});

@@ -4,7 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "catalog/table.h"
+#include "catalog/table_provider.h"
+#include "types/function.h"
 
 namespace tufa::core {
 
@@ -17,6 +18,8 @@ class Catalog {
   const Table& get(List<Name> path, Span span) const;
   const Table* find_exactly(List<Name> path) const;
   const std::vector<const Table*>& tables() const { return tables_; }
+  // The engine's own overloads of that name, or else the built-in functions.
+  List<const Function*> functions_named(std::string_view name) const;
   // For the names of stages' inputs, which must not hide a table.
   std::string_view unused_prefix() const { return unused_prefix_; }
 
@@ -24,7 +27,11 @@ class Catalog {
   Arena& begin_file();
   // Adds a table, or replaces the one with its path.
   void put(const Table& table);
+  void add_function(const Function* function);
 
+  std::shared_ptr<TableProvider> provider;
+  // By CREATE TYPE and CREATE DOMAIN. Nothing for one that tufa cannot read.
+  std::unordered_map<Name, std::optional<Type>, NameHash> declared_types;
   // The canonical names of the aggregates that workers can run. Absent where they can run all.
   std::optional<List<std::string_view>> worker_aggregates;
   // Statements of the DDL files that do not concern a planner.
@@ -33,6 +40,7 @@ class Catalog {
  private:
   std::vector<std::shared_ptr<Arena>> arenas_;
   std::vector<const Table*> tables_;
+  std::vector<const Function*> functions_;
   std::string unused_prefix_ = "stage_";
   std::unordered_multimap<Name, size_t, NameHash> by_name_;
 };
@@ -40,6 +48,9 @@ class Catalog {
 // Builds `column_index`, and refuses two columns of one name.
 void index_columns(Table& table, Span span);
 uint32_t get_column(const Table& table, const Name& name, Span span);
+
+// A type as DDL writes it.
+Type parse_type(std::string_view text);
 
 // Each adds a file's text to the catalog, or fails with a span in that text.
 void load_ddl(Catalog& catalog, std::string_view text);

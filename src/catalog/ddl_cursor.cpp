@@ -52,28 +52,4 @@ List<Name> DdlCursor::path() {
   return parts.list();
 }
 
-Type DdlCursor::type() {
-  const Span start = peek().span;
-  if (peek().kind != Tok::NAME) fail_expected("a type");
-  std::string words(statement_.name_of(statement_.tokens[position_++]).text);
-  if (take({"PRECISION"})) words += " PRECISION";
-  if (take({"VARYING"})) words += " VARYING";
-  Vec<int64_t> sizes;
-  if (take(Tok::OPEN)) {
-    do {
-      if (peek().kind != Tok::NUMBER) fail_expected("a size");
-      sizes.push_back(parse_integer(statement_.text_of(statement_.tokens[position_++].span)).value_or(INT64_MAX));
-    } while (take(Tok::COMMA));
-    expect(Tok::CLOSE);
-  }
-  if (take({"WITH", "TIME", "ZONE"})) words += " WITH TIME ZONE";
-  take({"WITHOUT", "TIME", "ZONE"});
-  Type type = type_named(words, sizes.list(), since(start));
-  while (peek().kind == Tok::ARRAY || peek().kind == Tok::OPEN_BRACKET) {
-    if (!take(Tok::ARRAY) || peek().kind == Tok::OPEN_BRACKET) skip();
-    type = type.array();
-  }
-  return type;
-}
-
 }  // namespace tufa::core

@@ -31,7 +31,6 @@ class DdlCursor {
 
   Name name();
   List<Name> path();
-  Type type();
 
  private:
   const Scanned& statement_;

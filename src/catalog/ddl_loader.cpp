@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include "base/limits.h"
 #include "catalog/catalog.h"
-#include "catalog/ddl_cursor.h"
-#include "parser/parser.h"
+#include "catalog/column_types.h"
+#include "catalog/dump_text.h"
 
 namespace tufa::core {
 namespace {
@@ -11,8 +10,8 @@ namespace {
 // The columns and keys of a CREATE TABLE or an ALTER TABLE.
 class TableReader {
  public:
-  TableReader(DdlCursor& cursor, const Table& table)
-      : in_(cursor), table_(table), columns_(table.columns), start_(cursor.peek().span) {}
+  TableReader(DdlCursor& cursor, const Catalog& catalog, const Table& table)
+      : in_(cursor), catalog_(catalog), table_(table), columns_(table.columns), start_(cursor.peek().span) {}
 
   void item() {
     if (in_.at("CONSTRAINT")) {
@@ -22,8 +21,20 @@ class TableReader {
       return column();
     }
     const bool primary = in_.take({"PRIMARY", "KEY"});
-    if (primary || in_.take({"UNIQUE"})) key(primary);
-    while (!in_.at_item_end()) in_.skip();
+    const bool is_key = primary || in_.take({"UNIQUE"});
+    if (is_key) key(primary);
+    for (bool holds = is_key; !in_.at_item_end(); in_.skip()) {
+      if (in_.at("NOT") && in_.at("ENFORCED", 1) && std::exchange(holds, false)) keys_.pop_back();
+    }
+  }
+
+  // The parent's columns come first.
+  void inherit(const Table& parent) {
+    Vec<TableColumn> all(parent.columns);
+    for (const TableColumn& own : columns_) {
+      if (!parent.find_column(own.name)) all.push_back(own);
+    }
+    columns_ = std::move(all);
   }
 
   Table finish() {
@@ -52,13 +63,16 @@ class TableReader {
     if (in_.at("PRIMARY") || in_.at("FOREIGN")) return in_.at("KEY", 1);
     if (in_.at("UNIQUE") || in_.at("CHECK"))
       return in_.peek(1).kind == Tok::OPEN || in_.at("KEY", 1) || in_.at("INDEX", 1);
+    if (in_.at("FULLTEXT") || in_.at("SPATIAL")) return in_.at("KEY", 1) || in_.at("INDEX", 1);
+    if (in_.at("EXCLUDE")) return in_.at("USING", 1) || in_.peek(1).kind == Tok::OPEN;
+    if (in_.at("NOT")) return in_.at("NULL", 1);
     if (!in_.at("KEY") && !in_.at("INDEX")) return false;
     return in_.peek(1).kind == Tok::OPEN || (in_.peek(2).kind == Tok::OPEN && in_.peek(3).kind == Tok::NAME);
   }
 
   void column() {
     TableColumn column{.name = in_.name()};
-    column.type = in_.type();
+    read_column_type(in_, catalog_, column);
     while (!in_.at_item_end()) {
       const bool primary = in_.take({"PRIMARY", "KEY"});
       if (primary || in_.take({"UNIQUE"})) {
@@ -99,6 +113,7 @@ class TableReader {
   }
 
   DdlCursor& in_;
+  const Catalog& catalog_;
   Table table_;
   Vec<TableColumn> columns_;
   Vec<Key> keys_;
@@ -113,20 +128,33 @@ void read_view(DdlCursor& in, Table& view) {
     } while (in.take(Tok::COMMA));
     in.expect(Tok::CLOSE);
   }
+  if (in.take(Tok::WITH)) in.skip();
   in.expect(Tok::AS);
   view.columns = columns.list();
   const Scanned& statement = in.statement();
-  const Span query = in.peek().span.through(statement.tokens.back().span);
-  if (parse_query(statement, in.position(), 0, Limits().nesting).parameters > 0) {
-    fail(Code::InvalidQuery, query, "a view cannot have parameters");
-  }
-  view.view = keep(statement.text_of(query));
+  // It is read when a query uses it, so that one view in another engine's SQL does not spoil a whole dump.
+  size_t end = statement.tokens.size() - 1;
+  if (end > 3 && statement.is_word(statement.tokens[end - 1], "DATA"))
+    end -= statement.is_word(statement.tokens[end - 2], "NO") ? 3 : statement.tokens[end - 2].kind == Tok::WITH ? 2 : 0;
+  if (end <= in.position()) in.fail_expected("a query");
+  view.view = keep(statement.text_of(in.peek().span.through(statement.tokens[end - 1].span)));
 }
 
-// False for a CREATE of anything but a table or a view.
+// An enum's values are read as text.
+void read_declared_type(Catalog& catalog, DdlCursor& in) {
+  const Name name = in.path().back();
+  in.take(Tok::AS);
+  TableColumn like{.unsupported_type = name.text};
+  if (in.peek().kind == Tok::NAME && !in.at("RANGE")) read_column_type(in, catalog, like = {});
+  catalog.declared_types[name] = like.unsupported_type.empty() ? std::optional(like.type) : std::nullopt;
+}
+
+// False for a CREATE of anything but a table, a view or a type.
 bool create(Catalog& catalog, DdlCursor& in) {
   const bool replaces = in.take({"OR", "REPLACE"});
-  for (const std::string_view word : {"TEMP", "TEMPORARY", "UNLOGGED", "EXTERNAL", "MATERIALIZED"}) in.take({word});
+  if (in.take({"TYPE"}) || in.take({"DOMAIN"})) return read_declared_type(catalog, in), true;
+  for (const std::string_view word : {"TEMP", "TEMPORARY", "UNLOGGED", "EXTERNAL", "FOREIGN", "MATERIALIZED"})
+    in.take({word});
   const bool is_view = in.take({"VIEW"});
   if (!is_view && !in.take(Tok::TABLE)) return false;
   const bool may_exist = in.take({"IF", "NOT", "EXISTS"});
@@ -142,12 +170,20 @@ bool create(Catalog& catalog, DdlCursor& in) {
   } else {
     if (in.peek().kind == Tok::AS)
       refuse(in.peek().span, "CREATE TABLE ... AS", "list the columns, or use CREATE VIEW");
-    TableReader reader(in, table);
+    TableReader reader(in, catalog, table);
     in.expect(Tok::OPEN);
     do {
       if (in.peek().kind != Tok::CLOSE) reader.item();
     } while (in.take(Tok::COMMA));
     in.expect(Tok::CLOSE);
+    if (in.take({"INHERITS"})) {
+      in.expect(Tok::OPEN);
+      Table parent = catalog.get(in.path(), in.since(start));
+      if (in.peek().kind != Tok::CLOSE) refuse(in.peek().span, "a table that INHERITS from several");
+      reader.inherit(parent);
+      parent.has_children = true;
+      catalog.put(parent);
+    }
     table = reader.finish();
     if (table.columns.empty()) fail(Code::BadCatalog, in.since(start), "a table needs a column");
   }
@@ -168,7 +204,7 @@ bool alter_table(Catalog& catalog, DdlCursor& in) {
   };
   if (changes_column || in.at("DROP") || in.at("RENAME") || in.at("MODIFY") || in.at("CHANGE")) refuse_change();
   if (!in.at("ADD")) return false;
-  TableReader reader(in, catalog.get(path, in.since(start)));
+  TableReader reader(in, catalog, catalog.get(path, in.since(start)));
   do {
     if (!in.take({"ADD"})) refuse_change();
     in.take({"COLUMN"});
@@ -183,9 +219,9 @@ void read_statement(Catalog& catalog, const Scanned& statement) {
   const bool concerns_planner =
       in.take({"CREATE"}) ? create(catalog, in) : in.take({"ALTER", "TABLE"}) && alter_table(catalog, in);
   if (!concerns_planner && in.position() == 0) {
-    static constexpr std::string_view others[] = {"ALTER",  "BEGIN",  "COMMENT", "COMMIT", "DROP",
-                                                  "GRANT",  "INSERT", "LOCK",    "PRAGMA", "REVOKE",
-                                                  "SELECT", "SET",    "START",   "UNLOCK", "USE"};
+    static constexpr std::string_view others[] = {
+        "ALTER", "BEGIN",  "COMMENT", "COMMIT", "COPY",   "DELIMITER", "END", "ANALYZE", "CALL",   "DROP",
+        "GRANT", "INSERT", "LOCK",    "PRAGMA", "REVOKE", "SELECT",    "SET", "START",   "UNLOCK", "USE"};
     if (std::ranges::none_of(others, [&](std::string_view word) { return in.at(word); })) {
       in.fail_expected("CREATE TABLE, CREATE VIEW or ALTER TABLE");
     }
@@ -203,7 +239,8 @@ void read_statement(Catalog& catalog, const Scanned& statement) {
 
 }  // namespace
 
-void load_ddl(Catalog& catalog, std::string_view text) {
+void load_ddl(Catalog& catalog, std::string_view dump) {
+  const std::string text = without_foreign_syntax(dump);
   Arena& lasting = catalog.begin_file();
   for (size_t position = 0;;) {
     Arena tokens;

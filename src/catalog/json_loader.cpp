@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "catalog/catalog.h"
+#include "catalog/json_place.h"
 #include "parser/scanner.h"
 #include "types/fold.h"
 #include "types/registry.h"
@@ -9,51 +8,7 @@
 namespace tufa::core {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr int format_version = 1;
-
-// A JSON value, and the way to it for messages.
-struct Place {
-  const Json& value;
-  std::string_view key;
-  const Place* parent = nullptr;
-
-  std::string path() const {
-    return parent == nullptr || parent->parent == nullptr ? excerpt(key)
-                                                          : format("{}.{}", parent->path(), excerpt(key));
-  }
-  void require(bool holds, std::string_view expected) const {
-    if (!holds) fail(Code::BadCatalog, {}, format("{} must be {}", path(), expected));
-  }
-  [[noreturn]] void fail_unknown(std::initializer_list<std::string_view> known) const {
-    fail(Code::BadCatalog, {}, format("unknown field {}", path()), format("the fields here are {}", join(known, ", ")));
-  }
-  bool is(std::string_view name) const { return equal_ignoring_case(key, name); }
-
-  // A null stands for a field that is left out.
-  template <class Visit>
-  void for_each_field(Visit&& visit) const {
-    require(value.is_object(), "an object");
-    for (const auto& [name, field] : value.get_ref<const Json::object_t&>()) {
-      if (!field.is_null()) visit(Place{field, name, this});
-    }
-  }
-  double count() const {
-    require(value.is_number() && value.get<double>() >= 0, "a number that is not negative");
-    return value.get<double>();
-  }
-  bool truth() const {
-    require(value.is_boolean(), "true or false");
-    return value.get<bool>();
-  }
-  List<std::string_view> names() const {
-    require(value.is_array() && std::ranges::all_of(value, &Json::is_string), "a list of names");
-    Vec<std::string_view> items;
-    for (const Json& item : value) items.push_back(item.get_ref<const std::string&>());
-    return items.list();
-  }
-};
 
 // Bounds serve estimates of numbers and dates alone.
 std::optional<double> read_bound(const Place& place, Type type) {
@@ -79,6 +34,20 @@ void read_column(const Place& place, TableColumn& column) {
   });
 }
 
+void read_scan(const Place& place, ScanSkills& scan) {
+  place.for_each_field([&](const Place& field) {
+    if (field.is("filters")) {
+      Vec<std::string_view> names;
+      for (const std::string_view name : field.names()) names.push_back(keep(upper(name)));
+      scan.filters = names.list();
+    } else if (field.is("columns") || field.is("limit")) {
+      (field.is("limit") ? scan.limits : scan.selects_columns) = field.truth();
+    } else {
+      field.fail_unknown({"filters", "columns", "limit"});
+    }
+  });
+}
+
 void read_table(Catalog& catalog, const Place& place) {
   Vec<Name> path;
   path.push_back(Name(place.key));
@@ -100,12 +69,14 @@ void read_table(Catalog& catalog, const Place& place) {
       Vec<uint32_t> ordinals;
       for (const std::string_view name : field.names()) ordinals.push_back(get_column(table, Name(name), {}));
       table.partitioned_by = ordinals.list();
+    } else if (field.is("scan")) {
+      read_scan(field, table.scan);
     } else if (field.is("replicated")) {
       table.replicated = field.truth();
     } else if (field.is("useApproximateFunction")) {
       table.use_approximate_function = field.truth();
     } else {
-      field.fail_unknown({"rows", "columns", "partitionedBy", "replicated", "useApproximateFunction"});
+      field.fail_unknown({"rows", "columns", "partitionedBy", "replicated", "useApproximateFunction", "scan"});
     }
   });
   place.require(!table.replicated || table.partitioned_by.empty(), "replicated or partitioned, not both");
@@ -140,7 +111,9 @@ Json parse(std::string_view text) {
 void load_json(Catalog& catalog, std::string_view text) {
   const Workspace workspace(catalog.begin_file());
   const Json document = parse(text);
-  Place{document, "the catalog"}.for_each_field([&](const Place& field) {
+  const Place root{document, "the catalog"};
+  if (read_pinot_file(catalog, root)) return;
+  root.for_each_field([&](const Place& field) {
     if (field.is("tables")) {
       field.for_each_field([&](const Place& table) { read_table(catalog, table); });
     } else if (field.is("workerAggregates")) {

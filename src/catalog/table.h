@@ -21,12 +21,20 @@ struct TableColumn {
   Type type;
   bool not_null = false;
   ColumnStatistics statistics;
+  std::string_view unsupported_type;  // As declared, if tufa has no such type. Then no query can read the column.
 };
 
 // A table declared without a schema is in the one that PostgreSQL, DuckDB and Pinot each start in.
 inline bool is_default_schema(const Name& schema) {
   return schema.is("public") || schema.is("main") || schema.is("default");
 }
+
+// What the engine's scan of a table does by itself.
+struct ScanSkills {
+  List<std::string_view> filters;  // Operators and functions, as the JSON plan names them.
+  bool selects_columns = true;
+  bool limits = false;
+};
 
 struct Table {
   List<Name> path;  // Any schema, then the table's own name.
@@ -37,6 +45,8 @@ struct Table {
   List<uint32_t> partitioned_by;
   bool replicated = false;
   std::optional<bool> use_approximate_function;
+  ScanSkills scan;
+  bool has_children = false;  // By INHERITS. Queries then read their rows too, which its keys do not cover.
 
   // A view has the text of its query, and columns only if it renames them.
   std::string_view view;

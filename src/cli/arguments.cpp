@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/terminal.h"
+
 namespace tufa::cli {
 namespace {
 
@@ -46,10 +48,32 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   app.require_subcommand(0, 1);
 
   CLI::App& explain = add_query_command(app, "explain", "Print the plan for a person", into);
-  add_choice(explain, "--format", into.format, {"text"}, "Output format");
-  add_choice(explain, "--phase", into.phase,
-             {"BIND", "BASIC", "FILTER_PUSHDOWN", "PROJECT_PUSHDOWN", "PRUNE", "JOIN_ORDER", "POST_LOGICAL"},
-             "Stop after this phase");
+  add_choice(explain, "--format", into.format, {"text", "dot", "html"}, "Output format");
+  explain.add_flag("--trace", into.trace, "Show each rule that fired, as a diff");
+  std::vector<std::string> rule_names;
+  for (const RuleInfo& rule : rules()) rule_names.push_back(rule.name);
+  add_choice(explain, "--why-not", into.why_not, rule_names, "Say why this rule declined");
+  explain.get_option("--why-not")->option_text("RULE");
+
+  CLI::App& diff = add_query_command(app, "diff", "Compare a query's plans under two settings or catalogs", into);
+  add_repeated(diff, "--other-catalog", into.other_catalogs, "FILE",
+               "The second plan's catalog, in place of --catalog");
+  add_repeated(diff, "--other-config", into.other_configs, "FILE", "More settings for the second plan");
+  add_repeated(diff, "--other-set", into.other_settings, "KEY=VALUE", "One more setting for the second plan");
+
+  CLI::App& shell =
+      *app.add_subcommand("shell", "Explain queries as they are typed; tufa alone on a terminal does this");
+  add_configuration(shell, into);
+  add_configuration(app, into);
+  for (CLI::App* command : {&explain, &diff, &shell}) {
+    add_choice(*command, "--phase", into.phase,
+               {"BIND", "BASIC", "FILTER_PUSHDOWN", "PROJECT_PUSHDOWN", "PRUNE", "JOIN_ORDER", "POST_LOGICAL"},
+               "Stop after this phase");
+    command->add_flag("--estimates", into.estimates, "Show estimated rows");
+    add_choice(*command, "--color", into.color, {"auto", "always", "never"},
+               "By default on a terminal, unless NO_COLOR is set");
+    command->add_option("--width", into.width, "Cut lines to this many characters, or not at all with 0");
+  }
 
   CLI::App& plan = add_query_command(app, "plan", "Print the physical plan as JSON", into);
   add_choice(plan, "--sql", into.dialect, {"duckdb"}, "Add each stage's SQL");
@@ -64,13 +88,15 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
 
   CLI::App& bench = add_query_command(app, "bench", "Time planning, afresh and through the plan cache", into);
   CLI::App& functions = *app.add_subcommand("functions", "List the functions");
-  CLI::App& rules = *app.add_subcommand("rules", "List the rules");
-  for (CLI::App* command : {&rewrite, &normalize, &bench, &functions, &rules})
+  CLI::App& rule_list = *app.add_subcommand("rules", "List the rules");
+  for (CLI::App* command : {&rewrite, &normalize, &bench, &functions, &rule_list})
     add_choice(*command, "--format", into.format, {"text", "json"}, "Output format");
 
   CLI::App& golden = *app.add_subcommand("golden", "Run golden-plan files");
   golden.add_option("paths", into.inputs, "Files, or folders of *.test and *.golden files")->required();
   golden.add_flag("--update", into.update, "Fill in or rewrite the expected text");
+  golden.add_option("--filter", into.filter, "Run only blocks with this text in their FILE:LINE, command or SQL");
+  golden.add_option("--junit", into.junit, "Write the results as JUnit XML")->type_name("FILE");
   add_configuration(golden, into);
 
   try {
@@ -78,11 +104,11 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? planned : misused;
   }
-  if (app.get_subcommands().empty()) {
+  if (app.get_subcommands().empty() && !is_terminal(STDIN_FILENO)) {
     std::cerr << app.help();
     return misused;
   }
-  into.command = app.get_subcommands()[0]->get_name();
+  into.command = app.get_subcommands().empty() ? "shell" : app.get_subcommands()[0]->get_name();
   return std::nullopt;
 }
 

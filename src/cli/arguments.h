@@ -20,6 +20,16 @@ struct Arguments {
   std::string format = "text";
   std::string dialect;
   std::string phase;
+  std::string why_not;
+  std::string color = "auto";
+  std::optional<size_t> width;
+  std::vector<std::string> other_catalogs;
+  std::vector<std::string> other_configs;
+  std::vector<std::string> other_settings;
+  std::string filter;
+  std::string junit;
+  bool trace = false;
+  bool estimates = false;
   bool metrics = false;
   bool summary = false;
   bool update = false;

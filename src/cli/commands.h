@@ -1,11 +1,19 @@
 #pragma once
 
+#include <tufa/planner.h>
+
 #include "cli/arguments.h"
 
-// Each returns the exit status.
 namespace tufa::cli {
 
-int run_plan(const Arguments& arguments);  // Also explain and rewrite.
+// One query, as the flags of `explain` ask.
+Result<std::string> explain(const std::string& sql, const Planner& planner, const Arguments& arguments);
+
+// Each returns the exit status.
+int run_explain(const Arguments& arguments);
+int run_diff(const Arguments& arguments);
+int run_shell(const Arguments& arguments);
+int run_plan(const Arguments& arguments);  // Also rewrite.
 int run_normalize(const Arguments& arguments);
 int run_bench(const Arguments& arguments);
 int run_golden(const Arguments& arguments);

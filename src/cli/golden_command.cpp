@@ -1,5 +1,4 @@
-#include <algorithm>
-#include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -8,44 +7,65 @@
 namespace tufa::cli {
 namespace {
 
-std::vector<std::string> files_in(const std::string& path) {
-  if (!std::filesystem::is_directory(path)) return {path};
-  std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-    if (entry.path().extension() == ".test" || entry.path().extension() == ".golden")
-      files.push_back(entry.path().string());
+struct Outcome {
+  std::string file;
+  GoldenBlock block;
+};
+
+// XML cannot hold most control characters at all.
+std::string as_xml(const std::string& text) {
+  std::string xml;
+  for (const char c : text) {
+    const bool is_markup = c == '<' || c == '>' || c == '&' || c == '"';
+    xml += is_markup ? "&#" + std::to_string(c) + ";"
+                     : std::string(1, static_cast<unsigned char>(c) < ' ' && c != '\n' ? '?' : c);
   }
-  if (files.empty()) throw UsageError{{"IO_ERROR", path + " has no *.test or *.golden file"}};
-  std::ranges::sort(files);
-  return files;
+  return xml;
+}
+
+void write_junit(const std::string& path, const std::vector<Outcome>& outcomes, size_t failed) {
+  std::ofstream xml(path);
+  xml << R"(<?xml version="1.0" encoding="UTF-8"?>)" << "\n<testsuite name=\"tufa golden\" tests=\"" << outcomes.size()
+      << "\" failures=\"" << failed << "\">\n";
+  for (const auto& [file, block] : outcomes) {
+    xml << "  <testcase classname=\"" << as_xml(file) << "\" name=\"line " << block.line << "\" file=\"" << as_xml(file)
+        << "\" line=\"" << block.line << "\">";
+    if (!block.failure.empty()) xml << "<failure>" << as_xml(block.failure) << "</failure>";
+    xml << "</testcase>\n";
+  }
+  xml << "</testsuite>\n" << std::flush;
+  if (!xml) throw UsageError{{"IO_ERROR", "cannot write " + path}};
 }
 
 }  // namespace
 
 int run_golden(const Arguments& arguments) {
-  const GoldenOptions options{load_catalog(arguments), load_settings(arguments), arguments.update};
-  size_t blocks = 0;
-  size_t failed = 0;
-  size_t updated = 0;
+  const Planner planner = make_planner(arguments);
+  std::vector<Outcome> outcomes;
   bool any_unreadable = false;
   for (const std::string& path : arguments.inputs) {
-    for (const std::string& file : files_in(path)) {
-      const Result<std::vector<GoldenBlock>> outcome = run_golden_file(file, options);
-      if (!outcome) {
-        std::cerr << outcome.error().to_string() << '\n';
-        any_unreadable = true;
-        continue;
-      }
-      for (const GoldenBlock& block : *outcome) {
-        ++blocks;
-        updated += block.updated ? 1 : 0;
-        failed += block.failure.empty() ? 0 : 1;
-        if (!block.failure.empty()) std::cout << file << ':' << block.line << ": failed\n" << block.failure;
-      }
+    for (const std::string& file : or_exit(find_golden_files(path))) {
+      const auto select = [&](size_t line, std::string_view block) {
+        return (file + ":" + std::to_string(line) + "\n").append(block).find(arguments.filter) != std::string::npos;
+      };
+      const Result<std::vector<GoldenBlock>> blocks = run_golden_file(file, planner, {arguments.update, select});
+      any_unreadable |= !blocks;
+      for (const GoldenBlock& block :
+           blocks ? *blocks : std::vector<GoldenBlock>{{1, blocks.error().to_string() + "\n"}})
+        outcomes.push_back({file, block});
     }
   }
-  std::cout << blocks - failed << " passed, " << failed << " failed";
+  if (outcomes.empty()) throw UsageError{{"BAD_SETTING", "no block matches --filter " + arguments.filter}};
+  size_t failed = 0;
+  size_t updated = 0;
+  for (const auto& [file, block] : outcomes) {
+    updated += block.updated ? 1 : 0;
+    failed += block.failure.empty() ? 0 : 1;
+    if (!block.failure.empty()) std::cout << file << ':' << block.line << ": failed\n" << block.failure;
+  }
+  std::cout << outcomes.size() - failed << " passed, " << failed << " failed";
   std::cout << (arguments.update ? ", " + std::to_string(updated) + " updated\n" : "\n");
+  if (!arguments.junit.empty()) write_junit(arguments.junit, outcomes, failed);
   return any_unreadable ? misused : failed > 0 ? refused : planned;
 }
 

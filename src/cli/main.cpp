@@ -7,6 +7,9 @@ namespace tufa::cli {
 namespace {
 
 int run(const Arguments& arguments) {
+  if (arguments.command == "explain") return run_explain(arguments);
+  if (arguments.command == "diff") return run_diff(arguments);
+  if (arguments.command == "shell") return run_shell(arguments);
   if (arguments.command == "normalize") return run_normalize(arguments);
   if (arguments.command == "bench") return run_bench(arguments);
   if (arguments.command == "golden") return run_golden(arguments);

@@ -21,13 +21,8 @@ Result<std::string> rewrite(const Plan& plan, const Arguments& arguments) {
 }
 
 Result<std::string> answer(const std::string& sql, const Planner& planner, const Arguments& arguments) {
-  if (!arguments.phase.empty()) {
-    const Result<Explanation> explanation = planner.explain(sql, {arguments.phase});
-    return explanation ? Result(explanation->text) : explanation.error();
-  }
   const Result<Plan> plan = planner.plan(sql);
   if (!plan) return plan.error();
-  if (arguments.command == "explain") return plan->to_text();
   if (arguments.command == "rewrite") return rewrite(*plan, arguments);
   return plan->to_json(arguments.dialect.empty() ? std::nullopt : std::optional(Dialect::DuckDb));
 }
@@ -36,13 +31,7 @@ Result<std::string> answer(const std::string& sql, const Planner& planner, const
 
 int run_plan(const Arguments& arguments) {
   Session session(arguments);
-  bool is_first = true;
-  session.for_each_statement([&](const std::string& sql) {
-    Result<std::string> text = answer(sql, session.planner, arguments);
-    // A blank line sets one tree off from the last.
-    return text && arguments.command == "explain" && !std::exchange(is_first, false) ? Result("\n" + *text)
-                                                                                     : std::move(text);
-  });
+  session.for_each_statement([&](const std::string& sql) { return answer(sql, session.planner, arguments); });
   return session.finish();
 }
 

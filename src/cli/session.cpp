@@ -7,15 +7,10 @@
 #include <iostream>
 
 #include "cli/json.h"
+#include "cli/terminal.h"
 
 namespace tufa::cli {
 namespace {
-
-template <class T>
-T or_exit(Result<T> result) {
-  if (!result) throw UsageError{result.error()};
-  return std::move(result).value();
-}
 
 [[noreturn]] void fail_io(const std::string& what) {
   throw UsageError{{"IO_ERROR", what + ": " + std::generic_category().message(errno)}};
@@ -23,21 +18,28 @@ T or_exit(Result<T> result) {
 
 }  // namespace
 
-Catalog load_catalog(const Arguments& arguments) {
-  Catalog catalog;
-  for (const std::string& path : arguments.catalogs) or_exit(catalog.add_file(path));
-  return catalog;
+Result<void> set_pair(Settings& settings, const std::string& pair) {
+  const size_t equals = pair.find('=');
+  if (equals == std::string::npos) return Error{"BAD_SETTING", "a setting is KEY=VALUE, not " + pair};
+  return settings.set(pair.substr(0, equals), pair.substr(equals + 1));
 }
 
-Settings load_settings(const Arguments& arguments) {
+Planner make_planner(const Arguments& arguments) {
+  Catalog catalog;
+  for (const std::string& path : arguments.catalogs) {
+    const size_t before = catalog.skipped_statements();
+    or_exit(catalog.add_file(path));
+    if (const size_t skipped = catalog.skipped_statements() - before; skipped > 0) {
+      std::cerr << path << ": skipped " << skipped << (skipped == 1 ? " statement that does" : " statements that do")
+                << " not concern a planner\n";
+    }
+  }
   Settings settings;
   for (const std::string& path : arguments.configs) settings.override_with(or_exit(Settings::load(path)));
-  for (const std::string& pair : arguments.settings) {
-    const size_t equals = pair.find('=');
-    if (equals == std::string::npos) throw UsageError{{"BAD_SETTING", "--set takes KEY=VALUE, not " + pair}};
-    or_exit(settings.set(pair.substr(0, equals), pair.substr(equals + 1)));
-  }
-  return settings;
+  for (const std::string& pair : arguments.settings) or_exit(set_pair(settings, pair));
+  Planner planner(catalog);
+  or_exit(planner.set_settings(settings));
+  return planner;
 }
 
 void read_input(const std::string& path, const std::function<void(std::string_view)>& use) {
@@ -53,21 +55,18 @@ void read_input(const std::string& path, const std::function<void(std::string_vi
 }
 
 void print(const std::string& text, bool is_json) {
-  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
-  std::cout << (is_json && is_terminal ? dump(Json::parse(text), 2) : text) << (text.ends_with('\n') ? "" : "\n")
-            << std::flush;
+  std::cout << (is_json && is_terminal(STDOUT_FILENO) ? dump(Json::parse(text), 2) : text)
+            << (text.ends_with('\n') ? "" : "\n") << std::flush;
   if (!std::cout) fail_io("cannot write the output");
 }
 
-Session::Session(const Arguments& given)
-    : arguments(given), catalog_(load_catalog(given)), settings_(load_settings(given)) {
+Session::Session(const Arguments& given) : arguments(given), planner(make_planner(given)) {
   if (arguments.queries.empty() && arguments.inputs.empty()) {
     throw UsageError{{"BAD_SETTING", "there is no SQL to plan", "give -e SQL, a file, or - for standard input"}};
   }
-  planner = Planner(catalog_, settings_);
   if (!arguments.cluster_config.empty()) {
     cluster_ = or_exit(Settings::load(arguments.cluster_config, Settings::UnknownKeys::Ignore));
-    planner.set_cluster_settings(cluster_);
+    or_exit(planner.set_cluster_settings(cluster_));
   }
   if (!arguments.query_log.empty()) open_query_log();
 }
@@ -88,36 +87,27 @@ void Session::open_query_log() {
 // The file is read for every statement: two changes can fall within one tick of its modification time.
 void Session::reload_cluster_config() {
   const Result<Settings> loaded = Settings::load(arguments.cluster_config, Settings::UnknownKeys::Ignore);
-  const std::string error = loaded ? "" : loaded.error().to_string();
-  if (!loaded && error != last_reload_error_)
+  const Result<void> done = !loaded               ? loaded.error()
+                            : *loaded == cluster_ ? Result<void>()
+                                                  : planner.set_cluster_settings(*loaded);
+  const std::string error = done ? "" : done.error().to_string();
+  if (!done && error != last_reload_error_)
     std::cerr << "warning: keeping the last good cluster config\n" << error << '\n';
   last_reload_error_ = error;
-  if (!loaded || *loaded == cluster_) return;
-  cluster_ = *loaded;
-  planner.set_cluster_settings(cluster_);
+  if (done) cluster_ = *loaded;
 }
 
 Planner Session::planner_with_cache(bool enabled) const {
   Settings cluster = cluster_;
   or_exit(cluster.set("query.plan.cache.enabled", enabled ? "true" : "false"));
-  Planner other(catalog_, settings_);
-  other.set_cluster_settings(cluster);
+  Planner other = planner.fork();
+  or_exit(other.set_cluster_settings(cluster));
   return other;
 }
 
 void Session::report(const Error& error) {
   any_refused_ = true;
-  if (!arguments.wants_json()) {
-    std::cerr << error.to_string() << '\n';
-    return;
-  }
-  Json fields{{"code", error.code},
-              {"message", error.message},
-              {"line", error.line},
-              {"column", error.column},
-              {"length", error.length}};
-  if (!error.hint.empty()) fields["hint"] = error.hint;
-  print(dump({{"error", fields}}), true);
+  arguments.wants_json() ? print(error.to_json(), true) : void(std::cerr << error.to_string() << '\n');
 }
 
 void Session::drain(StatementReader& reader, const std::string& file, const Answer& answer) {

@@ -14,8 +14,17 @@ struct UsageError {
   Error error;
 };
 
-Catalog load_catalog(const Arguments& arguments);
-Settings load_settings(const Arguments& arguments);
+template <class T>
+T or_exit(Result<T> result) {
+  if (!result) throw UsageError{result.error()};
+  return std::move(result).value();
+}
+
+// Takes KEY=VALUE.
+Result<void> set_pair(Settings& settings, const std::string& pair);
+
+// With the catalog and the process's settings that the flags give.
+Planner make_planner(const Arguments& arguments);
 
 // Calls `use` with the bytes of a file, or of standard input for -, as they arrive.
 void read_input(const std::string& path, const std::function<void(std::string_view)>& use);
@@ -47,8 +56,6 @@ class Session {
   void open_query_log();
   void report(const Error& error);
 
-  Catalog catalog_;
-  Settings settings_;
   Settings cluster_;
   std::string last_reload_error_;
   std::ofstream log_;

@@ -131,7 +131,7 @@ std::string DuckDbWriter::pattern_of(const Call& call) {
   }
   const bool is_opaque =
       function.intermediate.type != nullptr && function.intermediate.type({}, {}).is(TypeId::Varbinary);
-  if (is_opaque && sketches_ == Sketches::ByName) {
+  if (function.declaration != nullptr ? step != AggregateStep::Whole : is_opaque && sketches_ == Sketches::ByName) {
     if (step == AggregateStep::Accumulate) return lower(function.name) + "_accumulate($*)$@";
     return format("CAST({}{}($<$*)$@ AS $T)", lower(function.name), step == AggregateStep::Merge ? "_merge" : "");
   }

@@ -7,16 +7,6 @@
 #include "plan/traverse.h"
 
 namespace tufa::core {
-namespace {
-
-std::string_view op_name(const Node& node) {
-  static constexpr std::string_view names[] = {"Scan",    "Values",    "SharedScan", "Receive", "Filter",
-                                               "Project", "Aggregate", "Window",     "Sort",    "Unnest",
-                                               "Join",    "Apply",     "SetOp"};
-  return names[static_cast<size_t>(node.kind)];
-}
-
-}  // namespace
 
 JsonNodeWriter::JsonNodeWriter(const PlanView& plan, const Labels& labels, JsonWriter& json)
     : plan_(plan), labels_(labels), json_(json), ordinal_of_(plan.query.column_count(), 0) {}
@@ -36,7 +26,7 @@ Columns JsonNodeWriter::write(const Node& node) {
   Workspace::check_stack();
   Columns output;
   json_.object([&] {
-    json_.key("op").word(op_name(node));
+    json_.key("op").word(name_of(node.kind));
     Vec<Columns> inputs;
     json_.key("inputs").array(node.inputs, [&](const Node* input) { inputs.push_back(write(*input)); });
     output = write_own_fields(node, inputs.list());
@@ -92,7 +82,7 @@ void JsonNodeWriter::expr(const Expr& expr) {
     if (is_leaf(expr.op)) {
       leaf(expr);
     } else {
-      json_.key("call").word(expr.op == Op::Call ? expr.function->name : name_of(expr.op));
+      json_.key("call").word(name_of(expr));
       json_.key("args");
       exprs(expr.args);
     }
@@ -173,6 +163,9 @@ void JsonNodeWriter::fields(const Scan& scan) {
     json_.key("name").text(scan.table->columns[ordinal].name.text);
     json_.key("type").word(to_string(scan.table->columns[ordinal].type));
   });
+  number_columns(scan.columns);
+  condition("filter", scan.conjuncts);
+  condition("limit", {&scan.limit, 1});
 }
 
 void JsonNodeWriter::fields(const Values& values) {
@@ -257,7 +250,7 @@ void JsonNodeWriter::fields(const SetOp& set_op) {
 }
 
 void JsonNodeWriter::fields(const Node& logical_only) {
-  fail(Code::Internal, {}, format("a stage has an {} node", op_name(logical_only)));
+  fail(Code::Internal, {}, format("a stage has an {} node", name_of(logical_only.kind)));
 }
 
 }  // namespace tufa::core

@@ -66,6 +66,13 @@ List<Edge> edges_into(const Stage& stage, const Query& query) {
   return edges.list();
 }
 
+List<std::string_view> tables_in(const Stage& stage) {
+  Vec<std::string_view> names;
+  for_each_node(*stage.root, mask_of(Kind::Scan),
+                [&](const Node& scan) { names.push_back(scan.to<Scan>().table->name()); });
+  return names.list();
+}
+
 List<const Call*> approximated_calls(const Query& query) {
   Vec<const Call*> calls;
   if (!query.options.use_approximate_function) return {};

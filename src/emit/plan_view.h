@@ -19,6 +19,7 @@ struct PlanView {
   List<Value> values;
   List<PassedOption> options = {};  // For the engine; tufa does not know them.
   List<std::string_view> option_warnings = {};
+  bool shows_estimates = false;  // Those that were derived while planning.
 
   List<std::string_view> warnings() const { return concat(option_warnings, query.warnings.list()); }
 };
@@ -42,6 +43,8 @@ struct Edge {
 };
 
 List<Edge> edges_into(const Stage& stage, const Query& query);
+
+List<std::string_view> tables_in(const Stage& stage);
 
 // The calls that the approximate rewrite changed, once each.
 List<const Call*> approximated_calls(const Query& query);

@@ -129,6 +129,8 @@ class SqlWriter {
     if (const auto* scan = node.as<Scan>()) {
       read(select, join(scan->table->path, ".", [](const Name& part) { return quote(part.text, '"'); }), scan->columns,
            [&](size_t i) { return scan->table->columns[scan->ordinals[i]].name.text; });
+      if (!scan->conjuncts.empty()) select.where = exprs_.conjunction(scan->conjuncts);
+      if (scan->limit != nullptr) select.limit = " LIMIT " + exprs_.count(*scan->limit);
     } else if (const auto* shared = node.as<SharedScan>()) {
       read_labelled(select, std::string(input_names_.at(shared->shared)), shared->columns, shared->sources);
     } else if (const auto* receive = node.as<Receive>()) {

@@ -5,6 +5,7 @@
 #include "emit/expr_writer.h"
 #include "plan/build.h"
 #include "plan/memory.h"
+#include "plan/properties.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {
@@ -16,6 +17,12 @@ std::string size_text(int64_t bytes) {
   size_t unit = 0;
   for (amount /= 1024; amount >= 1024; amount /= 1024) ++unit;
   return format("{:.1f} {}iB", amount, "KMGTPE"[unit]);
+}
+
+std::string count_text(double count) {
+  size_t unit = 0;
+  for (; count >= 999.5 && unit < 4; count /= 1000) ++unit;
+  return unit == 0 ? format("{:.0f}", count) : format("{:.3g}{}", count, " kMGT"[unit]);
 }
 
 std::string level_text(SettingLevel level) {
@@ -47,11 +54,21 @@ class TextWriter {
         if (!stage->shared_name.empty())
           tree(format("Stage {} ({}): shared {}", stage->id, place_of(*stage), stage->shared_name), *stage->root);
       }
-      approximations();
-      memory();
     }
-    for (const std::string_view warning : plan_.warnings()) line(format("Warning: {}", warning));
-    return std::move(out_);
+    return notes();
+  }
+
+  PlanParts write_parts() {
+    PlanParts parts;
+    follows_exchanges_ = false;
+    for (const Stage* stage : query_.stages) {
+      tree(format("Stage {} ({}): {}", stage->id, place_of(*stage),
+                  stage->id == 0 ? result_names() : names(stage->columns)),
+           *stage->root);
+      parts.stages.push_back(std::exchange(out_, {}));
+    }
+    parts.notes = notes();
+    return parts;
   }
 
  private:
@@ -75,6 +92,16 @@ class TextWriter {
 
   void line(std::string_view text) { out_.append(printable(text)) += '\n'; }
 
+  // Ends the text.
+  std::string notes() {
+    if (!query_.stages.empty()) {
+      approximations();
+      memory();
+    }
+    for (const std::string_view warning : plan_.warnings()) line(format("Warning: {}", warning));
+    return std::move(out_);
+  }
+
   void tree(const std::string& title, const Node& root) {
     line(title);
     branch(root, true);
@@ -87,13 +114,17 @@ class TextWriter {
     const size_t depth = indent_.size();
     indent_ += is_last ? "   " : "│  ";
     const auto* receive = node.as<Receive>();
-    if (receive != nullptr && receive->from->shared_name.empty()) branch(*receive->from->root, true);
+    if (receive != nullptr && follows_exchanges_ && receive->from->shared_name.empty())
+      branch(*receive->from->root, true);
     for (size_t i = 0; i < node.inputs.size(); ++i) branch(*node.inputs[i], i + 1 == node.inputs.size());
     indent_.resize(depth);
   }
 
   [[gnu::noinline]] void describe_line(const Node& node) {
-    line(visit(node, [&](const auto& typed) { return describe(typed); }));
+    std::string text = visit(node, [&](const auto& typed) { return describe(typed); });
+    if (plan_.shows_estimates && node.properties != nullptr)
+      text += format("  (~{} rows)", count_text(node.properties->rows.value_or(0)));
+    line(text);
   }
 
   std::string computed(List<Computed> columns) {
@@ -108,9 +139,11 @@ class TextWriter {
   }
   std::string on(Exprs conjuncts) { return conjuncts.empty() ? "" : " on " + exprs_.conjunction(conjuncts); }
 
-  std::string describe(const Scan& scan) const {
+  std::string describe(const Scan& scan) {
     const std::string alias = scan.alias == scan.table->name() ? "" : format(" AS {}", scan.alias);
-    return format("Scan {}{} [{}]", scan.table->full_name(), alias, names(scan.columns));
+    return format("Scan {}{} [{}]{}{}", scan.table->full_name(), alias, names(scan.columns),
+                  scan.conjuncts.empty() ? "" : " where " + exprs_.conjunction(scan.conjuncts),
+                  scan.limit == nullptr ? "" : " limit " + exprs_.text(*scan.limit));
   }
   std::string describe(const Values& values) {
     const std::string rows = join(values.rows, ", ", [&](Exprs row) { return format("({})", exprs_.list(row)); });
@@ -198,6 +231,7 @@ class TextWriter {
   const Query& query_;
   LabelOf labels_;
   ExprWriter exprs_;
+  bool follows_exchanges_ = true;
   std::string indent_;
   std::string out_;
 };
@@ -205,6 +239,8 @@ class TextWriter {
 }  // namespace
 
 std::string plan_text(const PlanView& plan) { return TextWriter(plan).write(); }
+
+PlanParts plan_parts(const PlanView& plan) { return TextWriter(plan).write_parts(); }
 
 std::string call_text(const Call& call, const PlanView& plan, const Labels& labels) {
   const auto label = [&](ColumnId id) { return labels[id]; };

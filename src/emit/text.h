@@ -10,6 +10,13 @@ namespace tufa::core {
 // It has no blank line, and no control character from a user's text.
 std::string plan_text(const PlanView& plan);
 
+struct PlanParts {
+  std::vector<std::string> stages;  // Each one's own tree, in the order of Query::stages.
+  std::string notes;
+};
+
+PlanParts plan_parts(const PlanView& plan);
+
 // A call, for a message.
 std::string call_text(const Call& call, const PlanView& plan, const Labels& labels);
 

@@ -1,10 +1,9 @@
 #include <tufa/golden.h>
-#include <tufa/planner.h>
-#include <tufa/reference.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "base/diff.h"
 #include "base/failure.h"
 #include "base/files.h"
 #include "golden/golden_file.h"
@@ -23,18 +22,17 @@ struct Attributes {
 
 class GoldenRun {
  public:
-  GoldenRun(const std::string& path, std::string_view text, const GoldenOptions& options)
-      : path_(path),
-        text_(text),
-        file_(text),
-        update_(options.update),
-        catalog_(options.catalog),
-        settings_(options.settings) {}
+  GoldenRun(const std::string& path, std::string_view text, const Planner& planner, const GoldenOptions& options)
+      : path_(path), text_(text), file_(text), options_(options), planner_(planner.fork()) {}
 
   Result<std::vector<GoldenBlock>> run() {
+    bool has_query = false;
     for (const Entry& entry : file_.entries) {
       if (entry.command != "catalog" && entry.command != "ddl" && entry.command != "set") {
-        run_block(entry);
+        has_query = true;
+        if (!options_.select ||
+            options_.select(entry.line + 1, std::string(file_.lines[entry.line]) + file_.body(entry)))
+          run_block(entry);
       } else if (const Result<void> done = configure(entry); !done) {
         Error error = done.error();
         if (!error.file.empty()) return error;
@@ -43,7 +41,7 @@ class GoldenRun {
         return error;
       }
     }
-    if (blocks_.empty()) core::fail(core::Code::Syntax, {}, "this golden file has no query");
+    if (!has_query) core::fail(core::Code::Syntax, {}, "this golden file has no query");
     copy_lines(file_.lines.size());
     if (updated_ != text_) core::replace_file(path_, updated_);
     return blocks_;
@@ -51,17 +49,25 @@ class GoldenRun {
 
  private:
   Result<void> configure(const Entry& entry) {
-    if (entry.command == "ddl") return catalog_.add_ddl(file_.body(entry));
-    if (entry.command == "catalog")
-      return catalog_.add_file((std::filesystem::path(path_).parent_path() / entry.argument).string());
-    const size_t equals = std::min(entry.argument.find('='), entry.argument.size());
-    return settings_.set(entry.argument.substr(0, equals),
-                         core::trim(entry.argument.substr(std::min(equals + 1, entry.argument.size()))));
+    if (entry.command == "set") {
+      Settings settings = planner_.settings();
+      const size_t equals = std::min(entry.argument.find('='), entry.argument.size());
+      const Result<void> done =
+          settings.set(entry.argument.substr(0, equals),
+                       core::trim(entry.argument.substr(std::min(equals + 1, entry.argument.size()))));
+      return done ? planner_.set_settings(settings) : done;
+    }
+    Catalog catalog = planner_.catalog();
+    Result<void> done = entry.command == "ddl"
+                            ? catalog.add_text(file_.body(entry))
+                            : catalog.add_file((std::filesystem::path(path_).parent_path() / entry.argument).string());
+    planner_.set_catalog(catalog);
+    return done;
   }
 
   Attributes read_attributes(const Entry& entry) const {
     Attributes attributes;
-    const std::vector<RuleInfo> known = rules();
+    const std::vector<std::string> known = planner_.rule_names();
     for (const std::string_view word : core::split(entry.argument, ' ')) {
       if (word.empty()) continue;
       const auto begin = static_cast<uint32_t>(word.data() - text_.data());
@@ -77,10 +83,10 @@ class GoldenRun {
              "expected expect=RULE, expect-not=RULE or, for explain, phase=NAME");
       }
       const auto rule = std::ranges::find_if(
-          known, [&](const RuleInfo& each) { return core::equal_ignoring_case(each.name, parts[1]); });
+          known, [&](const std::string& each) { return core::equal_ignoring_case(each, parts[1]); });
       if (rule == known.end())
         fail(core::Code::BadSetting, span, format("unknown rule {}", core::excerpt(parts[1])), "tufa rules lists them");
-      attributes.expectations.emplace_back(rule->name, key == "expect");
+      attributes.expectations.emplace_back(*rule, key == "expect");
     }
     return attributes;
   }
@@ -121,16 +127,15 @@ class GoldenRun {
 
   void run_block(const Entry& entry) {
     const Attributes attributes = read_attributes(entry);
-    const Planner planner(catalog_, settings_);
     const std::string sql = file_.body(entry);
     GoldenBlock& block =
-        blocks_.emplace_back(GoldenBlock{entry.line + 1, unmet_expectations(sql, attributes, planner)});
+        blocks_.emplace_back(GoldenBlock{entry.line + 1, unmet_expectations(sql, attributes, planner_)});
     if (!entry.has_separator && !attributes.expectations.empty()) return;
-    const Result<std::string> output = output_of(entry.command, sql, attributes, planner);
+    const Result<std::string> output = output_of(entry.command, sql, attributes, planner_);
     const std::string actual = core::as_expected_text(output ? *output : "error: " + output.error().to_string());
     if (actual == file_.expected(entry)) return;
-    block.updated = update_;
-    if (update_) return rewrite_expected(entry, actual);
+    block.updated = options_.update;
+    if (options_.update) return rewrite_expected(entry, actual);
     block.failure += core::line_diff(file_.expected(entry), actual);
   }
 
@@ -151,9 +156,8 @@ class GoldenRun {
   const std::string& path_;
   std::string_view text_;
   core::GoldenFile file_;
-  bool update_;
-  Catalog catalog_;
-  Settings settings_;
+  const GoldenOptions& options_;
+  Planner planner_;
   std::vector<GoldenBlock> blocks_;
   std::string updated_;
   size_t copied_ = 0;
@@ -161,14 +165,31 @@ class GoldenRun {
 
 }  // namespace
 
-Result<std::vector<GoldenBlock>> run_golden_file(const std::string& path, const GoldenOptions& options) {
+Result<std::vector<GoldenBlock>> run_golden_file(const std::string& path, const Planner& planner,
+                                                 const GoldenOptions& options) {
   const Result<std::string> text = core::guarded({}, [&] { return core::read_file(path); });
   if (!text) return text.error();
-  const auto outcome = core::guarded(*text, [&] { return GoldenRun(path, *text, options).run(); });
+  const auto outcome = core::guarded(*text, [&] { return GoldenRun(path, *text, planner, options).run(); });
   if (outcome && *outcome) return *outcome;
   Error error = outcome ? outcome->error() : outcome.error();
   if (error.file.empty()) error.file = path;
   return error;
 }
+
+Result<std::vector<std::string>> find_golden_files(const std::string& path) {
+  return core::guarded({}, [&] {
+    if (!std::filesystem::is_directory(path)) return std::vector{path};
+    std::vector<std::string> files;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+      if (entry.path().extension() == ".test" || entry.path().extension() == ".golden")
+        files.push_back(entry.path().string());
+    }
+    if (files.empty()) fail(core::Code::Io, {}, format("{} has no *.test or *.golden file", path));
+    std::ranges::sort(files);
+    return files;
+  });
+}
+
+std::string diff_lines(std::string_view before, std::string_view after) { return core::line_diff(before, after); }
 
 }  // namespace tufa

@@ -85,19 +85,4 @@ std::string as_expected_text(std::string_view output) {
   return text;
 }
 
-std::string line_diff(std::string_view expected, std::string_view actual) {
-  const std::vector<std::string_view> old_lines = split(expected, '\n');
-  const std::vector<std::string_view> new_lines = split(actual, '\n');
-  std::string diff;
-  auto next_new = new_lines.begin();
-  // Each old line is paired with its next occurrence among the new, if it has one.
-  for (const std::string_view line : old_lines) {
-    const auto match = std::find(next_new, new_lines.end(), line);
-    for (; match != new_lines.end() && next_new != match; ++next_new) diff += format("+ {}\n", *next_new);
-    if (match != new_lines.end()) ++next_new;
-    if (!line.empty()) diff += format("{} {}\n", match == new_lines.end() ? '-' : ' ', line);
-  }
-  return diff;
-}
-
 }  // namespace tufa::core

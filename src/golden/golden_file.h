@@ -30,7 +30,4 @@ struct GoldenFile {
 // Output as a golden file holds it. A blank line would end it, so one is written as a lone ¶.
 std::string as_expected_text(std::string_view output);
 
-// Both texts in one, with - and + before the lines that only one has.
-std::string line_diff(std::string_view expected, std::string_view actual);
-
 }  // namespace tufa::core

@@ -248,6 +248,7 @@ void Scanner::scan_symbol(Token& token) {
       case '<': return takes('=') ? Tok::LESS_OR_EQUAL : takes('>') ? Tok::NOT_EQUAL : Tok::LESS;
       case '>': return takes('=') ? Tok::GREATER_OR_EQUAL : Tok::GREATER;
       case '!': return takes('=') ? Tok::NOT_EQUAL : Tok::OTHER;
+      case '~': return !takes('~') ? Tok::OTHER : takes('*') ? Tok::ILIKE : Tok::LIKE;  // As pg_dump writes views.
       case '|': return takes('|') ? Tok::BARS : Tok::OTHER;
       case ':': return takes(':') ? Tok::COLONS : Tok::OTHER;
       case '"':
@@ -323,7 +324,7 @@ bool Scanner::scan_literal_like(const Token& model, Vec<Value>& literals) {
   Token token;
   if (model.kind == Tok::LIST) {
     if (peek() == '(') scan_list(token, literals);
-  } else if (position_ < text_.size()) {
+  } else if (is_digit(peek()) || peek() == '.' || peek() == '\'' || (to_lower(peek()) == 'x' && peek(1) == '\'')) {
     scan_token(token, literals);
   }
   return token.kind == model.kind && token.mask == model.mask;

@@ -6,6 +6,12 @@
 
 namespace tufa::core {
 
+std::string_view name_of(Kind kind) {
+  constexpr std::string_view names[] = {"Scan",   "Values", "SharedScan", "Receive", "Filter", "Project", "Aggregate",
+                                        "Window", "Sort",   "Unnest",     "Join",    "Apply",  "SetOp"};
+  return names[static_cast<size_t>(kind)];
+}
+
 bool Call::operator==(const Call& other) const {
   return function == other.function && output == other.output && unchanged(args, other.args) &&
          filter == other.filter && unchanged(order, other.order) && unchanged(window_order, other.window_order) &&

@@ -160,7 +160,7 @@ double aggregate_rows(const Aggregate& aggregate, Query& query) {
 
 double derive_rows(const Node& node, Query& query) {
   switch (node.kind) {
-    case Kind::Scan: return rows_of(*node.to<Scan>().table);
+    case Kind::Scan: return rows_of(*node.to<Scan>().table) * estimate_selectivity(node.to<Scan>().conjuncts, query);
     case Kind::Values: return static_cast<double>(node.to<Values>().rows.size());
     case Kind::SharedScan: return estimate_rows(*node.to<SharedScan>().shared->root, query);
     case Kind::Receive: return estimate_rows(*node.to<Receive>().from->root, query);

@@ -100,6 +100,7 @@ CallMemory memory_of(const Call& call, const Query& query, std::optional<int64_t
   if (threshold) tuning.threshold = *threshold;
   const Type argument = call.args.empty() ? Type() : call.args[0]->type;
   if (state.growth == Growth::Fixed) {
+    if (call.function->declaration != nullptr) return {call.function->declaration->state_bytes};
     const Type result = query.column(call.output).type;
     return {value_bytes(call.intermediate != nullptr || state.type == nullptr ? result : state.type(argument, result),
                         options)};
@@ -141,7 +142,8 @@ const Intermediate& intermediate_of(const Call& call) {
   static constexpr Intermediate whole_group{.growth = Growth::AllValues};
   const Intermediate& own = call.function->intermediate;
   if (!call.distinct) return own;
-  return call.args.size() == 1 && own.growth == Growth::Fixed ? value_set : whole_group;
+  return call.args.size() == 1 && own.growth == Growth::Fixed && call.function->declaration == nullptr ? value_set
+                                                                                                       : whole_group;
 }
 
 const Function* bounded_form_of(const Call& call) {
@@ -215,6 +217,7 @@ PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold) {
 }
 
 std::string remedy_for(const Call& call, const Query& query) {
+  if (call.function->declaration != nullptr && !call.distinct) return "declare the size of its state";
   if (call.function->intermediate.sketch != nullptr) return "give it a threshold above 0";
   const Function* bounded = bounded_form_of(call);
   if (bounded == nullptr) {

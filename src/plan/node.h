@@ -24,6 +24,8 @@ enum class Kind : uint8_t {
   SetOp,
 };
 
+std::string_view name_of(Kind kind);
+
 using KindMask = uint16_t;
 
 template <class... Kinds>
@@ -69,6 +71,9 @@ struct Scan : NodeOf<Kind::Scan> {
   std::string_view alias;
   Columns columns;
   List<uint32_t> ordinals;  // For each, its place in the table.
+  // In a physical plan, what the engine's scan does by itself.
+  Exprs conjuncts;
+  const Expr* limit = nullptr;
 };
 
 // Rows of expressions that read no column.

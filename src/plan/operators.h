@@ -2,8 +2,7 @@
 
 #include <string_view>
 
-#include "types/fold.h"
-#include "types/op.h"
+#include "plan/expr.h"
 
 namespace tufa::core {
 
@@ -11,6 +10,10 @@ namespace tufa::core {
 std::string_view symbol_of(Op op);
 // As the JSON plan writes it.
 std::string_view name_of(Op op);
+// Of an operator or a call.
+inline std::string_view name_of(const Expr& expr) {
+  return expr.op == Op::Call ? expr.function->name : name_of(expr.op);
+}
 // Null for an operator that the simplifier evaluates itself, or not at all.
 Fold fold_of(Op op);
 

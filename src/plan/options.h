@@ -26,6 +26,7 @@ struct Options : Limits {
   int64_t workers = 4;
   int64_t broadcast_rows = 1'000'000;
   std::string_view skipped_rules;
+  std::string_view used_rules;
   bool validate = false;
 
   bool cache_enabled = false;

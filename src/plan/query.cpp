@@ -85,7 +85,8 @@ List<Shared*> Query::shared_plans() {
 }
 
 bool Query::workers_support(const Function& aggregate) const {
-  return !worker_aggregates || std::ranges::find(*worker_aggregates, aggregate.name) != worker_aggregates->end();
+  return aggregate.declaration != nullptr || !worker_aggregates ||
+         std::ranges::find(*worker_aggregates, aggregate.name) != worker_aggregates->end();
 }
 
 void Query::warn(std::string_view message) {

@@ -5,6 +5,8 @@
 
 namespace tufa::core {
 
+class Catalog;
+
 struct Column {
   std::string_view name;
   Type type;
@@ -60,6 +62,7 @@ class Query {
   void warn(std::string_view message);
 
   Options options;
+  const Catalog* catalog = nullptr;  // For the binder, and for the rules of users.
   Literals literals;
   const Node* root = nullptr;
   List<ResultColumn> result;

@@ -2,6 +2,7 @@
 
 #include <tufa/catalog.h>
 #include <tufa/plan.h>
+#include <tufa/rule.h>
 #include <tufa/settings.h>
 
 namespace tufa::core {
@@ -10,6 +11,14 @@ namespace tufa::core {
 struct Access {
   static const std::shared_ptr<const Catalog>& tables(const tufa::Catalog& catalog) { return catalog.tables_; }
   static const std::map<std::string, std::string>& values(const Settings& settings) { return settings.values_; }
+  static tufa::Catalog wrap(std::shared_ptr<const Catalog> tables) {
+    tufa::Catalog catalog;
+    catalog.tables_ = std::move(tables);
+    return catalog;
+  }
+  static Operator wrap(const Node& node) { return Operator(&node); }
+  static const Node* node(const Operator& handle) { return handle.node_; }
+  static Rewriter rewriter(RuleContext& context, const Catalog& catalog) { return {context, catalog}; }
   static Plan wrap(std::shared_ptr<const BoundPlan> plan) { return Plan(std::move(plan)); }
 };
 

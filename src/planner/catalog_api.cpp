@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "catalog/catalog.h"
 #include "parser/scanner.h"
+#include "planner/definitions.h"
 #include "planner/errors.h"
 
 namespace tufa {
@@ -25,6 +26,16 @@ void load_either(core::Catalog& catalog, std::string_view text) {
   (is_json ? core::load_json : core::load_ddl)(catalog, text);
 }
 
+template <class Definition>
+Result<void> declare(std::shared_ptr<const core::Catalog>& tables, const Definition& definition) {
+  return core::guarded({}, [&] {
+    auto changed = std::make_shared<core::Catalog>(*tables);
+    const core::Workspace workspace(changed->begin_file());
+    changed->add_function(core::make_function(definition));
+    tables = std::move(changed);
+  });
+}
+
 }  // namespace
 
 Catalog::Catalog() : tables_(std::make_shared<core::Catalog>()) {}
@@ -38,13 +49,40 @@ Result<Catalog> Catalog::load(const std::string& path) {
 Result<void> Catalog::add_file(const std::string& path) {
   const Result<std::string> text = core::guarded({}, [&] { return core::read_file(path); });
   if (!text) return text.error();
-  const Result<void> added = add(tables_, load_either, *text);
+  const Result<void> added = add_text(*text);
   if (added) return {};
   Error error = added.error();
   error.file = path;
   return error;
 }
 
+Result<void> Catalog::add_function(const ScalarFunction& function) { return declare(tables_, function); }
+Result<void> Catalog::add_function(const AggregateFunction& function) { return declare(tables_, function); }
+
+void Catalog::set_table_provider(TableProvider provider) {
+  auto changed = std::make_shared<core::Catalog>(*tables_);
+  changed->provider =
+      std::make_shared<core::TableProvider>([provider = std::move(provider)](core::List<core::Name> path) {
+        std::vector<std::string> parts;
+        for (const core::Name& part : path) parts.emplace_back(part.text);
+        const std::optional<TableDefinition> definition = provider ? provider(parts) : std::nullopt;
+        return definition ? std::optional(core::make_table(path, *definition)) : std::nullopt;
+      });
+  tables_ = std::move(changed);
+}
+
+std::vector<TableInfo> Catalog::tables() const {
+  std::vector<TableInfo> all;
+  for (const core::Table* table : tables_->tables()) {
+    TableInfo& info = all.emplace_back(TableInfo{std::string(table->name())});
+    for (const core::TableColumn& column : table->columns) info.columns.emplace_back(column.name.text);
+  }
+  return all;
+}
+
+size_t Catalog::skipped_statements() const { return tables_->skipped_statements; }
+
+Result<void> Catalog::add_text(std::string_view ddl_or_json) { return add(tables_, load_either, ddl_or_json); }
 Result<void> Catalog::add_ddl(std::string_view ddl) { return add(tables_, core::load_ddl, ddl); }
 Result<void> Catalog::add_json(std::string_view json) { return add(tables_, core::load_json, json); }
 

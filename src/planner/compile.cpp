@@ -62,20 +62,20 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   plan->request = scan_request(plan->text);
   plan->requested = apply_options(plan->request, defaults);
   // The plan may outlive the settings.
-  for (const auto field : {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules}) {
+  for (const auto field :
+       {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules, &Options::used_rules}) {
     plan->requested.options.*field = keep(plan->requested.options.*field);
   }
 
   Query& query = *make<Query>(plan->requested.options);
   const Scanned& statement = plan->request.statement;
   query.literals = Literals(statement.literals.list(), mode.records_guards);
-  query.edge_prefix = keep(catalog->unused_prefix());
   const Parsed parsed = parse_query(statement, plan->request.first_token, 0, query.options.nesting);
   bind(parsed, *catalog, query);
   check_single_stage(query, false, parsed.query->span);
   apply_table_setting(query);
-  if (mode.last_phase) optimize(query, rules, *mode.last_phase, mode.observer);
-  check_single_stage(query, true, parsed.query->span);
+  optimize(query, rules, mode.last_phase, mode.observer);
+  check_single_stage(query, !query.stages.empty(), parsed.query->span);
   if (query.options.require_bounded_memory) require_bounded_memory(query);
   query.final_shared = query.shared_plans();
 

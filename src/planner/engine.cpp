@@ -48,11 +48,11 @@ std::string template_for_log(std::string_view sql, const Options& options) {
 
 }  // namespace
 
-Engine::Engine(const tufa::Catalog& catalog, const Settings& settings, const RuleSet& rules) : rules_(rules) {
-  publish(std::make_shared<Snapshot>(Snapshot{.catalog = Access::tables(catalog), .process = settings}));
+Engine::Engine(const tufa::Catalog& catalog, const Settings& settings) {
+  publish(std::make_shared<Snapshot>(Snapshot{.catalog = Access::tables(catalog), .process = settings}), false);
 }
 
-void Engine::publish(const std::shared_ptr<Snapshot>& snapshot) {
+void Engine::publish(const std::shared_ptr<Snapshot>& snapshot, bool checks_rule_names) {
   Arena arena;
   const Workspace workspace(arena);
   Options& options = snapshot->options = {};
@@ -61,6 +61,7 @@ void Engine::publish(const std::shared_ptr<Snapshot>& snapshot) {
     for (const auto& [key, value] : Access::values(*settings))
       apply_setting(*find_setting(key), value, level, {}, options);
   }
+  if (checks_rule_names) snapshot->rules->switched_off(options);
   if (snapshot->cache == nullptr && options.cache_enabled) {
     snapshot->cache = std::make_shared<PlanCache>(static_cast<size_t>(options.cache_templates),
                                                   static_cast<size_t>(options.cache_bytes));
@@ -77,9 +78,9 @@ void Engine::change(FunctionRef<void(Snapshot&)> edit) {
   const std::shared_ptr<const Snapshot> old = snapshot();
   const auto changed = std::make_shared<Snapshot>(*old);
   edit(*changed);
-  if (changed->catalog != old->catalog || changed->process != old->process || changed->cluster != old->cluster)
-    changed->cache = nullptr;
-  publish(changed);
+  const bool has_new_settings = changed->process != old->process || changed->cluster != old->cluster;
+  if (has_new_settings || changed->catalog != old->catalog || changed->rules != old->rules) changed->cache = nullptr;
+  publish(changed, has_new_settings);
 }
 
 std::map<std::string, int64_t> Engine::meters() const {
@@ -98,7 +99,7 @@ std::map<std::string, int64_t> Engine::meters() const {
 std::shared_ptr<const BoundPlan> Engine::plan_afresh(std::string_view sql, const Snapshot& snapshot,
                                                      bool records_guards) const {
   return std::make_shared<BoundPlan>(
-      BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, rules_, {records_guards})));
+      BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, {records_guards})));
 }
 
 std::shared_ptr<const BoundPlan> Engine::accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql,

@@ -16,6 +16,7 @@ struct Snapshot {
   std::shared_ptr<const Catalog> catalog;
   Settings process;
   Settings cluster;
+  std::shared_ptr<const RuleSet> rules = RuleSet::builtin();
   std::function<void(const QueryLogRecord&)> log;
 
   // These follow from the above.
@@ -26,14 +27,13 @@ struct Snapshot {
 // What is behind a Planner.
 class Engine {
  public:
-  // `rules` must outlive it.
-  Engine(const tufa::Catalog& catalog, const Settings& settings, const RuleSet& rules = RuleSet::builtin());
+  Engine(const tufa::Catalog& catalog, const Settings& settings);
 
   Result<Plan> plan(std::string_view sql) const;
   std::shared_ptr<const Snapshot> snapshot() const;
+  // Fails, and changes nothing, if new settings name an unknown rule.
   void change(FunctionRef<void(Snapshot&)> edit);
   std::map<std::string, int64_t> meters() const;
-  const RuleSet& rules() const { return rules_; }
 
  private:
   // What one thread sees and counts.
@@ -58,9 +58,8 @@ class Engine {
   // Counts the hit, and compares a sample of hits with fresh plans.
   std::shared_ptr<const BoundPlan> accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql,
                                               const Context& context) const;
-  void publish(const std::shared_ptr<Snapshot>& snapshot);
+  void publish(const std::shared_ptr<Snapshot>& snapshot, bool checks_rule_names);
 
-  const RuleSet& rules_;
   PerThread<Local> locals_;
   std::mutex changing_;
 };

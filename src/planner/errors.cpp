@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.h"
+#include "emit/json_writer.h"
 
 namespace tufa {
 namespace core {
@@ -72,10 +73,27 @@ Error current_error(std::string_view text) {
     return to_error({Code::Io, {}, error.what()}, {});
   } catch (const std::exception& error) {
     return to_error({Code::Internal, {}, error.what(), "please report this"}, {});
+  } catch (...) {
+    return to_error({Code::Internal, {}, "a callback threw what is not a std::exception"}, {});
   }
 }
 
 }  // namespace core
+
+std::string Error::to_json() const {
+  core::JsonWriter json;
+  json.object([&] {
+    json.key("error").object([&] {
+      json.key("code").text(code);
+      json.key("message").text(message);
+      json.key("line").number(static_cast<int64_t>(line));
+      json.key("column").number(static_cast<int64_t>(column));
+      json.key("length").number(static_cast<int64_t>(length));
+      if (!hint.empty()) json.key("hint").text(hint);
+    });
+  });
+  return json.finish();
+}
 
 std::string Error::to_string() const {
   std::string place = file.empty() ? "" : file + ":";

@@ -49,6 +49,11 @@ Result<std::string> Plan::to_json(std::optional<Dialect> stage_sql) const {
   return render(*plan_, [&](const core::PlanView& view) { return core::plan_json(view, stage_sql.has_value()); });
 }
 
+Result<physical::Plan> Plan::to_physical(std::optional<Dialect> stage_sql) const {
+  const Result<std::string> json = to_json(stage_sql);
+  return json ? physical::Plan::from_json(*json) : json.error();
+}
+
 Result<std::string> Plan::to_text() const { return render(*plan_, core::plan_text); }
 Result<std::string> Plan::to_sql(Dialect /*dialect*/) const { return render(*plan_, core::query_sql); }
 

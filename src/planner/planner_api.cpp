@@ -2,39 +2,15 @@
 
 #include <set>
 
-#include "emit/text.h"
 #include "parser/normalizer.h"
 #include "planner/access.h"
 #include "planner/engine.h"
 #include "planner/errors.h"
+#include "planner/explain.h"
+#include "planner/user_rules.h"
 
 namespace tufa {
 namespace {
-
-class EventRecorder final : public core::RuleObserver {
- public:
-  std::vector<RuleEvent> events;
-
-  void fired(const core::Rule& rule, core::Phase phase) override {
-    events.push_back({std::string(rule.name), std::string(name_of(phase)), true});
-  }
-  void declined(const core::Rule& rule, core::Phase phase, std::string_view reason) override {
-    events.push_back({std::string(rule.name), std::string(name_of(phase)), false, std::string(reason)});
-  }
-};
-
-std::optional<core::Phase> phase_named(std::string_view name) {
-  if (name.empty()) return core::Phase::PostLogical;
-  if (core::equal_ignoring_case(name, "BIND")) return std::nullopt;
-  std::string known = "BIND";
-  for (size_t i = 0; i < core::phase_count; ++i) {
-    const auto phase = static_cast<core::Phase>(i);
-    if (core::equal_ignoring_case(name, name_of(phase))) return phase;
-    known.append(", ").append(name_of(phase));
-  }
-  core::fail(core::Code::BadSetting, {}, core::format("unknown phase {}", core::excerpt(name)),
-             "the phases are " + known);
-}
 
 Template template_from(const core::Scanned& statement) {
   Template result{std::string(core::template_of(statement))};
@@ -78,13 +54,7 @@ Result<Plan> Planner::plan(std::string_view sql) const { return engine_->plan(sq
 
 Result<Explanation> Planner::explain(std::string_view sql, const ExplainOptions& options) const {
   const auto snapshot = engine_->snapshot();
-  return core::guarded(sql, [&] {
-    EventRecorder recorder;
-    const core::CompileMode mode{.last_phase = phase_named(options.phase), .observer = &recorder};
-    const auto plan =
-        core::BoundPlan::fresh(core::compile(sql, snapshot->catalog, snapshot->options, engine_->rules(), mode));
-    return Explanation{plan.emit(core::plan_text), std::move(recorder.events)};
-  });
+  return core::guarded(sql, [&] { return core::explain(sql, options, *snapshot); });
 }
 
 Result<Template> Planner::normalize(std::string_view sql) const {
@@ -101,7 +71,7 @@ Result<Template> Planner::normalize_with_guards(std::string_view sql) const {
   const auto snapshot = engine_->snapshot();
   return core::guarded(sql, [&] {
     const auto plan =
-        core::compile(sql, snapshot->catalog, snapshot->options, engine_->rules(), {.records_guards = true});
+        core::compile(sql, snapshot->catalog, snapshot->options, *snapshot->rules, {.records_guards = true});
     core::Arena arena;
     const core::Workspace workspace(arena);
     Template result = template_from(plan->request.statement);
@@ -114,12 +84,38 @@ void Planner::set_catalog(const Catalog& catalog) {
   engine_->change([&](core::Snapshot& snapshot) { snapshot.catalog = core::Access::tables(catalog); });
 }
 
-void Planner::set_settings(const Settings& settings) {
-  engine_->change([&](core::Snapshot& snapshot) { snapshot.process = settings; });
+Result<void> Planner::set_settings(const Settings& settings) {
+  return core::guarded({}, [&] { engine_->change([&](core::Snapshot& snapshot) { snapshot.process = settings; }); });
 }
 
-void Planner::set_cluster_settings(const Settings& settings) {
-  engine_->change([&](core::Snapshot& snapshot) { snapshot.cluster = settings; });
+Result<void> Planner::set_cluster_settings(const Settings& stronger) {
+  return core::guarded({}, [&] { engine_->change([&](core::Snapshot& snapshot) { snapshot.cluster = stronger; }); });
+}
+
+Result<void> Planner::add_rule(const Rule& rule) {
+  return core::guarded({}, [&] {
+    engine_->change([&](core::Snapshot& snapshot) { snapshot.rules = core::with_user_rule(*snapshot.rules, rule); });
+  });
+}
+
+Catalog Planner::catalog() const { return core::Access::wrap(engine_->snapshot()->catalog); }
+Settings Planner::settings() const { return engine_->snapshot()->process; }
+
+std::vector<std::string> Planner::rule_names() const {
+  const auto snapshot = engine_->snapshot();
+  std::vector<std::string> names;
+  for (const core::Rule& rule : snapshot->rules->rules()) names.emplace_back(rule.name);
+  return names;
+}
+
+Planner Planner::fork() const {
+  const auto own = engine_->snapshot();
+  Planner other(core::Access::wrap(own->catalog), own->process);
+  other.engine_->change([&](core::Snapshot& snapshot) {
+    snapshot.cluster = own->cluster;
+    snapshot.rules = own->rules;
+  });
+  return other;
 }
 
 void Planner::set_query_log(std::function<void(const QueryLogRecord&)> log) {

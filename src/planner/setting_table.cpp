@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "rules/driver.h"
 #include "types/registry.h"
 
 namespace tufa::core {
@@ -39,10 +38,9 @@ constexpr auto settings = std::to_array<Setting>({
     {"useMultistageEngine", &Options::multistage, per_query},
     {"numWorkers", &Options::workers, per_query, 1, 1'000'000},
     {"maxBroadcastRows", &Options::broadcast_rows, per_query},
-    {.key = "skipPlannerRules",
-     .field = &Options::skipped_rules,
-     .is_query_option = true,
-     .check = [](std::string_view value) { RuleSet::builtin().skippable(value, {}); }},
+    // A planner checks these, since it may have rules of its own.
+    {"skipPlannerRules", &Options::skipped_rules, per_query},
+    {"usePlannerRules", &Options::used_rules, per_query},
     {"validatePlan", &Options::validate, per_query},
 
     {"query.plan.cache.enabled", &Options::cache_enabled},
@@ -89,7 +87,7 @@ struct Assignment {
     require(options.*field >= 0 && options.*field <= 1, "a number from 0 to 1");
   }
   void operator()(std::string_view Options::* field) const {
-    setting.check(value);
+    if (setting.check != nullptr) setting.check(value);
     options.*field = value;
   }
 };

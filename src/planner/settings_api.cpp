@@ -5,10 +5,8 @@
 #include "planner/errors.h"
 #include "planner/setting_table.h"
 
-namespace tufa {
+namespace tufa::core {
 namespace {
-
-using namespace core;
 
 void put(std::map<std::string, std::string>& values, std::string_view key, std::string_view value,
          Settings::UnknownKeys unknown, Span span) {
@@ -49,31 +47,34 @@ std::string_view unquoted(std::string_view value) {
 }
 
 }  // namespace
+}  // namespace tufa::core
+
+namespace tufa {
 
 Result<Settings> Settings::parse(std::string_view properties, UnknownKeys unknown) {
-  return guarded(properties, [&] {
-    check_not_wide(properties);
+  return core::guarded(properties, [&] {
+    core::check_not_wide(properties);
     Settings settings;
-    size_t position = properties.size() - without_byte_order_mark(properties).size();
+    size_t position = properties.size() - core::without_byte_order_mark(properties).size();
     while ((position = properties.find_first_not_of(" \t\f\r\n", position)) != std::string_view::npos) {
       if (properties[position] == '#' || properties[position] == '!') {
         position = properties.find_first_of("\r\n", position);
         continue;
       }
       const auto begin = static_cast<uint32_t>(position);
-      const std::string entry = read_entry(properties, position);
+      const std::string entry = core::read_entry(properties, position);
       const std::string_view key = std::string_view(entry).substr(0, entry.find_first_of("=: \t"));
-      std::string_view value = trim(std::string_view(entry).substr(key.size()));
-      if (value.starts_with('=') || value.starts_with(':')) value = trim(value.substr(1));
-      put(settings.values_, without_byte_order_mark(key), unquoted(value), unknown,
-          {begin, static_cast<uint32_t>(position)});
+      std::string_view value = core::trim(std::string_view(entry).substr(key.size()));
+      if (value.starts_with('=') || value.starts_with(':')) value = core::trim(value.substr(1));
+      core::put(settings.values_, core::without_byte_order_mark(key), core::unquoted(value), unknown,
+                {begin, static_cast<uint32_t>(position)});
     }
     return settings;
   });
 }
 
 Result<Settings> Settings::load(const std::string& path, UnknownKeys unknown) {
-  const Result<std::string> text = guarded({}, [&] { return read_file(path); });
+  const Result<std::string> text = core::guarded({}, [&] { return core::read_file(path); });
   if (!text) return text.error();
   Result<Settings> settings = parse(*text, unknown);
   if (settings) return settings;
@@ -83,7 +84,7 @@ Result<Settings> Settings::load(const std::string& path, UnknownKeys unknown) {
 }
 
 Result<void> Settings::set(std::string_view key, std::string_view value, UnknownKeys unknown) {
-  return guarded({}, [&] { put(values_, trim(key), value, unknown, {}); });
+  return core::guarded({}, [&] { core::put(values_, core::trim(key), value, unknown, {}); });
 }
 
 void Settings::override_with(const Settings& stronger) {

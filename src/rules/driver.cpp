@@ -1,6 +1,7 @@
 #include "rules/driver.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "plan/build.h"
 #include "plan/properties.h"
@@ -20,53 +21,110 @@ class PhaseRun {
         observer_(observer) {}
 
   void run() {
+    // Exchanges come last of all.
+    if (phase_ == Phase::PostLogical) rewrite_all();
     for (const uint16_t index : active_.passes) {
       if ((rules_[index].phases & during(phase_)) != 0) run_pass(index);
     }
     fired_ = false;
-    // A rule may share a subplan, which is then a tree of its own to rewrite.
-    while (rewrite_roots(cx_.query, [&](const Node* root) { return rewrite(root); }) && cx_.query.has_shared) {
-    }
+    rewrite_all();
     for (const uint16_t index : active_.passes) {
       if (fired_ && (rules_[index].cleans_up_after & during(phase_)) != 0) run_pass(index);
     }
   }
 
  private:
-  void run_pass(uint16_t index) {
-    const Rule& rule = rules_[index];
-    if (skipped_.contains(index) || (cx_.query.root->kinds & (rule.kinds | mask_of(Kind::SharedScan))) == 0) return;
-    const bool fired = rule.pass(cx_);
-    report(rule, fired);
-    if (fired && cx_.query.options.validate) validate(cx_.query, rule.name);
+  using Clock = std::chrono::steady_clock;
+
+  // An ancestor of the node at hand, for showing an observer the whole plan.
+  struct Ancestor {
+    const Node* node;
+    Vec<const Node*> rewritten_inputs;
+  };
+
+  void rewrite_all() {
+    // A rule may share a subplan, which is then a tree of its own to rewrite.
+    for (bool again = active_.kinds != 0; again;) {
+      again = false;
+      const auto rewrite_root = [&](const Node*& root) {
+        root_ = &root;
+        const Node* before = root;
+        root = rewrite(before);
+        again |= root != before && cx_.query.has_shared;
+      };
+      for (Shared* shared : cx_.query.shared_plans()) rewrite_root(shared->root);
+      rewrite_root(cx_.query.root);
+    }
   }
 
-  void report(const Rule& rule, bool fired) {
-    fired_ |= fired;
-    if (observer_ == nullptr) return;
-    if (fired) observer_->fired(rule, phase_);
-    if (!fired && !cx_.declined.empty()) observer_->declined(rule, phase_, cx_.declined);
-    cx_.declined = {};
+  // Whether the rule may be tried.
+  bool begin(uint16_t index) {
+    cx_.rule = &rules_[index];
+    if (observer_ != nullptr) {
+      cx_.declined = {};
+      if (skipped_.contains(index)) observer_->declined(*cx_.rule, phase_, "it is switched off");
+      start_ = Clock::now();
+    }
+    return !skipped_.contains(index);
+  }
+
+  void run_pass(uint16_t index) {
+    if ((cx_.query.root->kinds & (rules_[index].kinds | mask_of(Kind::SharedScan))) == 0 || !begin(index)) return;
+    const bool fired = cx_.rule->pass(cx_);
+    if (fired && cx_.query.options.validate) validate(cx_.query, cx_.rule->name);
+    if (observer_ != nullptr) report(fired, nullptr);
+  }
+
+  [[gnu::noinline]] void report(bool fired, const Node* result) {
+    const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start_;
+    if (!fired && !cx_.declined.empty()) observer_->declined(*cx_.rule, phase_, cx_.declined);
+    if (!fired) return;
+    for (size_t i = ancestors_.size(); result != nullptr && i-- > 0;) {
+      Vec<const Node*> inputs(ancestors_[i].rewritten_inputs.list());
+      inputs.push_back(result);
+      inputs.append(ancestors_[i].node->inputs.subspan(inputs.size()));
+      result = with_inputs(*ancestors_[i].node, inputs.list());
+    }
+    if (result != nullptr) *root_ = result;
+    observer_->fired(*cx_.rule, phase_, elapsed.count(), cx_.query);
   }
 
   // The result of the first rule that fires on this node.
   Rewrite try_rules(const Node& node) {
     for (const uint16_t index : active_.by_kind[static_cast<size_t>(node.kind)]) {
-      if (skipped_.contains(index)) continue;
-      const Rewrite result = rules_[index].rewrite(node, cx_);
-      report(rules_[index], result != no_match);
+      if (!begin(index)) continue;
+      const Rewrite result = cx_.rule->rewrite(node, cx_);
+      if (result != no_match && (cx_.query.options.validate || cx_.rule->user != nullptr))
+        check_contract(node, *result);
+      if (observer_ != nullptr) report(result != no_match, result);
       if (result == no_match) continue;
-      last_fired_ = rules_[index].name;
-      if (cx_.query.options.validate) check_contract(node, *result);
+      fired_ = true;
+      last_fired_ = cx_.rule;
       return result;
     }
     return no_match;
   }
 
-  void check_contract(const Node& before, const Node& after) const {
-    validate(cx_.query, after, outer_columns(before), last_fired_);
+  static Code fault_of(const Rule& rule) { return rule.user != nullptr ? Code::BadRule : Code::Internal; }
+
+  [[gnu::noinline]] void check_contract(const Node& before, const Node& after) const try {
+    validate(cx_.query, after, outer_columns(before), cx_.rule->name);
     if (!output_of(before).subset_of(output_of(after)))
-      fail(Code::Internal, {}, format("{} lost a column", last_fired_));
+      fail(Code::Internal, {}, format("{} lost a column", cx_.rule->name));
+  } catch (const Failure& failure) {
+    fail(failure.code == Code::Internal ? fault_of(*cx_.rule) : failure.code, {}, failure.message);
+  }
+
+  Nodes rewrite_inputs(const Node& node) {
+    if (observer_ == nullptr) return map_list(node.inputs, [&](const Node* input) { return rewrite(input); });
+    ancestors_.push_back({&node});
+    const Nodes inputs = map_list(node.inputs, [&](const Node* input) {
+      const Node* result = rewrite(input);
+      ancestors_.back().rewritten_inputs.push_back(result);
+      return result;
+    });
+    ancestors_.pop_back();
+    return inputs;
   }
 
   bool is_settled(const Node& node) const {
@@ -79,13 +137,14 @@ class PhaseRun {
     Workspace::check_stack();
     for (int64_t firings = 0; !is_settled(*node); ++firings) {
       if (firings > 1000 + 4 * cx_.query.options.plan_depth) {
-        fail(Code::Internal, {}, format("the rule {} does not settle in {}", last_fired_, name_of(phase_)));
+        fail(fault_of(*last_fired_), {},
+             format("the rule {} does not settle in {}", last_fired_->name, name_of(phase_)));
       }
       if (const Rewrite result = try_rules(*node)) {
         node = result;
         continue;
       }
-      const Nodes inputs = map_list(node->inputs, [&](const Node* input) { return rewrite(input); });
+      const Nodes inputs = rewrite_inputs(*node);
       if (unchanged(node->inputs, inputs)) {
         node->settled_phases |= during(phase_);
       } else {
@@ -101,7 +160,10 @@ class PhaseRun {
   Phase phase_;
   const BitSet& skipped_;
   RuleObserver* observer_;
-  std::string_view last_fired_;
+  const Node** root_ = nullptr;
+  Vec<Ancestor> ancestors_;
+  Clock::time_point start_;
+  const Rule* last_fired_ = nullptr;
   bool fired_ = false;
 };
 
@@ -111,15 +173,14 @@ RuleSet::RuleSet() {
   for (const Rule& rule : builtin_rules()) add(rule);
 }
 
-const RuleSet& RuleSet::builtin() {
-  static const RuleSet rules;
+std::shared_ptr<const RuleSet> RuleSet::builtin() {
+  static const auto rules = std::make_shared<const RuleSet>();
   return rules;
 }
 
-void RuleSet::add(const Rule& rule) {
+void RuleSet::add(const Rule& rule, std::shared_ptr<const void> what_it_points_to) {
   if (rule.changes_aggregate_functions && (rule.phases | rule.cleans_up_after) != during(Phase::Basic)) {
-    fail(Code::BadSetting, {},
-         format("the rule {} changes aggregate functions, so it can run only in BASIC", rule.name),
+    fail(Code::BadRule, {}, format("the rule {} changes aggregate functions, so it can run only in BASIC", rule.name),
          "later phases derive an intermediate format from the function");
   }
   if (std::ranges::find(rules_, rule.name, &Rule::name) != rules_.end()) {
@@ -127,6 +188,8 @@ void RuleSet::add(const Rule& rule) {
   }
   const auto index = static_cast<uint16_t>(rules_.size());
   rules_.push_back(rule);
+  kept_.push_back(std::move(what_it_points_to));
+  if (!rule.on_by_default) off_by_default_.push_back(index);
   for (size_t phase = 0; phase < phase_count; ++phase) {
     if (((rule.phases | rule.cleans_up_after) & during(static_cast<Phase>(phase))) == 0) continue;
     InPhase& active = phases_[phase];
@@ -141,7 +204,16 @@ void RuleSet::add(const Rule& rule) {
   }
 }
 
-BitSet RuleSet::skippable(std::string_view names, Span span) const {
+BitSet RuleSet::switched_off(const Options& options) const {
+  const BitSet skipped = named("skipPlannerRules", options.skipped_rules);
+  skipped.for_each([&](uint32_t index) {
+    if (rules_[index].required)
+      fail(Code::BadSetting, {}, format("skipPlannerRules: {} cannot be skipped", rules_[index].name));
+  });
+  return skipped | (BitSet(off_by_default_) - named("usePlannerRules", options.used_rules));
+}
+
+BitSet RuleSet::named(std::string_view option, std::string_view names) const {
   BitSet found;
   if (names.empty()) return found;
   for (const std::string_view piece : split(names, ',')) {
@@ -152,22 +224,23 @@ BitSet RuleSet::skippable(std::string_view names, Span span) const {
     if (rule == rules_.end()) {
       NearestName nearest(name);
       for (const Rule& each : rules_) nearest.consider(each.name);
-      fail(Code::BadSetting, span, format("unknown rule {}", excerpt(name)), nearest.hint());
+      fail(Code::BadSetting, {}, format("{}: unknown rule {}", option, excerpt(name)), nearest.hint());
     }
-    if (rule->required)
-      fail(Code::BadSetting, span, format("the rule {} cannot be switched: plans need it", rule->name));
+
     found.add(static_cast<uint32_t>(rule - rules_.begin()));
   }
   return found;
 }
 
-void optimize(Query& query, const RuleSet& rules, Phase last, RuleObserver* observer) {
-  const BitSet skipped = rules.skippable(query.options.skipped_rules, {});
+void optimize(Query& query, const RuleSet& rules, std::optional<Phase> last, RuleObserver* observer) {
+  const BitSet skipped = rules.switched_off(query.options);
+  if (observer != nullptr) observer->started(query);
   if (query.options.validate) validate(query, "binding");
-  for (size_t phase = 0; phase <= static_cast<size_t>(last); ++phase) {
+  for (size_t phase = 0; last && phase <= static_cast<size_t>(*last); ++phase) {
     PhaseRun(query, rules, static_cast<Phase>(phase), skipped, observer).run();
     if (query.options.validate) validate(query, name_of(static_cast<Phase>(phase)));
   }
+  if (observer != nullptr) observer->finished(query);
 }
 
 }  // namespace tufa::core

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "rules/rule.h"
@@ -11,13 +12,13 @@ class RuleSet {
  public:
   // Starts with the built-in rules.
   RuleSet();
-  static const RuleSet& builtin();
+  static std::shared_ptr<const RuleSet> builtin();
 
   // Refuses a rule that breaks the contract of its phases.
-  void add(const Rule& rule);
+  void add(const Rule& rule, std::shared_ptr<const void> what_it_points_to = {});
   const std::vector<Rule>& rules() const { return rules_; }
-  // The positions of the rules in a comma-separated list. Fails for an unknown name, or a required rule.
-  BitSet skippable(std::string_view names, Span span) const;
+  // The positions of the rules that are not to run. Fails for an unknown name, or for skipping a required rule.
+  BitSet switched_off(const Options& options) const;
 
   struct InPhase {
     KindMask kinds = 0;
@@ -27,7 +28,11 @@ class RuleSet {
   const InPhase& in(Phase phase) const { return phases_[static_cast<size_t>(phase)]; }
 
  private:
+  BitSet named(std::string_view option, std::string_view names) const;
+
   std::vector<Rule> rules_;
+  std::vector<uint32_t> off_by_default_;
+  std::vector<std::shared_ptr<const void>> kept_;
   std::array<InPhase, phase_count> phases_;
 };
 
@@ -35,11 +40,14 @@ class RuleSet {
 class RuleObserver {
  public:
   virtual ~RuleObserver() = default;
-  virtual void fired(const Rule& rule, Phase phase) = 0;
+  virtual void started(Query& query) = 0;
+  virtual void finished(Query& query) = 0;
+  // `query` has the whole plan as it now stands.
+  virtual void fired(const Rule& rule, Phase phase, double micros, Query& query) = 0;
   virtual void declined(const Rule& rule, Phase phase, std::string_view reason) = 0;
 };
 
-// Runs the phases up to and including `last`, each until no rule fires.
-void optimize(Query& query, const RuleSet& rules, Phase last = Phase::PostLogical, RuleObserver* observer = nullptr);
+// Runs the phases up to and including `last`, if there is one, each until no rule fires.
+void optimize(Query& query, const RuleSet& rules, std::optional<Phase> last, RuleObserver* observer);
 
 }  // namespace tufa::core

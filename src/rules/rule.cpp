@@ -10,6 +10,15 @@ std::string_view name_of(Phase phase) {
   return names[static_cast<size_t>(phase)];
 }
 
+Phase phase_named(std::string_view name) {
+  std::vector<std::string_view> known;
+  for (size_t i = 0; i < phase_count; ++i) {
+    known.push_back(name_of(static_cast<Phase>(i)));
+    if (equal_ignoring_case(name, known.back())) return static_cast<Phase>(i);
+  }
+  fail(Code::BadSetting, {}, format("unknown phase {}", excerpt(name)), format("the phases are {}", join(known, ", ")));
+}
+
 bool rewrite_roots(Query& query, FunctionRef<const Node*(const Node*)> change) {
   bool changed = false;
   const auto rewrite = [&](const Node*& root) { changed |= std::exchange(root, change(root)) != root; };

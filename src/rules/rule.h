@@ -10,6 +10,7 @@ enum class Phase : uint8_t { Basic, FilterPushdown, ProjectPushdown, Prune, Join
 constexpr size_t phase_count = 6;
 
 std::string_view name_of(Phase phase);
+Phase phase_named(std::string_view name);
 
 using PhaseMask = uint8_t;
 
@@ -22,8 +23,11 @@ constexpr PhaseMask during(Phases... phases) {
 using Rewrite = const Node*;
 constexpr std::nullptr_t no_match = nullptr;
 
+struct Rule;
+
 struct RuleContext {
   Query& query;
+  const Rule* rule = nullptr;
   std::string_view declined = {};
 
   // For a node that has the rule's shape and fails one of its conditions.
@@ -44,6 +48,8 @@ struct Rule {
   PhaseMask cleans_up_after = 0;  // Phases after which a pass runs again, if any rule fired in them.
   bool required = false;          // Without it there is no plan, so it cannot be skipped.
   bool changes_aggregate_functions = false;
+  bool on_by_default = true;
+  const void* user = nullptr;  // For a rule of an engine's own, what `rewrite` is to call.
 };
 
 // The one table of built-in rules, in the order in which they are tried.

@@ -62,6 +62,14 @@ enum class Nulls : uint8_t {
   Any,
 };
 
+// What an engine says of a function of its own, in place of a signature and of code.
+struct Declaration {
+  List<Type> parameters;
+  Type result;
+  Type intermediate;
+  int64_t state_bytes = 0;  // INT64_MAX where it has no bound.
+};
+
 // All that tufa knows of a function. The binder, the rules, the memory bound and the emitters read this row.
 struct Function {
   enum class Kind : uint8_t { Scalar, Aggregate, Window };
@@ -86,6 +94,8 @@ struct Function {
   // For window functions.
   bool reads_frame = false;
   bool can_ignore_nulls = false;
+
+  const Declaration* declaration = nullptr;
 
   // Its answer is a serialized sketch.
   bool is_raw() const { return intermediate.sketch != nullptr && sql.write == nullptr; }

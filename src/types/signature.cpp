@@ -103,9 +103,25 @@ std::optional<List<Parameter>> match_overload(std::string_view overload, List<Ar
   return complete && unify(parameters, alike.list(), arguments) ? std::optional(parameters.list()) : std::nullopt;
 }
 
+// An argument may widen, as it would in a comparison.
+std::optional<List<Parameter>> match_declared(List<Type> declared, List<Argument> arguments) {
+  if (declared.size() != arguments.size()) return std::nullopt;
+  Vec<Parameter> parameters;
+  for (const Argument& argument : arguments) {
+    parameters.push_back({declared[parameters.size()]});
+    const std::optional<Type> common = common_type(argument.type, parameters.back().type);
+    if (!(argument.is_literal && is_text(argument.type)) &&
+        !(common && same_representation(*common, parameters.back().type)))
+      return std::nullopt;
+  }
+  return parameters.list();
+}
+
 }  // namespace
 
-std::optional<List<Parameter>> match_signature(std::string_view signature, List<Argument> arguments) {
+std::optional<List<Parameter>> match_signature(const Function& function, List<Argument> arguments) {
+  if (function.declaration != nullptr) return match_declared(function.declaration->parameters, arguments);
+  const std::string_view signature = function.signature;
   for (const bool reads_strings : {false, true}) {
     for (size_t begin = 0; begin <= signature.size();) {
       const size_t end = std::min(signature.find('|', begin), signature.size());
@@ -117,6 +133,10 @@ std::optional<List<Parameter>> match_signature(std::string_view signature, List<
 }
 
 std::vector<std::string> describe_signatures(const Function& function) {
+  if (function.declaration != nullptr) {
+    return {format("{}({})", function.name,
+                   join(function.declaration->parameters, ", ", [](Type type) { return to_string(type); }))};
+  }
   std::vector<std::string> descriptions;
   for (const std::string_view overload : split(function.signature, '|')) {
     std::string text;

@@ -28,7 +28,7 @@ struct Parameter {
 };
 
 // The parameters of the first overload that takes these arguments.
-std::optional<List<Parameter>> match_signature(std::string_view signature, List<Argument> arguments);
+std::optional<List<Parameter>> match_signature(const Function& function, List<Argument> arguments);
 
 // Each overload, for people: SUBSTR(text, integer [, integer]).
 std::vector<std::string> describe_signatures(const Function& function);

@@ -174,6 +174,12 @@ bool is_type_name(std::string_view name) {
   return std::ranges::any_of(spellings, [&](const Spelling& each) { return equal_ignoring_case(each.name, name); });
 }
 
+std::string_view nearest_type_name(std::string_view name) {
+  NearestName nearest(name);
+  for (const Spelling& spelling : spellings) nearest.consider(spelling.name);
+  return nearest.best();
+}
+
 Type type_named(std::string_view name, List<int64_t> sizes, Span span) {
   for (const Spelling& spelling : spellings) {
     if (equal_ignoring_case(spelling.name, name)) return sized(spelling, sizes, span);
@@ -181,9 +187,9 @@ Type type_named(std::string_view name, List<int64_t> sizes, Span span) {
   if (upper(name).ends_with("WITH TIME ZONE") || equal_ignoring_case(name, "TIMESTAMPTZ")) {
     refuse(span, format("the type {}", upper(name)), "use TIMESTAMP, with values in UTC");
   }
-  NearestName nearest(name);
-  for (const Spelling& spelling : spellings) nearest.consider(spelling.name);
-  fail(Code::UnknownType, span, format("unknown type {}", excerpt(name)), nearest.hint());
+  const std::string_view meant = nearest_type_name(name);
+  fail(Code::UnknownType, span, format("unknown type {}", excerpt(name)),
+       meant.empty() ? "" : format("did you mean {}?", meant));
 }
 
 }  // namespace tufa::core

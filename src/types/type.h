@@ -82,6 +82,8 @@ bool same_representation(Type a, Type b);
 std::string to_string(Type type);
 
 bool is_type_name(std::string_view name);
+// Empty where none is near.
+std::string_view nearest_type_name(std::string_view name);
 // Reads a type from its words, joined by single spaces, and the numbers in its parentheses.
 Type type_named(std::string_view name, List<int64_t> sizes, Span span);
 

@@ -93,7 +93,8 @@ SELECT CASE id WHEN 1 THEN 'one' WHEN NULL THEN 'none' END, id::VARCHAR, CAST(fa
 SELECT a FROM loose WHERE (a, s) IN ((1, 'x'), (2, 'x'));
 SELECT a, b FROM keyed WHERE (a, b) >= (2, 1);
 
--- Order.
+-- Order and limits.
+SELECT COUNT(*) FROM (SELECT id + 1 FROM trips WHERE id < 6 LIMIT 3 OFFSET 1) t;
 SELECT a, b FROM spread
 ORDER BY a DESC, b;
 SELECT s FROM spread

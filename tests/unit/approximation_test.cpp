@@ -115,9 +115,9 @@ TEST(Approximation, TheStrongestLevelDecidesInBothDirections) {
       return shop(R"({"tables": {"visits": {"useApproximateFunction": )" + value + "}}}");
     };
     Planner planner = planner_with("use.approximate.function=" + no);
-    planner.set_cluster_settings(settings("use.approximate.function=" + yes));
+    planner.set_cluster_settings(settings("use.approximate.function=" + yes)).value();
     EXPECT_EQ(level_of(planner, single), wanted ? "cluster" : "exact");
-    planner.set_cluster_settings(settings("use.approximate.function=" + no));
+    planner.set_cluster_settings(settings("use.approximate.function=" + no)).value();
     planner.set_catalog(table_says(yes));
     EXPECT_EQ(level_of(planner, single), wanted ? "table" : "exact");
     EXPECT_EQ(level_of(planner, ""), wanted ? "exact" : "cluster") << "a table has no say in a multi-stage plan";

@@ -38,6 +38,7 @@ TEST(PlanCache, IsOffByDefault) {
 }
 
 TEST(PlanCache, IgnoresSpacingCommentsAndKeywordCase) {
+  EXPECT_TRUE(hits_with("SELECT page FROM visits LIMIT #", "1", "\u00A02"));
   EXPECT_TRUE(hits_after(
       "SELECT count(*), CAST(day AS date) FROM visits WHERE page = 'a' GROUP BY day ORDER BY day NULLS FIRST",
       "select COUNT( * ),cast(day as DATE) -- why\r\nfrom visits where page='it''s' group by DAY order by day nulls "
@@ -114,7 +115,7 @@ TEST(PlanCache, NeverOutlivesItsCatalogOrSettings) {
   Planner planner = planner_with(cache_on);
   const std::string sql = "SELECT COUNT(DISTINCT page) FROM visits";
   const Plan old = planner.plan(sql).value();
-  planner.set_cluster_settings(settings("use.approximate.function=true"));
+  planner.set_cluster_settings(settings("use.approximate.function=true")).value();
   EXPECT_TRUE(planner.plan(sql)->approximate_function_applied());
   planner.set_catalog({});
   EXPECT_THAT(error_of(planner.plan(sql)), HasSubstr("UNKNOWN_TABLE"));
@@ -132,44 +133,46 @@ TEST(PlanCache, KeepsHotTemplatesThroughAFloodOfOthers) {
   }
 }
 
-core::RuleSet with_planted(core::Rewrite (*rewrite)(const core::Node&, core::RuleContext&)) {
-  core::RuleSet rules;
-  rules.add({"Planted", "", core::during(core::Phase::Prune), core::mask_of(core::Kind::Sort), rewrite});
-  return rules;
+using Planted = core::Rewrite (*)(const core::Node&, core::RuleContext&);
+
+std::unique_ptr<core::Engine> with_planted(const std::string& properties, Planted rewrite) {
+  auto rules = std::make_shared<core::RuleSet>();
+  rules->add({"Planted", "", core::during(core::Phase::Prune), core::mask_of(core::Kind::Sort), rewrite});
+  auto engine = std::make_unique<core::Engine>(shop(), settings(properties));
+  engine->change([&](core::Snapshot& snapshot) { snapshot.rules = rules; });
+  return engine;
 }
 
 TEST(PlanCache, VerificationCatchesARuleThatReadsAValueWithoutAGuard) {
-  const core::RuleSet rules = with_planted([](const core::Node& node, core::RuleContext& cx) {
+  const Planted rule = [](const core::Node& node, core::RuleContext& cx) {
     return cx.query.literals.values()[node.to<core::Sort>().limit->id].exact > 100 ? node.input() : nullptr;
-  });
-  const core::Engine engine(shop(), settings(std::string(cache_on) + "query.plan.cache.verification.sample.rate=1"),
-                            rules);
-  EXPECT_TRUE(engine.plan("SELECT page FROM visits LIMIT 500"));
-  EXPECT_TRUE(engine.plan("SELECT page FROM visits LIMIT 600")->from_cache());
-  EXPECT_THAT(engine.plan("SELECT page FROM visits LIMIT 5")->to_text().value(), HasSubstr("limit 5"));
-  EXPECT_EQ(engine.meters()["QUERY_PLAN_CACHE_VERIFICATION_FAILURE"], 1);
-  EXPECT_EQ(engine.meters()["QUERY_PLAN_CACHE_SIZE"], 0);
+  };
+  const auto engine = with_planted(std::string(cache_on) + "query.plan.cache.verification.sample.rate=1", rule);
+  EXPECT_TRUE(engine->plan("SELECT page FROM visits LIMIT 500"));
+  EXPECT_TRUE(engine->plan("SELECT page FROM visits LIMIT 600")->from_cache());
+  EXPECT_THAT(engine->plan("SELECT page FROM visits LIMIT 5")->to_text().value(), HasSubstr("limit 5"));
+  EXPECT_EQ(engine->meters()["QUERY_PLAN_CACHE_VERIFICATION_FAILURE"], 1);
+  EXPECT_EQ(engine->meters()["QUERY_PLAN_CACHE_SIZE"], 0);
 }
 
 TEST(PlanCache, ATemplateThatCannotReproduceItselfIsUncacheable) {
-  const core::RuleSet rules = with_planted([](const core::Node& node, core::RuleContext& cx) -> core::Rewrite {
+  const Planted rule = [](const core::Node& node, core::RuleContext& cx) -> core::Rewrite {
     const core::Fold unsteady = [](core::List<core::Value>, core::Type) {
       static int calls = 0;
       return std::optional(core::Value::of_integer(++calls));
     };
     cx.query.literals.derive(unsteady, {}, {&node.to<core::Sort>().limit->id, 1}, "");
     return nullptr;
-  });
-  const core::Engine engine(shop(), settings(cache_on), rules);
-  for (int i = 0; i < 3; ++i) EXPECT_FALSE(engine.plan("SELECT page FROM visits LIMIT 5")->from_cache());
-  EXPECT_EQ(engine.meters()["QUERY_PLAN_CACHE_MISS"], 1);
-  EXPECT_EQ(engine.meters()["QUERY_PLAN_CACHE_UNCACHEABLE"], 3);
+  };
+  const auto engine = with_planted(cache_on, rule);
+  for (int i = 0; i < 3; ++i) EXPECT_FALSE(engine->plan("SELECT page FROM visits LIMIT 5")->from_cache());
+  EXPECT_EQ(engine->meters()["QUERY_PLAN_CACHE_MISS"], 1);
+  EXPECT_EQ(engine->meters()["QUERY_PLAN_CACHE_UNCACHEABLE"], 3);
 }
 
 TEST(RuleDriver, NamesARuleThatDoesNotSettleOrLosesAColumn) {
-  const auto error_with = [](core::Rewrite (*rewrite)(const core::Node&, core::RuleContext&)) {
-    const core::RuleSet rules = with_planted(rewrite);
-    return error_of(core::Engine(shop(), settings("validatePlan=true"), rules).plan("SELECT page FROM visits LIMIT 5"));
+  const auto error_with = [](Planted rewrite) {
+    return error_of(with_planted("validatePlan=true", rewrite)->plan("SELECT page FROM visits LIMIT 5"));
   };
   EXPECT_THAT(error_with([](const core::Node& node, core::RuleContext&) -> core::Rewrite {
                 return core::copy_node(node.to<core::Sort>());

@@ -35,7 +35,7 @@ TEST(Ddl, AMistakeIsNamedAndChangesNothing) {
                                           {"CREATE TABLE A (x INT)", "already"},
                                           {"ALTER TABLE a DROP COLUMN x", "UNSUPPORTED"},
                                           {"CREAT TABLE b (x INT)", "expected CREATE TABLE"},
-                                          {"CREATE VIEW v AS SELECT FROM", "2:"}}) {
+                                          {"CREATE VIEW v AS", "2:"}}) {
     Catalog catalog;
     EXPECT_THAT(error_of(catalog.add_ddl("CREATE TABLE a (x INT);\n" + ddl)), HasSubstr(cause));
     EXPECT_FALSE(Planner(catalog).plan("TABLE a"));

@@ -36,7 +36,10 @@ Placed place_split(Aggregate* final, const Node* input, Placer& placer) {
       continue;
     }
     const Column& result = query.column(call.output);
-    const Type type = call.intermediate->type(call.args.empty() ? Type() : call.args[0]->type, result.type);
+    const Declaration* declared = call.function->declaration;
+    const Type type = declared != nullptr
+                          ? declared->intermediate
+                          : call.intermediate->type(call.args.empty() ? Type() : call.args[0]->type, result.type);
     const ColumnId partial = query.add_column({keep(format("partial_{}", result.name)), type});
     leaf_calls.back().output = partial;
     call.leaf = make<Call>(leaf_calls.back());

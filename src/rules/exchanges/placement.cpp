@@ -124,7 +124,8 @@ Placed Placer::place_sort(const Sort& sort, const ColumnSet& needed) {
     Sort* partial = copy_node(sort, input.node);
     partial->limit = kept;
     partial->offset = nullptr;
-    input.node = partial;
+    const Node* in_scan = sort.keys.empty() ? limit_in_scan(input.node, kept) : nullptr;
+    input.node = in_scan != nullptr ? in_scan : partial;
   }
   return {with_input(sort, group(input, {}, needed).node), {Single}};
 }
@@ -155,7 +156,7 @@ Placed Placer::place_set_op(const SetOp& set_op) {
 Placed Placer::place(const Node& node, const ColumnSet& needed) {
   Workspace::check_stack();
   switch (node.kind) {
-    case Kind::Scan: return {&node, spread_of(node.to<Scan>())};
+    case Kind::Scan: return {with_columns_that_scan_gives(node.to<Scan>(), query), spread_of(node.to<Scan>())};
     case Kind::Values: return {&node, {is_volatile(node) ? Single : Replicated}};
     case Kind::SharedScan: return place_shared_scan(node.to<SharedScan>());
     case Kind::Aggregate: return place_aggregate(node.to<Aggregate>(), *this);
@@ -167,7 +168,7 @@ Placed Placer::place(const Node& node, const ColumnSet& needed) {
   if (const auto* sort = node.as<Sort>()) return place_sort(*sort, below);
   Placed input = place(*node.input(), below);
   if (const auto* window = node.as<Window>()) input = group(input, window->partition, below);
-  return {with_input(node, input.node),
+  return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node) : with_input(node, input.node),
           input.spread.type == Replicated && is_volatile(node) ? Spread{Single} : input.spread};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/query.h"
+#include "rules/rule.h"
 
 namespace tufa::core {
 
@@ -54,6 +54,11 @@ class Placer {
   Vec<Stage*> stages_;
   Vec<Spread> shared_spreads_;  // By the position of their stages, which come first.
 };
+
+const Node* with_columns_that_scan_gives(const Scan& scan, Query& query);
+const Node* filter_in_scan(const Filter& filter, const Node* input);
+// Null where no scan can take the limit.
+const Node* limit_in_scan(const Node* input, const Expr* rows);
 
 Placed place_aggregate(const Aggregate& aggregate, Placer& placer);
 Placed place_join(const Join& join, const ColumnSet& needed, Placer& placer);

@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(tufaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(cmake/tufa.pc.in tufa.pc @ONLY)
+
+install(TARGETS tufa tufa_testing EXPORT tufa LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS tufa_program RUNTIME DESTINATION bin)
+install(DIRECTORY include/tufa DESTINATION include)
+install(EXPORT tufa NAMESPACE tufa:: FILE tufaTargets.cmake DESTINATION lib/cmake/tufa)
+install(FILES cmake/tufaConfig.cmake cmake/TufaTesting.cmake ${PROJECT_BINARY_DIR}/tufaConfigVersion.cmake
+        DESTINATION lib/cmake/tufa)
+install(FILES ${PROJECT_BINARY_DIR}/tufa.pc DESTINATION lib/pkgconfig)
+
+set(CPACK_GENERATOR TGZ)
+include(CPack)

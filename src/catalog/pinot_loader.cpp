@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include "catalog/json_place.h"
+
+// Pinot's schema and table config. They have many fields that do not concern a planner, which are passed over.
+namespace tufa::core {
+namespace {
+
+Type pinot_type(const Place& spec, TableColumn& column) {
+  const std::string name = upper(spec.at("dataType").text());
+  if (name == "BIG_DECIMAL") return Type::decimal(max_precision, 18);
+  if (name != "MAP" && name != "LIST" && name != "STRUCT") return parse_type(name);
+  column.unsupported_type = keep(name);
+  return TypeId::Varbinary;
+}
+
+void read_schema(Catalog& catalog, const Place& schema) {
+  const bool has_nulls = schema.flag("enableColumnBasedNullHandling", false);
+  Vec<TableColumn> columns;
+  const auto add = [&](const Place& spec) {
+    TableColumn column{.name = Name(keep(spec.at("name").text())),
+                       .not_null = !has_nulls || spec.flag("notNull", false)};
+    column.type = pinot_type(spec, column);
+    if (!spec.flag("singleValueField", true)) column.type = column.type.array();
+    columns.push_back(column);
+  };
+  schema.for_each_field([&](const Place& field) {
+    if (field.is("timeFieldSpec"))
+      add(field.at(field.has("outgoingGranularitySpec") ? "outgoingGranularitySpec" : "incomingGranularitySpec"));
+    if (!field.key.ends_with("FieldSpecs")) return;
+    field.require(field.value.is_array(), "a list");
+    for (const Json& spec : field.value) add({spec, field.key, &schema});
+  });
+  // As Pinot lists them for SELECT *.
+  std::ranges::sort(columns, {}, [](const TableColumn& column) { return column.name.text; });
+  Table table{.path = keep({Name(keep(schema.at("schemaName").text()))}), .columns = columns.list()};
+  index_columns(table, {});
+  catalog.put(table);
+}
+
+// segmentPartitionConfig is not taken for partitionedBy: its function need not be the one that exchanges use.
+void read_table_config(Catalog& catalog, const Place& config) {
+  std::string_view name = config.at("tableName").text();
+  for (const std::string_view suffix : {"_OFFLINE", "_REALTIME"})
+    name.remove_suffix(name.ends_with(suffix) ? suffix.size() : 0);
+  if (catalog.find({{Name(name)}}, {}) == nullptr) {
+    fail(Code::UnknownTable, {}, format("unknown table {}", excerpt(name)), "give its schema before its table config");
+  }
+  Table table = catalog.get({{Name(name)}}, {});
+  table.replicated |= config.flag("isDimTable", false);
+  if (config.has("query") && config.at("query").has("useApproximateFunction")) {
+    // A hybrid table approximates only if both of its halves that have a say do.
+    table.use_approximate_function =
+        config.at("query").flag("useApproximateFunction", false) && table.use_approximate_function.value_or(true);
+  }
+  catalog.put(table);
+}
+
+}  // namespace
+
+bool read_pinot_file(Catalog& catalog, const Place& document) {
+  if (document.has("schemaName")) return read_schema(catalog, document), true;
+  if (document.has("tableName")) return read_table_config(catalog, document), true;
+  // As the controller's API returns a table.
+  for (const char* half : {"OFFLINE", "REALTIME"}) {
+    if (document.has(half)) read_table_config(catalog, document.at(half));
+  }
+  return document.has("OFFLINE") || document.has("REALTIME");
+}
+
+}  // namespace tufa::core

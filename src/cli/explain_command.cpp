@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <iomanip>
+#include <set>
+#include <sstream>
+
+#include "cli/commands.h"
+#include "cli/session.h"
+#include "cli/terminal.h"
+
+namespace tufa::cli {
+namespace {
+
+std::string trace_text(const std::vector<RuleEvent>& events) {
+  std::ostringstream text;
+  for (const RuleEvent& event : events) {
+    if (event.fired)
+      text << "Rule " << event.rule << " in " << event.phase << ", " << std::fixed << std::setprecision(1)
+           << event.micros << " µs\n"
+           << event.diff;
+  }
+  return text.str();
+}
+
+std::string why_not_text(const std::string& rule, const std::vector<RuleEvent>& events) {
+  std::set<std::string> reasons;
+  size_t firings = 0;
+  for (const RuleEvent& event : events) {
+    if (event.rule != rule) continue;
+    firings += event.fired ? 1 : 0;
+    if (!event.fired) reasons.insert(event.phase + ": " + event.reason);
+  }
+  std::string text;
+  if (firings > 0)
+    text = "Rule " + rule + " fired " + (firings == 1 ? "once" : std::to_string(firings) + " times") + "\n";
+  for (const std::string& reason : reasons)
+    text.append("Rule ").append(rule).append(" declined in ").append(reason) += '\n';
+  return text.empty() ? "Rule " + rule + " did not fire: no part of the plan has the shape that it rewrites\n" : text;
+}
+
+ExplainOptions explain_options(const Arguments& arguments) {
+  using Format = ExplainOptions::Format;
+  return {arguments.phase,
+          arguments.format == "dot"    ? Format::Dot
+          : arguments.format == "html" ? Format::Html
+                                       : Format::Text,
+          arguments.trace, arguments.estimates};
+}
+
+}  // namespace
+
+Result<std::string> explain(const std::string& sql, const Planner& planner, const Arguments& arguments) {
+  // Only a plain plan goes through the cache, the meters and the log.
+  if (arguments.phase.empty() && arguments.format == "text" && !arguments.trace && !arguments.estimates &&
+      arguments.why_not.empty()) {
+    const Result<Plan> plan = planner.plan(sql);
+    const Result<std::string> text = plan ? plan->to_text() : plan.error();
+    return text ? Result(decorated(*text, arguments)) : text;
+  }
+  const Result<Explanation> explanation = planner.explain(sql, explain_options(arguments));
+  if (!explanation) return explanation.error();
+  if (arguments.format != "text") return explanation->text;
+  return decorated((arguments.trace ? trace_text(explanation->events) + "\n" : "") + explanation->text +
+                       (arguments.why_not.empty() ? "" : why_not_text(arguments.why_not, explanation->events)),
+                   arguments);
+}
+
+int run_explain(const Arguments& arguments) {
+  Session session(arguments);
+  bool is_first = true;
+  session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
+    if (!is_first && arguments.format == "html")
+      return Error{"UNSUPPORTED", "a page shows one query, and this is a second"};
+    Result<std::string> text = explain(sql, session.planner, arguments);
+    // A blank line sets one tree off from the last.
+    return text && !std::exchange(is_first, false) ? Result("\n" + *text) : std::move(text);
+  });
+  return session.finish();
+}
+
+int run_diff(const Arguments& arguments) {
+  Session session(arguments);
+  Arguments other = arguments;
+  if (!arguments.other_catalogs.empty()) other.catalogs = arguments.other_catalogs;
+  other.configs.insert(other.configs.end(), arguments.other_configs.begin(), arguments.other_configs.end());
+  other.settings.insert(other.settings.end(), arguments.other_settings.begin(), arguments.other_settings.end());
+  const Session second(other);
+  session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
+    const Result<Explanation> before = session.planner.explain(sql, explain_options(arguments));
+    const Result<Explanation> after = second.planner.explain(sql, explain_options(arguments));
+    if (!before || !after) return (before ? after : before).error();
+    const std::string diff = diff_lines(before->text, after->text);
+    return diff.empty() ? "The plans are the same." : decorated(diff, arguments);
+  });
+  return session.finish();
+}
+
+}  // namespace tufa::cli

@@ -1,0 +1,83 @@
+#include "planner/explain.h"
+
+#include "base/diff.h"
+#include "emit/pictures.h"
+#include "emit/text.h"
+#include "plan/estimates.h"
+#include "plan/traverse.h"
+
+namespace tufa::core {
+namespace {
+
+class Tracer final : public RuleObserver {
+ public:
+  explicit Tracer(bool keeps_plans) : keeps_plans_(keeps_plans) {}
+
+  void started(Query& query) override {
+    if (keeps_plans_) steps.push_back({"as written", "", text_of(query)});
+  }
+
+  void fired(const Rule& rule, Phase phase, double micros, Query& query) override {
+    events.push_back({std::string(rule.name), std::string(name_of(phase)), true, "", micros});
+    // Each step holds the whole plan, so a huge query would take quadratic room.
+    constexpr size_t most_bytes = size_t{32} << 20;
+    if (!keeps_plans_ || bytes_ > most_bytes) return;
+    std::string text = text_of(query);
+    bytes_ += text.size();
+    events.back().diff = line_diff(steps.back().text, text, true);
+    steps.push_back({format("{} in {}", rule.name, name_of(phase)), events.back().diff, std::move(text)});
+  }
+
+  void declined(const Rule& rule, Phase phase, std::string_view reason) override {
+    events.push_back({std::string(rule.name), std::string(name_of(phase)), false, std::string(reason)});
+  }
+
+  void finished(Query& query) override {
+    const auto estimate_all = [&](const Node& root) {
+      for_each_node(root, root.kinds, [&](const Node& node) { estimate_rows(node, query); });
+    };
+    if (!wants_estimates) return;
+    for (const Shared* shared : query.shared_plans()) estimate_all(*shared->root);
+    estimate_all(*query.root);
+    for (const Stage* stage : query.stages) estimate_all(*stage->root);
+  }
+
+  bool wants_estimates = false;
+  std::vector<RuleEvent> events;
+  std::vector<PlanStep> steps;
+
+ private:
+  static std::string text_of(Query& query) {
+    query.final_shared = query.shared_plans();
+    Arena scratch;
+    const Workspace workspace(scratch);
+    return plan_text({query, query.literals.values()});
+  }
+
+  bool keeps_plans_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+Explanation explain(std::string_view sql, const ExplainOptions& options, const Snapshot& snapshot) {
+  using Format = ExplainOptions::Format;
+  Tracer tracer(options.trace || options.format == Format::Html);
+  tracer.wants_estimates = options.estimates;
+  CompileMode mode{.observer = &tracer};
+  if (!options.phase.empty())
+    mode.last_phase =
+        equal_ignoring_case(options.phase, "BIND") ? std::nullopt : std::optional(phase_named(options.phase));
+  if (options.format != Format::Text && mode.last_phase != Phase::PostLogical)
+    fail(Code::BadSetting, {}, "a picture shows stages, which only the last phase makes");
+  std::string text = BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, mode))
+                         .emit([&](PlanView view) {
+                           view.shows_estimates = options.estimates;
+                           return options.format == Format::Dot    ? plan_dot(view)
+                                  : options.format == Format::Html ? plan_html(view, sql, tracer.steps)
+                                                                   : plan_text(view);
+                         });
+  return {std::move(text), std::move(tracer.events)};
+}
+
+}  // namespace tufa::core

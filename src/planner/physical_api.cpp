@@ -1,0 +1,149 @@
+#include <nlohmann/json.hpp>
+
+#include "base/failure.h"
+#include "base/workspace.h"
+#include "emit/json_writer.h"
+#include "planner/errors.h"
+#include "planner/physical_fields.h"
+
+namespace tufa::physical {
+namespace {
+
+using Json = nlohmann::json;
+using Op = decltype(Node::op);
+
+constexpr std::array<std::string_view, std::variant_size_v<Op>> op_names{
+    "Scan", "Values", "Receive", "Filter", "Project", "Aggregate", "Window", "Sort", "Unnest", "Join", "SetOp"};
+
+template <class T>
+constexpr bool is_optional = false;
+template <class T>
+constexpr bool is_optional<std::optional<T>> = true;
+
+struct Reader {
+  std::string_view key;
+
+  [[noreturn]] void reject(std::string_view problem) const {
+    core::fail(core::Code::BadPlan, {}, core::format("{} {}", key, problem));
+  }
+
+  template <class T>
+  void take(const Json& json, bool has_type, T& into) const {
+    if (!has_type) reject("has the wrong type");
+    json.get_to(into);
+  }
+  void read(const Json& json, bool& into) const { take(json, json.is_boolean(), into); }
+  void read(const Json& json, int64_t& into) const { take(json, json.is_number_integer(), into); }
+  void read(const Json& json, double& into) const { take(json, json.is_number(), into); }
+  void read(const Json& json, std::string& into) const { take(json, json.is_string(), into); }
+
+  void read(const Json& json, Literal& into) const {
+    if (json.is_boolean()) return read(json, into.emplace<bool>());
+    if (json.is_string()) return read(json, into.emplace<std::string>());
+    if (!json.is_null()) read(json, into.emplace<std::vector<std::string>>());
+  }
+
+  void read(const Json& json, Op& into) const {
+    std::string name;
+    read(json, name);
+    const bool is_known = [&]<size_t... index>(std::index_sequence<index...>) {
+      return ((name == op_names[index] && (into.emplace<index>(), true)) || ...);
+    }(std::make_index_sequence<op_names.size()>());
+    if (!is_known) reject(core::format("{} is unknown", core::excerpt(name)));
+  }
+
+  template <class T>
+  void read(const Json& json, std::optional<T>& into) const {
+    read(json, into.emplace());
+  }
+
+  template <class T>
+  void read(const Json& json, std::vector<T>& into) const {
+    if (!json.is_array()) reject("must be a list");
+    for (const Json& item : json) read(item, into.emplace_back());
+  }
+
+  template <class T>
+  void read(const Json& json, T& into) const {
+    core::Workspace::check_stack();
+    if (!json.is_object()) reject("must be an object");
+    size_t fields = 0;
+    for_each_field(into, [&]<class Member>(const char* name, Member& member) {
+      const Json* found = find(json, name, is_optional<Member>);
+      if (found == nullptr) return;
+      ++fields;
+      Reader{name}.read(*found, member);
+    });
+    if (fields != json.size()) reject("has a field that this release does not know");
+  }
+
+  const Json* find(const Json& object, const char* name, bool may_lack) const {
+    const auto found = object.find(name);
+    if (found == object.end() && !may_lack) reject(core::format("lacks {}", name));
+    return found == object.end() ? nullptr : &*found;
+  }
+};
+
+struct Writer {
+  core::JsonWriter json;
+
+  void write(std::monostate /*null*/) { json.null(); }
+  void write(bool value) { json.boolean(value); }
+  void write(int64_t value) { json.number(value); }
+  void write(double value) { json.real(value); }
+  void write(const std::string& value) { json.text(value); }
+  void write(const Op& op) { json.word(op_names[op.index()]); }
+  void write(const Literal& literal) {
+    std::visit([&](const auto& value) { write(value); }, literal);
+  }
+
+  template <class T>
+  void write(const std::vector<T>& items) {
+    json.array(items, [&](const T& item) { write(item); });
+  }
+
+  template <class T>
+  void write(const T& value) {
+    core::Workspace::check_stack();
+    json.object([&] { for_each_field(value, [&](const char* name, const auto& member) { field(name, member); }); });
+  }
+
+  template <class T>
+  void field(const char* name, const T& member) {
+    json.key(name);
+    write(member);
+  }
+  template <class T>
+  void field(const char* name, const std::optional<T>& member) {
+    if (member) field(name, *member);
+  }
+};
+
+}  // namespace
+
+Result<Plan> Plan::from_json(std::string_view json) {
+  return core::guarded({}, [&] {
+    core::Arena unused;
+    const core::Workspace for_its_stack_check(unused);
+    const Json document = Json::parse(json, nullptr, false);
+    const Reader reader{"the plan"};
+    if (document.is_discarded()) reader.reject("is not valid JSON");
+    Plan plan;
+    if (document.contains("version") && document["version"] != plan.version)
+      reader.reject("has a version that this release does not read");
+    reader.read(document, plan);
+    return plan;
+  });
+}
+
+Result<std::string> Plan::to_json() const {
+  return core::guarded({}, [&] {
+    core::Arena unused;
+    const core::Workspace for_its_stack_check(unused);
+    Writer writer;
+    writer.write(*this);
+    return writer.json.finish();
+  });
+}
+
+}  // namespace tufa::physical
