@@ -13,10 +13,14 @@ namespace tufa::core {
 // fmt's implementation is compiled once, behind this call.
 std::string format_packed(fmt::string_view pattern, fmt::format_args arguments);
 
-template <class... Arguments>
-std::string format(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-  return format_packed(pattern.get(), fmt::make_format_args(arguments...));
-}
+// An object, so that a call with arguments from std never finds std::format, which is slow to compile.
+struct Formatter {
+  template <class... Arguments>
+  std::string operator()(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) const {
+    return format_packed(pattern.get(), fmt::make_format_args(arguments...));
+  }
+};
+inline constexpr Formatter format;
 
 constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }

@@ -53,7 +53,7 @@ uint32_t get_column(const Table& table, const Name& name, Span span);
 Type parse_type(std::string_view text);
 
 // Each adds a file's text to the catalog, or fails with a span in that text.
-void load_ddl(Catalog& catalog, std::string_view text);
+void load_ddl(Catalog& catalog, std::string_view dump);
 void load_json(Catalog& catalog, std::string_view text);
 
 }  // namespace tufa::core

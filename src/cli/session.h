@@ -15,9 +15,9 @@ struct UsageError {
 };
 
 template <class T>
-T or_exit(Result<T> result) {
+T or_exit(const Result<T>& result) {
   if (!result) throw UsageError{result.error()};
-  return std::move(result).value();
+  return result.value();
 }
 
 // Takes KEY=VALUE.

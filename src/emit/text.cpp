@@ -1,6 +1,7 @@
 #include "emit/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "emit/expr_writer.h"
 #include "plan/build.h"
@@ -12,16 +13,19 @@ namespace tufa::core {
 namespace {
 
 std::string size_text(int64_t bytes) {
-  auto amount = static_cast<double>(bytes);
   if (bytes < 1024) return format("{} bytes", bytes);
   size_t unit = 0;
-  for (amount /= 1024; amount >= 1024; amount /= 1024) ++unit;
-  return format("{:.1f} {}iB", amount, "KMGTPE"[unit]);
+  while ((bytes >> (10 * (unit + 1))) >= 1024) ++unit;
+  return format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * static_cast<int>(unit + 1)),
+                "KMGTPE"[unit]);
 }
 
 std::string count_text(double count) {
   size_t unit = 0;
-  for (; count >= 999.5 && unit < 4; count /= 1000) ++unit;
+  while (count >= 999.5 && unit < 4) {
+    count /= 1000;
+    ++unit;
+  }
   return unit == 0 ? format("{:.0f}", count) : format("{:.3g}{}", count, " kMGT"[unit]);
 }
 

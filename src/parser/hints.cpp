@@ -7,7 +7,11 @@ namespace {
 
 std::optional<List<ast::Hint>> read_hints(const Scanned& scanned) {
   const Token* next = scanned.tokens.begin();
-  const auto takes = [&](Tok kind) { return next->kind == kind && (++next, true); };
+  const auto takes = [&](Tok kind) {
+    if (next->kind != kind) return false;
+    ++next;
+    return true;
+  };
   const auto word = [&]() -> std::string_view {
     const Token& token = *next;
     if (takes(Tok::STRING)) return scanned.literals[token.slot].text;

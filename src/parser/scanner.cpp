@@ -67,7 +67,8 @@ size_t end_of_quoted_or_comment(std::string_view text, size_t position) {
     do {
       position = text.find(c, position + 1);
       if (position == npos) return npos;
-    } while (++position < text.size() && text[position] == c);
+      ++position;
+    } while (position < text.size() && text[position] == c);
     return position;
   }
   const std::string_view pair = text.substr(position, 2);

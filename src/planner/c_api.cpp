@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-struct tufa_planner {  // NOLINT(readability-identifier-naming): a C name.
+struct tufa_planner {
   tufa::Planner planner;
 };
 

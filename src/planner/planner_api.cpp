@@ -1,5 +1,6 @@
 #include <tufa/planner.h>
 
+#include <ranges>
 #include <set>
 
 #include "parser/normalizer.h"
@@ -29,12 +30,11 @@ Template template_from(const core::Scanned& statement) {
 // A guard on a derived value is a guard on the literals that it came from. Later steps are seen first.
 void add_guards(const core::Literals& literals, Template& into) {
   std::vector<std::set<std::string_view>> reasons(literals.values().size());
-  const core::List<core::Literals::Step> steps = literals.steps();
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    for (const core::Slot slot : step->arguments) {
-      reasons[slot].insert(step->why);
-      if (step->kind != core::Literals::Step::Kind::Derive) continue;
-      const auto& inherited = reasons[static_cast<size_t>(step->outcome)];
+  for (const core::Literals::Step& step : std::views::reverse(literals.steps())) {
+    for (const core::Slot slot : step.arguments) {
+      reasons[slot].insert(step.why);
+      if (step.kind != core::Literals::Step::Kind::Derive) continue;
+      const auto& inherited = reasons[static_cast<size_t>(step.outcome)];
       reasons[slot].insert(inherited.begin(), inherited.end());
     }
   }

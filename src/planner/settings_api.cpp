@@ -29,7 +29,8 @@ std::string read_entry(std::string_view text, size_t& position) {
   std::string entry;
   for (; position < text.size() && text[position] != '\n' && text[position] != '\r'; ++position) {
     if (text[position] == '\\' && position + 1 < text.size()) {
-      if (text[++position] == '\n' || text[position] == '\r') {
+      ++position;
+      if (text[position] == '\n' || text[position] == '\r') {
         position += text.substr(position, 2) == "\r\n" ? 2 : 1;
         position = std::min(text.find_first_not_of(" \t", position), text.size()) - 1;
         continue;

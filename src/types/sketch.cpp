@@ -19,38 +19,38 @@ double hll_error(int64_t log2) { return over_root(1.04, int64_t{1} << log2); }
 
 namespace sketches {
 
-const Sketch hll{"log2m", 4, 21, byte_per_register, hll_error, standard_error};
-const Sketch hll_plus{"p", 4, 25, byte_per_register, hll_error, standard_error};
-const Sketch ull{"p",           3, 26, byte_per_register, [](int64_t p) { return over_root(0.782, int64_t{1} << p); },
-                 standard_error};
+constexpr Sketch hll{"log2m", 4, 21, byte_per_register, hll_error, standard_error};
+constexpr Sketch hll_plus{"p", 4, 25, byte_per_register, hll_error, standard_error};
+constexpr Sketch ull{
+    "p", 3, 26, byte_per_register, [](int64_t p) { return over_root(0.782, int64_t{1} << p); }, standard_error};
 // Its hash table has two slots of eight bytes for each nominal entry.
-const Sketch theta{"nominalEntries",
-                   16,
-                   1 << 26,
-                   [](int64_t k) { return 16 * k + header_bytes; },
-                   [](int64_t k) { return over_root(1, k); },
-                   standard_error};
+constexpr Sketch theta{"nominalEntries",
+                       16,
+                       1 << 26,
+                       [](int64_t k) { return 16 * k + header_bytes; },
+                       [](int64_t k) { return over_root(1, k); },
+                       standard_error};
 // The levels shrink by two thirds, which sums to 3k items, but none of at most 61 holds fewer than 8.
-const Sketch kll{"k",
-                 8,
-                 65'535,
-                 [](int64_t k) { return 8 * (3 * k + int64_t{8} * 61) + 256 + header_bytes; },
-                 [](int64_t k) { return 2.296 / std::pow(static_cast<double>(k), 0.9723); },
-                 rank_error};
+constexpr Sketch kll{"k",
+                     8,
+                     65'535,
+                     [](int64_t k) { return 8 * (3 * k + int64_t{8} * 61) + 256 + header_bytes; },
+                     [](int64_t k) { return 2.296 / std::pow(static_cast<double>(k), 0.9723); },
+                     rank_error};
 // Up to 2k + 30 centroids of 16 bytes, and a buffer of four values for each. The error is typical, not proven.
-const Sketch t_digest{"compression",
-                      10,
-                      65'535,
-                      [](int64_t k) { return (2 * k + 30) * (16 + 4 * 8) + header_bytes; },
-                      [](int64_t k) { return 1 / static_cast<double>(k); },
-                      "typical rank error"};
+constexpr Sketch t_digest{"compression",
+                          10,
+                          65'535,
+                          [](int64_t k) { return (2 * k + 30) * (16 + 4 * 8) + header_bytes; },
+                          [](int64_t k) { return 1 / static_cast<double>(k); },
+                          "typical rank error"};
 // Its size is the inverse of its error. It keeps 3k nodes for each of a long's 64 bits.
-const Sketch q_digest{"1/maxError",
-                      20,
-                      20,
-                      [](int64_t k) { return 3 * k * 64 * 48 + header_bytes; },
-                      [](int64_t k) { return 1 / static_cast<double>(k); },
-                      rank_error};
+constexpr Sketch q_digest{"1/maxError",
+                          20,
+                          20,
+                          [](int64_t k) { return 3 * k * 64 * 48 + header_bytes; },
+                          [](int64_t k) { return 1 / static_cast<double>(k); },
+                          rank_error};
 
 }  // namespace sketches
 

@@ -49,7 +49,7 @@ std::string item_count_sql(const CallFacts& call) {
 // Pinot's formula: of n sorted values, the one at floor(n * p / 100) counted from 0, or the last.
 template <int whole>
 std::string percentile_sql(const CallFacts& call) {
-  const std::string values = format("list_filter({}, lambda item: item IS NOT NULL)", values_sql(call));
+  std::string values = format("list_filter({}, lambda item: item IS NOT NULL)", values_sql(call));
   if (call.step == AggregateStep::Accumulate) return values;
   return format(
       "CAST(list_transform([list_sort({})], lambda items: items[least(CAST(floor(len(items) * $2 / {}) AS BIGINT) + 1, "

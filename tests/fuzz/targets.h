@@ -80,7 +80,7 @@ inline std::string fuzz_catalog(std::string_view bytes) {
   Catalog catalog = known;
   const Result<void> as_ddl = catalog.add_ddl(bytes);
   const Result<void> as_json = catalog.add_json(bytes);
-  const std::string faults = fault_in(as_ddl) + fault_in(as_json) + fault_in(Settings::parse(bytes));
+  std::string faults = fault_in(as_ddl) + fault_in(as_json) + fault_in(Settings::parse(bytes));
   if (!as_ddl && !as_json) return faults;
   const Planner planner(catalog);
   return faults + fault_in(planner.plan("SELECT * FROM orders JOIN spending USING (customer_id) WHERE quantity > 3")) +

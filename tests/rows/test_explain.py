@@ -85,7 +85,9 @@ def test_diff_compares_settings_and_catalogs():
         re.MULTILINE,
     )
     assert re.search(
-        r"^\+ .*Exchange", tufa("diff", *CATALOG, "--other-catalog", CATALOG[1], "-e", "SELECT * FROM copied").stdout, re.MULTILINE
+        r"^\+ .*Exchange",
+        tufa("diff", *CATALOG, "--other-catalog", CATALOG[1], "-e", "SELECT * FROM copied").stdout,
+        re.MULTILINE,
     )
     assert tufa("diff", *CATALOG, "-e", JOIN).stdout == "The plans are the same.\n"
 

@@ -122,7 +122,9 @@ TEST(Approximation, TheStrongestLevelDecidesInBothDirections) {
     EXPECT_EQ(level_of(planner, single), wanted ? "table" : "exact");
     EXPECT_EQ(level_of(planner, ""), wanted ? "exact" : "cluster") << "a table has no say in a multi-stage plan";
     planner.set_catalog(table_says(no));
-    EXPECT_EQ(level_of(planner, single + "SET useApproximateFunction = " + yes + ";"), wanted ? "query" : "exact");
+    EXPECT_EQ(level_of(planner, single + (wanted ? "SET useApproximateFunction = true;"
+                                                 : "SET useApproximateFunction = false;")),
+              wanted ? "query" : "exact");
   }
 }
 
