@@ -4,6 +4,10 @@ configure_file(cmake/tufa.pc.in tufa.pc @ONLY)
 
 install(TARGETS tufa tufa_testing EXPORT tufa LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS tufa_program RUNTIME DESTINATION bin)
+# conda's compiler writes its own folder into everything that it links.
+foreach(file bin/tufa lib/libtufa.so.${PROJECT_VERSION})
+  install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
+endforeach()
 install(DIRECTORY include/tufa DESTINATION include)
 install(EXPORT tufa NAMESPACE tufa:: FILE tufaTargets.cmake DESTINATION lib/cmake/tufa)
 install(FILES cmake/tufaConfig.cmake cmake/TufaTesting.cmake ${PROJECT_BINARY_DIR}/tufaConfigVersion.cmake
