@@ -64,6 +64,13 @@ const Expr* bind_alias(const ast::Expr& name, Block& block) {
   return value;
 }
 
+// HAVING cannot read such a column, so in SUM(x) AS x ... HAVING x > 1 the name can only mean the alias.
+bool is_lost_to_grouping(ColumnId column, const Block& block) {
+  const auto reads_it = [&](const Computed& key) { return key.value->columns.contains(column); };
+  return block.clause == Clause::Having && !block.key_set.contains(column) &&
+         std::ranges::none_of(block.computed_keys, reads_it);
+}
+
 void expand_star(const ast::Expr& star, Block& block) {
   Vec<ColumnPlace> places;
   if (star.path.empty()) {
@@ -116,6 +123,8 @@ const Expr* bind_name(const ast::Expr& name, Block& block) {
   for (Block* owner = &block; owner != nullptr; owner = owner->scope.outer) {
     if (const std::optional<ColumnPlace> place = find_column(owner->visible, name.path, name.span, &known_qualifier)) {
       const ColumnId id = place->id();
+      if (const Expr* value = owner == &block && is_lost_to_grouping(id, block) ? bind_alias(name, block) : nullptr)
+        return value;
       note_reference(id, name.span, block, *owner);
       return block.query.reference(id);
     }
