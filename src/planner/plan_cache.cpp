@@ -50,7 +50,7 @@ PlanCache::Outcome PlanCache::find(std::string_view key, const Scanned& statemen
         return Outcome::Hit;
       }
     }
-    return found->second.variants.empty() ? Outcome::Uncacheable : Outcome::Miss;
+    return found->second.is_uncacheable ? Outcome::Uncacheable : Outcome::Miss;
   });
 }
 
@@ -92,6 +92,7 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
     known = positions_.emplace(added->key, added).first;
     indexes_.with_each([&](Index& index) {
       Indexed& indexed = index.by_template[added->key];
+      indexed.is_uncacheable = !is_sound;
       if (index.by_start.count(added->start_hash) < most_alike) index.by_start.emplace(added->start_hash, &indexed);
     });
   }

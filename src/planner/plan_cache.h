@@ -33,9 +33,10 @@ class PlanCache {
     uint64_t hits = 0;
   };
 
-  // One thread's copy of a template. With no variants, it is uncacheable.
+  // One thread's copy of a template.
   struct Indexed {
     std::vector<Variant> variants;
+    bool is_uncacheable = false;
     bool was_used = false;
   };
 
