@@ -6,6 +6,7 @@
 namespace tufa::core {
 
 class Catalog;
+struct BoundCube;
 
 struct Column {
   std::string_view name;
@@ -70,7 +71,9 @@ class Query {
   Vec<Type> parameter_types;
   Vec<std::string_view> warnings;
   std::optional<List<std::string_view>> worker_aggregates;
-  Vec<const Table*> tables;  // One for each mention.
+  Vec<const Table*> tables;          // One for each mention.
+  List<const BoundCube*> cubes;      // Those over a table that it reads.
+  Vec<std::string_view> cube_notes;  // Which one answers, or why it does not.
   bool has_shared = false;
   List<Shared*> final_shared;    // shared_plans(), once the rules are done.
   std::string_view edge_prefix;  // No table's name starts with it.

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <array>
 
 #include "types/function_rows.h"
 #include "types/registry.h"
 
-// The standard aggregates. In a Merge pattern, $1 is the intermediate value.
+// The standard aggregates. The intermediate type, the SQL of LEAF and FINAL, and what a cube stores all follow from a
+// row's decomposition. In a Merge pattern, $1 is the intermediate value.
 namespace tufa::core {
 namespace {
 
@@ -14,72 +16,92 @@ Type sum_of(Type type) {
 
 Type summed(const CallFacts& call) { return sum_of(call.types[0]); }
 
-Type counted_row(std::initializer_list<std::string_view> names) {
+template <TypeId id>
+Type fixed(Type /*argument*/, Type /*result*/) {
+  return id;
+}
+
+// The mean of BIGINTs exists even where their sum would overflow.
+Type wide_sum(Type argument, Type /*result*/) {
+  return sum_of(argument.is(TypeId::BigInt) ? argument.as_decimal() : argument);
+}
+
+constexpr Component mean_of(std::string_view name, std::string_view accumulate, std::string_view operands = "$*") {
+  return {name, accumulate, operands, Component::mean, fixed<TypeId::Double>};
+}
+constexpr Component products_of(std::string_view name, std::string_view accumulate, std::string_view operands = "$*") {
+  return {name, accumulate, operands, Component::products, fixed<TypeId::Double>};
+}
+
+constexpr std::array<Component, 1> own_value{{{"value", "", "$*", "", as_result}}};
+constexpr std::array<Component, 2> sum_and_count{{{"total", "SUM", "$1", "SUM", wide_sum}, count_of_values}};
+// Unlike sums of squares, these do not cancel where the values are large and close together.
+constexpr std::array moments{count_of_values, mean_of("x", "AVG", "$1"), products_of("xx", "REGR_SXX", "$1, $1")};
+constexpr std::array co_moments{Component{"n", "REGR_COUNT", "$*", "SUM", fixed<TypeId::BigInt>},
+                                mean_of("x", "REGR_AVGX"),
+                                mean_of("y", "REGR_AVGY"),
+                                products_of("xx", "REGR_SXX"),
+                                products_of("yy", "REGR_SYY"),
+                                products_of("xy", "REGR_SXY")};
+
+constexpr Decomposition merged_by_itself{own_value, "value"};
+constexpr Decomposition average{sum_and_count, "(CAST(total AS DOUBLE) / n)"};
+constexpr Decomposition var_pop{moments, "(xx / nullif(n, 0))"};
+constexpr Decomposition var_samp{moments, "(xx / nullif(n - 1, 0))"};
+constexpr Decomposition stddev_pop{moments, "sqrt(xx / nullif(n, 0))"};
+constexpr Decomposition stddev_samp{moments, "sqrt(xx / nullif(n - 1, 0))"};
+constexpr Decomposition covar_pop{co_moments, "(xy / n)"};
+constexpr Decomposition covar_samp{co_moments, "(xy / nullif(n - 1, 0))"};
+constexpr Decomposition correlation{co_moments, "(xy / sqrt(xx) / sqrt(yy))"};
+constexpr Decomposition squares_of_x{co_moments, "xx"};
+constexpr Decomposition squares_of_y{co_moments, "yy"};
+
+constexpr Intermediate whole_group{.growth = Growth::AllValues};
+
+Type row_of(List<Component> components, Type argument, Type result) {
   Vec<Field> fields;
-  fields.push_back({"n", TypeId::BigInt});
-  for (const std::string_view name : names) fields.push_back({name, TypeId::Double});
+  for (const Component& component : components) fields.push_back({component.name, component.type(argument, result)});
   return Type::row(fields.list());
 }
 
-constexpr Intermediate partial(std::string_view format) {
-  return {format, [](Type /*argument*/, Type result) { return result; }};
+std::string accumulate_sql(const Component& component) {
+  const std::string call = format("{}({})$@", lower(component.accumulate), component.operands);
+  // DuckDB's is a 32-bit integer.
+  return component.accumulate == "REGR_COUNT" ? format("CAST({} AS BIGINT)", call) : call;
 }
 
-constexpr Intermediate sum_and_count{"SUM_COUNT", [](Type argument, Type /*result*/) {
-                                       // The mean of BIGINTs exists even where their sum would overflow.
-                                       const Type sum =
-                                           sum_of(argument.is(TypeId::BigInt) ? argument.as_decimal() : argument);
-                                       return Type::row(keep<Field>({{"total", sum}, {"n", TypeId::BigInt}}));
-                                     }};
-constexpr Intermediate moments{"MOMENTS", [](Type, Type) { return counted_row({"x", "xx"}); }};
-constexpr Intermediate co_moments{"CO_MOMENTS", [](Type, Type) { return counted_row({"x", "y", "xx", "yy", "xy"}); }};
-constexpr Intermediate whole_group{.growth = Growth::AllValues};
-
-std::string count_sql(const CallFacts& call) {
-  if (call.step == AggregateStep::Merge) return "CAST(sum($1) AS BIGINT)";
-  return call.types.empty() ? "count(*)$@" : call.types.size() == 1 ? "count($<$1)$@" : "regr_count($<$*)$@";
-}
-
-std::string average_sql(const CallFacts& call) {
-  if (call.step == AggregateStep::Accumulate) return "struct_pack(total := sum($1)$@, n := count($1)$@)";
-  return call.step == AggregateStep::Merge ? "(CAST(sum($1.total) AS DOUBLE) / sum($1.n))" : "";
-}
-
-// Chan's formula: each part's own sum of products, plus what its distance from the common mean adds.
-// Unlike a sum of squares, it does not cancel where the values are large and close together.
-std::string merged_moment(char a, char b) {
+// For products, Chan's formula: each part's own sum, plus what its distance from the common mean adds.
+std::string merge_sql(const Component& component, bool is_field) {
+  if (component.merge != Component::products)
+    return format("{}($1{}{})", lower(component.merge), is_field ? "." : "", is_field ? component.name : "");
   return format(
       "list_sum(list_transform(list($1), lambda part: part.{0}{1} + part.n * (part.{0} - sum($1.n * $1.{0}) / "
       "sum($1.n)) * (part.{1} - sum($1.n * $1.{1}) / sum($1.n))))",
-      a, b);
+      component.name[0], component.name[1]);
 }
 
-template <bool sample, bool root>
-std::string variance_sql(const CallFacts& call) {
-  if (call.step == AggregateStep::Whole) return "";
-  if (call.step == AggregateStep::Accumulate)
-    return "struct_pack(n := count($1)$@, x := avg($1)$@, xx := regr_sxx($1, $1)$@)";
-  return format("{}({} / nullif(sum($1.n){}, 0))", root ? "sqrt" : "", merged_moment('x', 'x'), sample ? " - 1" : "");
+std::string step_sql(const Decomposition& decomposition, AggregateStep step) {
+  const auto& [components, combiner] = decomposition;
+  if (step == AggregateStep::Whole) return "";
+  if (step == AggregateStep::Accumulate) {
+    return format("struct_pack({})", join(components, ", ", [](const Component& component) {
+                    return format("{} := {}", component.name, accumulate_sql(component));
+                  }));
+  }
+  std::string sql;
+  for (size_t begin = 0; begin < combiner.size();) {
+    const size_t end = std::max(std::min(combiner.find_first_of(" (),", begin), combiner.size()), begin + 1);
+    const std::string_view word = combiner.substr(begin, end - begin);
+    const auto component = std::ranges::find(components, word, &Component::name);
+    sql += component == components.end() ? std::string(word) : merge_sql(*component, components.size() > 1);
+    begin = end;
+  }
+  return sql;
 }
 
-enum class Pair : uint8_t { Population, Sample, Correlation, Xx, Yy };
-
-template <Pair statistic>
-std::string pair_sql(const CallFacts& call) {
-  if (call.step == AggregateStep::Whole) return "";
-  if (call.step == AggregateStep::Accumulate) {
-    return "struct_pack(n := CAST(regr_count($*)$@ AS BIGINT), x := regr_avgx($*)$@, y := regr_avgy($*)$@, "
-           "xx := regr_sxx($*)$@, yy := regr_syy($*)$@, xy := regr_sxy($*)$@)";
-  }
-  const std::string xy = merged_moment('x', 'y');
-  switch (statistic) {
-    case Pair::Population: return format("({} / sum($1.n))", xy);
-    case Pair::Sample: return format("({} / nullif(sum($1.n) - 1, 0))", xy);
-    case Pair::Correlation:
-      return format("({} / sqrt({}) / sqrt({}))", xy, merged_moment('x', 'x'), merged_moment('y', 'y'));
-    case Pair::Xx: return merged_moment('x', 'x');
-    default: return merged_moment('y', 'y');
-  }
+std::string count_sql(const CallFacts& call) {
+  if (call.step == AggregateStep::Merge) return step_sql(summed_counts, call.step);
+  return call.types.empty() ? "count(*)$@" : call.types.size() == 1 ? "count($<$1)$@" : "regr_count($<$*)$@";
 }
 
 // Applied to its own partial results, it gives the whole.
@@ -90,20 +112,31 @@ constexpr Function self_merging(std::string_view name, std::string_view signatur
           .returns = returns,
           .kind = Function::Kind::Aggregate,
           .aliases = aliases,
-          .intermediate = partial(name),
+          .intermediate = {.format = name, .type = as_result, .decomposition = &merged_by_itself},
           .ignores_duplicates = ignores_duplicates};
 }
 
-constexpr Function statistic(std::string_view name, std::string_view signature, SqlPattern sql,
+// Its intermediate value is a row of its components.
+template <const Decomposition& decomposition>
+constexpr Function composite(std::string_view name, std::string_view signature, std::string_view format, Nulls nulls,
                              std::string_view aliases = {}) {
   return {.name = name,
           .signature = signature,
           .returns = returns_real,
-          .sql = sql,
-          .nulls = Nulls::FollowOrMake,
+          .sql = +[](const CallFacts& call) { return step_sql(decomposition, call.step); },
+          .nulls = nulls,
           .kind = Function::Kind::Aggregate,
           .aliases = aliases,
-          .intermediate = signature.size() == 1 ? moments : co_moments};
+          .intermediate = {
+              .format = format,
+              .type = [](Type argument, Type result) { return row_of(decomposition.components, argument, result); },
+              .decomposition = &decomposition}};
+}
+
+template <const Decomposition& decomposition>
+constexpr Function statistic(std::string_view name, std::string_view signature, std::string_view aliases = {}) {
+  return composite<decomposition>(name, signature, signature.size() == 1 ? "MOMENTS" : "CO_MOMENTS",
+                                  Nulls::FollowOrMake, aliases);
 }
 
 constexpr auto aggregate_rows = std::to_array<Function>({
@@ -113,14 +146,14 @@ constexpr auto aggregate_rows = std::to_array<Function>({
      .sql = count_sql,
      .nulls = Nulls::Never,
      .kind = Function::Kind::Aggregate,
-     .intermediate = partial("COUNT")},
+     .intermediate = partial_count},
     {.name = "REGR_COUNT",
      .signature = "dd",
      .returns = returns_count,
      .sql = count_sql,
      .nulls = Nulls::Never,
      .kind = Function::Kind::Aggregate,
-     .intermediate = partial("COUNT")},
+     .intermediate = partial_count},
     self_merging("SUM", "n|B", summed, false),
     self_merging("MIN", "a", as_first, true),
     self_merging("MAX", "a", as_first, true),
@@ -130,21 +163,16 @@ constexpr auto aggregate_rows = std::to_array<Function>({
     self_merging("BIT_AND", "i", as_first, true),
     self_merging("BIT_OR", "i", as_first, true),
     self_merging("BIT_XOR", "i", as_first, false),
-    {.name = "AVG",
-     .signature = "n",
-     .returns = returns_real,
-     .sql = average_sql,
-     .kind = Function::Kind::Aggregate,
-     .intermediate = sum_and_count},
-    statistic("VAR_POP", "d", variance_sql<false, false>),
-    statistic("VAR_SAMP", "d", variance_sql<true, false>, "VARIANCE"),
-    statistic("STDDEV_POP", "d", variance_sql<false, true>),
-    statistic("STDDEV_SAMP", "d", variance_sql<true, true>, "STDDEV"),
-    statistic("COVAR_POP", "dd", pair_sql<Pair::Population>),
-    statistic("COVAR_SAMP", "dd", pair_sql<Pair::Sample>),
-    statistic("CORR", "dd", pair_sql<Pair::Correlation>),
-    statistic("REGR_SXX", "dd", pair_sql<Pair::Xx>),
-    statistic("REGR_SYY", "dd", pair_sql<Pair::Yy>),
+    composite<average>("AVG", "n", "SUM_COUNT", Nulls::Follow),
+    statistic<var_pop>("VAR_POP", "d"),
+    statistic<var_samp>("VAR_SAMP", "d", "VARIANCE"),
+    statistic<stddev_pop>("STDDEV_POP", "d"),
+    statistic<stddev_samp>("STDDEV_SAMP", "d", "STDDEV"),
+    statistic<covar_pop>("COVAR_POP", "dd"),
+    statistic<covar_samp>("COVAR_SAMP", "dd"),
+    statistic<correlation>("CORR", "dd"),
+    statistic<squares_of_x>("REGR_SXX", "dd"),
+    statistic<squares_of_y>("REGR_SYY", "dd"),
     {.name = "STRING_AGG",
      .signature = "S?s",
      .returns = always<TypeId::Varchar>,
@@ -179,7 +207,7 @@ constexpr auto aggregate_rows = std::to_array<Function>({
      .nulls = Nulls::Never,
      .kind = Function::Kind::Aggregate,
      .aliases = "GROUPING_ID",
-     .intermediate = partial("GROUPING")},
+     .intermediate = {"GROUPING", as_result}},
 });
 
 }  // namespace

@@ -45,6 +45,37 @@ enum class Growth : uint8_t {
   Sketch,          // Up to the sketch's size. With a threshold, as one of the two above until then.
 };
 
+// One value that stands for a part of a group's rows.
+struct Component {
+  std::string_view name;
+  std::string_view accumulate;  // The aggregate that makes it of rows. Empty for the function itself.
+  std::string_view operands;    // Of that aggregate, as in a pattern: "$*", "$1" or "$1, $1".
+  std::string_view merge;       // The aggregate that makes it of parts, or one of the two below. Empty likewise.
+  Type (*type)(Type argument, Type result);
+
+  // The parts' means, weighted by the component n.
+  static constexpr std::string_view mean = "MEAN";
+  // Named xy, it is the sum of (x - mean of x) * (y - mean of y). It needs the components n, x and y.
+  static constexpr std::string_view products = "PRODUCTS";
+};
+
+inline constexpr Component count_of_values{"n", "COUNT", "$1", "SUM", [](Type, Type) { return Type(TypeId::BigInt); }};
+
+// How an exact aggregate is put together from parts, between stages and from a cube alike.
+struct Decomposition {
+  List<Component> components;
+  std::string_view combiner;  // SQL over the merged components: names, integers, - and /, CAST and calls.
+};
+
+// What a sketch tells.
+enum class Estimate : uint8_t { Nothing, DistinctCount, Quantile };
+
+// One engine's spelling of a function that the table of sketches defines.
+struct EnginePattern {
+  std::string_view engine;
+  std::string_view pattern;  // With the codes $1 to $9 alone. Its calls have no DISTINCT, FILTER or OVER.
+};
+
 // What passes from LEAF to FINAL.
 struct Intermediate {
   std::string_view format;
@@ -52,6 +83,7 @@ struct Intermediate {
   Growth growth = Growth::Fixed;
   const Sketch* sketch = nullptr;
   Tuning tuning = {};
+  const Decomposition* decomposition = nullptr;
 };
 
 enum class Nulls : uint8_t {
@@ -90,15 +122,23 @@ struct Function {
   bool ignores_duplicates = false;
   bool order_matters = false;
   std::string_view bounded_form = {};  // What the approximate rewrite makes of it.
+  // A stored sketch may answer it: one of its intermediate's family, or with `takes_any_sketch` of any.
+  Estimate estimates = Estimate::Nothing;
+  bool takes_any_sketch = false;
 
   // For window functions.
   bool reads_frame = false;
   bool can_ignore_nulls = false;
 
   const Declaration* declaration = nullptr;
+  // For a function that writes or reads a cube's sketch: all the engines that have it. See engine_pattern.
+  std::optional<List<EnginePattern>> engine_sql = {};
 
   // Its answer is a serialized sketch.
-  bool is_raw() const { return intermediate.sketch != nullptr && sql.write == nullptr; }
+  bool is_raw() const { return intermediate.sketch != nullptr && sql.write == nullptr && !engine_sql; }
 };
+
+// For a function with `engine_sql`. It refuses an engine that lacks the function.
+std::string_view engine_pattern(const Function& function, std::string_view engine);
 
 }  // namespace tufa::core

@@ -75,4 +75,13 @@ const Function& builtin(std::string_view name) {
   fail(Code::Internal, {}, format("{} is not a built-in function", name));
 }
 
+std::string_view engine_pattern(const Function& function, std::string_view engine) {
+  for (const EnginePattern& each : function.engine_sql.value_or(List<EnginePattern>())) {
+    if (each.engine == engine) return each.pattern;
+  }
+  refuse(
+      {}, format("{} in the SQL of {}", function.name, engine),
+      "it cannot read the cube's sketch: make it a --reader of the cube, or SET skipPlannerRules = 'AnswerFromCube'");
+}
+
 }  // namespace tufa::core

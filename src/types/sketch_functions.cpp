@@ -57,6 +57,11 @@ std::string percentile_sql(const CallFacts& call) {
       values, whole);
 }
 
+// Neither exact up to a threshold, nor over the items of arrays.
+constexpr bool is_plain_sketch(const Intermediate& intermediate, std::string_view signature) {
+  return intermediate.growth == Growth::Sketch && signature[0] != 'A' && signature[0] != 'M';
+}
+
 constexpr Function distinct_count(std::string_view name, std::string_view signature, Intermediate intermediate,
                                   ReturnType returns = returns_count, std::string_view bounded_form = {}) {
   return {.name = name,
@@ -67,7 +72,8 @@ constexpr Function distinct_count(std::string_view name, std::string_view signat
           .kind = Function::Kind::Aggregate,
           .intermediate = intermediate,
           .ignores_duplicates = true,
-          .bounded_form = bounded_form};
+          .bounded_form = bounded_form,
+          .estimates = is_plain_sketch(intermediate, signature) ? Estimate::DistinctCount : Estimate::Nothing};
 }
 
 constexpr Function percentile(std::string_view name, std::string_view signature, Intermediate intermediate,
@@ -79,7 +85,15 @@ constexpr Function percentile(std::string_view name, std::string_view signature,
           .nulls = Nulls::Any,
           .kind = Function::Kind::Aggregate,
           .intermediate = intermediate,
-          .bounded_form = bounded_form};
+          .bounded_form = bounded_form,
+          .estimates = is_plain_sketch(intermediate, signature) ? Estimate::Quantile : Estimate::Nothing};
+}
+
+// It promises an estimate, and no particular way to it.
+constexpr Function from_any_sketch(Function function, SqlPattern sql) {
+  function.sql = sql;
+  function.takes_any_sketch = true;
+  return function;
 }
 
 // Its answer is the sketch itself, as text. SQL cannot stand in for that, so it has no pattern.
@@ -99,7 +113,7 @@ constexpr auto sketch_rows = std::to_array<Function>({
      .sql = item_count_sql,
      .nulls = Nulls::Never,
      .kind = Function::Kind::Aggregate,
-     .intermediate = {"COUNT", [](Type /*argument*/, Type result) { return result; }}},
+     .intermediate = partial_count},
     distinct_count("DISTINCTCOUNT", "v", item_set, returns_count, "DISTINCTCOUNTSMARTHLL"),
     distinct_count("DISTINCTCOUNTMV", "A", item_set, returns_count, "DISTINCTCOUNTSMARTHLL"),
     distinct_count("DISTINCTCOUNTBITMAP", "v", bitmap),
@@ -120,7 +134,8 @@ constexpr auto sketch_rows = std::to_array<Function>({
     distinct_count("DISTINCTCOUNTSMARTHLLPLUS", "a?c",
                    smart("SMART_HLL_PLUS", sketches::hll_plus, 14, Growth::DistinctValues)),
     distinct_count("DISTINCTCOUNTSMARTULL", "a?c", smart("SMART_ULL", sketches::ull, 12, Growth::DistinctValues)),
-    distinct_count("APPROX_COUNT_DISTINCT", "v", sketch("DATASKETCHES_HLL", sketches::hll, 14)),
+    from_any_sketch(distinct_count("APPROX_COUNT_DISTINCT", "v", sketch("DATASKETCHES_HLL", sketches::hll, 14)),
+                    distinct_count_sql),
 
     percentile("PERCENTILE", "np", item_list, as_first, "PERCENTILESMARTTDIGEST"),
     percentile("PERCENTILEMV", "Mp", item_list, returns_real, "PERCENTILESMARTTDIGEST"),
@@ -138,13 +153,7 @@ constexpr auto sketch_rows = std::to_array<Function>({
     raw("PERCENTILERAWKLLMV", "Mp?k", kll),
     percentile("PERCENTILESMARTTDIGEST", "np?c|Mp?c",
                smart("SMART_TDIGEST", sketches::t_digest, 100, Growth::AllValues)),
-    {.name = "APPROX_PERCENTILE",
-     .signature = "nq",
-     .returns = returns_real,
-     .sql = percentile_sql<1>,
-     .nulls = Nulls::Any,
-     .kind = Function::Kind::Aggregate,
-     .intermediate = kll},
+    from_any_sketch(percentile("APPROX_PERCENTILE", "nq", kll), percentile_sql<1>),
 });
 
 }  // namespace
