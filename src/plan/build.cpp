@@ -27,7 +27,7 @@ ColumnSet Aggregate::common_keys() const {
 bool Aggregate::has_empty_set() const { return keys.empty() || std::ranges::any_of(sets, &ColumnSet::empty); }
 
 void link(Node& node, Kind kind, Nodes inputs) {
-  node = Node{.kind = kind, .kinds = mask_of(kind), .inputs = inputs};
+  node = Node{.kind = kind, .kinds = mask_of(kind), .inputs = inputs, .hints = node.hints};
   for (const Node* input : inputs) {
     node.kinds |= input->kinds;
     node.depth = std::max(node.depth, input->depth + 1);

@@ -1,18 +1,58 @@
 #pragma once
 
+#include <algorithm>
+
 #include "plan/query.h"
 
 // Guesses, for choosing between plans that are all correct. They are derived only where there is a choice,
 // and read literals through coarse buckets, so that most other values lead to the same plan.
 namespace tufa::core {
 
+double stored_rows(const Table& table);
+double stored_distinct(const Table& table, const TableColumn& column);
+
 double estimate_rows(const Node& node, Query& query);
 // For a new node whose maker knows more than can be derived from it.
 void assume_rows(const Node& node, double rows);
-// The different values of an expression among `rows` rows of the tables it comes from.
-double estimate_distinct(const Expr& value, double rows, const Query& query);
-double estimate_groups(Columns keys, double rows, const Query& query);
 // The share of rows that satisfy all the conjuncts.
 double estimate_selectivity(Exprs conjuncts, Query& query);
+// A number, or the length of a list, to the nearest power of two.
+double estimate_count(const Expr& literal, std::string_view why, Query& query);
+
+// The different values of a column.
+struct Distinct {
+  double domain;      // Before any filter: a filter does not shrink the range from which keys are drawn.
+  double present;     // Among the rows at hand.
+  double table_rows;  // Of the table that it comes from, before any filter.
+  double kept_rows;   // How many of those are left.
+  bool measured;      // It rests on statistics and not on defaults.
+};
+
+Distinct estimate_distinct(ColumnId column, const Node& node, Query& query);
+Distinct estimate_distinct(const Expr& value, const Node& node, Query& query);
+double estimate_groups(Columns keys, const Node& input, Query& query);
+// Whether the catalog has statistics for all that estimate_groups reads.
+bool groups_are_measured(Columns keys, const Node& input, Query& query);
+
+// The values that a join's key can take.
+class KeyValues {
+ public:
+  void add(double values) {
+    strongest_ = std::max(strongest_, values);
+    product_ *= values;
+  }
+  // The parts of a compound key are not independent: together they have no more values than a table has rows.
+  double count(double left_table_rows, double right_table_rows) const {
+    return std::max(strongest_, std::min({product_, left_table_rows, right_table_rows}));
+  }
+
+ private:
+  double strongest_ = 1;
+  double product_ = 1;
+};
+
+// The rows that a join yields for each row of its left input, which need not be built yet.
+double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
+                        FunctionRef<Distinct(const Expr&)> distinct_on_left, const Node& right, Query& query);
 
 }  // namespace tufa::core

@@ -22,6 +22,7 @@ struct Expr {
   bool checks_rows =
       false;  // It holds a SingleRow, whose error must be raised for the rows of the query and no others.
   mutable bool simplified = false;
+  bool is_implied = false;  // A conjunct that only repeats, earlier, part of what another one says.
   uint32_t id = 0;     // A column, a literal's slot, or a parameter's number.
   uint32_t shape = 0;  // A hash of everything but the literals.
   uint32_t size = 1;   // Nodes when written out as a tree.

@@ -33,6 +33,7 @@ constexpr KindMask mask_of(Kinds... kinds) {
   return static_cast<KindMask>(((1U << static_cast<unsigned>(kinds)) | ...));
 }
 
+struct Hints;
 struct Node;
 struct Properties;
 using Nodes = List<const Node*>;
@@ -44,6 +45,7 @@ struct Node {
   KindMask kinds = 0;                  // Here and below.
   uint32_t depth = 1;
   Nodes inputs;
+  const Hints* hints = nullptr;
   mutable Properties* properties = nullptr;
 
   template <class T>
@@ -171,6 +173,7 @@ struct Aggregate : NodeOf<Kind::Aggregate> {
   enum class Mode : uint8_t { Direct, Leaf, Final };
 
   Mode mode = Mode::Direct;
+  bool partial = false;  // A group may come out as several rows, since an aggregate above merges them.
   Columns keys;          // They keep their ids, and are NULL in the rows of a set that lacks them.
   List<ColumnSet> sets;  // All different. None stands for the one set of all keys.
   List<Call> calls;
@@ -192,6 +195,7 @@ struct Sort : NodeOf<Kind::Sort> {
   List<SortKey> keys;
   const Expr* limit = nullptr;
   const Expr* offset = nullptr;
+  bool partial = false;  // It may keep more rows, since a Sort above makes the cut.
 };
 
 // Repeats each row once for each position in its arrays; a shorter array gives NULL.

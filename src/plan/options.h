@@ -25,6 +25,8 @@ struct Options : Limits {
   bool multistage = true;
   int64_t workers = 4;
   int64_t broadcast_rows = 1'000'000;
+  bool keep_join_order = false;
+  bool trust_layout_hints = false;
   std::string_view skipped_rules;
   std::string_view used_rules;
   bool validate = false;

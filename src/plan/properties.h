@@ -5,12 +5,15 @@
 // Facts about a node's rows. Each is derived when first asked for, and kept with the node.
 namespace tufa::core {
 
+struct DistinctMemo;
+
 struct Properties {
   std::optional<ColumnSet> output;
   std::optional<ColumnSet> outer;
   std::optional<ColumnSet> not_null;
   std::optional<List<ColumnSet>> keys;
   std::optional<double> rows;
+  const DistinctMemo* distinct = nullptr;
 };
 
 inline Properties& properties_of(const Node& node) {

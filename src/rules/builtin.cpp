@@ -81,7 +81,7 @@ constexpr auto rule_table = std::to_array<Rule>({
      mask_of(Kind::Aggregate), remove_needless_distinct},
 
     {.name = "OrderJoins",
-     .summary = "joins the inputs that give the fewest rows first, and crosses none needlessly",
+     .summary = "orders joins so that they yield the fewest rows, by dynamic programming or else greedily",
      .phases = during(JoinOrder),
      .kinds = on_join,
      .pass = order_joins},

@@ -15,10 +15,10 @@ class GraphBuilder {
   JoinGraph build(const Node& root) {
     add(root);
     for (uint32_t i = 0; i < graph_.relations.size(); ++i) {
-      output_of(*graph_.relations[i].plan).for_each([&](ColumnId id) { members_.push_back({id, i}); });
+      output_of(*graph_.relations[i].plan).for_each([&](ColumnId id) { graph_.members.push_back({id, i}); });
     }
-    std::ranges::sort(members_, {}, &Member::column);
-    for (uint32_t i = 0; i < members_.size(); ++i) leaders_.push_back(i);
+    std::ranges::sort(graph_.members, {}, &Member::column);
+    for (uint32_t i = 0; i < graph_.members.size(); ++i) leaders_.push_back(i);
     for (uint32_t i = 0; i < graph_.relations.size(); ++i) {
       JoinGraph::Relation& relation = graph_.relations[i];
       if (relation.join != nullptr) relation.needs = relations_of(columns_of(relation.join->conjuncts)) - BitSet{i};
@@ -40,12 +40,12 @@ class GraphBuilder {
   }
 
   uint32_t index_of(ColumnId column) const {
-    return static_cast<uint32_t>(std::ranges::lower_bound(members_, column, {}, &Member::column) - members_.begin());
+    return static_cast<uint32_t>(std::ranges::lower_bound(graph_.members, column, {}, &Member::column) - graph_.members.begin());
   }
 
   BitSet relations_of(const ColumnSet& columns) const {
     BitSet relations;
-    columns.for_each([&](ColumnId id) { relations.add(members_[index_of(id)].relation); });
+    columns.for_each([&](ColumnId id) { relations.add(graph_.members[index_of(id)].relation); });
     return relations;
   }
 
@@ -70,22 +70,21 @@ class GraphBuilder {
 
   void collect_classes() {
     Vec<std::pair<uint32_t, uint32_t>> followers;
-    for (uint32_t i = 0; i < members_.size(); ++i) {
+    for (uint32_t i = 0; i < graph_.members.size(); ++i) {
       if (leader_of(i) != i) followers.push_back({leader_of(i), i});
     }
     std::ranges::sort(followers);
     for (const auto* next = followers.begin(); next != followers.end();) {
       Vec<Member> members;
       const uint32_t leader = next->first;
-      members.push_back(members_[leader]);
-      for (; next != followers.end() && next->first == leader; ++next) members.push_back(members_[next->second]);
+      members.push_back(graph_.members[leader]);
+      for (; next != followers.end() && next->first == leader; ++next) members.push_back(graph_.members[next->second]);
       graph_.classes.push_back(members.list());
     }
   }
 
   JoinGraph graph_;
   Vec<const Expr*> conjuncts_;
-  Vec<Member> members_;
   Vec<uint32_t> leaders_;
 };
 
@@ -93,7 +92,11 @@ class GraphBuilder {
 
 bool starts_join_graph(const Node& node) {
   const Node& join = node.kind == Kind::Filter && all_movable(conjuncts_in(node)) ? *node.input() : node;
-  return join.kind == Kind::Join && join.to<Join>().type != JoinType::Full && all_movable(conjuncts_in(join));
+  return join.kind == Kind::Join && join.to<Join>().type != JoinType::Full && join.hints == nullptr && all_movable(conjuncts_in(join));
+}
+
+uint32_t JoinGraph::relation_of(ColumnId column) const {
+  return std::ranges::lower_bound(members, column, {}, &Member::column)->relation;
 }
 
 JoinGraph make_join_graph(const Node& root) { return GraphBuilder().build(root); }

@@ -28,9 +28,12 @@ struct JoinGraph {
   Vec<Relation> relations;
   Vec<Predicate> predicates;
   Vec<List<Member>> classes;  // Columns that equalities make all the same.
+  Vec<Member> members;        // Every column, by id.
+
+  uint32_t relation_of(ColumnId column) const;
 };
 
-// Whether the node is the top of such a tree.
+// Whether the node is the top of such a tree. A join with hints keeps the sides that they speak of.
 bool starts_join_graph(const Node& node);
 JoinGraph make_join_graph(const Node& root);
 

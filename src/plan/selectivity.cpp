@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <cmath>
+
+#include "plan/estimates.h"
+
+namespace tufa::core {
+namespace {
+
+constexpr double unknown_selectivity = 0.33;
+
+// Magnitudes are rounded to a power of two.
+int64_t bucket_of(double magnitude) { return std::lround(std::log2(std::max(magnitude, 1e-12))); }
+double middle_of(int64_t bucket) { return std::ldexp(1, static_cast<int>(bucket)); }
+
+int64_t probe_count(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const Value& value = values[0];
+  return bucket_of(value.kind == Value::Kind::Many ? static_cast<double>(value.items.size()) : value.to_double());
+}
+
+enum class Bounds : uint8_t { Lower, Upper, Both };
+
+template <Bounds bounds>
+int64_t probe_range(List<Value> values, Type /*type*/, const void* subject) {
+  const auto& statistics = *static_cast<const ColumnStatistics*>(subject);
+  const double min = statistics.min.value_or(0);
+  const double max = statistics.max.value_or(0);
+  const double low = bounds == Bounds::Upper ? min : std::max(min, values.front().to_double());
+  const double high = bounds == Bounds::Lower ? max : std::min(max, values.back().to_double());
+  const double one_value = 1 / std::max(statistics.distinct.value_or(100), 1.0);
+  const double share = (high - low) / (max - min) + one_value;
+  return bucket_of(std::isfinite(share) ? std::clamp(share, one_value, 1.0) : 1);
+}
+
+const Expr& without_casts(const Expr& expr) {
+  const Expr* inner = &expr;
+  while (inner->op == Op::Cast) inner = inner->args[0];
+  return *inner;
+}
+
+const Column* stored_column(const Expr& expr, const Query& query) {
+  const Expr& inner = without_casts(expr);
+  return inner.is_column() && query.column(inner.id).source != nullptr ? &query.column(inner.id) : nullptr;
+}
+
+double equality_selectivity(const Expr& value, const Query& query) {
+  const Column* column = stored_column(value, query);
+  return column != nullptr ? 1 / stored_distinct(*column->table, *column->source) : 0.1;
+}
+
+// The statistics of the column that `conjunct` compares with a literal, where they give its range.
+const ColumnStatistics* range_statistics(const Expr& conjunct, const Query& query) {
+  if (conjunct.op < Op::Less || conjunct.op > Op::GreaterOrEqual || conjunct.arg(1).op != Op::Literal) return nullptr;
+  const Column* column = stored_column(conjunct.arg(0), query);
+  if (column == nullptr || !column->source->statistics.min || !column->source->statistics.max) return nullptr;
+  const Type type = conjunct.arg(1).type;
+  return type.id == column->type.id || (type.is_number() && column->type.is_number()) ? &column->source->statistics
+                                                                                      : nullptr;
+}
+
+bool is_upper_bound(const Expr& comparison) { return comparison.op <= Op::LessOrEqual; }
+
+double range_selectivity(Probe probe, List<Slot> bounds, const ColumnStatistics* statistics, Query& query) {
+  return middle_of(query.literals.observe(probe, bounds, "the share of rows that its range selects", {}, statistics));
+}
+
+double selectivity(const Expr& condition, Query& query) {
+  Workspace::check_stack();
+  switch (condition.op) {
+    case Op::False:
+    case Op::Null: return 0;
+    case Op::And: return estimate_selectivity(condition.args, query);
+    case Op::Or: {
+      double rejected = 1;
+      for (const Expr* arg : condition.args) rejected *= 1 - selectivity(*arg, query);
+      return 1 - rejected;
+    }
+    case Op::Not: return std::max(1 - selectivity(condition.arg(0), query), 0.1);
+    case Op::Equal:
+    case Op::Same:
+      return std::min(equality_selectivity(condition.arg(0), query),
+                      condition.arg(1).columns.empty() ? 1 : equality_selectivity(condition.arg(1), query));
+    case Op::NotEqual: return std::max(1 - equality_selectivity(condition.arg(0), query), 0.5);
+    case Op::In:
+      return std::min(static_cast<double>(condition.args.size() - 1) * equality_selectivity(condition.arg(0), query),
+                      1.0);
+    case Op::InSet:
+      return std::min(estimate_count(condition.arg(1), "the length of its list", query) *
+                          equality_selectivity(condition.arg(0), query),
+                      1.0);
+    case Op::Like:
+    case Op::ILike: return 0.1;
+    case Op::IsNull:
+    case Op::IsNotNull: {
+      const Column* column = stored_column(condition.arg(0), query);
+      const double nulls =
+          column != nullptr ? column->source->statistics.nulls.value_or(-1) / stored_rows(*column->table) : -1;
+      // An outer join adds NULLs that the statistics do not count.
+      const double share = nulls < 0 ? 0.1 : std::clamp(nulls, 0.01, 0.99);
+      return condition.op == Op::IsNull ? share : 1 - share;
+    }
+    default:
+      const ColumnStatistics* statistics = range_statistics(condition, query);
+      if (statistics == nullptr) return unknown_selectivity;
+      return range_selectivity(is_upper_bound(condition) ? probe_range<Bounds::Upper> : probe_range<Bounds::Lower>,
+                               {&condition.arg(1).id, 1}, statistics, query);
+  }
+}
+
+}  // namespace
+
+double estimate_count(const Expr& literal, std::string_view why, Query& query) {
+  return middle_of(query.literals.observe(probe_count, {&literal.id, 1}, why));
+}
+
+double estimate_selectivity(Exprs conjuncts, Query& query) {
+  double share = 1;
+  for (size_t i = 0; i < conjuncts.size(); ++i) {
+    // BETWEEN, and its like written by hand, leave their two bounds side by side.
+    const Expr& first = *conjuncts[i];
+    const Expr* second = i + 1 < conjuncts.size() ? conjuncts[i + 1] : nullptr;
+    const ColumnStatistics* statistics = range_statistics(first, query);
+    if (statistics != nullptr && second != nullptr && range_statistics(*second, query) == statistics &&
+        first.columns == second->columns && is_upper_bound(first) != is_upper_bound(*second)) {
+      const auto [low, high] = is_upper_bound(first) ? std::pair(second, &first) : std::pair(&first, second);
+      share *= range_selectivity(probe_range<Bounds::Both>, {{low->arg(1).id, high->arg(1).id}}, statistics, query);
+      ++i;
+    } else {
+      // What an implied conjunct rejects is counted again above, so each takes a part of it.
+      share *= first.is_implied ? std::sqrt(selectivity(first, query)) : selectivity(first, query);
+    }
+  }
+  return share;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,151 @@
+#include "rules/joins/parts.h"
+
+#include <algorithm>
+
+#include "plan/build.h"
+#include "plan/properties.h"
+
+namespace tufa::core {
+namespace {
+
+const JoinParts::Class& class_in(const JoinParts::Part& part, uint32_t index) {
+  return *std::ranges::lower_bound(part.classes, index, {}, &JoinParts::Class::index);
+}
+
+}  // namespace
+
+JoinParts::JoinParts(const JoinGraph& graph, Query& query) : graph_(graph), query_(query) {
+  parts_.reserve(2 * graph.relations.size());
+  for (const JoinGraph::Relation& relation : graph.relations)
+    parts_.push_back({relation.plan, estimate_rows(*relation.plan, query), BitSet{size()}});
+  for (uint32_t i = 0; i < size(); ++i) {
+    const Join* join = graph.relations[i].join;
+    if (join == nullptr) continue;
+    const Node& right = *parts_[i].plan;
+    parts_[i].dependent = &graph.relations[i];
+    parts_[i].fan_out = estimate_fan_out(
+        join->type, join->conjuncts, columns_of(join->conjuncts) - output_of(right),
+        [&](const Expr& value) { return distinct_of(value); }, right, query);
+  }
+  for (const JoinGraph::Predicate& predicate : graph.predicates)
+    predicates_.push_back({predicate.conjunct, predicate.relations});
+  for (uint32_t index = 0; index < graph.classes.size(); ++index) add_class(index);
+  for (uint32_t index = 0; index < predicates_.size(); ++index) {
+    predicates_[index].relations.for_each([&](uint32_t relation) { parts_[relation].open_predicates.add(index); });
+    predicates_[index].selectivity = selectivity_of(predicates_[index]);
+  }
+  for (Part& part : parts_) {
+    if (part.dependent == nullptr) part.plan = make_filter(part.plan, close_predicates(part).list());
+  }
+}
+
+const Expr* JoinParts::equal(ColumnId a, ColumnId b) const {
+  return make_test(Op::Equal, {query_.reference(a), query_.reference(b)});
+}
+
+// In the relation that has its first column.
+Distinct JoinParts::distinct_of(const Expr& value) const {
+  if (value.columns.empty()) return {1, 1, 1, 1, true};
+  return estimate_distinct(value, *graph_.relations[graph_.relation_of(value.columns.first())].plan, query_);
+}
+
+// The member with the smallest range is taken to lie within the others, and their filters to select from it:
+// a year of a calendar that spans centuries is a good part of the years that have sales.
+void JoinParts::add_class(uint32_t index) {
+  const List<JoinGraph::Member> members = graph_.classes[index];
+  const auto distinct = [&](const JoinGraph::Member& member) {
+    return estimate_distinct(member.column, *graph_.relations[member.relation].plan, query_);
+  };
+  double narrowest = distinct(members[0]).domain;
+  for (const JoinGraph::Member& member : members.subspan(1)) narrowest = std::min(narrowest, distinct(member).domain);
+  for (const JoinGraph::Member& member : members) {
+    Part& part = parts_[member.relation];
+    if (part.class_set.contains(index)) {
+      predicates_.push_back({equal(part.classes.back().column, member.column), BitSet{member.relation}});
+      continue;
+    }
+    const Distinct own = distinct(member);
+    part.class_set.add(index);
+    part.classes.push_back({index, member.column, std::max(narrowest, own.present)});
+    part.largest_table = std::max(part.largest_table, own.table_rows);
+  }
+}
+
+double JoinParts::selectivity_of(const Predicate& predicate) const {
+  const Expr& conjunct = *predicate.conjunct;
+  if ((conjunct.op != Op::Equal && conjunct.op != Op::Same) || predicate.relations.size() < 2)
+    return estimate_selectivity({&predicate.conjunct, 1}, query_);
+  const Distinct a = distinct_of(conjunct.arg(0));
+  const Distinct b = distinct_of(conjunct.arg(1));
+  return 1 / std::max({std::min(a.domain, b.domain), a.present, b.present});
+}
+
+// Takes the predicates that the part can now evaluate.
+Vec<const Expr*> JoinParts::close_predicates(Part& part) const {
+  Vec<const Expr*> conjuncts;
+  BitSet closed;
+  part.open_predicates.for_each([&](uint32_t index) {
+    if (!predicates_[index].relations.subset_of(part.relations)) return;
+    conjuncts.push_back(predicates_[index].conjunct);
+    closed.add(index);
+  });
+  part.open_predicates -= closed;
+  return conjuncts;
+}
+
+std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const {
+  if (a.dependent != nullptr || b.dependent != nullptr) {
+    const auto [kept, joined] = a.dependent != nullptr ? std::pair(&b, &a) : std::pair(&a, &b);
+    if (kept->dependent != nullptr || !joined->dependent->needs.subset_of(kept->relations)) return std::nullopt;
+    return kept->rows * joined->fan_out;
+  }
+  bool connected = a.class_set.intersects(b.class_set);
+  if (!connected && !a.open_predicates.intersects(b.open_predicates)) return std::nullopt;
+  KeyValues key;
+  (a.class_set & b.class_set).for_each([&](uint32_t index) {
+    key.add(std::max(class_in(a, index).distinct, class_in(b, index).distinct));
+  });
+  double rows = a.rows * b.rows / key.count(a.largest_table, b.largest_table);
+  (a.open_predicates & b.open_predicates).for_each([&](uint32_t index) {
+    if (!(predicates_[index].relations - a.relations).subset_of(b.relations)) return;
+    connected = true;
+    rows *= predicates_[index].selectivity;
+  });
+  return connected ? std::optional(rows) : std::nullopt;
+}
+
+uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
+  Part& a = parts_[first];
+  Part& b = parts_[second];
+  // Engines build their hash table from the right input.
+  const bool swaps = a.dependent != nullptr || (b.dependent == nullptr && a.rows < b.rows);
+  const Part& left = swaps ? b : a;
+  const Part& right = swaps ? a : b;
+  a.is_joined = b.is_joined = true;
+  Part both{nullptr,
+            std::clamp(rows, 1.0, 1e30),
+            a.relations | b.relations,
+            std::max(a.largest_table, b.largest_table),
+            a.open_predicates | b.open_predicates,
+            a.class_set | b.class_set};
+  Vec<const Expr*> conjuncts;
+  both.classes.reserve(a.classes.size() + b.classes.size());
+  both.class_set.for_each([&](uint32_t index) {
+    const bool in_left = left.class_set.contains(index);
+    both.classes.push_back(class_in(in_left ? left : right, index));
+    if (!in_left || !right.class_set.contains(index)) return;
+    const Class& other = class_in(right, index);
+    conjuncts.push_back(equal(both.classes.back().column, other.column));
+    both.classes.back().distinct = std::min(both.classes.back().distinct, other.distinct);
+  });
+  conjuncts.append(close_predicates(both).list());
+  const Join* outer = right.dependent != nullptr ? right.dependent->join : nullptr;
+  both.plan = outer == nullptr
+                  ? make_join(JoinType::Inner, left.plan, right.plan, conjuncts.list())
+                  : make_filter(make_join(outer->type, left.plan, right.plan, outer->conjuncts), conjuncts.list());
+  assume_rows(*both.plan, both.rows);
+  parts_.push_back(std::move(both));
+  return size() - 1;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "plan/estimates.h"
+#include "rules/joins/join_graph.h"
+
+namespace tufa::core {
+
+// The relations of a graph as they are put together: each join of two parts makes a new one.
+// The first parts are the relations themselves.
+class JoinParts {
+ public:
+  // A class of equal columns, as one part has it. Its members within the part are equal already.
+  struct Class {
+    uint32_t index;
+    ColumnId column;
+    double distinct;
+  };
+
+  struct Part {
+    const Node* plan;
+    double rows;
+    BitSet relations;
+    double largest_table = 1;
+    BitSet open_predicates = {};  // They read these relations and others.
+    BitSet class_set = {};
+    Vec<Class> classes = {};  // By index.
+    const JoinGraph::Relation* dependent = nullptr;
+    double fan_out = 1;  // Of a dependent one: the rows that its join yields for each that it is given.
+    bool is_joined = false;
+  };
+
+  struct Predicate {
+    const Expr* conjunct;
+    BitSet relations;
+    double selectivity = 1;
+  };
+
+  JoinParts(const JoinGraph& graph, Query& query);
+
+  uint32_t size() const { return static_cast<uint32_t>(parts_.size()); }
+  const Part& operator[](uint32_t index) const { return parts_[index]; }
+  List<Predicate> predicates() const { return predicates_.list(); }
+  size_t class_count() const { return graph_.classes.size(); }
+
+  // Nothing where no condition connects them.
+  std::optional<double> joined_rows(const Part& a, const Part& b) const;
+  // Returns the new part's index.
+  uint32_t join(uint32_t first, uint32_t second, double rows);
+
+ private:
+  const Expr* equal(ColumnId a, ColumnId b) const;
+  Distinct distinct_of(const Expr& value) const;
+  void add_class(uint32_t index);
+  double selectivity_of(const Predicate& predicate) const;
+  Vec<const Expr*> close_predicates(Part& part) const;
+
+  const JoinGraph& graph_;
+  Query& query_;
+  Vec<Part> parts_;
+  Vec<Predicate> predicates_;
+};
+
+// Joins each connected set of relations in its cheapest order, unless finding that would take too many steps.
+void join_by_dynamic_programming(JoinParts& parts);
+// Joins whatever parts are left into one.
+void join_greedily(JoinParts& parts);
+
+}  // namespace tufa::core
