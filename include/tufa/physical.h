@@ -155,6 +155,7 @@ struct Option {
 struct Node {
   std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp> op;
   std::vector<Node> inputs;
+  std::optional<std::vector<Option>> hints;  // Those that are for the engine to act on.
 };
 
 struct Stage {

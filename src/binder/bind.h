@@ -36,7 +36,6 @@ Source bind_from(List<const ast::Source*> sources, Block& block);
 // `lateral` is what stands to its left.
 Source bind_source(const ast::Source& syntax, Relations lateral, Block& block);
 void check_distinct_names(Relations left, Relations right);
-void check_hints(List<ast::Hint> hints, Query& query);
 
 // joins.cpp
 Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);

@@ -27,6 +27,7 @@ struct Binding {
   const Catalog& catalog;
   Vec<NamedQuery*> views = {};
   int view_depth = 0;
+  Vec<const Node*> query_plans = {};  // Of those bound so far. A hint stops at them.
 };
 
 // Where a query stands: the block whose columns it may read, and the innermost WITH clause.

@@ -1,5 +1,6 @@
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/hints.h"
 #include "plan/build.h"
 
 namespace tufa::core {
@@ -23,10 +24,11 @@ Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Quer
 
 [[gnu::noinline]] Source bind_table(const ast::Source& syntax, Block& block) {
   Binding& binding = block.scope.binding;
-  check_hints(syntax.hints, block.query);
+  constexpr std::string_view not_stored = "only a stored table has a layout";
   const Name& name = syntax.path.back().name;
   for (NamedQuery* named = block.scope.named; named != nullptr && syntax.path.size() == 1; named = named->previous) {
     if (named->alias.name.name == name) {
+      ignore_hints(syntax.hints, not_stored, block.query);
       return as_source(use_named_query(*named, binding), syntax, named->alias.name.name, block.query);
     }
   }
@@ -34,10 +36,12 @@ Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Quer
   for (const ast::Identifier& part : syntax.path) path.push_back(part.name);
   const Table* table = binding.catalog.find(path.list(), syntax.span);
   if (table == nullptr) fail_unknown_table(path.list(), syntax, block);
-  if (!table->view.empty())
+  if (!table->view.empty()) {
+    ignore_hints(syntax.hints, not_stored, block.query);
     return as_source(use_view(*table, binding, syntax.span), syntax, table->path.back(), block.query);
+  }
   auto* scan = make_node<Scan>();
-  scan->table = table;
+  scan->table = syntax.hints.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
   block.query.tables.push_back(table);
   auto* relation = make<Relation>(*scan, block.query);
   relation->span = syntax.span;
@@ -120,22 +124,6 @@ void check_distinct_names(Relations left, Relations right) {
       if (added->name.empty() || !(added->name == earlier->name) || added->differs_in_schema(*earlier)) continue;
       fail(Code::DuplicateName, added->span, format("FROM has two tables named {}", excerpt(added->name.text)),
            "give one an alias");
-    }
-  }
-}
-
-void check_hints(List<ast::Hint> hints, Query& query) {
-  for (const ast::Hint& hint : hints) {
-    NearestName nearest(hint.name.text);
-    for (const std::string_view known :
-         {"aggOptions", "joinOptions", "tableOptions", "windowOptions", "setOpOptions"}) {
-      nearest.consider(known);
-    }
-    if (hint.name.is(nearest.best()) && !hint.name.empty()) {
-      query.warn(format("the hint {} has no effect: tufa chooses exchanges from the catalog", nearest.best()));
-    } else {
-      query.warn(
-          format("unknown hint {}{}{}", excerpt(hint.name.text), nearest.best().empty() ? "" : "; ", nearest.hint()));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/hints.h"
 #include "plan/build.h"
 
 // Everything that is a query but SELECT itself: VALUES, set operations, and their ORDER BY.
@@ -105,7 +106,15 @@ Bound bind_set_operation(const ast::Query& syntax, Scope scope) {
   }
   set_op->type = syntax.kind == ast::Query::Kind::Intersect ? SetOp::Type::Intersect : SetOp::Type::Except;
   set_op->all = syntax.all;
-  return {set_op, named(names.list(), columns)};
+  // A hint for the operation is written in one of its branches.
+  const Node* plan = set_op;
+  for (const ast::Query* operand : syntax.operands) {
+    const List<ast::Hint> hints =
+        operand->kind == ast::Query::Kind::Select ? operand->select->hints : List<ast::Hint>();
+    const auto is_for_it = [](const ast::Hint& hint) { return hint.name.is("setOpOptions"); };
+    if (!hints.empty()) plan = with_hints(plan, filter_list(hints, is_for_it), {}, syntax.span, query);
+  }
+  return {plan, named(names.list(), columns)};
 }
 
 // Here ORDER BY sees the query's own columns, and nothing that they were made from.
@@ -138,6 +147,7 @@ Bound bind_query(const ast::Query& syntax, Scope scope) {
   Bound bound = bind_body(syntax, scope);
   bound.plan = bind_limit(syntax, bound.plan, bound.order, scope);
   check_depth(*bound.plan, syntax.span, scope.binding.query);
+  scope.binding.query_plans.push_back(bound.plan);
   return bound;
 }
 

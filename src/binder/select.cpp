@@ -1,5 +1,6 @@
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/hints.h"
 #include "plan/build.h"
 
 namespace tufa::core {
@@ -74,10 +75,15 @@ const Node* remove_duplicates(const Node* plan, List<SortKey> order, const Block
 Bound bind_select(const ast::Query& syntax, Scope scope) {
   Block& block = *make<Block>(scope, Clause::From);
   block.select = syntax.select;
-  check_hints(syntax.select->hints, block.query);
+  const size_t earlier_queries = scope.binding.query_plans.size();
   const Source from = bind_from(syntax.select->from.list(), block);
   block.visible = from.relations;
-  return bind_clauses(syntax, from, block);
+  Bound bound = bind_clauses(syntax, from, block);
+  if (!syntax.select->hints.empty()) {
+    const Nodes nested = scope.binding.query_plans.list().subspan(earlier_queries);
+    bound.plan = with_hints(bound.plan, syntax.select->hints, nested, syntax.span, block.query);
+  }
+  return bound;
 }
 
 }  // namespace tufa::core

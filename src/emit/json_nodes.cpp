@@ -1,6 +1,7 @@
 #include "emit/json_nodes.h"
 
 #include "plan/build.h"
+#include "plan/hints.h"
 #include "plan/memory.h"
 #include "plan/operators.h"
 #include "plan/properties.h"
@@ -44,6 +45,12 @@ Columns JsonNodeWriter::write(const Node& node) {
   size_t first = 0;
   for (const Columns input : inputs) number_columns(input, std::exchange(first, first + input.size()));
   visit(node, [&](const auto& typed) { fields(typed); });
+  if (node.hints != nullptr && !node.hints->for_engine.empty()) {
+    json_.key("hints").objects(node.hints->for_engine, [&](const auto& hint) {
+      json_.key("name").word(hint.first);
+      json_.key("value").word(hint.second);
+    });
+  }
   return output_;
 }
 

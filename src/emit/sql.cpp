@@ -173,7 +173,10 @@ class SqlWriter {
                  join(aggregate.sets, ", ", [&](const ColumnSet& set) { return "(" + listed(set.list()) + ")"; }));
     }
     select.columns.assign(aggregate.keys.begin(), aggregate.keys.end());
-    for (const Call& call : aggregate.calls) compute(select, call.output, exprs_.call(call));
+    // A call may have the id of a column that the next one reads.
+    std::vector<std::string> calls;
+    for (const Call& call : aggregate.calls) calls.push_back(exprs_.call(call));
+    for (size_t i = 0; i < calls.size(); ++i) compute(select, aggregate.calls[i].output, std::move(calls[i]));
   }
 
   // In a select list, DuckDB's unnest calls advance together and pad the shorter arrays.

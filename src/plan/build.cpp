@@ -51,10 +51,11 @@ Exprs conjuncts_in(const Node& node) {
 
 const Node* with_conjuncts(const Node& node, Exprs conjuncts) {
   if (unchanged(conjuncts_in(node), conjuncts)) return &node;
-  if (const auto* join = node.as<Join>()) return make_join(join->type, node.left(), node.right(), conjuncts);
-  if (const auto* apply = node.as<Apply>())
-    return make_apply(apply->type, node.left(), node.right(), conjuncts, apply->mark);
-  return make_filter(node.input(), conjuncts);
+  if (const auto* join = node.as<Join>()) return rejoin(node, join->type, node.left(), node.right(), conjuncts);
+  if (node.kind == Kind::Filter) return make_filter(node.input(), conjuncts);
+  Apply* apply = copy_node(node.to<Apply>());
+  apply->conjuncts = conjuncts;
+  return apply;
 }
 
 const Node* make_one_row() {
@@ -94,6 +95,14 @@ const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs 
   auto* join = make_node<Join>(keep({left, right}));
   join->type = type;
   join->conjuncts = conjuncts;
+  return join;
+}
+
+const Node* rejoin(const Node& original, JoinType type, const Node* left, const Node* right, Exprs conjuncts) {
+  auto* join = make_node<Join>(keep({left, right}));
+  join->type = type;
+  join->conjuncts = conjuncts;
+  join->hints = original.hints;
   return join;
 }
 

@@ -51,6 +51,8 @@ const Node* make_filter(const Node* input, Exprs conjuncts);
 const Node* make_project(const Node* input, List<Computed> computed);
 const Node* make_aggregate(const Node* input, Columns keys, List<Call> calls = {});
 const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs conjuncts = {});
+// A join that takes the place of `original`, a Join or an Apply, and so has its hints.
+const Node* rejoin(const Node& original, JoinType type, const Node* left, const Node* right, Exprs conjuncts);
 const Node* make_apply(JoinType type, const Node* left, const Node* right, Exprs conjuncts = {}, ColumnId mark = 0);
 const Node* make_union(Nodes inputs, Columns columns, List<Columns> sources);
 

@@ -42,6 +42,9 @@ Distinct distinct_in_filter(ColumnId id, const Filter& filter, Query& query) {
   distinct.present *= own.size() == filter.conjuncts.size()
                           ? estimate_rows(filter, query) / estimate_rows(*filter.input(), query)
                           : estimate_selectivity(own, query);
+  // The other side of the join has the same restriction, so the two meet in fewer values.
+  const Exprs echoes = filter_list(own, [](const Expr* each) { return each->echo == Echo::OfEqualColumn; });
+  distinct.domain = std::max(distinct.domain * estimate_selectivity(echoes, query), 1.0);
   return distinct;
 }
 
@@ -98,7 +101,8 @@ Distinct derive_distinct(ColumnId id, const Node& node, Query& query) {
   }
   if (output_of(*node.input()).contains(id)) return estimate_distinct(id, *node.input(), query);
   if (node.kind != Kind::Project) return all_different(node, query);
-  return estimate_distinct(*std::ranges::find(node.to<Project>().computed, id, &Computed::id)->value, *node.input(), query);
+  return estimate_distinct(*std::ranges::find(node.to<Project>().computed, id, &Computed::id)->value, *node.input(),
+                           query);
 }
 
 }  // namespace
@@ -126,7 +130,8 @@ Distinct estimate_distinct(ColumnId column, const Node& node, Query& query) {
   }
   Workspace::check_stack();
   // The left row of an Apply is one value to its right side.
-  Distinct distinct = output_of(node).contains(column) ? derive_distinct(column, node, query) : Distinct{1, 1, 1, 1, false};
+  Distinct distinct =
+      output_of(node).contains(column) ? derive_distinct(column, node, query) : Distinct{1, 1, 1, 1, false};
   distinct.kept_rows = std::min(distinct.kept_rows, estimate_rows(node, query));
   distinct.present = std::clamp(distinct.present, 1.0, distinct.kept_rows);
   memos = make<DistinctMemo>(DistinctMemo{column, distinct, memos});

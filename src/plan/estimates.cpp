@@ -12,8 +12,8 @@ double join_rows(const Node& join, JoinType type, Query& query) {
   const double left = estimate_rows(*join.left(), query);
   const double right = estimate_rows(*join.right(), query);
   const auto distinct_on_left = [&](const Expr& value) { return estimate_distinct(value, *join.left(), query); };
-  const double rows =
-      left * estimate_fan_out(type, conjuncts_in(join), output_of(*join.left()), distinct_on_left, *join.right(), query);
+  const double rows = left * estimate_fan_out(type, conjuncts_in(join), output_of(*join.left()), distinct_on_left,
+                                              *join.right(), query);
   return type == JoinType::Full ? std::max(rows, right) : rows;
 }
 
@@ -26,7 +26,8 @@ double aggregate_rows(const Aggregate& aggregate, Query& query) {
 
 double derive_rows(const Node& node, Query& query) {
   switch (node.kind) {
-    case Kind::Scan: return stored_rows(*node.to<Scan>().table) * estimate_selectivity(node.to<Scan>().conjuncts, query);
+    case Kind::Scan:
+      return stored_rows(*node.to<Scan>().table) * estimate_selectivity(node.to<Scan>().conjuncts, query);
     case Kind::Values: return static_cast<double>(node.to<Values>().rows.size());
     case Kind::SharedScan: return estimate_rows(*node.to<SharedScan>().shared->root, query);
     case Kind::Receive: return estimate_rows(*node.to<Receive>().from->root, query);

@@ -64,6 +64,12 @@ const Expr* with_args(const Expr& expr, Exprs args) {
   return unchanged(expr.args, args) ? &expr : make_expr(expr.op, expr.type, args, expr.function);
 }
 
+const Expr* with_echo(const Expr& conjunct, Echo echo) {
+  Expr* copy = make<Expr>(conjunct);
+  copy->echo = echo;
+  return copy;
+}
+
 void add_conjuncts(Vec<const Expr*>& conjuncts, const Expr* condition) {
   if (condition->op == Op::And) {
     Workspace::check_stack();
@@ -104,6 +110,24 @@ const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<c
   if (expr->is_column()) return replacement(expr->id);
   Workspace::check_stack();
   return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return substitute(arg, columns, replacement); }));
+}
+
+bool is_widening(const Expr& expr) {
+  if (expr.op != Op::Cast) return false;
+  const Type from = expr.arg(0).type;
+  const Type to = expr.type;
+  if (!from.is_exact() || !to.is_exact()) return from.is(TypeId::Date) && to.is(TypeId::Timestamp);
+  if (to.is_integer()) return from.id <= to.id;
+  const Type digits = from.as_decimal();
+  return digits.scale <= to.scale && digits.precision - digits.scale <= to.precision - to.scale;
+}
+
+bool cannot_fail(const Expr& expr) {
+  if (is_leaf(expr.op)) return true;
+  Workspace::check_stack();
+  const bool is_safe = expr.op <= Op::InSet || expr.op == Op::Case || expr.op == Op::Coalesce || is_widening(expr) ||
+                       ((expr.op == Op::Like || expr.op == Op::ILike) && expr.args.size() == 2);
+  return is_safe && std::ranges::all_of(expr.args, [](const Expr* arg) { return cannot_fail(*arg); });
 }
 
 bool propagates_null(const Expr& expr) {

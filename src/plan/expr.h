@@ -15,6 +15,13 @@ using ColumnSet = BitSet;
 struct Expr;
 using Exprs = List<const Expr*>;
 
+// For estimates, which must not count twice what two conjuncts both reject.
+enum class Echo : uint8_t {
+  None,
+  OfEqualColumn,  // It repeats what is asked of a column that a join equates with its own.
+  Anticipated,    // A disjunction whose parts have been applied to the tables below.
+};
+
 // Immutable, and shared freely. Operands already have the types that their operator needs.
 struct Expr {
   Op op;
@@ -22,7 +29,7 @@ struct Expr {
   bool checks_rows =
       false;  // It holds a SingleRow, whose error must be raised for the rows of the query and no others.
   mutable bool simplified = false;
-  bool is_implied = false;  // A conjunct that only repeats, earlier, part of what another one says.
+  Echo echo = Echo::None;
   uint32_t id = 0;     // A column, a literal's slot, or a parameter's number.
   uint32_t shape = 0;  // A hash of everything but the literals.
   uint32_t size = 1;   // Nodes when written out as a tree.
@@ -51,6 +58,8 @@ const Expr* make_and(Exprs conjuncts);
 const Expr* make_or(Exprs disjuncts);
 const Expr* with_args(const Expr& expr, Exprs args);
 
+const Expr* with_echo(const Expr& conjunct, Echo echo);
+
 // Appends the operands of nested ANDs, leaving out TRUE.
 void add_conjuncts(Vec<const Expr*>& conjuncts, const Expr* condition);
 Exprs conjuncts_of(const Expr* condition);
@@ -62,6 +71,11 @@ bool same_expr(const Expr& a, const Expr& b, Literals& literals);
 
 // Replaces each of `columns` by what `replacement` gives for it.
 const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<const Expr*(ColumnId)> replacement);
+
+// Whether it is a cast that keeps all values apart and in order.
+bool is_widening(const Expr& expr);
+// Whether it raises no error on any row, and so may be evaluated on rows that a condition would have kept from it.
+bool cannot_fail(const Expr& expr);
 
 // Whether the operator gives NULL wherever one of its operands is.
 bool propagates_null(const Expr& expr);

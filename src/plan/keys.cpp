@@ -71,7 +71,8 @@ List<ColumnSet> derive_keys(const Node& node) {
     case Kind::Window:
     case Kind::Sort: return keys_of(*node.input());
     case Kind::Aggregate:
-      return node.to<Aggregate>().sets.empty() ? only(node.to<Aggregate>().keys) : List<ColumnSet>();
+      return node.to<Aggregate>().sets.empty() && !node.to<Aggregate>().partial ? only(node.to<Aggregate>().keys)
+                                                                                : List<ColumnSet>();
     case Kind::Join: return keys_of_join(node, node.to<Join>().type, node.to<Join>().conjuncts);
     case Kind::Apply: return keys_of_join(node, node.to<Apply>().type, node.to<Apply>().conjuncts);
     case Kind::SetOp: return node.to<SetOp>().all ? List<ColumnSet>() : only(node.to<SetOp>().columns);
@@ -100,7 +101,7 @@ bool has_exactly_one_row(const Node& node) {
   Workspace::check_stack();
   switch (node.kind) {
     case Kind::Values: return node.to<Values>().rows.size() == 1;
-    case Kind::Aggregate: return node.to<Aggregate>().keys.empty();
+    case Kind::Aggregate: return node.to<Aggregate>().keys.empty() && !node.to<Aggregate>().partial;
     case Kind::Project:
     case Kind::Window: return has_exactly_one_row(*node.input());
     case Kind::Apply:

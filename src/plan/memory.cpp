@@ -68,10 +68,12 @@ int64_t most_rows(const Node& node, Query& query) {
     case Kind::Values: return static_cast<int64_t>(node.to<Values>().rows.size());
     case Kind::Unnest: return no_bound;
     case Kind::Join: return most_joined_rows(node.to<Join>(), query);
-    case Kind::Aggregate: return proven_bounds(node.to<Aggregate>(), query).groups;
+    case Kind::Aggregate:
+      return node.to<Aggregate>().partial ? no_bound : proven_bounds(node.to<Aggregate>(), query).groups;
     case Kind::Sort: {
       const Expr* limit = node.to<Sort>().limit;
-      if (limit == nullptr || limit->op != Op::Literal) return most_rows(*node.input(), query);
+      if (limit == nullptr || limit->op != Op::Literal || node.to<Sort>().partial)
+        return most_rows(*node.input(), query);
       const auto count = static_cast<int64_t>(query.literals.pin(limit->id, "its value, which bounds memory").exact);
       return std::clamp<int64_t>(count, 0, most_rows(*node.input(), query));
     }

@@ -125,8 +125,7 @@ double estimate_selectivity(Exprs conjuncts, Query& query) {
       share *= range_selectivity(probe_range<Bounds::Both>, {{low->arg(1).id, high->arg(1).id}}, statistics, query);
       ++i;
     } else {
-      // What an implied conjunct rejects is counted again above, so each takes a part of it.
-      share *= first.is_implied ? std::sqrt(selectivity(first, query)) : selectivity(first, query);
+      share *= first.echo == Echo::Anticipated ? 0.5 : selectivity(first, query);
     }
   }
   return share;

@@ -23,7 +23,9 @@ class Validator {
     Vec<ColumnId> defined;
     add_defined_columns(node, defined);
     for (const ColumnId column : defined) {
-      require(!defined_.contains(column), "a column is defined twice");
+      // ANY_VALUE of what was a group key keeps the key's id.
+      const bool is_passed = node.kind == Kind::Aggregate && output_of(*node.input()).contains(column);
+      require(is_passed || !defined_.contains(column), "a column is defined twice");
       defined_.add(column);
     }
     map_exprs(node, [&](const Expr* expr) { return check(*expr), expr; });

@@ -42,7 +42,7 @@ void for_each_field(T& it, Field&& field) {
   TUFA_FIELDS(Join, F("type", type), F("keys", keys), F("condition", condition));
   TUFA_FIELDS(SetOp, F("type", type), F("all", all), F("columns", columns), F("sources", sources));
   TUFA_FIELDS(Node, F("op", op), F("inputs", inputs),
-              std::visit([&](auto& op) { for_each_field(op, field); }, it.op));
+              std::visit([&](auto& op) { for_each_field(op, field); }, it.op), F("hints", hints));
   TUFA_FIELDS(Stage::Input, F("stage", stage), F("name", name), F("distribution", distribution), F("keys", keys));
   TUFA_FIELDS(Stage, F("id", id), F("parallel", parallel), F("inputs", inputs), F("schema", schema), F("root", root),
               F("sql", sql));

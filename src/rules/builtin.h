@@ -8,6 +8,9 @@ namespace tufa::core {
 // aggregates/
 bool approximate_aggregates(RuleContext& cx);
 Rewrite remove_needless_distinct(const Node& node, RuleContext& cx);
+Rewrite drop_determined_group_keys(const Node& node, RuleContext& cx);
+Rewrite case_to_filter(const Node& node, RuleContext& cx);
+bool aggregate_early(RuleContext& cx);
 
 // columns/
 bool prune_columns(RuleContext& cx);
@@ -26,16 +29,27 @@ Rewrite filter_below_set_op(const Node& node, RuleContext& cx);
 Rewrite filter_into_join(const Node& node, RuleContext& cx);
 Rewrite push_join_condition(const Node& node, RuleContext& cx);
 Rewrite reduce_outer_join(const Node& node, RuleContext& cx);
+bool infer_predicates(RuleContext& cx);
 
 // joins/
+bool reduce_joins_and_distincts(RuleContext& cx);
+bool send_keys_ahead(RuleContext& cx);
 bool order_joins(RuleContext& cx);
 
 // simplify/
 Rewrite simplify_expressions(const Node& node, RuleContext& cx);
 Rewrite drop_needless_null_tests(const Node& node, RuleContext& cx);
 Rewrite propagate_empty(const Node& node, RuleContext& cx);
+Rewrite merge_ranges(const Node& node, RuleContext& cx);
+Rewrite merge_unions(const Node& node, RuleContext& cx);
+
+// sorts/
+bool drop_determined_sort_keys(RuleContext& cx);
+Rewrite merge_limits(const Node& node, RuleContext& cx);
+bool push_limits(RuleContext& cx);
 
 // subqueries/
+bool share_common_subplans(RuleContext& cx);
 bool inline_shared_plans(RuleContext& cx);
 Rewrite lower_mark(const Node& node, RuleContext& cx);
 Rewrite unnest_subquery(const Node& node, RuleContext& cx);

@@ -23,11 +23,17 @@ class PhaseRun {
   void run() {
     // Exchanges come last of all.
     if (phase_ == Phase::PostLogical) rewrite_all();
-    for (const uint16_t index : active_.passes) {
-      if ((rules_[index].phases & during(phase_)) != 0) run_pass(index);
+    for (const bool last : {false, true}) {
+      bool changed = !last;
+      for (const uint16_t index : active_.passes) {
+        const Rule& rule = rules_[index];
+        if ((rule.phases & during(phase_)) != 0 && rule.runs_last == last && run_pass(index)) {
+          changed = true;
+          fired_ |= rule.cleans_up_after == 0;
+        }
+      }
+      if (changed) rewrite_all();
     }
-    fired_ = false;
-    rewrite_all();
     for (const uint16_t index : active_.passes) {
       if (fired_ && (rules_[index].cleans_up_after & during(phase_)) != 0) run_pass(index);
     }
@@ -68,11 +74,12 @@ class PhaseRun {
     return !skipped_.contains(index);
   }
 
-  void run_pass(uint16_t index) {
-    if ((cx_.query.root->kinds & (rules_[index].kinds | mask_of(Kind::SharedScan))) == 0 || !begin(index)) return;
+  bool run_pass(uint16_t index) {
+    if ((cx_.query.root->kinds & (rules_[index].kinds | mask_of(Kind::SharedScan))) == 0 || !begin(index)) return false;
     const bool fired = cx_.rule->pass(cx_);
     if (fired && cx_.query.options.validate) validate(cx_.query, cx_.rule->name);
     if (observer_ != nullptr) report(fired, nullptr);
+    return fired;
   }
 
   [[gnu::noinline]] void report(bool fired, const Node* result) {

@@ -45,6 +45,7 @@ struct Rule {
   // One of these two. A pass sees the whole query, once, before its phase's other rules; it says if it did anything.
   Rewrite (*rewrite)(const Node& node, RuleContext& cx) = nullptr;
   bool (*pass)(RuleContext& cx) = nullptr;
+  bool runs_last = false;         // A pass that waits for the other rules of its phase, which then run again.
   PhaseMask cleans_up_after = 0;  // Phases after which a pass runs again, if any rule fired in them.
   bool required = false;          // Without it there is no plan, so it cannot be skipped.
   bool changes_aggregate_functions = false;

@@ -1,28 +1,41 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/estimates.h"
 #include "plan/grouping_sets.h"
+#include "plan/hints.h"
+#include "plan/keys.h"
 #include "plan/memory.h"
 #include "plan/traverse.h"
+#include "rules/aggregates/roll_up.h"
 #include "rules/exchanges/placement.h"
+#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
 
 bool can_split(const Call& call) { return !intermediate_of(call).format.empty(); }
 
-Placed place_direct(Aggregate* aggregate, Placed input, const ColumnSet& needed, Placer& placer) {
+Placed place_direct(Aggregate* aggregate, Placed input) {
   const ColumnSet common = aggregate->common_keys();
-  input = placer.group(input, common.list(), needed);
   link(*aggregate, Kind::Aggregate, keep({input.node}));
   // An equal column that some set lacks is NULL there, and no longer tells where the row is.
   input.spread.keys = map_list(input.spread.keys, [&](const ColumnSet& key) { return key & common; });
-  return {aggregate, input.spread};
+  const bool is_lost = std::ranges::any_of(input.spread.keys, &ColumnSet::empty);
+  return {aggregate, is_lost ? Spread{Spread::Type::Anywhere} : input.spread.once()};
+}
+
+// A group among the first of all is among the first of each worker that has rows of it, if the order leaves no
+// ties among groups. Without calls ties do no harm: any group that gets through is whole.
+bool can_trim_leaf(const Aggregate& aggregate, const Sort& trim) {
+  const ColumnSet keys(aggregate.keys);
+  const ColumnSet order = used_columns(trim);
+  return aggregate.sets.empty() && !keys.empty() && order.subset_of(keys) && (aggregate.calls.empty() || order == keys);
 }
 
 // Each worker reduces its own rows to intermediate values, which meet by key and are merged.
 // Grouping sets are expanded in the LEAF; to the FINAL, which set a row belongs to is one more key.
-Placed place_split(Aggregate* final, const Node* input, Placer& placer) {
+Placed place_split(Aggregate* final, const Node* input, Columns hashed, const Sort* trim, Placer& placer) {
   Query& query = placer.query;
   Aggregate* leaf = copy_node(*final, input);
   Vec<ColumnId> keys(final->keys);
@@ -51,7 +64,10 @@ Placed place_split(Aggregate* final, const Node* input, Placer& placer) {
   }
   leaf->mode = Aggregate::Mode::Leaf;
   leaf->calls = leaf_calls.list();
-  const Placed merged = placer.group({leaf, {Spread::Type::Anywhere}}, keys.list(), ColumnSet(ordered_output(*leaf)));
+  const Node* sent =
+      trim != nullptr && can_trim_leaf(*final, *trim) ? static_cast<const Node*>(copy_node(*trim, leaf)) : leaf;
+  const Placed merged = placer.group({sent, {Spread::Type::Anywhere}}, final->sets.empty() ? hashed : keys.list(),
+                                     ColumnSet(ordered_output(*leaf)));
   link(*final, Kind::Aggregate, keep({merged.node}));
   final->mode = Aggregate::Mode::Final;
   final->keys = keys.list();
@@ -60,17 +76,95 @@ Placed place_split(Aggregate* final, const Node* input, Placer& placer) {
   return {final, merged.spread};
 }
 
+// Whether statistics say that each worker finds nearly all of its rows different on these columns.
+bool hardly_repeats(Columns columns, const Node& input, Query& query) {
+  if (is_unique_on(input, ColumnSet(columns))) return true;
+  if (columns.empty() || !groups_are_measured(columns, input, query)) return false;
+  // An estimate for several columns is their product, which is too high where they go together.
+  const double rows = estimate_rows(input, query);
+  return std::ranges::any_of(
+      columns, [&](ColumnId id) { return estimate_distinct(id, input, query).present >= 0.8 * rows && rows >= 1000; });
+}
+
+// The column that all the distinct counts count, if the other calls can be made in parts.
+std::optional<ColumnId> counted_column(const Aggregate& aggregate, const Query& query) {
+  std::optional<ColumnId> counted;
+  for (const Call& call : aggregate.calls) {
+    if (!is_exact_distinct_count(call)) {
+      if (!rolls_up(call, query)) return std::nullopt;
+    } else if (call.args[0]->is_column() && counted.value_or(call.args[0]->id) == call.args[0]->id) {
+      counted = call.args[0]->id;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return aggregate.sets.empty() && query.workers_support(builtin("SUM")) ? counted : std::nullopt;
+}
+
+// A set spares sending a value again only if the same worker meets it again.
+bool sets_save_little(const Aggregate& aggregate, ColumnId counted, Query& query) {
+  const Node& input = *aggregate.input();
+  const Columns pairs = (ColumnSet(aggregate.keys) | ColumnSet{counted}).list();
+  const double rows = estimate_rows(input, query);
+  constexpr double fewest_rows = 100'000;
+  return rows >= fewest_rows && groups_are_measured(pairs, input, query) &&
+         estimate_groups(pairs, input, query) * static_cast<double>(query.options.workers) >= rows;
+}
+
+bool trusts_values_apart(const Aggregate& aggregate, Query& query) {
+  if (aggregate.hints == nullptr || !aggregate.hints->values_stay_apart) return false;
+  if (!query.options.trust_layout_hints) query.warn(unconfirmed_layout("is_leaf_return_final_result"));
+  return query.options.trust_layout_hints;
+}
+
+// No two workers have the same value, so their counts add up and no set travels.
+Placed place_counted_apart(const Aggregate& aggregate, const Placed& input, Columns hashed, Placer& placer) {
+  RollUp steps(placer.query);
+  for (const Call& call : aggregate.calls) steps.add(call);
+  Aggregate* parts = steps.parts(input.node, aggregate.keys);
+  parts->bounds = aggregate.bounds;
+  const Node* whole = steps.whole(aggregate, parts);
+  Placed placed = place_split(copy_node(whole->input()->to<Aggregate>()), parts, hashed, nullptr, placer);
+  placed.node = with_input(*whole, placed.node);
+  return placed;
+}
+
+[[gnu::noinline]] Placed place_over(const Aggregate& aggregate, Placed input, Wants wants, const Sort* trim,
+                                    Placer& placer) {
+  Query& query = placer.query;
+  Aggregate* physical = copy_node(aggregate);
+  physical->bounds = proven_bounds(aggregate, query);
+  const ColumnSet common = aggregate.common_keys();
+  const bool skips_leaf = aggregate.hints != nullptr && aggregate.hints->skips_leaf && !common.empty();
+  if (aggregate.partial || input.spread.groups(common) ||
+      (!skips_leaf && !common.empty() && placer.trusts_layout(aggregate)))
+    return place_direct(physical, input);
+  const Columns keys = aggregate.sets.empty() ? aggregate.keys : common.list();
+  const Columns hashed = placer.keys_to_hash(keys, wants.keys, *aggregate.input());
+  const auto by_rows = [&] { return place_direct(physical, placer.group(input, hashed, wants.columns)); };
+  if (skips_leaf || !std::ranges::all_of(aggregate.calls, can_split)) return by_rows();
+  if (!query.options.multistage) return place_split(physical, input.node, hashed, trim, placer);
+  if (const std::optional<ColumnId> counted = counted_column(aggregate, query)) {
+    if (input.spread.groups({*counted}) || trusts_values_apart(aggregate, query))
+      return place_counted_apart(*physical, input, hashed, placer);
+    if (sets_save_little(aggregate, *counted, query)) {
+      if (placer.spreads_evenly(keys, *aggregate.input())) return by_rows();
+      return place_counted_apart(*physical, placer.group(input, keep({*counted}), wants.columns), hashed, placer);
+    }
+  }
+  const bool is_trimmed = trim != nullptr && can_trim_leaf(aggregate, *trim);
+  if (!keys.empty() && !is_trimmed && aggregate.sets.empty() && hardly_repeats(keys, *aggregate.input(), query))
+    return by_rows();
+  return place_split(physical, input.node, hashed, trim, placer);
+}
+
 }  // namespace
 
-Placed place_aggregate(const Aggregate& aggregate, Placer& placer) {
+Placed place_aggregate(const Aggregate& aggregate, const ColumnSet& wanted_keys, const Sort* trim, Placer& placer) {
   const ColumnSet& needed = *make<ColumnSet>(used_columns(aggregate));
-  const Placed input = placer.place(*aggregate.input(), needed);
-  Aggregate* physical = copy_node(aggregate);
-  physical->bounds = proven_bounds(aggregate, placer.query);
-  if (input.spread.groups(aggregate.common_keys()) || !std::ranges::all_of(aggregate.calls, can_split)) {
-    return place_direct(physical, input, needed, placer);
-  }
-  return place_split(physical, input.node, placer);
+  ColumnSet& keys = *make<ColumnSet>(aggregate.common_keys());
+  if (aggregate.partial || keys.intersects(wanted_keys)) keys &= wanted_keys;
+  return place_over(aggregate, placer.place(*aggregate.input(), {needed, keys}), {needed, wanted_keys}, trim, placer);
 }
 
 }  // namespace tufa::core

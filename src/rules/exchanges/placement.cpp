@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/estimates.h"
+#include "plan/hints.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
-#include "rules/simplify/simplifier.h"
+#include "rules/sorts/limits.h"
 
 namespace tufa::core {
 namespace {
@@ -24,28 +26,29 @@ Spread spread_of(const Scan& scan) {
   return keys.empty() ? Spread{Anywhere} : Spread::hashed(keys.list());
 }
 
-// The same spread, in the columns `to` that stand for `from`.
-Spread renamed(const Spread& spread, Columns from, Columns to) {
-  if (spread.type != Hashed) return spread;
-  const List<ColumnSet> keys = map_list(spread.keys, [&](const ColumnSet& key) {
+Spread with_copied_columns(Spread spread, const Project& project) {
+  spread.keys = map_list(spread.keys, [&](ColumnSet key) {
+    for (const Computed& column : project.computed) {
+      if (column.value->is_column() && key.contains(column.value->id)) key.add(column.id);
+    }
+    return key;
+  });
+  return spread;
+}
+
+}  // namespace
+
+Spread Spread::renamed(Columns from, Columns to) const {
+  if (type != Hashed) return *this;
+  const List<ColumnSet> new_keys = map_list(keys, [&](const ColumnSet& key) {
     ColumnSet columns;
     for (size_t i = 0; i < from.size(); ++i) {
       if (key.contains(from[i])) columns.add(to[i]);
     }
     return columns;
   });
-  return std::ranges::any_of(keys, &ColumnSet::empty) ? Spread{Anywhere} : Spread{Hashed, keys};
+  return std::ranges::any_of(new_keys, &ColumnSet::empty) ? Spread{Anywhere} : Spread{Hashed, new_keys};
 }
-
-// How many rows a worker must keep for a Sort to find its own among them. Null where that is all.
-const Expr* rows_to_keep(const Sort& sort, Literals& literals) {
-  if (sort.limit == nullptr || sort.offset == nullptr) return sort.limit;
-  const Expr* sum = simplify(make_expr(Op::Add, TypeId::BigInt, {sort.limit, sort.offset}), literals);
-  const bool overflows = sum->op != Op::Literal && sort.limit->op == Op::Literal && sort.offset->op == Op::Literal;
-  return overflows ? nullptr : sum;
-}
-
-}  // namespace
 
 Spread Spread::hashed(Columns columns) {
   Vec<ColumnSet> keys;
@@ -114,60 +117,63 @@ Placed Placer::place_shared_scan(const SharedScan& scan) {
     const auto* found = std::ranges::lower_bound(own, std::pair(source, ColumnId{0}));
     return found != own.end() && found->first == source ? found->second : query.copy_column(source);
   });
-  return {receive, renamed(shared_spreads_[scan.shared->stage], stage.columns, receive->columns)};
+  return {receive, shared_spreads_[scan.shared->stage].renamed(stage.columns, receive->columns)};
+}
+
+bool Placer::spreads_evenly(Columns keys, const Node& input) {
+  constexpr double values_per_worker = 25;
+  return estimate_groups(keys, input, query) >= values_per_worker * static_cast<double>(query.options.workers);
+}
+
+Columns Placer::keys_to_hash(Columns keys, const ColumnSet& wanted, const Node& input) {
+  const Columns some = filter_list(keys, [&](ColumnId key) { return wanted.contains(key); });
+  return !some.empty() && some.size() < keys.size() && spreads_evenly(some, input) ? some : keys;
+}
+
+bool Placer::trusts_layout(const Node& node) {
+  if (node.hints == nullptr || node.hints->asserts_layout.empty()) return false;
+  if (!query.options.trust_layout_hints) query.warn(unconfirmed_layout(node.hints->asserts_layout));
+  return query.options.trust_layout_hints;
 }
 
 // The first rows of all are among the first rows of each worker.
 Placed Placer::place_sort(const Sort& sort, const ColumnSet& needed) {
-  Placed input = place(*sort.input(), needed);
-  if (const Expr* kept = input.spread.is_parallel() ? rows_to_keep(sort, query.literals) : nullptr) {
-    Sort* partial = copy_node(sort, input.node);
-    partial->limit = kept;
-    partial->offset = nullptr;
-    const Node* in_scan = sort.keys.empty() ? limit_in_scan(input.node, kept) : nullptr;
-    input.node = in_scan != nullptr ? in_scan : partial;
+  const Sort* partial = sort.partial ? &sort : partial_sort(sort, query.literals);
+  const auto* aggregate = sort.input()->as<Aggregate>();
+  Placed input =
+      aggregate != nullptr ? place_aggregate(*aggregate, no_keys_, partial, *this) : place(*sort.input(), needed);
+  if (partial != nullptr && (sort.partial || input.spread.is_parallel())) {
+    const Node* in_scan = sort.keys.empty() ? limit_in_scan(input.node, partial->limit) : nullptr;
+    input = {in_scan != nullptr ? in_scan : copy_node(*partial, input.node), input.spread.once()};
   }
-  return {with_input(sort, group(input, {}, needed).node), {Single}};
+  return sort.partial ? input : Placed{with_input(sort, group(input, {}, needed).node), {Single}};
 }
 
-Placed Placer::place_set_op(const SetOp& set_op) {
-  Vec<Placed> inputs;
-  for (const Columns sources : set_op.sources)
-    inputs.push_back(place(*set_op.inputs[inputs.size()], ColumnSet(sources)));
-  const bool is_parallel = std::ranges::any_of(inputs, [](const Placed& input) { return input.spread.is_parallel(); });
-  const bool is_union = set_op.type == SetOp::Type::Union;
-  Spread spread = !is_parallel ? Spread{Replicated} : is_union ? Spread{Anywhere} : Spread::hashed(set_op.columns);
-  Vec<const Node*> nodes;
-  for (Placed& input : inputs) {
-    const Columns sources = set_op.sources[nodes.size()];
-    const auto has_key = [](const ColumnSet& key, ColumnId column) { return key.contains(column); };
-    if (!is_parallel) {
-      if (input.spread.type == Single) spread = {Single};
-    } else if (is_union ? !input.spread.is_parallel() : !std::ranges::equal(input.spread.keys, sources, has_key)) {
-      // Rows that are in one place, or in all, must be dealt out to count once.
-      input = exchange(input, is_union ? Distribution::Random : Distribution::Hash, ColumnSet(sources),
-                       is_union ? Columns() : sources);
-    }
-    nodes.push_back(input.node);
-  }
-  return {with_inputs(set_op, nodes.list()), spread};
+Placed Placer::place_window(const Window& window, Wants wants) {
+  const ColumnSet partition(window.partition);
+  const ColumnSet shared_keys = partition & wants.keys;
+  Placed input = place(*window.input(), {wants.columns, shared_keys.empty() ? partition : shared_keys});
+  if (!input.spread.groups(partition) && (partition.empty() || !trusts_layout(window)))
+    input = group(input, keys_to_hash(window.partition, wants.keys, *window.input()), wants.columns);
+  return {with_input(window, input.node), input.spread.once()};
 }
 
-Placed Placer::place(const Node& node, const ColumnSet& needed) {
+Placed Placer::place(const Node& node, Wants wants) {
   Workspace::check_stack();
   switch (node.kind) {
     case Kind::Scan: return {with_columns_that_scan_gives(node.to<Scan>(), query), spread_of(node.to<Scan>())};
     case Kind::Values: return {&node, {is_volatile(node) ? Single : Replicated}};
     case Kind::SharedScan: return place_shared_scan(node.to<SharedScan>());
-    case Kind::Aggregate: return place_aggregate(node.to<Aggregate>(), *this);
-    case Kind::Join: return place_join(node.to<Join>(), needed, *this);
-    case Kind::SetOp: return place_set_op(node.to<SetOp>());
+    case Kind::Aggregate: return place_aggregate(node.to<Aggregate>(), wants.keys, nullptr, *this);
+    case Kind::Join: return place_join(node.to<Join>(), wants, *this);
+    case Kind::SetOp: return place_set_op(node.to<SetOp>(), wants.keys, *this);
     default: break;
   }
-  const ColumnSet& below = *make<ColumnSet>(needed | used_columns(node));
+  const ColumnSet& below = *make<ColumnSet>(wants.columns | used_columns(node));
   if (const auto* sort = node.as<Sort>()) return place_sort(*sort, below);
-  Placed input = place(*node.input(), below);
-  if (const auto* window = node.as<Window>()) input = group(input, window->partition, below);
+  if (const auto* window = node.as<Window>()) return place_window(*window, {below, wants.keys});
+  Placed input = place(*node.input(), {below, wants.keys});
+  if (const auto* project = node.as<Project>()) input.spread = with_copied_columns(input.spread, *project);
   return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node) : with_input(node, input.node),
           input.spread.type == Replicated && is_volatile(node) ? Spread{Single} : input.spread};
 }

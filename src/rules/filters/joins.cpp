@@ -21,8 +21,8 @@ const Node* without_padding(const Node* node, const ColumnSet& rejected) {
   const bool pads_left = join.type == JoinType::Full && !rejected.intersects(output_of(*join.left()));
   const bool pads_right = !rejected.intersects(output_of(*join.right()));
   if (pads_right && (pads_left || join.type == JoinType::Left)) return node;
-  if (pads_left) return make_join(JoinType::Left, join.right(), join.left(), join.conjuncts);
-  return make_join(pads_right ? JoinType::Left : JoinType::Inner, join.left(), join.right(), join.conjuncts);
+  if (pads_left) return rejoin(join, JoinType::Left, join.right(), join.left(), join.conjuncts);
+  return rejoin(join, pads_right ? JoinType::Left : JoinType::Inner, join.left(), join.right(), join.conjuncts);
 }
 
 }  // namespace
@@ -49,8 +49,8 @@ Rewrite filter_into_join(const Node& node, RuleContext& cx) {
       split_within(node.to<Filter>().conjuncts, join->type == JoinType::Inner ? *join : *join->left());
   if (moved.empty()) return cx.decline("no conjunct reads the preserved side alone");
   if (join->type == JoinType::Inner)
-    return make_filter(make_join(join->type, join->left(), join->right(), concat(join->conjuncts, moved)), kept);
-  return make_filter(make_join(join->type, make_filter(join->left(), moved), join->right(), join->conjuncts), kept);
+    return make_filter(rejoin(*join, join->type, join->left(), join->right(), concat(join->conjuncts, moved)), kept);
+  return make_filter(rejoin(*join, join->type, make_filter(join->left(), moved), join->right(), join->conjuncts), kept);
 }
 
 // A row that fails its own part of the condition matches nothing, so it can go unless its side is preserved.
@@ -63,8 +63,8 @@ Rewrite push_join_condition(const Node& node, RuleContext& cx) {
   const Split right = split_within(left.rest, *join.right());
   if (left.chosen.empty() && right.chosen.empty())
     return cx.decline("no conjunct reads only a side that can lose rows");
-  return make_join(join.type, make_filter(join.left(), left.chosen), make_filter(join.right(), right.chosen),
-                   right.rest);
+  return rejoin(join, join.type, make_filter(join.left(), left.chosen), make_filter(join.right(), right.chosen),
+                right.rest);
 }
 
 }  // namespace tufa::core

@@ -40,7 +40,8 @@ class GraphBuilder {
   }
 
   uint32_t index_of(ColumnId column) const {
-    return static_cast<uint32_t>(std::ranges::lower_bound(graph_.members, column, {}, &Member::column) - graph_.members.begin());
+    return static_cast<uint32_t>(std::ranges::lower_bound(graph_.members, column, {}, &Member::column) -
+                                 graph_.members.begin());
   }
 
   BitSet relations_of(const ColumnSet& columns) const {
@@ -92,7 +93,8 @@ class GraphBuilder {
 
 bool starts_join_graph(const Node& node) {
   const Node& join = node.kind == Kind::Filter && all_movable(conjuncts_in(node)) ? *node.input() : node;
-  return join.kind == Kind::Join && join.to<Join>().type != JoinType::Full && join.hints == nullptr && all_movable(conjuncts_in(join));
+  return join.kind == Kind::Join && join.to<Join>().type != JoinType::Full && join.hints == nullptr &&
+         all_movable(conjuncts_in(join));
 }
 
 uint32_t JoinGraph::relation_of(ColumnId column) const {

@@ -15,6 +15,14 @@ bool never_holds(const Node& node) {
   return conjuncts.size() == 1 && conjuncts[0]->op == Op::False;
 }
 
+int64_t probe_zero(List<Value> values, Type /*type*/, const void* /*subject*/) { return values[0].exact == 0 ? 1 : 0; }
+
+bool keeps_no_rows(const Node& node, Literals& literals) {
+  const Expr* limit = node.kind == Kind::Sort ? node.to<Sort>().limit : nullptr;
+  return limit != nullptr && limit->op == Op::Literal &&
+         literals.observe(probe_zero, {&limit->id, 1}, "whether the limit is zero") != 0;
+}
+
 const Node* nothing_like(const Node& node) { return make_empty(output_of(node).list()); }
 
 const Node* padded(const Node* kept, const Node& missing, const Query& query) {
@@ -54,7 +62,7 @@ Rewrite set_op_with_empty(const SetOp& set_op) {
 Rewrite propagate_empty(const Node& node, RuleContext& cx) {
   if (const auto* join = node.as<Join>()) return join_with_empty(*join, cx.query);
   if (const auto* set_op = node.as<SetOp>()) return set_op_with_empty(*set_op);
-  if (!is_empty(node.input()) && !never_holds(node)) return no_match;
+  if (!is_empty(node.input()) && !never_holds(node) && !keeps_no_rows(node, cx.query.literals)) return no_match;
   if (node.kind == Kind::Aggregate && node.to<Aggregate>().has_empty_set())
     return cx.decline("a total has a row even for no input");
   return nothing_like(node);

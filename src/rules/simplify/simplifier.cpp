@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/operators.h"
+#include "types/calendar.h"
 
 namespace tufa::core {
 namespace {
@@ -42,6 +43,36 @@ const Expr* factor(const Expr& disjunction, Literals& literals) {
   return simplify(make_and(concat(common, keep({make_or(rest)}))), literals);
 }
 
+// x = 1 OR x IN (2, 3) is x IN (1, 2, 3).
+const Expr* gather_lists(const Expr& disjunction, Literals& literals) {
+  Vec<std::pair<ColumnId, uint32_t>> tests;
+  for (uint32_t i = 0; i < disjunction.args.size(); ++i) {
+    const Expr& test = disjunction.arg(i);
+    if ((test.op == Op::Equal || test.op == Op::InSet) && test.arg(0).is_column() &&
+        is_ordered_literal(test.arg(1), test.arg(0).type)) {
+      tests.push_back({test.arg(0).id, i});
+    }
+  }
+  if (tests.size() < 2) return &disjunction;
+  std::ranges::sort(tests);
+  Vec<const Expr*> disjuncts(disjunction.args);
+  for (const auto* next = tests.begin(); next != tests.end();) {
+    const auto [column, position] = *next;
+    Vec<const Expr*> candidates;
+    for (; next != tests.end() && next->first == column; ++next)
+      candidates.push_back(std::exchange(disjuncts[next->second], nullptr)->args[1]);
+    const Expr* first = disjunction.args[position];
+    Type item = first->arg(0).type;
+    item.length = 0;
+    disjuncts[position] =
+        candidates.size() == 1
+            ? first
+            : make_test(Op::InSet, {first->args[0], fold(fold_list, item.array(), candidates.list(), literals)});
+  }
+  const Exprs kept = filter_list(disjuncts.list(), [](const Expr* each) { return each != nullptr; });
+  return kept.size() == disjuncts.size() ? &disjunction : make_or(kept);
+}
+
 const Expr* simplify_connective(const Expr& expr, Literals& literals) {
   const Op identity = expr.op == Op::And ? Op::True : Op::False;
   const Op absorbing = expr.op == Op::And ? Op::False : Op::True;
@@ -54,6 +85,7 @@ const Expr* simplify_connective(const Expr& expr, Literals& literals) {
     }
     result = expr.op == Op::And ? make_and(operands.list()) : make_or(operands.list());
   }
+  if (is(result, Op::Or) && !result->simplified) result = gather_lists(*result, literals);
   return is(result, Op::Or) && !result->simplified ? factor(*result, literals) : result;
 }
 
@@ -71,6 +103,45 @@ const Expr* simplify_not(const Expr& expr, Literals& literals) {
   }
 }
 
+// Nothing where the narrower type has no equal value.
+std::optional<Value> fold_narrowed(List<Value> arguments, Type result) {
+  const Value& value = arguments[0];
+  const auto has_time = [](const Value& item) {
+    return item.kind == Value::Kind::Timestamp && item.exact % micros_per_day != 0;
+  };
+  if (std::ranges::any_of(value.kind == Value::Kind::Many ? value.items : arguments, has_time)) return std::nullopt;
+  return convert(value, result);
+}
+
+// A widening cast keeps order and equality, so the comparison can be made in the narrower type.
+const Expr* without_widening(const Expr& test, Literals& literals) {
+  if (!is_widening(test.arg(0))) return nullptr;
+  const Expr* narrow = test.arg(0).args[0];
+  const Expr* other = nullptr;
+  if (is_widening(test.arg(1)) && test.arg(1).arg(0).type == narrow->type) {
+    other = test.arg(1).args[0];
+  } else {
+    other =
+        fold(fold_narrowed, test.op == Op::InSet ? narrow->type.array() : narrow->type, test.args.subspan(1), literals);
+  }
+  return other != nullptr ? simplify(make_test(test.op, {narrow, other}), literals) : nullptr;
+}
+
+bool is_case_result(const Expr& choice, size_t index) { return index % 2 == 1 || index + 1 == choice.args.size(); }
+
+// Where a CASE chooses among constants, each can be compared now.
+const Expr* compared_by_branch(const Expr& test, Literals& literals) {
+  const Expr& choice = test.arg(0);
+  if (choice.op != Op::Case || !is_ordered_literal(test.arg(1), choice.type)) return nullptr;
+  Vec<const Expr*> args(choice.args);
+  for (size_t i = 0; i < args.size(); ++i) {
+    if (!is_case_result(choice, i)) continue;
+    if (!args[i]->is_constant()) return nullptr;
+    args[i] = make_test(test.op, {args[i], test.args[1]});
+  }
+  return simplify(make_expr(Op::Case, TypeId::Boolean, args.list()), literals);
+}
+
 const Expr* simplify_comparison(const Expr& expr, Literals& literals) {
   const Expr* left = expr.args[0];
   const Expr* right = expr.args[1];
@@ -84,17 +155,30 @@ const Expr* simplify_comparison(const Expr& expr, Literals& literals) {
   // Only IS NOT DISTINCT FROM gets here with a NULL.
   if (is(left, Op::Null) || is(right, Op::Null))
     return simplify(make_test(Op::IsNull, {is(left, Op::Null) ? right : left}), literals);
-  return &expr;
+  if (const Expr* narrow = without_widening(expr, literals)) return narrow;
+  const Expr* by_branch = compared_by_branch(expr, literals);
+  return by_branch != nullptr ? by_branch : &expr;
 }
 
-const Expr* simplify_case(const Expr& expr) {
+const Expr* simplify_case(const Expr& expr, Literals& literals) {
   Vec<const Expr*> args;
   size_t i = 0;
   for (; i + 1 < expr.args.size() && !is(expr.args[i], Op::True); i += 2) {
     if (!expr.arg(i).is_constant()) args.append(expr.args.subspan(i, 2));
   }
-  args.push_back(expr.args[std::min(i + 1, expr.args.size() - 1)]);
-  return args.size() == 1 ? args[0] : args.size() == expr.args.size() ? &expr : with_args(expr, args.list());
+  const Expr* otherwise = expr.args[std::min(i + 1, expr.args.size() - 1)];
+  // Literals are not compared, so that the plan stays right for other values.
+  while (!args.empty() && !is(otherwise, Op::Literal) && args[args.size() - 2]->is_movable() &&
+         same_expr(*args.back(), *otherwise, literals)) {
+    args.truncate(args.size() - 2);
+  }
+  if (args.empty()) return otherwise;
+  if (args.size() == 2 && args[1]->op >= Op::True && otherwise->op >= Op::True && args[1]->op != otherwise->op) {
+    const Expr* chosen = make_test(Op::IsTrue, {args[0]});
+    return is(otherwise, Op::False) ? chosen : make_not(chosen);
+  }
+  args.append(operands_of(otherwise, Op::Case));
+  return std::ranges::equal(args, expr.args) ? &expr : with_args(expr, args.list());
 }
 
 const Expr* simplify_coalesce(const Expr& expr) {
@@ -111,7 +195,7 @@ const Expr* simplify_coalesce(const Expr& expr) {
 const Expr* simplify_in(const Expr& expr, Literals& literals) {
   if (is(expr.args[0], Op::Null)) return make_null(expr.type);
   const Expr* list = fold(fold_list, expr.arg(1).type.array(), expr.args.subspan(1), literals);
-  return list != nullptr ? make_test(Op::InSet, {expr.args[0], list}) : &expr;
+  return list != nullptr ? simplify(make_test(Op::InSet, {expr.args[0], list}), literals) : &expr;
 }
 
 // The operands are simple already.
@@ -130,9 +214,13 @@ const Expr* simplify_top(const Expr& expr, Literals& literals) {
     case Op::IsFalse:
       return expr.arg(0).is_constant() ? make_truth(is(expr.args[0], expr.op == Op::IsTrue ? Op::True : Op::False))
                                        : &expr;
-    case Op::Case: return simplify_case(expr);
+    case Op::Case: return simplify_case(expr, literals);
     case Op::Coalesce: return simplify_coalesce(expr);
     case Op::In: return simplify_in(expr, literals);
+    case Op::InSet: {
+      const Expr* narrow = without_widening(expr, literals);
+      return narrow != nullptr ? narrow : &expr;
+    }
     default:
       const Expr* folded =
           fold(expr.op == Op::Call ? expr.function->fold : fold_of(expr.op), expr.type, expr.args, literals);
@@ -149,6 +237,10 @@ const Expr* as_condition(const Expr* expr) {
 }
 
 }  // namespace
+
+bool is_ordered_literal(const Expr& literal, Type type) {
+  return literal.op == Op::Literal && !type.is_array() && type.id != TypeId::Varbinary && type.id < TypeId::Interval;
+}
 
 const Expr* simplify(const Expr* expr, Literals& literals) {
   if (expr->simplified) return expr;

@@ -11,4 +11,7 @@ const Expr* simplify(const Expr* expr, Literals& literals);
 // A list that can never hold is one FALSE.
 Exprs simplify_conjuncts(Exprs conjuncts, Literals& literals);
 
+// Whether `literal` is a constant, or a list of them, that planning can put in order as an engine does for `type`.
+bool is_ordered_literal(const Expr& literal, Type type);
+
 }  // namespace tufa::core

@@ -104,7 +104,7 @@ class DomainPusher {
     const Columns domain = into_left ? left.domain : right.domain;
     Exprs conjuncts = map_list(join.conjuncts, [&](const Expr* each) { return renamed(each, domain); });
     if (into_left && into_right) conjuncts = concat(conjuncts, same_values(left.domain, right.domain));
-    const Node* plan = make_join(join.type, left.plan, right.plan, conjuncts);
+    const Node* plan = rejoin(join, join.type, left.plan, right.plan, conjuncts);
     if (!is_full) return {plan, domain};
     const Columns either = new_columns();
     Vec<Computed> computed;

@@ -133,7 +133,7 @@ Rewrite split_null_aware_anti_join(const Node& node, RuleContext& cx) {
   if (!test || test->op != Op::Equal) return cx.decline("the condition is not an equality between the sides");
   const ReadTwice rows = read_twice(join.right(), test->inner, cx.query);
   const NullCheck nulls = check_nulls(test->outer, rows.value, cx.query);
-  const Node* unmatched = make_join(JoinType::Anti, join.left(), rows.first, keep({equality}));
+  const Node* unmatched = rejoin(join, JoinType::Anti, join.left(), rows.first, keep({equality}));
   return make_join(JoinType::Anti, unmatched, make_aggregate(rows.second, {}, nulls.counts),
                    keep({nulls.some_unknown}));
 }

@@ -62,7 +62,7 @@ Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
   Query& query = cx.query;
   const ColumnSet& outer = outer_columns(*apply.right());
   if (const std::optional<Decorrelated> pulled = pull_up_conditions(apply.right(), outer, query)) {
-    return make_join(apply.type, apply.left(), pulled->plan, concat(pulled->conjuncts, apply.conjuncts));
+    return rejoin(apply, apply.type, apply.left(), pulled->plan, concat(pulled->conjuncts, apply.conjuncts));
   }
   if (apply.type == JoinType::Inner) {
     if (is_total(*apply.right())) return unnest_total(apply, outer, query);
@@ -76,7 +76,7 @@ Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
   }
   Shared* left = share_left(apply, query);
   const Decorrelated general = push_down_domain(apply.right(), outer, left, query);
-  return make_join(apply.type, Query::read_shared(left), general.plan, concat(general.conjuncts, apply.conjuncts));
+  return rejoin(apply, apply.type, Query::read_shared(left), general.plan, concat(general.conjuncts, apply.conjuncts));
 }
 
 }  // namespace tufa::core

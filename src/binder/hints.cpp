@@ -1,0 +1,234 @@
+#include "binder/hints.h"
+
+#include <algorithm>
+#include <array>
+
+#include "plan/build.h"
+#include "plan/hints.h"
+#include "plan/traverse.h"
+
+namespace tufa::core {
+namespace {
+
+enum class Target : uint8_t { Aggregate, Join, Window, SetOp, Table };
+
+constexpr std::array<std::string_view, 5> hint_names{"aggOptions", "joinOptions", "windowOptions", "setOpOptions",
+                                                     "tableOptions"};
+
+enum class Meaning : uint8_t {
+  AssertsLayout,
+  SkipsLeaf,
+  ValuesStayApart,
+  GroupsLimit,
+  ErrorOnGroupsLimit,
+  Trim,
+  Strategy,
+  Left,
+  Right,
+  SendsKeysOnce,
+  EngineNumber,
+  EngineOverflow,
+  PartitionKey,
+  Replicated,
+  Needless,
+};
+
+struct HintKey {
+  Target target;
+  std::string_view name;
+  Meaning meaning;
+};
+
+constexpr auto hint_keys = std::to_array<HintKey>({
+    {Target::Aggregate, "is_partitioned_by_group_by_keys", Meaning::AssertsLayout},
+    {Target::Aggregate, "is_skip_leaf_stage_group_by", Meaning::SkipsLeaf},
+    {Target::Aggregate, "is_leaf_return_final_result", Meaning::ValuesStayApart},
+    {Target::Aggregate, "num_groups_limit", Meaning::GroupsLimit},
+    {Target::Aggregate, "error_on_num_groups_limit", Meaning::ErrorOnGroupsLimit},
+    {Target::Aggregate, "is_enable_group_trim", Meaning::Trim},
+    {Target::Aggregate, "mse_min_group_trim_size", Meaning::Needless},
+    {Target::Aggregate, "max_initial_result_holder_capacity", Meaning::EngineNumber},
+    {Target::Aggregate, "mse_max_initial_result_holder_capacity", Meaning::EngineNumber},
+    {Target::Join, "join_strategy", Meaning::Strategy},
+    {Target::Join, "left_distribution_type", Meaning::Left},
+    {Target::Join, "right_distribution_type", Meaning::Right},
+    {Target::Join, "is_colocated_by_join_keys", Meaning::AssertsLayout},
+    {Target::Join, "append_distinct_to_semi_join_project", Meaning::SendsKeysOnce},
+    {Target::Join, "max_rows_in_join", Meaning::EngineNumber},
+    {Target::Join, "join_overflow_mode", Meaning::EngineOverflow},
+    {Target::Window, "is_partitioned_by_window_keys", Meaning::AssertsLayout},
+    {Target::Window, "max_rows_in_window", Meaning::EngineNumber},
+    {Target::Window, "window_overflow_mode", Meaning::EngineOverflow},
+    {Target::SetOp, "is_colocated_by_set_op_keys", Meaning::AssertsLayout},
+    {Target::Table, "partition_key", Meaning::PartitionKey},
+    {Target::Table, "is_replicated", Meaning::Replicated},
+    {Target::Table, "partition_function", Meaning::Needless},
+    {Target::Table, "partition_size", Meaning::Needless},
+    {Target::Table, "partition_parallelism", Meaning::Needless},
+});
+
+void warn_unknown(std::string_view what, std::string_view name, const NearestName& nearest, Query& query) {
+  query.warn(format("unknown {} {}{}{}", what, excerpt(name), nearest.best().empty() ? "" : "; ", nearest.hint()));
+}
+
+std::optional<Target> target_of(const ast::Hint& hint, Query& query) {
+  NearestName nearest(hint.name.text);
+  for (size_t i = 0; i < hint_names.size(); ++i) {
+    if (hint.name.is(hint_names[i])) return static_cast<Target>(i);
+    nearest.consider(hint_names[i]);
+  }
+  warn_unknown("hint", hint.name.text, nearest, query);
+  return std::nullopt;
+}
+
+struct HintOption {
+  const HintKey& key;
+  std::string_view value;
+  Span span;
+
+  bool is_true() const { return equal_ignoring_case(value, "true"); }
+
+  size_t choice(std::initializer_list<std::string_view> words) const {
+    const auto* found =
+        std::ranges::find_if(words, [&](std::string_view word) { return equal_ignoring_case(word, value); });
+    if (found == words.end())
+      fail(Code::BadSetting, span, format("the hint key {} cannot be {}", key.name, excerpt(value)),
+           format("it is one of {}", join(words, ", ")));
+    return found - words.begin();
+  }
+
+  int64_t count() const {
+    const std::optional<int64_t> number = parse_integer(value);
+    if (!number || *number < 1 || *number > INT32_MAX)
+      fail(Code::BadSetting, span, format("the hint key {} cannot be {}", key.name, excerpt(value)),
+           "it is a positive integer");
+    return *number;
+  }
+
+  // Spelled as Distribution is.
+  Distribution distribution() const {
+    return static_cast<Distribution>(choice({"hash", "broadcast", "random", "local"}));
+  }
+};
+
+void for_each_option(const ast::Hint& hint, Target target, Span span, Query& query,
+                     FunctionRef<void(const HintOption&)> use) {
+  for (const auto& [name, value] : hint.options) {
+    NearestName nearest(name.text);
+    const auto* key = std::ranges::find_if(hint_keys, [&](const HintKey& each) {
+      if (each.target == target) nearest.consider(each.name);
+      return each.target == target && name.is(each.name);
+    });
+    key == hint_keys.end() ? warn_unknown("hint key", name.text, nearest, query) : use({*key, value, span});
+  }
+}
+
+void set_strategy(const HintOption& option, Hints& hints) {
+  const size_t strategy = option.choice({"hash", "dynamic_broadcast", "lookup"});
+  hints.is_lookup = strategy == 2;
+  if (!hints.right && !hints.is_lookup) hints.right = strategy == 0 ? Distribution::Hash : Distribution::Broadcast;
+}
+
+// Whether the operator itself needs to know of it.
+bool apply_option(const HintOption& option, Hints& hints, Query& query) {
+  const auto pass_on = [&](std::string_view value) {
+    hints.for_engine = concat(hints.for_engine, keep({std::pair(option.key.name, keep(value))}));
+    return true;
+  };
+  switch (option.key.meaning) {
+    case Meaning::AssertsLayout:
+      hints.asserts_layout = option.is_true() ? option.key.name : "";
+      return option.is_true();
+    case Meaning::SkipsLeaf: return hints.skips_leaf = option.is_true();
+    case Meaning::ValuesStayApart: return hints.values_stay_apart = option.is_true();
+    case Meaning::SendsKeysOnce: return hints.sends_keys_once = option.is_true();
+    case Meaning::Strategy: set_strategy(option, hints); return true;
+    case Meaning::Left: hints.left = option.distribution(); return true;
+    case Meaning::Right: hints.right = option.distribution(); return true;
+    case Meaning::EngineNumber: return pass_on(format("{}", option.count()));
+    case Meaning::EngineOverflow: return pass_on(option.choice({"THROW", "BREAK"}) == 0 ? "THROW" : "BREAK");
+    case Meaning::GroupsLimit: query.options.groups_limit = option.count(); return false;
+    case Meaning::ErrorOnGroupsLimit: query.options.error_on_groups_limit = option.is_true(); return false;
+    case Meaning::Trim:
+      if (option.is_true())
+        query.warn("is_enable_group_trim has no effect: groups are trimmed wherever that is exact, and nowhere else");
+      return false;
+    default: return false;
+  }
+}
+
+using HintsByTarget = std::array<const Hints*, 4>;
+
+const Node* attach(const Node* node, HintsByTarget hints, Nodes nested) {
+  Workspace::check_stack();
+  if (std::ranges::find(nested, node) != nested.end()) hints = {nullptr, nullptr, nullptr, hints.back()};
+  if (hints == HintsByTarget{}) return node;
+  const Nodes inputs = map_list(node->inputs, [&](const Node* input) { return attach(input, hints, nested); });
+  const auto of = [&](Target target) { return hints[static_cast<size_t>(target)]; };
+  const Hints* own = node->kind == Kind::Aggregate ? of(Target::Aggregate)
+                     : node->kind == Kind::Window  ? of(Target::Window)
+                     : node->kind == Kind::SetOp   ? of(Target::SetOp)
+                     : node->inputs.size() == 2    ? of(Target::Join)
+                                                   : nullptr;
+  if (own == nullptr || node->hints != nullptr) return with_inputs(*node, inputs);
+  return visit(*node, [&](const auto& original) -> const Node* {
+    Node* copy = copy_node(original, inputs);
+    copy->hints = own;
+    return copy;
+  });
+}
+
+}  // namespace
+
+const Node* with_hints(const Node* plan, List<ast::Hint> hints, Nodes nested, Span span, Query& query) {
+  std::array<Hints*, 4> parsed{};
+  HintsByTarget effective{};
+  for (const ast::Hint& hint : hints) {
+    const std::optional<Target> target = target_of(hint, query);
+    if (target == Target::Table) query.warn("the hint tableOptions has no effect here: it follows the name of a table");
+    if (!target || target == Target::Table) continue;
+    const auto index = static_cast<size_t>(*target);
+    if (parsed[index] == nullptr) parsed[index] = make<Hints>();
+    for_each_option(hint, *target, span, query, [&](const HintOption& option) {
+      if (apply_option(option, *parsed[index], query)) effective[index] = parsed[index];
+    });
+  }
+  return attach(plan, effective, nested);
+}
+
+const Table* hinted_table(const Table& table, List<ast::Hint> hints, Span span, Query& query) {
+  const Table* result = &table;
+  const auto believe = [&](const HintOption& option) -> Table* {
+    if (!query.options.trust_layout_hints)
+      return query.warn(unconfirmed_layout(format("{} of {}", option.key.name, table.name()))), nullptr;
+    Table* copy = make<Table>(*result);
+    result = copy;
+    return copy;
+  };
+  const auto apply = [&](const HintOption& option) {
+    if (option.key.meaning == Meaning::Replicated && option.is_true() && !table.replicated) {
+      if (Table* copy = believe(option)) copy->replicated = true;
+    }
+    if (option.key.meaning != Meaning::PartitionKey) return;
+    const std::optional<uint32_t> column = table.find_column(Name(option.value));
+    if (!column)
+      fail(Code::UnknownColumn, span,
+           format("the partition_key {} is no column of {}", excerpt(option.value), table.name()));
+    if (table.partitioned_by.size() == 1 && table.partitioned_by[0] == *column) return;
+    if (Table* copy = believe(option)) copy->partitioned_by = keep({*column});
+  };
+  for (const ast::Hint& hint : hints) {
+    const std::optional<Target> target = target_of(hint, query);
+    if (target == Target::Table) for_each_option(hint, *target, span, query, apply);
+    if (target && target != Target::Table) ignore_hints({&hint, 1}, "it follows the word SELECT", query);
+  }
+  return result;
+}
+
+void ignore_hints(List<ast::Hint> hints, std::string_view why, Query& query) {
+  for (const ast::Hint& hint : hints) {
+    if (target_of(hint, query)) query.warn(format("the hint {} has no effect here: {}", hint.name.text, why));
+  }
+}
+
+}  // namespace tufa::core

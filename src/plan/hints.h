@@ -1,0 +1,28 @@
+#pragma once
+
+#include "plan/node.h"
+
+namespace tufa::core {
+
+// What the hints of a SELECT ask of one kind of operator. docs/hints.md has the keys.
+struct Hints {
+  // The key that says the rows already are where the operator needs them. Empty if none does.
+  std::string_view asserts_layout;
+  // Of an aggregate.
+  bool skips_leaf = false;
+  bool values_stay_apart = false;  // It asserts that no two workers have the same argument of a distinct count.
+  // Of a join.
+  std::optional<Distribution> left;
+  std::optional<Distribution> right;
+  bool is_lookup = false;
+  bool sends_keys_once = false;
+  // Passed on in the JSON plan.
+  List<std::pair<std::string_view, std::string_view>> for_engine;
+};
+
+// The warning for a hint that asserts a layout, where nothing allows relying on it.
+inline std::string unconfirmed_layout(std::string_view hint) {
+  return format("the hint {} is ignored: the catalog does not confirm that layout, and trustLayoutHints is off", hint);
+}
+
+}  // namespace tufa::core

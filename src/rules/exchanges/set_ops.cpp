@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "plan/build.h"
+#include "rules/exchanges/placement.h"
+
+namespace tufa::core {
+namespace {
+
+using enum Spread::Type;
+
+// A branch's columns for some of the operation's own.
+Columns in_branch(Columns columns, const SetOp& set_op, size_t branch) {
+  if (unchanged(columns, set_op.columns)) return set_op.sources[branch];
+  return map_list(columns, [&](ColumnId id) {
+    return set_op.sources[branch][std::ranges::find(set_op.columns, id) - set_op.columns.begin()];
+  });
+}
+
+// What two spreads over the same columns have in common.
+Spread common_spread(const Spread& a, const Spread& b) {
+  if (a.type != Hashed || b.type != Hashed || a.keys.size() != b.keys.size()) return {Anywhere};
+  const ColumnSet* other = b.keys.data();
+  const List<ColumnSet> keys = map_list(a.keys, [&](const ColumnSet& key) { return key & *other++; });
+  return std::ranges::any_of(keys, &ColumnSet::empty) ? Spread{Anywhere} : Spread{Hashed, keys};
+}
+
+Spread spread_above(const Placed& input, const SetOp& set_op, size_t branch) {
+  return input.spread.renamed(set_op.sources[branch], set_op.columns);
+}
+
+// Parallel branches stay where they are. Rows that are in one place, or in all, must be dealt out to count once.
+Spread line_up_union(const SetOp& set_op, Vec<Placed>& inputs, Placer& placer) {
+  Spread spread = spread_above(inputs[0], set_op, 0);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].spread.is_parallel())
+      inputs[i] = placer.exchange(inputs[i], Distribution::Random, ColumnSet(set_op.sources[i]));
+    spread = common_spread(spread, spread_above(inputs[i], set_op, i));
+  }
+  return spread;
+}
+
+// Equal rows agree on any of their columns, so a hash that one input has already serves for all.
+Spread line_up_equal_rows(const SetOp& set_op, Vec<Placed>& inputs, const ColumnSet& wanted_keys, Placer& placer) {
+  Columns keys;
+  for (size_t i = 0; i < inputs.size() && keys.empty(); ++i) {
+    Vec<ColumnId> own;
+    for (const ColumnSet& key : spread_above(inputs[i], set_op, i).keys) own.push_back(key.first());
+    keys = own.list();
+  }
+  if (keys.empty()) keys = placer.keys_to_hash(set_op.columns, wanted_keys, set_op);
+  const Spread spread = Spread::hashed(keys);
+  const auto is_in_place = [&](size_t i) {
+    return common_spread(spread, spread_above(inputs[i], set_op, i)).type == Hashed;
+  };
+  const bool all_parallel = std::ranges::all_of(inputs, [](const Placed& input) { return input.spread.is_parallel(); });
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (is_in_place(i)) continue;
+    if (all_parallel && placer.trusts_layout(set_op)) return {Anywhere};
+    inputs[i] =
+        placer.exchange(inputs[i], Distribution::Hash, ColumnSet(set_op.sources[i]), in_branch(keys, set_op, i));
+  }
+  return spread;
+}
+
+}  // namespace
+
+Placed place_set_op(const SetOp& set_op, const ColumnSet& wanted_keys, Placer& placer) {
+  const Columns wanted = filter_list(set_op.columns, [&](ColumnId id) { return wanted_keys.contains(id); });
+  Vec<Placed> inputs;
+  for (size_t i = 0; i < set_op.inputs.size(); ++i)
+    inputs.push_back(
+        placer.place(*set_op.inputs[i], {ColumnSet(set_op.sources[i]), ColumnSet(in_branch(wanted, set_op, i))}));
+  const auto any_input = [&](auto test) { return std::ranges::any_of(inputs, test, &Placed::spread); };
+  Spread spread{any_input([](const Spread& each) { return each.type == Single; }) ? Single : Replicated};
+  if (any_input(&Spread::is_parallel)) {
+    spread = set_op.type == SetOp::Type::Union ? line_up_union(set_op, inputs, placer)
+                                               : line_up_equal_rows(set_op, inputs, wanted_keys, placer);
+  }
+  Vec<const Node*> nodes;
+  for (const Placed& input : inputs) nodes.push_back(input.node);
+  return {with_inputs(set_op, nodes.list()), spread};
+}
+
+}  // namespace tufa::core

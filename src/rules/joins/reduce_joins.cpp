@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "plan/build.h"
+#include "plan/keys.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+#include "rules/builtin.h"
+
+// What can be left out, given which columns are read above and whether it matters how often a row occurs.
+namespace tufa::core {
+namespace {
+
+enum class Duplicates : uint8_t {
+  Count,
+  DoNotCount,
+  CostTime,  // They do not count, but a join on the way up would multiply them.
+};
+
+bool is_plain_distinct(const Node& node) {
+  const auto* aggregate = node.as<Aggregate>();
+  if (aggregate == nullptr || !aggregate->sets.empty() || aggregate->keys.empty() || node.hints != nullptr)
+    return false;
+  // The calls that stand for keys that were dropped.
+  return std::ranges::all_of(aggregate->calls,
+                             [&](const Call& call) { return output_of(*node.input()).contains(call.output); });
+}
+
+Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
+  switch (node.kind) {
+    case Kind::Aggregate: {
+      const auto ignores = [](const Call& call) {
+        return call.distinct || call.function->ignores_duplicates || call.is_grouping();
+      };
+      return std::ranges::all_of(node.to<Aggregate>().calls, ignores) && !is_volatile(node) ? Duplicates::DoNotCount
+                                                                                            : Duplicates::Count;
+    }
+    case Kind::SetOp:
+      if (!node.to<SetOp>().all) return Duplicates::DoNotCount;
+      return node.to<SetOp>().type == SetOp::Type::Union ? above : Duplicates::Count;
+    case Kind::Join:
+      if (input == 1 && node.to<Join>().type >= JoinType::Semi && !is_volatile(node)) return Duplicates::DoNotCount;
+      return above == Duplicates::Count || is_volatile(node) ? Duplicates::Count : Duplicates::CostTime;
+    case Kind::Filter:
+    case Kind::Project: return above == Duplicates::Count || is_volatile(node) ? Duplicates::Count : above;
+    default: return Duplicates::Count;
+  }
+}
+
+// A column that is never NULL in a match is NULL in exactly the padded rows.
+const Node* as_anti_join(const Filter& filter, const ColumnSet& needed) {
+  const auto* join = filter.input()->as<Join>();
+  if (join == nullptr || join->type != JoinType::Left) return nullptr;
+  const ColumnSet& right = output_of(*join->right());
+  const auto [tests, rest] = split_movable(filter.conjuncts, [&](const Expr& each) {
+    return each.op == Op::IsNull && each.arg(0).is_column() && each.columns.subset_of(right) &&
+           each.columns.subset_of(not_null_columns(*join->right()) | null_rejected_by(join->conjuncts));
+  });
+  if (tests.empty() || needed.intersects(right) || columns_of(rest).intersects(right)) return nullptr;
+  return make_filter(rejoin(*join, JoinType::Anti, join->left(), join->right(), join->conjuncts), rest);
+}
+
+const Node* lighter_join(const Join& join, const ColumnSet& needed, Duplicates duplicates) {
+  const auto is_read = [&](const Node* side) { return needed.intersects(output_of(*side)); };
+  // Each left row comes out once or more, and that is all that is asked.
+  if (join.type == JoinType::Left && duplicates != Duplicates::Count && !is_read(join.right())) return join.left();
+  for (const size_t side : {1, 0}) {
+    const Node* distinct = join.inputs[side];
+    if (join.type == JoinType::Inner && join.hints == nullptr && is_plain_distinct(*distinct) && !is_read(distinct) &&
+        matches_at_most_once(*distinct, join.conjuncts))
+      return make_join(JoinType::Semi, join.inputs[1 - side], distinct, join.conjuncts);
+  }
+  return nullptr;
+}
+
+const Node* reduce(const Node* node, const ColumnSet& needed, Duplicates duplicates) {
+  if ((node->kinds & mask_of(Kind::Join, Kind::Aggregate)) == 0) return node;
+  Workspace::check_stack();
+  const Node* lighter = node->kind == Kind::Filter ? as_anti_join(node->to<Filter>(), needed)
+                        : node->kind == Kind::Join ? lighter_join(node->to<Join>(), needed, duplicates)
+                        : duplicates == Duplicates::DoNotCount && is_plain_distinct(*node) ? node->input()
+                                                                                           : nullptr;
+  if (lighter != nullptr) return reduce(lighter, needed, duplicates);
+  ColumnSet& below = *make<ColumnSet>(used_columns(*node));
+  if (!passed_inputs(*node).empty()) below |= needed;
+  size_t position = 0;
+  return with_inputs(*node, map_list(node->inputs, [&](const Node* input) {
+    return reduce(input, below, duplicates_below(*node, position++, duplicates));
+  }));
+}
+
+}  // namespace
+
+bool reduce_joins_and_distincts(RuleContext& cx) {
+  Query& query = cx.query;
+  cx.decline("each join's columns or number of matches is needed, and so is each DISTINCT");
+  bool changed = false;
+  const auto rewrite = [&](const Node*& root, const ColumnSet& needed) {
+    changed |= std::exchange(root, reduce(root, needed, Duplicates::Count)) != root;
+  };
+  for (Shared* shared : query.shared_plans()) rewrite(shared->root, ColumnSet(shared->columns));
+  rewrite(query.root, result_columns(query));
+  return changed;
+}
+
+}  // namespace tufa::core
