@@ -173,6 +173,7 @@ class TextWriter {
   }
   std::string describe(const Aggregate& aggregate) {
     std::string text = query_.stages.empty() ? "Aggregate" : format("Aggregate {}", name_of(aggregate.mode));
+    if (aggregate.partial) text += " in parts";
     if (!aggregate.sets.empty()) {
       text += " by sets " +
               join(aggregate.sets, ", ", [&](const ColumnSet& set) { return format("({})", names(set.list())); });

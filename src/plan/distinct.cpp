@@ -31,8 +31,14 @@ Distinct distinct_in_scan(ColumnId id, const Scan& scan) {
   const Table& table = *scan.table;
   const TableColumn& column = table.columns[scan.ordinals[position_in(scan.columns, id)]];
   const double values = stored_distinct(table, column);
-  return {values, values, stored_rows(table), stored_rows(table),
-          table.rows && (column.statistics.distinct || is_declared_key(table, column))};
+  const ColumnStatistics& known = column.statistics;
+  const double span = column.type.is_integer() && known.min && known.max ? *known.max - *known.min + 1 : values;
+  return {values,
+          values,
+          stored_rows(table),
+          stored_rows(table),
+          table.rows && (known.distinct || is_declared_key(table, column)),
+          std::max(span / values, 1.0)};
 }
 
 Distinct distinct_in_filter(ColumnId id, const Filter& filter, Query& query) {

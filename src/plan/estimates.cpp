@@ -81,7 +81,7 @@ double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
     }
     const Distinct a = distinct_on_left(*equality->left);
     const Distinct b = estimate_distinct(*equality->right, right, query);
-    const double values = std::max({std::min(a.domain, b.domain), a.present, b.present});
+    const double values = meeting_values(a, b);
     key.add(values);
     left_table = std::max(left_table, a.table_rows);
     right_table = std::max(right_table, b.table_rows);

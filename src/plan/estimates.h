@@ -21,12 +21,20 @@ double estimate_count(const Expr& literal, std::string_view why, Query& query);
 
 // The different values of a column.
 struct Distinct {
-  double domain;      // Before any filter: a filter does not shrink the range from which keys are drawn.
-  double present;     // Among the rows at hand.
-  double table_rows;  // Of the table that it comes from, before any filter.
-  double kept_rows;   // How many of those are left.
-  bool measured;      // It rests on statistics and not on defaults.
+  double domain;          // Before any filter: a filter does not shrink the range from which keys are drawn.
+  double present;         // Among the rows at hand.
+  double table_rows;      // Of the table that it comes from, before any filter.
+  double kept_rows;       // How many of those are left.
+  bool measured;          // It rests on statistics and not on defaults.
+  double sparseness = 1;  // How many integers its range has for each value.
+
+  double span() const { return domain * sparseness; }
 };
+
+// Among how many values two keys meet. The one with the narrower range is taken to lie within the other's.
+inline double meeting_values(const Distinct& a, const Distinct& b) {
+  return std::max({std::min({a.span(), b.span(), std::max(a.domain, b.domain)}), a.present, b.present});
+}
 
 Distinct estimate_distinct(ColumnId column, const Node& node, Query& query);
 Distinct estimate_distinct(const Expr& value, const Node& node, Query& query);

@@ -15,6 +15,8 @@ ROOT = HERE.parent.parent
 TUFA = os.environ.get("TUFA", str(ROOT / "build" / "tufa"))
 CATALOG = ["--catalog", str(HERE / "schema.sql"), "--catalog", str(HERE / "layout.json")]
 LAYOUT = json.loads((HERE / "layout.json").read_text())["tables"]
+# Figures that are far from the truth, under which the rules that go by cost fire.
+LARGE = ["--catalog", str(HERE / "statistics.json")]
 
 
 def tufa(*words, stdin=None):
@@ -22,7 +24,7 @@ def tufa(*words, stdin=None):
 
 
 def answer_lines(words, queries, catalog=CATALOG):
-    done = tufa(*words, *catalog, "-", stdin="".join(f"{sql};\n" for sql in queries))
+    done = tufa(words[0], *catalog, *words[1:], "-", stdin="".join(f"{sql};\n" for sql in queries))
     assert done.returncode in (0, 1), done.stderr
     lines = done.stdout.splitlines()
     assert len(lines) == len(queries)

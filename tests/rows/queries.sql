@@ -107,3 +107,51 @@ SELECT a FROM loose UNION SELECT a FROM keyed
 ORDER BY a DESC;
 SELECT a + 1 FROM (SELECT a FROM keyed ORDER BY a DESC LIMIT 3) t
 ORDER BY a;
+
+-- Ranges, lists, CASE and casts.
+SELECT a FROM loose WHERE a >= 1 AND a > 0 AND a <= 1 AND b IN (1, 2, 3) AND b <> 2 AND b IS NOT NULL;
+SELECT a FROM loose WHERE (a > 2 AND a < 1) OR (a IN (1, 2, 4) AND a NOT IN (2, 7)) OR (b IS NULL AND b > 0);
+SELECT a = 1 OR b = 1 OR a IN (4, 5), CASE WHEN a > 1 THEN 1 ELSE 0 END = 0, CAST(a AS BIGINT) < 2 FROM loose;
+SELECT CASE WHEN a = 1 THEN b ELSE CASE WHEN a = 2 THEN 7 WHEN a = 4 THEN a ELSE a END END FROM loose;
+SELECT id, day >= TIMESTAMP '2024-02-29 00:00:00', day >= TIMESTAMP '2024-02-29 00:00:01' FROM trips;
+
+-- Inferred filters.
+SELECT l.a, p.s FROM loose l LEFT JOIN spread p ON l.a = p.a JOIN keyed k ON k.a = l.a WHERE k.a > 1;
+SELECT l.a, p.s FROM loose l LEFT JOIN spread p ON l.a = p.a AND p.a > 1;
+SELECT l.a, k.b FROM loose l JOIN keyed k ON l.a = k.a WHERE (l.s = 'x' AND k.b = 1) OR (l.s = 'y' AND k.b < 3);
+SELECT k.a, t.n FROM keyed k JOIN (SELECT a, COUNT(*) AS n FROM loose GROUP BY a) t ON t.a = k.a WHERE k.b = 1;
+
+-- Keys, and rows whose number does not matter.
+SELECT l.s FROM loose l LEFT JOIN spread p ON l.a = p.a WHERE p.s IS NULL;
+SELECT l.s FROM loose l LEFT JOIN spread p ON l.a = p.a WHERE p.b IS NULL;
+SELECT DISTINCT l.s FROM loose l LEFT JOIN spread p ON l.a = p.a;
+SELECT l.s FROM loose l JOIN (SELECT DISTINCT a FROM spread) p ON l.a = p.a;
+SELECT k.a, k.b, k.s, SUM(k.b), COUNT(*) FROM keyed k JOIN loose l ON l.a = k.a GROUP BY k.a, k.b, k.s HAVING SUM(k.b) > k.b;
+SELECT a, s, COUNT(*) FROM loose WHERE a = 9 AND s = 'x' GROUP BY a, s;
+SELECT a, COUNT(s), SUM(b), MAX(s), COUNT(*) FROM keyed GROUP BY a;
+SELECT SUM(CASE WHEN a = 1 THEN b END), COUNT(DISTINCT CASE WHEN b > 1 THEN s END) FROM loose;
+SELECT a FROM (SELECT a FROM loose UNION SELECT a FROM keyed) t UNION SELECT b FROM vacant;
+SELECT a, b, s FROM keyed
+ORDER BY a DESC, b, s LIMIT 3;
+
+-- Limits.
+SELECT a FROM (SELECT a FROM keyed ORDER BY a LIMIT 4 OFFSET 1) t
+ORDER BY a LIMIT 2;
+SELECT a FROM keyed UNION ALL SELECT a FROM copied
+ORDER BY a DESC LIMIT 3 OFFSET 1;
+SELECT k.a FROM keyed k LEFT JOIN loose l ON l.a = k.a
+ORDER BY k.a LIMIT 3 OFFSET 2;
+SELECT b, COUNT(*) FROM loose GROUP BY b
+ORDER BY b NULLS LAST LIMIT 2;
+SELECT COUNT(*) FROM (SELECT a FROM loose LIMIT 0) t;
+
+-- Aggregates in two steps, and subplans computed once.
+SELECT k.s, SUM(l.b), COUNT(*), MAX(k.b) FROM loose l JOIN keyed k ON k.a = l.a GROUP BY k.s;
+SELECT COUNT(l.s) FROM loose l JOIN vacant v ON v.a = l.a;
+SELECT s, COUNT(*), MIN(a) FROM (SELECT a, s FROM loose UNION ALL SELECT a, s FROM spread) t GROUP BY s;
+SELECT s, COUNT(DISTINCT b), SUM(a) FROM spread GROUP BY s;
+SELECT COUNT(DISTINCT a), COUNT(*) FROM spread;
+SELECT COUNT(DISTINCT b) FROM vacant;
+SELECT x.s, x.n, y.m FROM (SELECT s, COUNT(*) AS n, MAX(a) AS top FROM loose GROUP BY s) x
+JOIN (SELECT s, COUNT(*) AS m FROM loose GROUP BY s) y ON x.top > y.m;
+SELECT a FROM keyed WHERE b IN (SELECT b FROM loose);

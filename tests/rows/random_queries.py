@@ -5,10 +5,10 @@ from collections import Counter
 
 import duckdb
 import generator
-from harness import Database, plans, rewrites, same_rows
+from harness import LARGE, Database, plans, rewrites, same_rows
 
 # Each batch tries another way of moving rows.
-FLAGS = [[], ["--set", "maxBroadcastRows=0"], ["--set", "numWorkers=1"]]
+FLAGS = [[], ["--set", "maxBroadcastRows=0"], ["--set", "numWorkers=1"], LARGE]
 
 
 def verdict(database, sql, rewrite, plan):

@@ -7,10 +7,11 @@ import generator
 import jsonschema
 import pytest
 import random_queries
-from harness import CATALOG, HERE, ROOT, answer_lines, plans, rewrites, same_rows, tufa
+from harness import CATALOG, HERE, LARGE, ROOT, answer_lines, plans, rewrites, same_rows, tufa
 
 QUERIES = [sql.strip() for sql in re.sub(r"--.*", "", (HERE / "queries.sql").read_text()).split(";") if sql.strip()]
 SKIPPABLE = [rule["name"] for rule in json.loads(tufa("rules", "--format", "json").stdout) if rule["canBeSkipped"]]
+WAYS = ("local", "hash", "broadcast", "random")
 
 
 def both_ways(database, sql, *flags):
@@ -19,13 +20,18 @@ def both_ways(database, sql, *flags):
 
 @pytest.mark.parametrize("sql", QUERIES)
 @pytest.mark.parametrize(
-    "setting",
-    ["numWorkers=1", "maxBroadcastRows=0", "skipPlannerRules=" + ",".join(SKIPPABLE)],
-    ids=["broadcast", "hash", "no-rules"],
+    "flags",
+    [
+        ["--set", "numWorkers=1"],
+        ["--set", "maxBroadcastRows=0"],
+        ["--set", "skipPlannerRules=" + ",".join(SKIPPABLE)],
+        LARGE,
+    ],
+    ids=["broadcast", "hash", "no-rules", "large"],
 )
-def test_same_rows_as_written(database, sql, setting):
+def test_same_rows_as_written(database, sql, flags):
     expected = database.as_written(sql)
-    for actual in both_ways(database, sql, "--set", setting):
+    for actual in both_ways(database, sql, *flags):
         assert same_rows(expected, actual, ordered="\nORDER BY" in sql), actual
 
 
@@ -96,6 +102,33 @@ def test_same_rows_as_written(database, sql, setting):
 def test_known_rows(database, sql, rows):
     for actual in both_ways(database, sql):
         assert same_rows(rows, actual), actual
+
+
+def test_every_rule_is_tried_on_rows():
+    trace = tufa("explain", "--trace", *CATALOG, *LARGE, "-", stdin=";".join(QUERIES)).stdout
+    assert [rule for rule in SKIPPABLE if rule not in trace] == []
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [
+        *(f"joinOptions(left_distribution_type='{a}', right_distribution_type='{b}')" for a in WAYS for b in WAYS),
+        *(f"joinOptions(join_strategy='{way}')" for way in ("hash", "lookup", "dynamic_broadcast")),
+        "joinOptions(is_colocated_by_join_keys='true', append_distinct_to_semi_join_project='true')",
+        "aggOptions(is_partitioned_by_group_by_keys='true', is_leaf_return_final_result='true')",
+        "aggOptions(is_skip_leaf_stage_group_by='true', is_enable_group_trim='true')",
+        "windowOptions(is_partitioned_by_window_keys='true'), setOpOptions(is_colocated_by_set_op_keys='true')",
+    ],
+)
+def test_no_hint_changes_the_rows(database, hint):
+    queries = [
+        *(f"SELECT HINT l.a, r.s FROM loose l {how} JOIN spread r ON l.b = r.b" for how in ("", "LEFT", "FULL")),
+        "SELECT HINT a FROM copied WHERE a IN (SELECT b FROM loose)",
+        "SELECT HINT s, COUNT(DISTINCT a), RANK() OVER (PARTITION BY COUNT(*) ORDER BY s) FROM loose GROUP BY s",
+        "SELECT HINT a FROM loose INTERSECT SELECT b FROM keyed",
+    ]
+    for sql, plan in zip(queries, plans([sql.replace("HINT", f"/*+ {hint} */") for sql in queries]), strict=True):
+        assert same_rows(database.as_written(sql.replace("HINT", "")), database.in_stages(plan)), sql
 
 
 def test_a_scalar_subquery_with_two_rows_fails_when_run(database):

@@ -56,8 +56,14 @@ void JoinParts::add_class(uint32_t index) {
   const auto distinct = [&](const JoinGraph::Member& member) {
     return estimate_distinct(member.column, *graph_.relations[member.relation].plan, query_);
   };
-  double narrowest = distinct(members[0]).domain;
-  for (const JoinGraph::Member& member : members.subspan(1)) narrowest = std::min(narrowest, distinct(member).domain);
+  double narrowest = distinct(members[0]).span();
+  double most = 1;
+  for (const JoinGraph::Member& member : members) {
+    const Distinct own = distinct(member);
+    narrowest = std::min(narrowest, own.span());
+    most = std::max(most, own.domain);
+  }
+  narrowest = std::min(narrowest, most);
   for (const JoinGraph::Member& member : members) {
     Part& part = parts_[member.relation];
     if (part.class_set.contains(index)) {
@@ -77,7 +83,7 @@ double JoinParts::selectivity_of(const Predicate& predicate) const {
     return estimate_selectivity({&predicate.conjunct, 1}, query_);
   const Distinct a = distinct_of(conjunct.arg(0));
   const Distinct b = distinct_of(conjunct.arg(1));
-  return 1 / std::max({std::min(a.domain, b.domain), a.present, b.present});
+  return 1 / meeting_values(a, b);
 }
 
 // Takes the predicates that the part can now evaluate.
