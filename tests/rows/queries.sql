@@ -155,3 +155,4 @@ SELECT COUNT(DISTINCT b) FROM vacant;
 SELECT x.s, x.n, y.m FROM (SELECT s, COUNT(*) AS n, MAX(a) AS top FROM loose GROUP BY s) x
 JOIN (SELECT s, COUNT(*) AS m FROM loose GROUP BY s) y ON x.top > y.m;
 SELECT a FROM keyed WHERE b IN (SELECT b FROM loose);
+SELECT y + 1, x FROM (SELECT a + b AS x, 2 AS y FROM (SELECT * FROM loose WHERE a > 0) t WHERE b > 0) u;
