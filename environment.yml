@@ -14,12 +14,16 @@ dependencies:
   - nlohmann_json=3.12
   - cli11=2.7
   - editline=1.17
+  # For the example engine. Node.js is there for npm, which has DuckDB's header.
+  - libduckdb=1.5.1
+  - nodejs=26
   # To test and measure.
   - gtest=1.17
   - rapidcheck=2023.4.13
   - benchmark=1.9.5
-  - python=3.12
+  - python=3.11
   - python-duckdb=1.5.1
+  - datasketches=5.2
   - jsonschema=4.26
   - pytest=9.1
   # To lint.

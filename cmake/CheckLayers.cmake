@@ -1,6 +1,6 @@
 # Fails where a folder of ROOT/src includes one that is not below it. docs/architecture.md has the reasons.
 cmake_minimum_required(VERSION 3.25)
-set(base_sees base)
+set(base_sees base tufa/error.h)
 set(types_sees types ${base_sees})
 set(parser_sees parser ${types_sees})
 set(catalog_sees catalog ${parser_sees})
@@ -10,7 +10,8 @@ set(rules_sees rules ${plan_sees})
 set(emit_sees emit ${plan_sees})
 set(cubes_sees cubes ${binder_sees} ${rules_sees} ${emit_sees})
 set(planner_sees planner tufa ${cubes_sees})
-set(golden_sees golden tufa planner/errors.h ${base_sees})
+set(golden_sees golden tufa ${base_sees})
+set(runtime_sees runtime tufa/runtime.h types/sketch.h ${base_sees})
 set(cli_sees cli tufa)
 
 file(GLOB_RECURSE sources RELATIVE ${ROOT}/src ${ROOT}/src/*.h ${ROOT}/src/*.cpp)

@@ -2,10 +2,10 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tufaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(cmake/tufa.pc.in tufa.pc @ONLY)
 
-install(TARGETS tufa tufa_testing EXPORT tufa LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS tufa tufa_runtime tufa_testing EXPORT tufa LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS tufa_program RUNTIME DESTINATION bin)
 # conda's compiler writes its own folder into everything that it links.
-foreach(file bin/tufa lib/libtufa.so.${PROJECT_VERSION})
+foreach(file bin/tufa lib/libtufa.so.${PROJECT_VERSION} lib/libtufa_runtime.so.${PROJECT_VERSION})
   install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
 endforeach()
 install(DIRECTORY include/tufa DESTINATION include)

@@ -13,9 +13,11 @@ add_example(walk_plan "stage 1 on every worker, hash from 2.*same bytes")
 
 tufa_add_golden_tests(golden_example PATHS golden SOURCES golden_planner.cpp)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_subdirectory(engine)
+
 # A sanitizer's runtime cannot be loaded into Python.
 if(NOT TUFA_SANITIZE)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME example.from_python COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/from_python.py $<TARGET_FILE:tufa>)
   set_tests_properties(example.from_python PROPERTIES PASS_REGULAR_EXPRESSION "3 stages, approximate: True")
 endif()

@@ -16,6 +16,9 @@ tufa_install_environment() {
   "$installer" create "${flags[@]}" "${packages[@]}" || return
   # antlr-cpp-runtime overwrites GoogleTest's headers with older ones.
   "$installer" install "${flags[@]}" --force-reinstall --no-deps "$(printf '%s\n' "${packages[@]}" | grep ^gtest=)" || return
+  # conda-forge's DuckDB has no header. DuckDB's own npm package has one, and the C API is stable.
+  (cd "$TUFA_ENV/include" && PATH=$TUFA_ENV/bin:$PATH npm pack --silent duckdb@1.4.4 >/dev/null &&
+    tar -xzf duckdb-1.4.4.tgz --strip-components=5 package/src/duckdb/src/include/duckdb.h && rm duckdb-1.4.4.tgz) || return
   cp "$TUFA_ROOT/environment.yml" "$TUFA_ENV/installed.yml"
 }
 

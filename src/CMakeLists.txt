@@ -11,15 +11,21 @@ add_custom_target(tufa_layers ALL DEPENDS layers.checked)
 
 set(program_sources ${sources})
 list(FILTER program_sources INCLUDE REGEX "/src/cli/[^/]+$")
-list(REMOVE_ITEM sources ${program_sources})
+set(runtime_sources ${sources})
+list(FILTER runtime_sources INCLUDE REGEX "/src/runtime/[^/]+$")
+# What the planner and the runtime both have.
+set(common_sources ${sources})
+list(FILTER common_sources INCLUDE REGEX "/src/(base/[^/]+|types/sketch.cpp)$")
+list(REMOVE_ITEM sources ${program_sources} ${runtime_sources} ${common_sources})
 
 # Each folder compiles as one unit, which parses the standard headers once. So names at file scope must
 # differ within a folder.
-foreach(source IN LISTS sources program_sources)
+foreach(source IN LISTS sources program_sources runtime_sources common_sources)
   file(RELATIVE_PATH relative ${CMAKE_CURRENT_SOURCE_DIR} ${source})
   string(REGEX MATCH "^[a-z]+" folder ${relative})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+set_source_files_properties(types/sketch.cpp PROPERTIES UNITY_GROUP base)
 set_source_files_properties(cli/arguments.cpp PROPERTIES UNITY_GROUP flags)
 
 set_source_files_properties(planner/physical_api.cpp PROPERTIES UNITY_GROUP physical)
@@ -28,6 +34,18 @@ file(READ emit/page.html page)
 file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emit/page.html)
 
+add_library(tufa_common OBJECT ${common_sources})
+add_library(tufa_runtime_objects OBJECT ${runtime_sources})
+foreach(target tufa_common tufa_runtime_objects)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+  target_link_libraries(${target} PRIVATE fmt::fmt-header-only)
+endforeach()
+
+add_library(tufa_runtime SHARED)
+add_library(tufa::runtime ALIAS tufa_runtime)
+set_target_properties(tufa_runtime PROPERTIES EXPORT_NAME runtime)
+target_link_libraries(tufa_runtime PRIVATE tufa_runtime_objects tufa_common)
+
 add_library(tufa_objects OBJECT ${sources})
 target_compile_definitions(tufa_objects PRIVATE TUFA_VERSION="${PROJECT_VERSION}")
 target_include_directories(tufa_objects PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
@@ -35,14 +53,21 @@ target_link_libraries(tufa_objects PRIVATE tufa_grammar fmt::fmt-header-only nlo
 
 add_library(tufa_static STATIC)
 target_include_directories(tufa_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(tufa_static PRIVATE tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
+target_link_libraries(tufa_static PRIVATE tufa_common tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
 
 add_library(tufa SHARED)
 add_library(tufa::tufa ALIAS tufa)
-set_target_properties(tufa PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_features(tufa INTERFACE cxx_std_20)
-target_include_directories(tufa INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(tufa PRIVATE tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
+target_link_libraries(tufa PRIVATE tufa_common tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
+
+foreach(target tufa tufa_runtime)
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  if(NOT TUFA_SANITIZE)
+    # The library hides its own standard library, so a host may be built with an older compiler.
+    target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--strip-debug,--exclude-libs,ALL)
+  endif()
+endforeach()
 
 add_library(tufa_testing INTERFACE)
 add_library(tufa::testing ALIAS tufa_testing)
@@ -52,7 +77,7 @@ target_link_libraries(tufa_testing INTERFACE tufa)
 # For tufa's own tests and benchmarks, which also reach below the public API.
 add_library(tufa_internals INTERFACE)
 target_include_directories(tufa_internals INTERFACE .)
-target_link_libraries(tufa_internals INTERFACE tufa_static fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(tufa_internals INTERFACE tufa_static tufa_runtime fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(tufa_internals INTERFACE TUFA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_executable(tufa_program ${program_sources})
@@ -60,11 +85,9 @@ set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DI
 target_include_directories(tufa_program PRIVATE .)
 target_link_libraries(tufa_program PRIVATE tufa_static CLI11::CLI11 nlohmann_json::nlohmann_json ${EDITLINE_LIBRARY})
 target_include_directories(tufa_program SYSTEM PRIVATE ${EDITLINE_INCLUDE_DIR})
-set_target_properties(tufa_objects tufa_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(tufa_common tufa_runtime_objects tufa_objects tufa_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 add_dependencies(tufa_program tufa_layers)
 if(NOT TUFA_SANITIZE)
   # The program then needs only glibc, and starts sooner.
   target_link_options(tufa_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
-  # The library hides its own standard library, so a host may be built with an older compiler.
-  target_link_options(tufa PRIVATE -static-libstdc++ LINKER:--strip-debug,--exclude-libs,ALL)
 endif()

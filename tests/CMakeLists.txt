@@ -23,8 +23,16 @@ add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE
 add_test(NAME rows COMMAND Python3::Interpreter -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(rows PROPERTIES ENVIRONMENT TUFA=$<TARGET_FILE:tufa_program>)
 
+add_executable(sketch_tool engine/sketch_tool.cpp)
+target_include_directories(sketch_tool PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(sketch_tool PRIVATE tufa_internals)
+target_compile_options(sketch_tool PRIVATE -O0)
+add_test(NAME datasketches COMMAND Python3::Interpreter -m pytest tests/engine/test_datasketches.py
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(datasketches PROPERTIES ENVIRONMENT SKETCH_TOOL=$<TARGET_FILE:sketch_tool>)
+
 # These need Clang and TUFA_FUZZ. scripts/fuzz builds and runs them.
-foreach(target scanner parser planner catalog)
+foreach(target scanner parser planner catalog states)
   add_executable(fuzz_${target} EXCLUDE_FROM_ALL fuzz/entry.cpp)
   target_compile_definitions(fuzz_${target} PRIVATE TUFA_FUZZ_TARGET=fuzz_${target})
   target_include_directories(fuzz_${target} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,6 @@
 // On its own, so that ThreadSanitizer's build is small.
 #include <gtest/gtest.h>
+#include <tufa/runtime.h>
 #include <tufa/tufa.h>
 
 #include <atomic>
@@ -52,6 +53,30 @@ TEST(Threads, PlanThroughTheCacheWhileSettingsAndCatalogChange) {
   EXPECT_EQ(meters["QUERY_PLAN_CACHE_HIT"] + meters["QUERY_PLAN_CACHE_MISS"], thread_count * queries_each);
   EXPECT_GT(meters["QUERY_PLAN_CACHE_HIT"], 0);
   EXPECT_EQ(meters["QUERY_PLAN_CACHE_VERIFICATION_FAILURE"], 0);
+}
+
+TEST(Threads, ShareOneBudget) {
+  constexpr int64_t limit = 200'000;
+  const runtime::Budget budget(limit);
+  const runtime::Aggregator aggregator =
+      runtime::Aggregator::create({runtime::Format::SmartHll, "threshold=50", "it", budget}).value();
+  const auto fill_until_refused = [&] {
+    std::vector<runtime::Accumulator> groups;
+    for (int64_t value = 0;; ++value) {
+      if (value % 80 == 0) {
+        Result<runtime::Accumulator> group = aggregator.start();
+        if (!group) break;
+        groups.push_back(std::move(group).value());
+      }
+      if (!groups.back().add(runtime::Integers{{&value, 1}})) break;
+    }
+  };
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) thread = std::jthread(fill_until_refused);
+  threads.clear();
+  EXPECT_EQ(budget.held(), 0);
+  EXPECT_LE(budget.peak(), limit);
+  EXPECT_GT(budget.peak(), limit - 1000);
 }
 
 }  // namespace

@@ -170,7 +170,9 @@ struct Stage {
   std::vector<Input> inputs;
   std::vector<Column> schema;
   Node root;
+  std::optional<int64_t> estimated_rows;
   std::optional<std::string> sql;
+  std::optional<std::string> accumulator_sql;
 };
 
 struct Approximation {

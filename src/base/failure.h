@@ -42,6 +42,9 @@ enum class Code : uint8_t {
   MemoryBound,
   BadPlan,
   BadRule,
+  OverBudget,
+  TooManyGroups,
+  BadState,
   Internal,
 };
 

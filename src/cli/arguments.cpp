@@ -77,6 +77,9 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
 
   CLI::App& plan = add_query_command(app, "plan", "Print the physical plan as JSON", into);
   add_choice(plan, "--sql", into.dialect, {"duckdb"}, "Add each stage's SQL");
+  plan.add_flag_callback(
+      "--estimates", [&into] { into.settings.emplace_back("includeEstimates=true"); },
+      "Add each stage's estimated rows");
   add_choice(plan, "--format", into.format, {"json"}, "Output format");
 
   CLI::App& rewrite = add_query_command(app, "rewrite", "Print the optimized query as SQL", into);

@@ -19,6 +19,13 @@ bool has_evident_type(Type type) {
 
 }  // namespace
 
+bool has_exact_accumulator(const Call& call) {
+  const Call& written = call.leaf != nullptr ? *call.leaf : call;
+  if (bounded_form_of(written) == nullptr || (written.distinct && written.function->name != "COUNT")) return false;
+  const Type type = written.args[0]->type;
+  return type.id != TypeId::Null && type.id < TypeId::Interval && type.precision <= 18 && type.dimensions <= 1;
+}
+
 std::string DuckDbWriter::type_name(Type type) {
   if (type.is_array()) return type_name(type.element()) + "[]";
   if (type.id == TypeId::Row) {
@@ -119,11 +126,17 @@ std::string DuckDbWriter::pattern_of(const Function& function, Exprs args, Aggre
   return pattern.empty() ? lower(function.name) + "($<$*$>)$@" : pattern;
 }
 
-std::string DuckDbWriter::pattern_of(const Call& call) {
+std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
   const Function& function = *call.function;
   const AggregateStep step = call.leaf != nullptr           ? AggregateStep::Merge
                              : call.intermediate != nullptr ? AggregateStep::Accumulate
                                                             : AggregateStep::Whole;
+  const auto by_name = [&](std::string_view name, std::string_view distinct) {
+    if (step == AggregateStep::Accumulate) return lower(name) + "_accumulate($*)$@";
+    return format("CAST({}{}({}$*)$@ AS $T)", lower(name), step == AggregateStep::Merge ? "_merge" : "", distinct);
+  };
+  if (sketches_ == Sketches::ByNameWithExact && !is_window && has_exact_accumulator(call))
+    return by_name(call.distinct ? "DISTINCTCOUNT" : function.name, "");
   if (call.distinct && step == AggregateStep::Accumulate) return "list(DISTINCT $1)$@";
   if (call.distinct && step == AggregateStep::Merge) {
     const std::string merged = format("list_aggregate(list_distinct(flatten(list($1))), '{}')", lower(function.name));
@@ -131,10 +144,8 @@ std::string DuckDbWriter::pattern_of(const Call& call) {
   }
   const bool is_opaque =
       function.intermediate.type != nullptr && function.intermediate.type({}, {}).is(TypeId::Varbinary);
-  if (function.declaration != nullptr ? step != AggregateStep::Whole : is_opaque && sketches_ == Sketches::ByName) {
-    if (step == AggregateStep::Accumulate) return lower(function.name) + "_accumulate($*)$@";
-    return format("CAST({}{}($<$*)$@ AS $T)", lower(function.name), step == AggregateStep::Merge ? "_merge" : "");
-  }
+  if (function.declaration != nullptr ? step != AggregateStep::Whole : is_opaque && sketches_ != Sketches::Exact)
+    return by_name(function.name, "$<");
   const bool merges_sketches = function.intermediate.growth == Growth::Sketch &&
                                call.args[0]->type.is(TypeId::Varbinary) && !function.name.starts_with("APPROX");
   if (function.is_raw() || merges_sketches) {
@@ -149,7 +160,8 @@ std::string DuckDbWriter::call(const Call& call, std::optional<Columns> partitio
       call.distinct ? "DISTINCT " : "",
       (call.order.empty() ? "" : " ORDER BY " + keys(call.order)) + (call.ignore_nulls ? " IGNORE NULLS" : ""),
       call_suffix(call, partition)};
-  return expand(pattern_of(call), *call.function, call.args, query_.column(call.output).type, parts);
+  return expand(pattern_of(call, partition.has_value()), *call.function, call.args, query_.column(call.output).type,
+                parts);
 }
 
 std::string DuckDbWriter::expand(std::string_view pattern, const Function& function, Exprs args, Type result,

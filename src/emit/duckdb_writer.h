@@ -9,8 +9,8 @@ namespace tufa::core {
 class DuckDbWriter final : public ExprWriter {
  public:
   // DuckDB has no sketches. For a whole query, their exact answers stand in; in a stage, they are called by
-  // name, for the worker to supply.
-  enum class Sketches : uint8_t { Exact, ByName };
+  // name, for the worker to supply. So can exact distinct counts and percentiles be.
+  enum class Sketches : uint8_t { Exact, ByName, ByNameWithExact };
 
   DuckDbWriter(const Query& query, List<Value> values, ColumnText column_text, Sketches sketches)
       : ExprWriter(values, column_text), query_(query), sketches_(sketches) {}
@@ -39,12 +39,15 @@ class DuckDbWriter final : public ExprWriter {
   void write_cast(const Expr& expr);
   void write_row(const Expr& expr);
   std::string pattern_of(const Function& function, Exprs args, AggregateStep step) const;
-  std::string pattern_of(const Call& call);
+  std::string pattern_of(const Call& call, bool is_window);
   std::string expand(std::string_view pattern, const Function& function, Exprs args, Type result, const Parts& parts);
 
   const Query& query_;
   Sketches sketches_;
   bool replaced_a_sketch_ = false;
 };
+
+// Whether it is an exact distinct count or percentile, of values that tufa::runtime's set or list can hold.
+bool has_exact_accumulator(const Call& call);
 
 }  // namespace tufa::core

@@ -1,5 +1,7 @@
 #include "emit/json.h"
 
+#include <cmath>
+
 #include "emit/json_nodes.h"
 #include "emit/sql.h"
 #include "emit/text.h"
@@ -101,7 +103,11 @@ class PlanWriter {
     }
     json_.key("root");
     nodes_.write_stage_root(stage, edges);
-    if (with_sql) json_.key("sql").text(stage_sql(plan_, labels_, stage, edges));
+    if (query_.options.states_estimates)
+      json_.key("estimatedRows").number(std::llround(std::min(stage.estimated_rows, 9e18)));
+    if (!with_sql) return;
+    json_.key("sql").text(stage_sql(plan_, labels_, stage, edges));
+    if (const auto sql = accumulator_sql(plan_, labels_, stage, edges)) json_.key("accumulatorSql").text(*sql);
   }
 
   const PlanView& plan_;

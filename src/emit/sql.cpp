@@ -44,6 +44,11 @@ class SqlWriter {
     return render(*select(root, ColumnSet(columns)), columns, [&](size_t i) { return labels_[columns[i]]; });
   }
 
+  std::string stage(const Stage& stage, List<Edge> edges) {
+    for (const Edge& edge : edges) name_input(edge.receive, edge.name);
+    return stage.id == 0 ? result(*stage.root) : statement(*stage.root, stage.columns);
+  }
+
   std::string result(const Node& root) {
     const ColumnSet needed = result_columns(query_);
     Selected top = select(root, needed);
@@ -259,9 +264,16 @@ std::string query_sql(const PlanView& plan) {
 }
 
 std::string stage_sql(const PlanView& plan, const Labels& labels, const Stage& stage, List<Edge> edges) {
-  SqlWriter writer(plan, labels, DuckDbWriter::Sketches::ByName);
-  for (const Edge& edge : edges) writer.name_input(edge.receive, edge.name);
-  return stage.id == 0 ? writer.result(*stage.root) : writer.statement(*stage.root, stage.columns);
+  return SqlWriter(plan, labels, DuckDbWriter::Sketches::ByName).stage(stage, edges);
+}
+
+std::optional<std::string> accumulator_sql(const PlanView& plan, const Labels& labels, const Stage& stage,
+                                           List<Edge> edges) {
+  bool differs = false;
+  for_each_node(*stage.root, mask_of(Kind::Aggregate),
+                [&](const Node& node) { differs |= std::ranges::any_of(calls_of(node), has_exact_accumulator); });
+  if (!differs) return std::nullopt;
+  return SqlWriter(plan, labels, DuckDbWriter::Sketches::ByNameWithExact).stage(stage, edges);
 }
 
 }  // namespace tufa::core

@@ -11,5 +11,8 @@ std::string query_sql(const PlanView& plan);
 
 // One stage, reading its inputs as tables named by `edges`.
 std::string stage_sql(const PlanView& plan, const Labels& labels, const Stage& stage, List<Edge> edges);
+// The same with calls of accumulators for its exact distinct counts and percentiles. Nothing if it has none.
+std::optional<std::string> accumulator_sql(const PlanView& plan, const Labels& labels, const Stage& stage,
+                                           List<Edge> edges);
 
 }  // namespace tufa::core

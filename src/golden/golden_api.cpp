@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "base/diff.h"
+#include "base/errors.h"
 #include "base/failure.h"
 #include "base/files.h"
 #include "golden/golden_file.h"
-#include "planner/errors.h"
 
 namespace tufa {
 namespace {

@@ -18,7 +18,13 @@ double join_rows(const Node& join, JoinType type, Query& query) {
 }
 
 double aggregate_rows(const Aggregate& aggregate, Query& query) {
-  if (aggregate.sets.empty()) return estimate_groups(aggregate.keys, *aggregate.input(), query);
+  if (aggregate.sets.empty()) {
+    const double groups = estimate_groups(aggregate.keys, *aggregate.input(), query);
+    if (!aggregate.partial && aggregate.mode != Aggregate::Mode::Leaf) return groups;
+    // Each worker has a row for each group that it meets.
+    const double workers = static_cast<double>(query.options.workers);
+    return aggregate.keys.empty() ? workers : std::min(groups * workers, estimate_rows(*aggregate.input(), query));
+  }
   double rows = 0;
   for (const ColumnSet& set : aggregate.sets) rows += estimate_groups(set.list(), *aggregate.input(), query);
   return rows;

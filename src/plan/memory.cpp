@@ -115,14 +115,16 @@ CallMemory memory_of(const Call& call, const Query& query, std::optional<int64_t
   for (const Expr* separator : call.function->order_matters ? call.args.subspan(1) : Exprs())
     each = plus(each, value_bytes(separator->type, options));
   for (const SortKey& key : call.order) each = plus(each, value_bytes(key.value->type, options));
+  // A set keeps what does not fit a slot behind a pointer.
+  if (state.growth == Growth::DistinctValues && each == 16) each += header;
   // A list doubles as it grows.
   each = state.growth == Growth::AllValues ? times(each, 2) : plus(each, entry_overhead);
   int64_t values = state.growth == Growth::DistinctValues ? possible_values(value) : no_bound;
   if (state.sketch == nullptr || tuning.threshold == 0)
-    return {plus(header, times(values, each)), takes_items ? 0 : each};
+    return {plus(accumulator_bytes, times(values, each)), takes_items ? 0 : each};
   // The value that passes the threshold is held too, and so is the sketch that they are poured into.
   values = std::min(values, tuning.threshold + 1);
-  return {plus(header + state.sketch->bytes(tuning.size), times(values, each))};
+  return {plus(state.sketch->bytes(tuning.size), times(values, each))};
 }
 
 int64_t largest_threshold_within(int64_t budget, const Query& query) {
@@ -192,7 +194,7 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
         memory_of(call, query, aggregate != nullptr || call.tuning.threshold > 0 ? threshold : std::nullopt);
     const int64_t by_rows = state.per_input_row > 0 ? times(bounds.rows, state.per_input_row) : no_bound;
     if (by_rows != no_bound && by_rows < times(memory.groups, state.per_group)) {
-      memory.bytes_per_group = plus(memory.bytes_per_group, header);
+      memory.bytes_per_group = plus(memory.bytes_per_group, accumulator_bytes);
       memory.bytes = plus(memory.bytes, by_rows);
     } else if (state.per_group != no_bound) {
       memory.bytes_per_group = plus(memory.bytes_per_group, state.per_group);

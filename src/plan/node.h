@@ -238,6 +238,7 @@ struct Stage {
   ColumnSet not_null;
   bool parallel;
   uint32_t id = 0;
+  double estimated_rows = 0;     // Where the settings ask for it.
   std::string_view shared_name;  // Where it computes a Shared.
 };
 

@@ -30,6 +30,7 @@ struct Options : Limits {
   std::string_view skipped_rules;
   std::string_view used_rules;
   bool validate = false;
+  bool states_estimates = false;
 
   bool cache_enabled = false;
   bool use_cache = true;

@@ -1,10 +1,10 @@
 #include <tufa/catalog.h>
 
+#include "base/errors.h"
 #include "base/files.h"
 #include "catalog/catalog.h"
 #include "parser/scanner.h"
 #include "planner/definitions.h"
-#include "planner/errors.h"
 
 namespace tufa {
 namespace {

@@ -3,11 +3,11 @@
 #include <chrono>
 #include <cmath>
 
+#include "base/errors.h"
 #include "emit/json.h"
 #include "emit/text.h"
 #include "parser/normalizer.h"
 #include "planner/access.h"
-#include "planner/errors.h"
 #include "planner/setting_table.h"
 
 namespace tufa::core {

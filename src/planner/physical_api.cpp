@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "base/errors.h"
 #include "base/failure.h"
 #include "base/workspace.h"
 #include "emit/json_writer.h"
-#include "planner/errors.h"
 #include "planner/physical_fields.h"
 
 namespace tufa::physical {
@@ -130,7 +130,9 @@ Result<Plan> Plan::from_json(std::string_view json) {
     if (document.is_discarded()) reader.reject("is not valid JSON");
     Plan plan;
     if (document.contains("version") && document["version"] != plan.version)
-      reader.reject("has a version that this release does not read");
+      reader.reject(core::format("has version {}, and this release reads version {}",
+                                 core::excerpt(document["version"].is_primitive() ? document["version"].dump() : "..."),
+                                 plan.version));
     reader.read(document, plan);
     return plan;
   });

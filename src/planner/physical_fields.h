@@ -45,7 +45,7 @@ void for_each_field(T& it, Field&& field) {
               std::visit([&](auto& op) { for_each_field(op, field); }, it.op), F("hints", hints));
   TUFA_FIELDS(Stage::Input, F("stage", stage), F("name", name), F("distribution", distribution), F("keys", keys));
   TUFA_FIELDS(Stage, F("id", id), F("parallel", parallel), F("inputs", inputs), F("schema", schema), F("root", root),
-              F("sql", sql));
+              F("estimatedRows", estimated_rows), F("sql", sql), F("accumulatorSql", accumulator_sql));
   TUFA_FIELDS(Approximation, F("original", original), F("function", function), F("level", level),
               F("threshold", threshold), F("expectedError", expected_error), F("errorKind", error_kind));
   TUFA_FIELDS(Memory::Blame, F("call", call), F("remedy", remedy));

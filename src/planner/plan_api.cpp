@@ -1,11 +1,11 @@
 #include <tufa/plan.h>
 
+#include "base/errors.h"
 #include "emit/json.h"
 #include "emit/sql.h"
 #include "emit/text.h"
 #include "plan/memory.h"
 #include "planner/compile.h"
-#include "planner/errors.h"
 
 namespace tufa {
 namespace {

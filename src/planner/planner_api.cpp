@@ -3,10 +3,10 @@
 #include <ranges>
 #include <set>
 
+#include "base/errors.h"
 #include "parser/normalizer.h"
 #include "planner/access.h"
 #include "planner/engine.h"
-#include "planner/errors.h"
 #include "planner/explain.h"
 #include "planner/user_rules.h"
 

@@ -39,6 +39,7 @@ constexpr auto settings = std::to_array<Setting>({
     {"numWorkers", &Options::workers, per_query, 1, 1'000'000},
     {"maxBroadcastRows", &Options::broadcast_rows, per_query},
     {"keepJoinOrder", &Options::keep_join_order, per_query},
+    {"includeEstimates", &Options::states_estimates, per_query},
     {"trustLayoutHints", &Options::trust_layout_hints, per_query},
     // A planner checks these, since it may have rules of its own.
     {"skipPlannerRules", &Options::skipped_rules, per_query},

@@ -1,8 +1,8 @@
 #include <tufa/settings.h>
 
+#include "base/errors.h"
 #include "base/files.h"
 #include "parser/scanner.h"
-#include "planner/errors.h"
 #include "planner/setting_table.h"
 
 namespace tufa::core {

@@ -1,7 +1,7 @@
 #include <tufa/statements.h>
 
+#include "base/errors.h"
 #include "parser/scanner.h"
-#include "planner/errors.h"
 
 namespace tufa {
 namespace {

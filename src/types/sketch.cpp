@@ -7,11 +7,10 @@
 namespace tufa::core {
 namespace {
 
-constexpr int64_t header_bytes = 40;
 constexpr std::string_view standard_error = "relative standard error";
 constexpr std::string_view rank_error = "rank error";
 
-int64_t byte_per_register(int64_t log2) { return (int64_t{1} << log2) + header_bytes; }
+int64_t byte_per_register(int64_t log2) { return (int64_t{1} << log2) + accumulator_bytes; }
 double over_root(double constant, int64_t count) { return constant / std::sqrt(static_cast<double>(count)); }
 double hll_error(int64_t log2) { return over_root(1.04, int64_t{1} << log2); }
 
@@ -27,28 +26,28 @@ constexpr Sketch ull{
 constexpr Sketch theta{"nominalEntries",
                        16,
                        1 << 26,
-                       [](int64_t k) { return 16 * k + header_bytes; },
+                       [](int64_t k) { return 16 * k + accumulator_bytes; },
                        [](int64_t k) { return over_root(1, k); },
                        standard_error};
 // The levels shrink by two thirds, which sums to 3k items, but none of at most 61 holds fewer than 8.
 constexpr Sketch kll{"k",
                      8,
                      65'535,
-                     [](int64_t k) { return 8 * (3 * k + int64_t{8} * 61) + 256 + header_bytes; },
+                     [](int64_t k) { return 8 * (3 * k + int64_t{8} * 61) + 256 + accumulator_bytes; },
                      [](int64_t k) { return 2.296 / std::pow(static_cast<double>(k), 0.9723); },
                      rank_error};
 // Up to 2k + 30 centroids of 16 bytes, and a buffer of four values for each. The error is typical, not proven.
 constexpr Sketch t_digest{"compression",
                           10,
                           65'535,
-                          [](int64_t k) { return (2 * k + 30) * (16 + 4 * 8) + header_bytes; },
+                          [](int64_t k) { return (2 * k + 30) * (16 + 4 * 8) + accumulator_bytes; },
                           [](int64_t k) { return 1 / static_cast<double>(k); },
                           "typical rank error"};
 // Its size is the inverse of its error. It keeps 3k nodes for each of a long's 64 bits.
 constexpr Sketch q_digest{"1/maxError",
                           20,
                           20,
-                          [](int64_t k) { return 3 * k * 64 * 48 + header_bytes; },
+                          [](int64_t k) { return 3 * k * 64 * 48 + accumulator_bytes; },
                           [](int64_t k) { return 1 / static_cast<double>(k); },
                           rank_error};
 

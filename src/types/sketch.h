@@ -28,6 +28,15 @@ struct Tuning {
 };
 
 constexpr int64_t default_threshold = 100'000;
+// What the functions that tufa::runtime implements start from.
+constexpr Tuning plain_hll_tuning{14};
+constexpr Tuning plain_kll_tuning{200};
+constexpr Tuning plain_t_digest_tuning{100};
+constexpr Tuning smart_hll_tuning{12, default_threshold};
+constexpr Tuning smart_t_digest_tuning{100, default_threshold};
+
+// What a sketch, a set or a list takes before it holds anything.
+constexpr int64_t accumulator_bytes = 128;
 
 // Reads 'key=value;key=value' over `defaults`. Keys ignore case, and the last of two wins.
 Tuning parse_tuning(std::string_view text, const Sketch& sketch, Tuning defaults, Span span);

@@ -28,7 +28,7 @@ constexpr Intermediate ull = sketch("HASH4J_ULL", sketches::ull, 12);
 constexpr Intermediate theta = sketch("DATASKETCHES_THETA", sketches::theta, 4096);
 constexpr Intermediate q_digest = sketch("PINOT_QDIGEST", sketches::q_digest, 20);
 constexpr Intermediate t_digest = sketch("TDUNNING_TDIGEST", sketches::t_digest, 100);
-constexpr Intermediate kll = sketch("DATASKETCHES_KLL_DOUBLES", sketches::kll, 200);
+constexpr Intermediate kll = sketch("DATASKETCHES_KLL_DOUBLES", sketches::kll, plain_kll_tuning.size);
 
 // The group's values as one list. An array stands for its items.
 std::string_view values_sql(const CallFacts& call) {
@@ -130,12 +130,14 @@ constexpr auto sketch_rows = std::to_array<Function>({
     raw("DISTINCTCOUNTRAWULL", "v?k", ull),
     distinct_count("DISTINCTCOUNTTHETASKETCH", "a?c", theta),
     raw("DISTINCTCOUNTRAWTHETASKETCH", "a?c", theta),
-    distinct_count("DISTINCTCOUNTSMARTHLL", "a?c", smart("SMART_HLL", sketches::hll, 12, Growth::DistinctValues)),
+    distinct_count("DISTINCTCOUNTSMARTHLL", "a?c",
+                   smart("SMART_HLL", sketches::hll, smart_hll_tuning.size, Growth::DistinctValues)),
     distinct_count("DISTINCTCOUNTSMARTHLLPLUS", "a?c",
                    smart("SMART_HLL_PLUS", sketches::hll_plus, 14, Growth::DistinctValues)),
     distinct_count("DISTINCTCOUNTSMARTULL", "a?c", smart("SMART_ULL", sketches::ull, 12, Growth::DistinctValues)),
-    from_any_sketch(distinct_count("APPROX_COUNT_DISTINCT", "v", sketch("DATASKETCHES_HLL", sketches::hll, 14)),
-                    distinct_count_sql),
+    from_any_sketch(
+        distinct_count("APPROX_COUNT_DISTINCT", "v", sketch("DATASKETCHES_HLL", sketches::hll, plain_hll_tuning.size)),
+        distinct_count_sql),
 
     percentile("PERCENTILE", "np", item_list, as_first, "PERCENTILESMARTTDIGEST"),
     percentile("PERCENTILEMV", "Mp", item_list, returns_real, "PERCENTILESMARTTDIGEST"),
@@ -152,7 +154,7 @@ constexpr auto sketch_rows = std::to_array<Function>({
     raw("PERCENTILERAWKLL", "np?k|yp?k", kll),
     raw("PERCENTILERAWKLLMV", "Mp?k", kll),
     percentile("PERCENTILESMARTTDIGEST", "np?c|Mp?c",
-               smart("SMART_TDIGEST", sketches::t_digest, 100, Growth::AllValues)),
+               smart("SMART_TDIGEST", sketches::t_digest, smart_t_digest_tuning.size, Growth::AllValues)),
     from_any_sketch(percentile("APPROX_PERCENTILE", "nq", kll), percentile_sql<1>),
 });
 

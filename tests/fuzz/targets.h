@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tufa/runtime.h>
 #include <tufa/tufa.h>
 
 #include "parser/normalizer.h"
@@ -85,6 +86,30 @@ inline std::string fuzz_catalog(std::string_view bytes) {
   const Planner planner(catalog);
   return faults + fault_in(planner.plan("SELECT * FROM orders JOIN spending USING (customer_id) WHERE quantity > 3")) +
          fault_in(planner.plan("TABLE loose"));
+}
+
+// Bytes that a reader accepts can be merged, read out, written and read again.
+inline std::string fuzz_states(std::string_view bytes) {
+  using enum runtime::Format;
+  for (const auto& [format, params] : {std::pair(ValueSet, ""),
+                                       {ValueList, ""},
+                                       {Hll, "log2m=9"},
+                                       {Kll, "k=20"},
+                                       {TDigest, "compression=10"},
+                                       {SmartHll, "threshold=9"},
+                                       {SmartTDigest, "threshold=9"}}) {
+    const runtime::Aggregator aggregator = runtime::Aggregator::create({format, params}).value();
+    runtime::Accumulator state = aggregator.start().value();
+    if (const Result<void> read = state.merge_serialized(bytes); !read) {
+      if (read.error().code != "BAD_STATE") return read.error().to_string();
+      continue;
+    }
+    const std::string faults =
+        fault_in(state.merge(state)) + fault_in(state.distinct_count()) + fault_in(state.quantile(0.3));
+    const Result<void> again = aggregator.start().value().merge_serialized(state.serialize().value());
+    if (!again || !faults.empty()) return again ? faults : again.error().to_string();
+  }
+  return "";
 }
 
 }  // namespace tufa::fuzz

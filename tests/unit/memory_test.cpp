@@ -24,14 +24,14 @@ TEST(MemoryBound, CountsTextByItsDeclaredLengthOrMaxValueBytes) {
 
 TEST(MemoryBound, FollowsThresholdsAndSketchSizes) {
   EXPECT_EQ(leaf_memory("SELECT DISTINCTCOUNTSMARTHLL(user_id, 'threshold=99;log2m=10') FROM visits")["bytes"],
-            16 + 100 * 24 + 1024 + 40);
+            100 * 24 + 1024 + 128);
   EXPECT_EQ(leaf_memory("SELECT DISTINCTCOUNTSMARTHLL(user_id, 'threshold=0') FROM visits")["bounded"], false);
 }
 
 TEST(MemoryBound, UsesProvenRowsAndNeverEstimates) {
   EXPECT_EQ(leaf_memory("SELECT is_mobile, COUNT(*) FROM visits GROUP BY 1")["groups"], 3);
   EXPECT_EQ(leaf_memory("SELECT COUNT(DISTINCT user_id) FROM (SELECT user_id FROM visits LIMIT 50) t")["bytes"],
-            16 + 50 * 24);
+            128 + 50 * 24);
   const Catalog tiny = shop(R"({"tables": {"visits": {"rows": 2, "columns": {"day": {"distinct": 1}}}}})");
   EXPECT_EQ(leaf_memory("SELECT COUNT(DISTINCT user_id) FROM visits GROUP BY day", tiny),
             Json::parse(R"({"bounded": false, "groups": 100000})"));
@@ -65,9 +65,9 @@ TEST(MemoryBound, WhenRequiredGivesTheLargestThresholdThatFits) {
         std::to_string(threshold) + "';" + sql);
   };
   EXPECT_THAT(error_of(planner.plan(sql)),
-              testing::AllOf(HasSubstr("MEMORY_BOUND: COUNT(DISTINCT)"), HasSubstr("fits is 866")));
-  EXPECT_TRUE(with_threshold(866));
-  EXPECT_THAT(error_of(with_threshold(867)), testing::AllOf(HasSubstr("over the budget"), HasSubstr("fits is 866")));
+              testing::AllOf(HasSubstr("MEMORY_BOUND: COUNT(DISTINCT)"), HasSubstr("fits is 863")));
+  EXPECT_TRUE(with_threshold(863));
+  EXPECT_THAT(error_of(with_threshold(864)), testing::AllOf(HasSubstr("over the budget"), HasSubstr("fits is 863")));
   EXPECT_THAT(error_of(planner.plan("SET maxAggregationBytes = 10;" + sql)), HasSubstr("no threshold fits"));
 }
 

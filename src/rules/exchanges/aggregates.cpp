@@ -144,7 +144,10 @@ Placed place_counted_apart(const Aggregate& aggregate, const Placed& input, Colu
   const auto by_rows = [&] { return place_direct(physical, placer.group(input, hashed, wants.columns)); };
   if (skips_leaf || !std::ranges::all_of(aggregate.calls, can_split)) return by_rows();
   if (!query.options.multistage) return place_split(physical, input.node, hashed, trim, placer);
-  if (const std::optional<ColumnId> counted = counted_column(aggregate, query)) {
+  // The threshold that a refusal offers must hold for the plan with sketches, so this one keeps that shape.
+  const std::optional<ColumnId> counted =
+      query.options.require_bounded_memory ? std::nullopt : counted_column(aggregate, query);
+  if (counted) {
     if (input.spread.groups({*counted}) || trusts_values_apart(aggregate, query))
       return place_counted_apart(*physical, input, hashed, placer);
     if (sets_save_little(aggregate, *counted, query)) {

@@ -193,6 +193,7 @@ List<const Stage*> Placer::place_query() {
   Vec<const Stage*> stages;
   for (Stage* stage : stages_) {
     stage->id = static_cast<uint32_t>(stages_.size() - 1 - stages.size());
+    if (query.options.states_estimates) stage->estimated_rows = estimate_rows(*stage->root, query);
     stages.push_back(stage);
   }
   return stages.list();

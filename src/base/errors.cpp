@@ -1,9 +1,9 @@
-#include "planner/errors.h"
+#include "base/errors.h"
 
 #include <algorithm>
+#include <system_error>
 
 #include "base/failure.h"
-#include "emit/json_writer.h"
 
 namespace tufa {
 namespace core {
@@ -79,21 +79,6 @@ Error current_error(std::string_view text) {
 }
 
 }  // namespace core
-
-std::string Error::to_json() const {
-  core::JsonWriter json;
-  json.object([&] {
-    json.key("error").object([&] {
-      json.key("code").text(code);
-      json.key("message").text(message);
-      json.key("line").number(static_cast<int64_t>(line));
-      json.key("column").number(static_cast<int64_t>(column));
-      json.key("length").number(static_cast<int64_t>(length));
-      if (!hint.empty()) json.key("hint").text(hint);
-    });
-  });
-  return json.finish();
-}
 
 std::string Error::to_string() const {
   std::string place = file.empty() ? "" : file + ":";
