@@ -39,7 +39,7 @@ def main() -> None:
     for name, (unit, peer) in theirs.items():
         ours = min(run["real_time"] for run in runs if run["name"] == name)
         print(
-            f"{name:15} tufa {ours:8.1f} ns, datasketches {peer:8.1f} ns ({unit} a call): {peer / ours:.1f} times as fast"
+            f"{name:15} tufa {ours:8.1f} ns, datasketches {peer:8.1f} ns (a call takes {unit}): {peer / ours:.1f} times as fast"
         )
 
 

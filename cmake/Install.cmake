@@ -16,3 +16,7 @@ install(FILES ${PROJECT_BINARY_DIR}/tufa.pc DESTINATION lib/pkgconfig)
 
 set(CPACK_GENERATOR TGZ)
 include(CPack)
+
+# To Ninja, the name tufa means the program's file.
+add_custom_target(tufa_installed)
+add_dependencies(tufa_installed tufa tufa_runtime tufa_program)

@@ -110,8 +110,11 @@ void Cluster::check_support(const Stage& stage, const Node& node) const {
       // SQL says some calls in other words. Those that it calls by name must be there.
       const std::string name = lowered(call.function) + (aggregate->mode == "LEAF"    ? "_accumulate"
                                                          : aggregate->mode == "FINAL" ? "_merge"
-                                                                                      : "");
-      if (sql_of(stage).find(name + "(") != std::string::npos && !functions_.contains(name))
+                                                                                      : "_direct");
+      const auto is_called_after = [&](const char* before) {
+        return sql_of(stage).find(before + name + "(") != std::string::npos;
+      };
+      if ((is_called_after(" ") || is_called_after("(")) && !functions_.contains(name))
         fail("UNSUPPORTED_BY_WORKERS", format("the workers lack the function {}", call.function));
     }
   }
@@ -151,14 +154,17 @@ int64_t Cluster::run_task(const Plan& plan, const Stage& stage, int place, Rows&
   Task::current = &task;
   Connection& connection = places_[place];
   try {
+    // Tables and not views: over a union, DuckDB would keep each group once for each sender.
     for (const Stage::Input& input : stage.inputs)
       connection.execute(
-          format("CREATE OR REPLACE TEMP VIEW {} AS {}", quoted(input.name), rows_received(input, plan, place)));
+          format("CREATE OR REPLACE TEMP TABLE {} AS {}", quoted(input.name), rows_received(input, plan, place)));
     if (&stage == &plan.stages.back()) {
       result = connection.query(as_text(plan, sql_of(stage)));
     } else {
       connection.execute(format("CREATE TABLE {} AS {}", output_table(stage.id, place), sql_of(stage)));
     }
+    for (const Stage::Input& input : stage.inputs)
+      connection.execute("DROP TABLE IF EXISTS temp." + quoted(input.name));
   } catch (const Failure& failure) {
     throw Failure{task.error.value_or(failure.error)};
   }

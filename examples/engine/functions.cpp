@@ -179,7 +179,7 @@ void finalize(duckdb_function_info info, duckdb_aggregate_state* states, duckdb_
 void register_function(duckdb_connection connection, const Function& function) {
   const std::string name = function.name + (function.takes_states  ? "_merge"
                                             : function.gives_state ? "_accumulate"
-                                                                   : "");
+                                                                   : "_direct");
   const Owned<duckdb_aggregate_function_set, duckdb_destroy_aggregate_function_set> overloads(
       duckdb_create_aggregate_function_set(name.c_str()));
   for (const bool has_params : {false, true}) {

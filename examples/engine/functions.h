@@ -20,7 +20,8 @@ struct Task {
   static inline thread_local Task* current = nullptr;
 };
 
-// For each function that tufa::runtime serves: NAME, NAME_accumulate and NAME_merge, as a stage's SQL calls them.
+// For each function that tufa::runtime serves: NAME_direct, NAME_accumulate and NAME_merge, as a stage's SQL calls
+// them.
 void register_accumulators(duckdb_connection connection);
 
 }  // namespace engine

@@ -133,7 +133,8 @@ std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
                                                             : AggregateStep::Whole;
   const auto by_name = [&](std::string_view name, std::string_view distinct) {
     if (step == AggregateStep::Accumulate) return lower(name) + "_accumulate($*)$@";
-    return format("CAST({}{}({}$*)$@ AS $T)", lower(name), step == AggregateStep::Merge ? "_merge" : "", distinct);
+    return format("CAST({}{}({}$*)$@ AS $T)", lower(name), step == AggregateStep::Merge ? "_merge" : "_direct",
+                  distinct);
   };
   if (sketches_ == Sketches::ByNameWithExact && !is_window && has_exact_accumulator(call))
     return by_name(call.distinct ? "DISTINCTCOUNT" : function.name, "");

@@ -1,6 +1,7 @@
 #include "runtime/t_digest.h"
 
 #include <cmath>
+#include <utility>
 
 #include "runtime/bytes.h"
 
@@ -25,22 +26,26 @@ std::vector<TDigest::Centroid> TDigest::everything() const {
 }
 
 // Neighbours fuse while their share of the weight is at most q(1 - q) times a factor, at both ends q of their span.
-std::vector<TDigest::Centroid> TDigest::compressed(std::vector<Centroid> sorted) const {
+std::vector<TDigest::Centroid> TDigest::compressed(std::vector<Centroid> sorted, bool is_mixed) const {
   if (sweeps_down_) std::ranges::reverse(sorted);
   const auto total = static_cast<double>(count_);
+  const auto spread_at = [&](uint64_t below) {
+    return static_cast<double>(below) * static_cast<double>(count_ - below);
+  };
   // The first sweep nearly always fits. Should it not, the bound on memory comes before accuracy.
   double factor = (4 * std::log(total / (2.0 * k_)) + 24) / (2.0 * k_);
-  for (; sorted.size() > most_centroids(); factor *= 1.5) {
+  // Light centroids that lie within a heavy one's values would make steps in the line between the means.
+  bool sweeps = is_mixed && sorted.size() < count_;
+  for (; std::exchange(sweeps, false) || sorted.size() > most_centroids(); factor *= 1.5) {
     size_t last = 0;
-    double before = 0;
+    uint64_t before = 0;
     for (const Centroid& next : std::span(sorted).subspan(1)) {
       Centroid& open = sorted[last];
       const auto weight = static_cast<double>(open.weight + next.weight);
-      const double after = total - before - weight;
-      if (weight * total <= factor * std::min(before * (total - before), after * (total - after))) {
+      if (weight * total <= factor * std::min(spread_at(before), spread_at(before + open.weight + next.weight))) {
         open = {std::lerp(open.mean, next.mean, static_cast<double>(next.weight) / weight), open.weight + next.weight};
       } else {
-        before += static_cast<double>(open.weight);
+        before += open.weight;
         sorted[++last] = next;
       }
     }
@@ -50,8 +55,7 @@ std::vector<TDigest::Centroid> TDigest::compressed(std::vector<Centroid> sorted)
   return sorted;
 }
 
-void TDigest::store(std::vector<Centroid> sorted, Account& account) {
-  const std::vector<Centroid> kept = compressed(std::move(sorted));
+void TDigest::store(const std::vector<Centroid>& kept, Account& account) {
   account.reserve(centroids_, kept.size(), most_centroids());
   centroids_.assign(kept.begin(), kept.end());
   buffer_.clear();
@@ -63,7 +67,7 @@ void TDigest::add(std::span<const double> values, Account& account) {
   constexpr double largest = std::numeric_limits<double>::max();
   for (const double value : values) {
     if (std::isnan(value)) continue;
-    if (buffer_.size() >= most_buffered) store(everything(), account);
+    if (buffer_.size() >= most_buffered) store(settled(), account);
     account.reserve(buffer_, buffer_.size() + 1, most_buffered);
     buffer_.push_back(std::clamp(value, -largest, largest));
     min_ = std::min(min_, buffer_.back());
@@ -77,10 +81,11 @@ void TDigest::merge(const TDigest& other, Account& account) {
     core::fail(core::Code::BadState, {}, "the sketches together count too many values");
   std::vector<Centroid> both;
   std::ranges::merge(everything(), other.everything(), std::back_inserter(both), {}, &Centroid::mean, &Centroid::mean);
+  const bool is_mixed = (count_ > 0 && other.count_ > 0) || !buffer_.empty() || !other.buffer_.empty();
   count_ += other.count_;
   min_ = std::min(min_, other.min_);
   max_ = std::max(max_, other.max_);
-  store(std::move(both), account);
+  store(compressed(std::move(both), is_mixed), account);
 }
 
 // A centroid's mean stands at the middle of its positions, and the values between two lie on a line.
@@ -90,7 +95,7 @@ double TDigest::value_at(uint64_t position) const {
   double last_value = min_;
   if (position == 0) return min_;
   double passed = 0;
-  std::vector<Centroid> points = everything();
+  std::vector<Centroid> points = settled();
   points.push_back({max_, 0});
   for (const Centroid& point : points) {
     const auto weight = static_cast<double>(point.weight);
@@ -114,7 +119,7 @@ std::string TDigest::write() const {
       uint16_t{0});
   if (count_ == 1) put(out, min_);
   if (count_ <= 1) return out;
-  const std::vector<Centroid> centroids = compressed(everything());
+  const std::vector<Centroid> centroids = settled();
   put(out, static_cast<uint32_t>(centroids.size()), uint32_t{0}, min_, max_);
   put_all<Centroid>(out, centroids);
   return out;

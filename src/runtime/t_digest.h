@@ -31,8 +31,9 @@ class TDigest {
   size_t most_centroids() const { return size_t{2} * k_ + 30; }
   // The centroids and the buffered values, in order.
   std::vector<Centroid> everything() const;
-  std::vector<Centroid> compressed(std::vector<Centroid> sorted) const;
-  void store(std::vector<Centroid> sorted, Account& account);
+  std::vector<Centroid> compressed(std::vector<Centroid> sorted, bool is_mixed) const;
+  std::vector<Centroid> settled() const { return compressed(everything(), !buffer_.empty()); }
+  void store(const std::vector<Centroid>& kept, Account& account);
 
   std::vector<Centroid> centroids_;
   std::vector<double> buffer_;

@@ -172,7 +172,7 @@ TEST(AskingByName, IsOneFunctionOfFixedPrecision) {
   EXPECT_EQ(plan["approximateFunctionApplied"], false);
   const Json whole = json_of(planner, "SELECT APPROX_COUNT_DISTINCT(user_id) FROM visits");
   EXPECT_EQ(nodes_of(whole, "Scan").size(), 1U) << "statistics must not answer it";
-  EXPECT_EQ(nodes_of(whole, "Aggregate")[0]["memory"]["bytesPerGroup"], 16 * 1024 + 40);
+  EXPECT_EQ(nodes_of(whole, "Aggregate")[0]["memory"]["bytesPerGroup"], 16 * 1024 + 128);
   EXPECT_THAT(error_of(planner.plan("SELECT APPROX_COUNT_DISTINCT(user_id, 12) FROM visits")), HasSubstr("BAD_CALL"));
   EXPECT_THAT(error_of(planner.plan("SELECT APPROX_PERCENTILE(millis, 95) FROM visits")), HasSubstr("from 0 to 1"));
 }

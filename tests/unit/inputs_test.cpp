@@ -75,8 +75,11 @@ TEST(JsonCatalog, Version1StillOpens) {
   const Planner planner(catalog);
   EXPECT_TRUE(planner.plan("SET useMultistageEngine = false; SELECT COUNT(DISTINCT coupon) FROM orders")
                   ->approximate_function_applied());
-  EXPECT_EQ(nodes_of(json_of(planner, "SELECT AVG(total) FROM orders GROUP BY order_id, coupon"), "Aggregate").size(),
-            1U);
+  EXPECT_EQ(
+      nodes_of(json_of(planner, "SELECT SUM(total) FILTER (WHERE total > 1) FROM orders GROUP BY order_id, coupon"),
+               "Aggregate")
+          .size(),
+      1U);
   EXPECT_FALSE(planner.plan("SELECT MAX(total) FROM orders"));
 }
 
