@@ -1,7 +1,8 @@
 #include "functions.h"
 
+#include <fmt/format.h>
+
 #include <array>
-#include <charconv>
 #include <span>
 
 namespace engine {
@@ -150,10 +151,9 @@ void combine(duckdb_function_info info, duckdb_aggregate_state* sources, duckdb_
 std::optional<std::string> quantile_text(const Group& group, double out_of) {
   const std::optional<runtime::Quantile> quantile = checked(group.accumulator->quantile(group.rank, out_of));
   if (!quantile) return std::nullopt;
-  if (quantile->unscaled)
-    return std::to_string(*quantile->unscaled) + (quantile->scale > 0 ? "e-" + std::to_string(quantile->scale) : "");
-  std::array<char, 32> digits{};
-  return std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), quantile->value).ptr);
+  if (!quantile->unscaled) return fmt::format("{}", quantile->value);
+  std::string digits = fmt::format("{:+0{}}", *quantile->unscaled, quantile->scale + 2);
+  return quantile->scale == 0 ? digits : digits.insert(digits.size() - quantile->scale, ".");
 }
 
 void finalize(duckdb_function_info info, duckdb_aggregate_state* states, duckdb_vector result, idx_t count,

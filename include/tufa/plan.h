@@ -15,7 +15,10 @@ struct BoundPlan;
 struct Access;
 }  // namespace core
 
-enum class Dialect { DuckDb };
+enum class Dialect { DuckDb, Spark, Trino, Postgres, Druid, Pinot };
+
+// From duckdb, spark, trino, postgres, druid or pinot, in any case.
+TUFA_API Result<Dialect> dialect_named(std::string_view name);
 
 struct ResultColumn {
   std::string name;
@@ -35,13 +38,13 @@ class TUFA_API Plan {
   std::vector<std::string> warnings() const;
   bool from_cache() const;
 
-  // On one line. With a dialect, each stage also has its SQL.
+  // On one line. With Dialect::DuckDb, each stage also has its SQL.
   Result<std::string> to_json(std::optional<Dialect> stage_sql = std::nullopt) const;
   // The same as values, to walk.
   Result<physical::Plan> to_physical(std::optional<Dialect> stage_sql = std::nullopt) const;
   // A tree for people.
   Result<std::string> to_text() const;
-  // The optimized query as one statement.
+  // The optimized query as one statement. What the dialect cannot say is an UNSUPPORTED error.
   Result<std::string> to_sql(Dialect dialect) const;
 
  private:

@@ -13,6 +13,7 @@ namespace tufa::core {
 struct Name {
   std::string_view text;
   uint32_t hash = 0;
+  bool is_bare = false;  // It was written in SQL without quotes, so PostgreSQL has it in lower case.
 
   constexpr Name() = default;
   constexpr explicit Name(std::string_view spelling) : text(spelling) {

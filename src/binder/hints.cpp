@@ -10,7 +10,7 @@
 namespace tufa::core {
 namespace {
 
-enum class Target : uint8_t { Aggregate, Join, Window, SetOp, Table };
+enum class HintTarget : uint8_t { Aggregate, Join, Window, SetOp, Table };
 
 constexpr std::array<std::string_view, 5> hint_names{"aggOptions", "joinOptions", "windowOptions", "setOpOptions",
                                                      "tableOptions"};
@@ -34,47 +34,47 @@ enum class Meaning : uint8_t {
 };
 
 struct HintKey {
-  Target target;
+  HintTarget target;
   std::string_view name;
   Meaning meaning;
 };
 
 constexpr auto hint_keys = std::to_array<HintKey>({
-    {Target::Aggregate, "is_partitioned_by_group_by_keys", Meaning::AssertsLayout},
-    {Target::Aggregate, "is_skip_leaf_stage_group_by", Meaning::SkipsLeaf},
-    {Target::Aggregate, "is_leaf_return_final_result", Meaning::ValuesStayApart},
-    {Target::Aggregate, "num_groups_limit", Meaning::GroupsLimit},
-    {Target::Aggregate, "error_on_num_groups_limit", Meaning::ErrorOnGroupsLimit},
-    {Target::Aggregate, "is_enable_group_trim", Meaning::Trim},
-    {Target::Aggregate, "mse_min_group_trim_size", Meaning::Needless},
-    {Target::Aggregate, "max_initial_result_holder_capacity", Meaning::EngineNumber},
-    {Target::Aggregate, "mse_max_initial_result_holder_capacity", Meaning::EngineNumber},
-    {Target::Join, "join_strategy", Meaning::Strategy},
-    {Target::Join, "left_distribution_type", Meaning::Left},
-    {Target::Join, "right_distribution_type", Meaning::Right},
-    {Target::Join, "is_colocated_by_join_keys", Meaning::AssertsLayout},
-    {Target::Join, "append_distinct_to_semi_join_project", Meaning::SendsKeysOnce},
-    {Target::Join, "max_rows_in_join", Meaning::EngineNumber},
-    {Target::Join, "join_overflow_mode", Meaning::EngineOverflow},
-    {Target::Window, "is_partitioned_by_window_keys", Meaning::AssertsLayout},
-    {Target::Window, "max_rows_in_window", Meaning::EngineNumber},
-    {Target::Window, "window_overflow_mode", Meaning::EngineOverflow},
-    {Target::SetOp, "is_colocated_by_set_op_keys", Meaning::AssertsLayout},
-    {Target::Table, "partition_key", Meaning::PartitionKey},
-    {Target::Table, "is_replicated", Meaning::Replicated},
-    {Target::Table, "partition_function", Meaning::Needless},
-    {Target::Table, "partition_size", Meaning::Needless},
-    {Target::Table, "partition_parallelism", Meaning::Needless},
+    {HintTarget::Aggregate, "is_partitioned_by_group_by_keys", Meaning::AssertsLayout},
+    {HintTarget::Aggregate, "is_skip_leaf_stage_group_by", Meaning::SkipsLeaf},
+    {HintTarget::Aggregate, "is_leaf_return_final_result", Meaning::ValuesStayApart},
+    {HintTarget::Aggregate, "num_groups_limit", Meaning::GroupsLimit},
+    {HintTarget::Aggregate, "error_on_num_groups_limit", Meaning::ErrorOnGroupsLimit},
+    {HintTarget::Aggregate, "is_enable_group_trim", Meaning::Trim},
+    {HintTarget::Aggregate, "mse_min_group_trim_size", Meaning::Needless},
+    {HintTarget::Aggregate, "max_initial_result_holder_capacity", Meaning::EngineNumber},
+    {HintTarget::Aggregate, "mse_max_initial_result_holder_capacity", Meaning::EngineNumber},
+    {HintTarget::Join, "join_strategy", Meaning::Strategy},
+    {HintTarget::Join, "left_distribution_type", Meaning::Left},
+    {HintTarget::Join, "right_distribution_type", Meaning::Right},
+    {HintTarget::Join, "is_colocated_by_join_keys", Meaning::AssertsLayout},
+    {HintTarget::Join, "append_distinct_to_semi_join_project", Meaning::SendsKeysOnce},
+    {HintTarget::Join, "max_rows_in_join", Meaning::EngineNumber},
+    {HintTarget::Join, "join_overflow_mode", Meaning::EngineOverflow},
+    {HintTarget::Window, "is_partitioned_by_window_keys", Meaning::AssertsLayout},
+    {HintTarget::Window, "max_rows_in_window", Meaning::EngineNumber},
+    {HintTarget::Window, "window_overflow_mode", Meaning::EngineOverflow},
+    {HintTarget::SetOp, "is_colocated_by_set_op_keys", Meaning::AssertsLayout},
+    {HintTarget::Table, "partition_key", Meaning::PartitionKey},
+    {HintTarget::Table, "is_replicated", Meaning::Replicated},
+    {HintTarget::Table, "partition_function", Meaning::Needless},
+    {HintTarget::Table, "partition_size", Meaning::Needless},
+    {HintTarget::Table, "partition_parallelism", Meaning::Needless},
 });
 
 void warn_unknown(std::string_view what, std::string_view name, const NearestName& nearest, Query& query) {
   query.warn(format("unknown {} {}{}{}", what, excerpt(name), nearest.best().empty() ? "" : "; ", nearest.hint()));
 }
 
-std::optional<Target> target_of(const ast::Hint& hint, Query& query) {
+std::optional<HintTarget> target_of(const ast::Hint& hint, Query& query) {
   NearestName nearest(hint.name.text);
   for (size_t i = 0; i < hint_names.size(); ++i) {
-    if (hint.name.is(hint_names[i])) return static_cast<Target>(i);
+    if (hint.name.is(hint_names[i])) return static_cast<HintTarget>(i);
     nearest.consider(hint_names[i]);
   }
   warn_unknown("hint", hint.name.text, nearest, query);
@@ -111,7 +111,7 @@ struct HintOption {
   }
 };
 
-void for_each_option(const ast::Hint& hint, Target target, Span span, Query& query,
+void for_each_option(const ast::Hint& hint, HintTarget target, Span span, Query& query,
                      FunctionRef<void(const HintOption&)> use) {
   for (const auto& [name, value] : hint.options) {
     NearestName nearest(name.text);
@@ -157,18 +157,18 @@ bool apply_option(const HintOption& option, Hints& hints, Query& query) {
   }
 }
 
-using HintsByTarget = std::array<const Hints*, 4>;
+using HintsByHintTarget = std::array<const Hints*, 4>;
 
-const Node* attach(const Node* node, HintsByTarget hints, Nodes nested) {
+const Node* attach(const Node* node, HintsByHintTarget hints, Nodes nested) {
   Workspace::check_stack();
   if (std::ranges::find(nested, node) != nested.end()) hints = {nullptr, nullptr, nullptr, hints.back()};
-  if (hints == HintsByTarget{}) return node;
+  if (hints == HintsByHintTarget{}) return node;
   const Nodes inputs = map_list(node->inputs, [&](const Node* input) { return attach(input, hints, nested); });
-  const auto of = [&](Target target) { return hints[static_cast<size_t>(target)]; };
-  const Hints* own = node->kind == Kind::Aggregate ? of(Target::Aggregate)
-                     : node->kind == Kind::Window  ? of(Target::Window)
-                     : node->kind == Kind::SetOp   ? of(Target::SetOp)
-                     : node->inputs.size() == 2    ? of(Target::Join)
+  const auto of = [&](HintTarget target) { return hints[static_cast<size_t>(target)]; };
+  const Hints* own = node->kind == Kind::Aggregate ? of(HintTarget::Aggregate)
+                     : node->kind == Kind::Window  ? of(HintTarget::Window)
+                     : node->kind == Kind::SetOp   ? of(HintTarget::SetOp)
+                     : node->inputs.size() == 2    ? of(HintTarget::Join)
                                                    : nullptr;
   if (own == nullptr || node->hints != nullptr) return with_inputs(*node, inputs);
   return visit(*node, [&](const auto& original) -> const Node* {
@@ -182,11 +182,11 @@ const Node* attach(const Node* node, HintsByTarget hints, Nodes nested) {
 
 const Node* with_hints(const Node* plan, List<ast::Hint> hints, Nodes nested, Span span, Query& query) {
   std::array<Hints*, 4> parsed{};
-  HintsByTarget effective{};
+  HintsByHintTarget effective{};
   for (const ast::Hint& hint : hints) {
-    const std::optional<Target> target = target_of(hint, query);
-    if (target == Target::Table) query.warn("the hint tableOptions has no effect here: it follows the name of a table");
-    if (!target || target == Target::Table) continue;
+    const std::optional<HintTarget> target = target_of(hint, query);
+    if (target == HintTarget::Table) query.warn("the hint tableOptions has no effect here: it follows the name of a table");
+    if (!target || target == HintTarget::Table) continue;
     const auto index = static_cast<size_t>(*target);
     if (parsed[index] == nullptr) parsed[index] = make<Hints>();
     for_each_option(hint, *target, span, query, [&](const HintOption& option) {
@@ -218,9 +218,9 @@ const Table* hinted_table(const Table& table, List<ast::Hint> hints, Span span, 
     if (Table* copy = believe(option)) copy->partitioned_by = keep({*column});
   };
   for (const ast::Hint& hint : hints) {
-    const std::optional<Target> target = target_of(hint, query);
-    if (target == Target::Table) for_each_option(hint, *target, span, query, apply);
-    if (target && target != Target::Table) ignore_hints({&hint, 1}, "it follows the word SELECT", query);
+    const std::optional<HintTarget> target = target_of(hint, query);
+    if (target == HintTarget::Table) for_each_option(hint, *target, span, query, apply);
+    if (target && target != HintTarget::Table) ignore_hints({&hint, 1}, "it follows the word SELECT", query);
   }
   return result;
 }

@@ -82,8 +82,9 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
       "Add each stage's estimated rows");
   add_choice(plan, "--format", into.format, {"json"}, "Output format");
 
+  const std::vector<std::string> dialects{"duckdb", "spark", "trino", "postgres", "druid", "pinot"};
   CLI::App& rewrite = add_query_command(app, "rewrite", "Print the optimized query as SQL", into);
-  add_choice(rewrite, "--dialect", into.dialect, {"duckdb"}, "The engine that is to run it");
+  add_choice(rewrite, "--dialect", into.dialect, dialects, "The engine that is to run it");
 
   CLI::App& normalize =
       add_query_command(app, "normalize", "Print the template, the literals, and what the plan needs of them", into);

@@ -18,7 +18,7 @@ class ExprWriter {
   std::string text(const Expr& expr);
   std::string list(Exprs exprs);
   std::string conjunction(Exprs conjuncts);
-  std::string keys(List<SortKey> keys);
+  virtual std::string keys(List<SortKey> keys);
   // An aggregate or window call. `partition` is given for a window's.
   virtual std::string call(const Call& call, std::optional<Columns> partition = {});
 

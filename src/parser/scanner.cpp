@@ -81,7 +81,9 @@ void check_not_wide(std::string_view text) {
 }
 
 Name Scanned::name_of(const Token& token) const {
-  return Name(token.quoted ? without_quotes(text_of(token.span)) : text_of(token.span));
+  Name name(token.quoted ? without_quotes(text_of(token.span)) : text_of(token.span));
+  name.is_bare = !token.quoted;
+  return name;
 }
 
 Scanner::Scanner(std::string_view text, size_t start) : text_(text), position_(start) {

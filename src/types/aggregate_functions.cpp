@@ -53,6 +53,9 @@ constexpr Decomposition stddev_samp{moments, "sqrt(xx / nullif(n - 1, 0))"};
 constexpr Decomposition covar_pop{co_moments, "(xy / n)"};
 constexpr Decomposition covar_samp{co_moments, "(xy / nullif(n - 1, 0))"};
 constexpr Decomposition correlation{co_moments, "(xy / sqrt(xx) / sqrt(yy))"};
+constexpr Decomposition mean_of_x{co_moments, "x"};
+constexpr Decomposition mean_of_y{co_moments, "y"};
+constexpr Decomposition products_of_xy{co_moments, "xy"};
 constexpr Decomposition squares_of_x{co_moments, "xx"};
 constexpr Decomposition squares_of_y{co_moments, "yy"};
 
@@ -72,6 +75,7 @@ std::string accumulate_sql(const Component& component) {
 
 // For products, Chan's formula: each part's own sum, plus what its distance from the common mean adds.
 std::string merge_sql(const Component& component, bool is_field) {
+  if (component.merge == Component::mean) return format("(sum($1.n * $1.{}) / sum($1.n))", component.name);
   if (component.merge != Component::products)
     return format("{}($1{}{})", lower(component.merge), is_field ? "." : "", is_field ? component.name : "");
   return format(
@@ -171,6 +175,9 @@ constexpr auto aggregate_rows = std::to_array<Function>({
     statistic<covar_pop>("COVAR_POP", "dd"),
     statistic<covar_samp>("COVAR_SAMP", "dd"),
     statistic<correlation>("CORR", "dd"),
+    statistic<mean_of_x>("REGR_AVGX", "dd"),
+    statistic<mean_of_y>("REGR_AVGY", "dd"),
+    statistic<products_of_xy>("REGR_SXY", "dd"),
     statistic<squares_of_x>("REGR_SXX", "dd"),
     statistic<squares_of_y>("REGR_SYY", "dd"),
     {.name = "STRING_AGG",

@@ -1,4 +1,4 @@
-#include "emit/duckdb_writer.h"
+#include "emit/dialects/duckdb_writer.h"
 
 #include "plan/memory.h"
 #include "types/registry.h"
@@ -26,10 +26,10 @@ bool has_exact_accumulator(const Call& call) {
   return type.id != TypeId::Null && type.id < TypeId::Interval && type.precision <= 18 && type.dimensions <= 1;
 }
 
-std::string DuckDbWriter::type_name(Type type) {
+std::string DuckDbWriter::type_name(Type type) const {
   if (type.is_array()) return type_name(type.element()) + "[]";
   if (type.id == TypeId::Row) {
-    return format("STRUCT({})", join(type.fields(), ", ", [](const Field& field) {
+    return format("STRUCT({})", join(type.fields(), ", ", [&](const Field& field) {
                     return format("{} {}", field.name, type_name(field.type));
                   }));
   }
@@ -66,10 +66,6 @@ void DuckDbWriter::write_leaf(const Expr& expr) {
   if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
 }
 
-std::string DuckDbWriter::count(const Expr& expr) {
-  return expr.op == Op::Literal ? to_string(value_of(expr), expr.type) : text(expr, Level::Atom);
-}
-
 void DuckDbWriter::write_cast(const Expr& expr) {
   // DuckDB ignores a declared length.
   const bool truncates = expr.type.is(TypeId::Varchar) && expr.type.length > 0;
@@ -95,14 +91,14 @@ void DuckDbWriter::write_operator(const Expr& expr) {
     case Op::Row: return write_row(expr);
     case Op::Call:
       out_ +=
-          expand(pattern_of(*expr.function, expr.args, AggregateStep::Whole), *expr.function, expr.args, expr.type, {});
+          expand(pattern_of(*expr.function, expr.args, AggregateStep::Whole), expr);
       return;
     case Op::Subscript:
-      out_ += expand("list_extract($1, CAST($2 AS BIGINT))", builtin("COUNT"), expr.args, expr.type, {});
+      out_ += expand("list_extract($1, CAST($2 AS BIGINT))", expr);
       return;
     case Op::SingleRow:
       out_ += expand("CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END",
-                     builtin("COUNT"), expr.args, expr.type, {});
+                     expr);
       return;
     default: break;
   }
@@ -128,6 +124,7 @@ std::string DuckDbWriter::pattern_of(const Function& function, Exprs args, Aggre
 
 std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
   const Function& function = *call.function;
+  if (function.engine_sql) return std::string(engine_pattern(function, name_of(target)));
   const AggregateStep step = call.leaf != nullptr           ? AggregateStep::Merge
                              : call.intermediate != nullptr ? AggregateStep::Accumulate
                                                             : AggregateStep::Whole;
@@ -161,40 +158,14 @@ std::string DuckDbWriter::call(const Call& call, std::optional<Columns> partitio
       call.distinct ? "DISTINCT " : "",
       (call.order.empty() ? "" : " ORDER BY " + keys(call.order)) + (call.ignore_nulls ? " IGNORE NULLS" : ""),
       call_suffix(call, partition)};
-  return expand(pattern_of(call, partition.has_value()), *call.function, call.args, query_.column(call.output).type,
+  return expand(pattern_of(call, partition.has_value()), call.function, call.args, query_.column(call.output).type,
                 parts);
 }
 
-std::string DuckDbWriter::expand(std::string_view pattern, const Function& function, Exprs args, Type result,
-                                 const Parts& parts) {
-  // A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.
-  const bool takes_counts =
-      function.kind != Function::Kind::Aggregate && function.signature.find_first_of("iL") != std::string_view::npos;
-  const auto argument = [&](const Expr* arg, Level level) {
-    return takes_counts && arg->type.is(TypeId::BigInt) && !arg->is_constant()
-               ? format("CAST({} AS BIGINT)", text(*arg))
-               : text(*arg, level);
-  };
-  std::string sql;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '$') {
-      sql += pattern[i];
-      continue;
-    }
-    switch (const char code = pattern[++i]) {
-      case '$': sql += code; break;
-      case '*': sql += join(args, ", ", [&](const Expr* arg) { return argument(arg, Level::Any); }); break;
-      case '<': sql += parts.prefix; break;
-      case '>': sql += parts.inner_suffix; break;
-      case '@': sql += parts.suffix; break;
-      case 'T': sql += type_name(result); break;
-      default: sql += argument(args[static_cast<size_t>(code - '1')], Level::Atom);
-    }
-  }
-  // A pattern that repeats an argument doubles it at each level of nesting.
-  if (static_cast<int64_t>(sql.size()) > query_.options.planning_bytes / 8)
-    fail(Code::LimitExceeded, {}, "the SQL of an expression is too long to write");
-  return sql;
+// A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.
+std::string DuckDbWriter::argument(const Expr& arg, Level level, const Function* function) {
+  const bool takes_counts = function != nullptr && function->kind != Function::Kind::Aggregate && function->signature.find_first_of("iL") != std::string_view::npos;
+  return takes_counts && arg.type.is(TypeId::BigInt) && !arg.is_constant() ? format("CAST({} AS BIGINT)", text(arg)) : text(arg, level);
 }
 
 }  // namespace tufa::core

@@ -1,0 +1,95 @@
+#include "emit/dialects/engine_writer.h"
+#include "plan/operators.h"
+#include "types/calendar.h"
+
+// The operators on which engines disagree.
+namespace tufa::core {
+namespace {
+
+std::string_view cast_variant(Type from, Type to) {
+  if (to.is_integer() && from.is_number() && !from.is_integer()) return from.is_exact() ? "decimal to integer" : "floating to integer";
+  if (from.is(TypeId::Boolean) && to.is_number()) return "boolean to number";
+  if (from.is_number() && to.is(TypeId::Boolean)) return "number to boolean";
+  if (to.id != TypeId::Varchar || from.id == TypeId::Varchar || from.is(TypeId::Null)) return "";
+  if (from.is(TypeId::Timestamp) || from.is(TypeId::Boolean)) return from.is(TypeId::Boolean) ? "boolean to text" : "timestamp to text";
+  return from.is_exact() || from.is(TypeId::Date) ? "" : "other to text";
+}
+
+// A regular expression for the same text, in Java's syntax.
+std::string like_as_regex(std::string_view pattern, bool ignores_case) {
+  std::string regex = ignores_case ? "(?siu)\\A" : "(?s)\\A";
+  for (const char c : pattern) {
+    if (std::string_view("\\.^$|?*+()[]{}").find(c) != std::string_view::npos) regex += '\\';
+    regex += c == '%' ? ".*" : c == '_' ? "." : std::string(1, c);
+  }
+  return regex + "\\z";
+}
+
+}  // namespace
+
+std::string EngineWriter::cast_sql(const Expr& expr) {
+  const Expr* value = expr.args[0];
+  if (value->type.is(TypeId::Null)) return text(*make_null(expr.type));
+  if (value->type.is_array() && !cast_variant(value->type.element(), expr.type.element()).empty()) cannot_say(format("a cast to {}", to_string(expr.type)));
+  // The engine may have computed it with other digits after the point, which text would show.
+  if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar)) value = make_expr(Op::Cast, value->type, {value});
+  const std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
+  if (!expr.type.is(TypeId::Varchar) || expr.type.length == 0) return sql;
+  return format("{}({}, 1, {})", target >= Target::Druid ? "substring" : "substr", sql, expr.type.length);
+}
+
+// tufa's LIKE has no escape unless one is given. Spark's, PostgreSQL's and Pinot's have the backslash.
+std::string EngineWriter::like_sql(const Expr& expr) {
+  const bool is_known = expr.args.size() == 2 && expr.arg(1).op == Op::Literal;
+  const std::string_view pattern = is_known ? value_of(expr.arg(1)).text : "\\";
+  if (is_known && target == Target::Pinot)
+    return format("regexp_like({}, {})", text(expr.arg(0)), string_sql(like_as_regex(pattern, expr.op == Op::ILike)));
+  return spelled(name_of(expr.op), expr.args, expr.type, pattern.find('\\') == std::string_view::npos ? "plain" : "");
+}
+
+// Months first, then days, then the time of day, as a whole interval is added.
+std::string EngineWriter::shifted_sql(const Expr& moment, Interval interval, Type result) {
+  if (interval.micros % 1000 != 0) cannot_say("an interval with a part of a millisecond");
+  std::string sql = moment.type == result ? text(moment) : format("CAST({} AS {})", text(moment), type_name(result));
+  const bool in_seconds = interval.micros % micros_per_second == 0;
+  const std::pair<std::string_view, int64_t> steps[] = {{"MONTH", interval.months}, {"DAY", interval.days},
+      {in_seconds ? "SECOND" : "MILLISECOND", interval.micros / (in_seconds ? micros_per_second : 1000)}};
+  for (const auto& [unit, count] : steps) {
+    if (count == 0) continue;
+    sql = target == Target::Trino ? format("date_add('{}', {}, {})", lower(unit), count, sql) : format("timestampadd({}, {}, {})", unit, count, sql);
+  }
+  return format("CAST({} AS {})", sql, type_name(result));
+}
+
+std::string EngineWriter::date_arithmetic_sql(const Expr& expr) {
+  const Expr* moment = expr.args[0];
+  const Expr* step = expr.args[1];
+  if (expr.op == Op::Add && !moment->type.has_date()) std::swap(moment, step);
+  if (expr.args.size() > 2) cannot_say("this arithmetic on dates");
+  if (moment->type.is(TypeId::Date) && step->type.is_integer())
+    return spelled("PLUS", keep({moment, expr.op == Op::Add ? step : make_expr(Op::Negate, step->type, {step})}), expr.type, "days");
+  if (expr.type.is_integer()) return spelled("MINUS", expr.args, expr.type, "dates");
+  if (target == Target::Postgres && expr.op <= Op::Multiply) return expand(format("CAST($1 {} $2 AS $T)", symbol(expr)), expr);
+  if (!moment->type.has_date() || !step->type.is(TypeId::Interval) || step->op != Op::Literal) cannot_say("an interval that is not a literal added to a date");
+  const auto [months, days, micros] = value_of(*step).interval;
+  if (months == INT32_MIN || days == INT32_MIN || micros == INT64_MIN) cannot_say("so long an interval");
+  return shifted_sql(*moment, expr.op == Op::Add ? Interval{months, days, micros} : Interval{-months, -days, -micros}, expr.type);
+}
+
+std::string EngineWriter::operator_sql(const Expr& expr) {
+  if (expr.op == Op::Cast) return cast_sql(expr);
+  if (expr.op == Op::Like || expr.op == Op::ILike) return like_sql(expr);
+  if (is_arithmetic(expr.op) && (!expr.type.is_number() || !expr.arg(0).type.is_number())) return date_arithmetic_sql(expr);
+  if (expr.op <= Op::Concat && expr.args.size() > 2) {
+    const Expr* rest = make_expr(expr.op, expr.type, expr.args.first(expr.args.size() - 1));
+    return text(*make_expr(expr.op, expr.type, {rest, expr.args.back()}));
+  }
+  std::string_view variant = expr.type.is_floating() && expr.op == Op::Modulo ? "floating" : "";
+  if (expr.op == Op::Divide) {
+    const bool is_constant = expr.arg(1).op == Op::Literal && value_of(expr.arg(1)).to_double() != 0;
+    variant = !expr.type.is_integer() ? (is_constant ? "constant" : "") : is_constant ? "constant integer" : "integer";
+  }
+  return spelled(name_of(expr.op), expr.args, expr.type, variant);
+}
+
+}  // namespace tufa::core

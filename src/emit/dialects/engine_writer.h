@@ -1,0 +1,44 @@
+#pragma once
+
+#include "emit/dialects/dialect_writer.h"
+
+namespace tufa::core {
+
+// Expressions that mean in Spark, Trino, PostgreSQL, Druid or Pinot what they mean in tufa. spellings.cpp has
+// the patterns; this chooses among them, and refuses what has none.
+class EngineWriter final : public DialectWriter {
+ public:
+  using DialectWriter::DialectWriter;
+
+  std::string call(const Call& call, std::optional<Columns> partition = {}) override;
+  std::string keys(List<SortKey> keys) override;
+  std::string type_name(Type type) const override;
+
+ private:
+  Level level_of(const Expr& expr) const override;
+  void write_operator(const Expr& expr) override;
+  void write_leaf(const Expr& expr) override;
+  void write_value(const Value& value, Type type) override;
+  std::string argument(const Expr& arg, Level level, const Function* function) override;
+
+  std::string spelled(std::string_view name, Exprs args, Type result, std::string_view variant = {}, const Parts& parts = {});
+  bool is_spelled(const Expr& expr) const;
+  bool sorts_by_locale(Type type) const { return target == Target::Postgres && type.id == TypeId::Varchar; }
+  std::string string_sql(std::string_view text) const;
+  int digits_after_point(const Expr& expr) const;
+
+  // engine_operators.cpp
+  std::string operator_sql(const Expr& expr);
+  std::string cast_sql(const Expr& expr);
+  std::string like_sql(const Expr& expr);
+  std::string date_arithmetic_sql(const Expr& expr);
+  std::string shifted_sql(const Expr& moment, Interval interval, Type result);
+
+  // engine_calls.cpp
+  std::string function_sql(const Expr& expr);
+  std::string grouping_sql(const Call& call);
+  Call as_window_call(Call call);
+  std::string aggregate_pattern(const Call& call);
+};
+
+}  // namespace tufa::core

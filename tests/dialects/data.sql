@@ -1,0 +1,1 @@
+../rows/data.sql
