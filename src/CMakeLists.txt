@@ -30,9 +30,12 @@ set_source_files_properties(cli/arguments.cpp PROPERTIES UNITY_GROUP flags)
 
 set_source_files_properties(planner/physical_api.cpp PROPERTIES UNITY_GROUP physical)
 
-file(READ emit/page.html page)
-file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"page(@page@)page\"" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emit/page.html)
+foreach(embedded emit/page.html cubes/sketches.json)
+  file(READ ${embedded} text)
+  cmake_path(GET embedded FILENAME name)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"text(@text@)text\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+endforeach()
 
 add_library(tufa_common OBJECT ${common_sources})
 add_library(tufa_runtime_objects OBJECT ${runtime_sources})

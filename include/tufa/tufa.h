@@ -3,6 +3,7 @@
 // All of tufa's public API. docs/embedding.md is the guide.
 // IWYU pragma: begin_exports
 #include <tufa/catalog.h>
+#include <tufa/cubes.h>
 #include <tufa/error.h>
 #include <tufa/golden.h>
 #include <tufa/physical.h>

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "catalog/cube.h"
 #include "catalog/table_provider.h"
 #include "types/function.h"
 
@@ -30,6 +31,7 @@ class Catalog {
   void add_function(const Function* function);
 
   std::shared_ptr<TableProvider> provider;
+  std::vector<StoredCube> cubes;
   // By CREATE TYPE and CREATE DOMAIN. Nothing for one that tufa cannot read.
   std::unordered_map<Name, std::optional<Type>, NameHash> declared_types;
   // The canonical names of the aggregates that workers can run. Absent where they can run all.

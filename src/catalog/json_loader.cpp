@@ -92,7 +92,9 @@ List<std::string_view> read_worker_aggregates(const Place& place) {
   return canonical.list();
 }
 
-Json parse(std::string_view text) {
+}  // namespace
+
+Json parse_json(std::string_view text) {
   check_not_wide(text);
   try {
     return Json::parse(text, nullptr, true, true);
@@ -106,11 +108,9 @@ Json parse(std::string_view text) {
   }
 }
 
-}  // namespace
-
 void load_json(Catalog& catalog, std::string_view text) {
   const Workspace workspace(catalog.begin_file());
-  const Json document = parse(text);
+  const Json document = parse_json(text);
   const Place root{document, "the catalog"};
   if (read_pinot_file(catalog, root)) return;
   root.for_each_field([&](const Place& field) {
@@ -118,10 +118,12 @@ void load_json(Catalog& catalog, std::string_view text) {
       field.for_each_field([&](const Place& table) { read_table(catalog, table); });
     } else if (field.is("workerAggregates")) {
       catalog.worker_aggregates = read_worker_aggregates(field);
+    } else if (field.is("cubes")) {
+      read_cubes(catalog, field);
     } else if (field.is("version")) {
       field.require(field.value == format_version, format("{}, the format that this release reads", format_version));
     } else {
-      field.fail_unknown({"version", "tables", "workerAggregates"});
+      field.fail_unknown({"version", "tables", "cubes", "workerAggregates"});
     }
   });
 }

@@ -65,6 +65,9 @@ struct Place {
   }
 };
 
+// With comments and a byte-order mark allowed.
+Json parse_json(std::string_view text);
+void read_cubes(Catalog& catalog, const Place& place);
 // False if it is neither a schema nor a table config of Pinot.
 bool read_pinot_file(Catalog& catalog, const Place& document);
 

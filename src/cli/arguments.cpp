@@ -93,7 +93,15 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   CLI::App& bench = add_query_command(app, "bench", "Time planning, afresh and through the plan cache", into);
   CLI::App& functions = *app.add_subcommand("functions", "List the functions");
   CLI::App& rule_list = *app.add_subcommand("rules", "List the rules");
-  for (CLI::App* command : {&rewrite, &normalize, &bench, &functions, &rule_list})
+  CLI::App& cube = add_query_command(app, "cube", "Design the tables of a CREATE MATERIALIZED VIEW, with sketches", into);
+  add_choice(cube, "--writer", into.dialect, dialects, "The engine that builds it");
+  add_repeated(cube, "--reader", into.readers, "ENGINE", "An engine that is to query it");
+  add_repeated(cube, "--sketch", into.sketches, "[METRIC=]FAMILY", "Use this sketch, or refuse");
+  for (const char* name : {"--writer", "--reader"}) cube.get_option(name)->required();
+  CLI::App& sketches = *app.add_subcommand("sketches", "List which engine writes and reads which sketch");
+  for (CLI::App* command : {&cube, &sketches})
+    add_repeated(*command, "--sketch-table", into.sketch_tables, "FILE", "More sketches or engines, as JSON");
+  for (CLI::App* command : {&cube, &sketches, &rewrite, &normalize, &bench, &functions, &rule_list})
     add_choice(*command, "--format", into.format, {"text", "json"}, "Output format");
 
   CLI::App& golden = *app.add_subcommand("golden", "Run golden-plan files");

@@ -18,7 +18,10 @@ struct Arguments {
   std::string cluster_config;
   std::string query_log;
   std::string format = "text";
-  std::string dialect;
+  std::string dialect;  // Also a cube's writer.
+  std::vector<std::string> readers;
+  std::vector<std::string> sketches;
+  std::vector<std::string> sketch_tables;
   std::string phase;
   std::string why_not;
   std::string color = "auto";

@@ -18,6 +18,8 @@ int run_normalize(const Arguments& arguments);
 int run_bench(const Arguments& arguments);
 int run_golden(const Arguments& arguments);
 int list_functions(const Arguments& arguments);
+int run_cube(const Arguments& arguments);
+int list_sketches(const Arguments& arguments);
 int list_rules(const Arguments& arguments);
 
 }  // namespace tufa::cli

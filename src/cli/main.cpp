@@ -14,6 +14,8 @@ int run(const Arguments& arguments) {
   if (arguments.command == "bench") return run_bench(arguments);
   if (arguments.command == "golden") return run_golden(arguments);
   if (arguments.command == "functions") return list_functions(arguments);
+  if (arguments.command == "cube") return run_cube(arguments);
+  if (arguments.command == "sketches") return list_sketches(arguments);
   if (arguments.command == "rules") return list_rules(arguments);
   return run_plan(arguments);
 }

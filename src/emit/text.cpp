@@ -102,6 +102,7 @@ class TextWriter {
       approximations();
       memory();
     }
+    for (const std::string_view note : query_.cube_notes) line(format("Cube: {}", note));
     for (const std::string_view warning : plan_.warnings()) line(format("Warning: {}", warning));
     return std::move(out_);
   }

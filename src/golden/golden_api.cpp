@@ -17,6 +17,7 @@ using Entry = core::GoldenFile::Entry;
 
 struct Attributes {
   ExplainOptions explain;
+  Dialect dialect = Dialect::DuckDb;
   std::vector<std::pair<std::string, bool>> expectations;  // A rule, and whether it must fire.
 };
 
@@ -78,9 +79,15 @@ class GoldenRun {
         attributes.explain.phase = parts[1];
         continue;
       }
+      if (key == "dialect" && entry.command == "rewrite") {
+        const Result<Dialect> dialect = dialect_named(parts[1]);
+        if (!dialect) fail(core::Code::BadSetting, span, dialect.error().message, dialect.error().hint);
+        attributes.dialect = *dialect;
+        continue;
+      }
       if (key != "expect" && key != "expect-not") {
         fail(core::Code::Syntax, span, format("unknown attribute {}", core::excerpt(word)),
-             "expected expect=RULE, expect-not=RULE or, for explain, phase=NAME");
+             "expected expect=RULE, expect-not=RULE, phase=NAME for explain, or dialect=NAME for rewrite");
       }
       const auto rule = std::ranges::find_if(
           known, [&](const std::string& each) { return core::equal_ignoring_case(each, parts[1]); });
@@ -109,7 +116,7 @@ class GoldenRun {
       return text;
     }
     const Result<Plan> plan = planner.plan(sql);
-    return !plan ? plan.error() : command == "plan" ? plan->to_json() : plan->to_sql(Dialect::DuckDb);
+    return !plan ? plan.error() : command == "plan" ? plan->to_json() : plan->to_sql(attributes.dialect);
   }
 
   static std::string unmet_expectations(const std::string& sql, const Attributes& attributes, const Planner& planner) {

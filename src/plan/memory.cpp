@@ -107,6 +107,7 @@ CallMemory memory_of(const Call& call, const Query& query, std::optional<int64_t
     return {value_bytes(call.intermediate != nullptr || state.type == nullptr ? result : state.type(argument, result),
                         options)};
   }
+  if (state.growth == Growth::Sketch && state.sketch == nullptr) return {no_bound};
   if (state.growth == Growth::Sketch) return {state.sketch->bytes(tuning.size)};
 
   const bool takes_items = argument.is_array() && (call.function->intermediate.type != nullptr && !call.distinct);

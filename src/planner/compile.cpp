@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "binder/binder.h"
+#include "cubes/definition.h"
 #include "parser/rescan.h"
 #include "plan/memory.h"
 #include "planner/setting_table.h"
@@ -74,6 +75,7 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   bind(parsed, *catalog, query);
   check_single_stage(query, false, parsed.query->span);
   apply_table_setting(query);
+  if (!catalog->cubes.empty()) bind_cubes(*catalog, query);
   optimize(query, rules, mode.last_phase, mode.observer);
   check_single_stage(query, !query.stages.empty(), parsed.query->span);
   if (query.options.require_bounded_memory) require_bounded_memory(query);

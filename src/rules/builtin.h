@@ -16,6 +16,9 @@ bool aggregate_early(RuleContext& cx);
 bool prune_columns(RuleContext& cx);
 Rewrite merge_projects(const Node& node, RuleContext& cx);
 
+// cubes/
+bool answer_from_cubes(RuleContext& cx);
+
 // exchanges/
 bool insert_exchanges(RuleContext& cx);
 

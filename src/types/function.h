@@ -122,9 +122,8 @@ struct Function {
   bool ignores_duplicates = false;
   bool order_matters = false;
   std::string_view bounded_form = {};  // What the approximate rewrite makes of it.
-  // A stored sketch may answer it: one of its intermediate's family, or with `takes_any_sketch` of any.
+  // It promises an estimate and no particular way to it, so any stored sketch of that kind may answer it.
   Estimate estimates = Estimate::Nothing;
-  bool takes_any_sketch = false;
 
   // For window functions.
   bool reads_frame = false;

@@ -57,11 +57,6 @@ std::string percentile_sql(const CallFacts& call) {
       values, whole);
 }
 
-// Neither exact up to a threshold, nor over the items of arrays.
-constexpr bool is_plain_sketch(const Intermediate& intermediate, std::string_view signature) {
-  return intermediate.growth == Growth::Sketch && signature[0] != 'A' && signature[0] != 'M';
-}
-
 constexpr Function distinct_count(std::string_view name, std::string_view signature, Intermediate intermediate,
                                   ReturnType returns = returns_count, std::string_view bounded_form = {}) {
   return {.name = name,
@@ -72,8 +67,7 @@ constexpr Function distinct_count(std::string_view name, std::string_view signat
           .kind = Function::Kind::Aggregate,
           .intermediate = intermediate,
           .ignores_duplicates = true,
-          .bounded_form = bounded_form,
-          .estimates = is_plain_sketch(intermediate, signature) ? Estimate::DistinctCount : Estimate::Nothing};
+          .bounded_form = bounded_form};
 }
 
 constexpr Function percentile(std::string_view name, std::string_view signature, Intermediate intermediate,
@@ -85,14 +79,12 @@ constexpr Function percentile(std::string_view name, std::string_view signature,
           .nulls = Nulls::Any,
           .kind = Function::Kind::Aggregate,
           .intermediate = intermediate,
-          .bounded_form = bounded_form,
-          .estimates = is_plain_sketch(intermediate, signature) ? Estimate::Quantile : Estimate::Nothing};
+          .bounded_form = bounded_form};
 }
 
-// It promises an estimate, and no particular way to it.
 constexpr Function from_any_sketch(Function function, SqlPattern sql) {
   function.sql = sql;
-  function.takes_any_sketch = true;
+  function.estimates = function.ignores_duplicates ? Estimate::DistinctCount : Estimate::Quantile;
   return function;
 }
 

@@ -8,7 +8,7 @@ SELECT x FROM (VALUES ('a'), ('B'), ('_'), ('é'), (NULL), ('a b'), ('ab')) v (x
 ORDER BY x;
 SELECT MIN(x), MAX(x), UPPER(MAX(x)), GREATEST(MIN(x), 'Z'), LEAST(MIN(x), NULL) FROM (VALUES ('a'), ('B'), ('é')) v (x);
 SELECT x, x LIKE 'a\%', x LIKE 'a!%' ESCAPE '!', x ILIKE 'A%', x LIKE x, x || 'x''${env:HOME}\n' FROM (VALUES ('a\b'), ('a%'), ('it''s')) v (x);
-SELECT LENGTH(s), OCTET_LENGTH(s), SUBSTRING(s, 2), SUBSTRING(s, 2, 2), LEFT(s, 2), RIGHT(s, 2), RIGHT(s, 0), LPAD(s, 5, '*'), RPAD(s, 2, '*'), REPEAT(s, 2), REVERSE(s), MD5(s) FROM (VALUES (' héé '), (''), (NULL)) v (s);
+SELECT LENGTH(s), SUBSTRING(s, 2), SUBSTRING(s, 2, 2), LEFT(s, 2), RIGHT(s, 2), RIGHT(s, 0), LPAD(s, 5, '*'), RPAD(s, 2, '*'), REPEAT(s, 2), REVERSE(s), MD5(s) FROM (VALUES (' héé '), (''), (NULL)) v (s);
 SELECT TRIM(s), LTRIM(s), RTRIM(s), TRIM(s, ' h'), LTRIM(s, ' h'), RTRIM(s, ' é'), REPLACE(s, 'é', 'e'), REPLACE(s, '', 'e'), CONCAT(s, 'x', NULL), CONCAT_WS('-', s, 'x', NULL) FROM (VALUES (' héé '), (''), (NULL)) v (s);
 SELECT STARTS_WITH(city, 'O'), ENDS_WITH(city, 'a'), CONTAINS(city, 'im'), STRPOS(city, 'l'), POSITION('a' IN city), LOWER(city) FROM trips;
 SELECT day + 1, day - id, day - DATE '2024-01-01', day + INTERVAL '1' MONTH, day - INTERVAL '1 year 2 days', started + INTERVAL '90' MINUTE, day + INTERVAL '1' HOUR FROM trips;

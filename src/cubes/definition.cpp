@@ -1,0 +1,134 @@
+#include "cubes/definition.h"
+
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "cubes/families.h"
+#include "parser/parser.h"
+#include "plan/cube.h"
+#include "rules/cubes/facts.h"
+
+namespace tufa::core {
+namespace {
+
+void add_calls_in(const Expr& expr, const Aggregate& aggregate, List<Computed> above, Vec<const Call*>& calls) {
+  Workspace::check_stack();
+  for (const Expr* arg : expr.args) add_calls_in(*arg, aggregate, above, calls);
+  if (!expr.is_column()) return;
+  if (const auto computed = std::ranges::find(above, expr.id, &Computed::id); computed != above.end()) add_calls_in(*computed->value, aggregate, above, calls);
+  if (const auto call = std::ranges::find(aggregate.calls, expr.id, &Call::output); call != aggregate.calls.end()) calls.push_back(&*call);
+}
+
+const Function* reader_of(const StoredSketch& sketch, const Family& family) {
+  const bool counts = family.estimates == Estimate::DistinctCount;
+  for (const EnginePattern& each : sketch.read) {
+    if (counts && !has_only_codes(each.pattern, "1")) fail(Code::BadCatalog, {}, "a distinct count has no quantile");
+  }
+  if (family.memory == &sketches::hll) check_size(sketches::hll, sketch.size, {});
+  return make<Function>(Function{
+      .name = keep(format("{}_{}", upper(sketch.format), counts ? "ESTIMATE" : "QUANTILE")),
+      .signature = counts ? "y" : "yq",
+      .nulls = counts ? Nulls::Never : Nulls::Any,
+      .kind = Function::Kind::Aggregate,
+      .intermediate = {sketch.format, [](Type, Type) { return Type(TypeId::Varbinary); }, Growth::Sketch, family.memory, {sketch.size}},
+      .estimates = family.estimates,
+      .engine_sql = sketch.read});
+}
+
+std::pair<CubeColumn, Type> bind_cube_column(const StoredCubeColumn& stored, const CubeDefinition& definition, Query& query) {
+  const auto require = [&](bool holds) {
+    if (!holds) fail(Code::BadCatalog, {}, format("its column {} does not match its definition", excerpt(stored.name)));
+  };
+  const auto item = std::ranges::find(definition.items, stored.item, &CubeDefinition::Item::name);
+  require(item != definition.items.end() && (item->calls.empty() || stored.call < item->calls.size()));
+  if (item->calls.empty()) return {{query.reference(item->id)}, query.column(item->id).type};
+  const Call& call = *item->calls[stored.call];
+  if (stored.sketch != nullptr) {
+    const Family* family = find_family(stored.sketch->family);
+    require(family != nullptr && family->estimates == call.function->estimates && stored.sketch->size > 0);
+    const std::string accuracy = format("{} with {}", family->name, describe_error(*family, stored.sketch->size, 0.5));
+    return {{nullptr, call, reader_of(*stored.sketch, *family), keep(accuracy)}, TypeId::Varbinary};
+  }
+  require(!stored.component.empty() || !call.args.empty());
+  if (stored.component.empty()) return {{call.args[0]}, call.args[0]->type};
+  const List<Component> components = components_of(call);
+  const auto component = std::ranges::find(components, stored.component, &Component::name);
+  require(component != components.end());
+  const auto [part, type] = component_call(call, *component, query.column(call.output).type);
+  return {{nullptr, part}, type};
+}
+
+const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Query& query) {
+  const CubeDefinition definition = bind_cube_definition(Scanner(stored.definition).next_statement(), 0, catalog, query);
+  Vec<CubeTable> tables;
+  for (const StoredCubeTable& each : stored.tables) {
+    Vec<CubeColumn> columns;
+    Vec<TableColumn> declared;
+    for (const StoredCubeColumn& column : each.columns) {
+      const auto [bound, type] = bind_cube_column(column, definition, query);
+      columns.push_back(bound);
+      declared.push_back({Name(column.name), type});
+    }
+    tables.push_back({make<Table>(Table{.path = each.path, .columns = declared.list()}), columns.list()});
+    while (equal_ignoring_case(each.path.back().text.substr(0, query.edge_prefix.size()), query.edge_prefix))
+      query.edge_prefix = keep(format("{}_", query.edge_prefix));
+  }
+  return make<BoundCube>(BoundCube{stored.name, definition.aggregate->input(), tables.list()});
+}
+
+}  // namespace
+
+CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, const Catalog& catalog, Query& query) {
+  const auto first_slot = static_cast<Slot>(query.literals.values().size());
+  for (const Value& literal : statement.literals) query.literals.constant(literal);
+  const Parsed parsed = parse_query(statement, first, first_slot, query.options.nesting);
+  const Span span = parsed.query->span;
+  if (parsed.parameters > 0) refuse(span, "a parameter in a cube");
+  Binding binding{query, catalog};
+  const Bound bound = bind_query(*parsed.query, {binding});
+  Vec<Computed> above;
+  const Node* top = bound.plan;
+  for (; top->kind == Kind::Project; top = top->input()) above.append(top->to<Project>().computed);
+  const auto* aggregate = top->as<Aggregate>();
+  if (aggregate == nullptr || !aggregate->sets.empty())
+    refuse(span, "this form of cube", "write SELECT dimensions, metrics FROM ... GROUP BY dimensions, without HAVING, grouping sets, windows or LIMIT");
+  if (!Facts::of(*aggregate->input(), query) || query.tables.empty())
+    refuse(span, "a cube over more than tables, filters and inner or left joins");
+  Vec<CubeDefinition::Item> items;
+  ColumnSet unselected(aggregate->keys);
+  for (const OutputColumn& column : bound.columns) {
+    Vec<const Call*> calls;
+    add_calls_in(*query.reference(column.id), *aggregate, above.list(), calls);
+    if (calls.empty() && std::ranges::find(aggregate->keys, column.id) == aggregate->keys.end())
+      fail(Code::InvalidQuery, span, format("{} is neither a key of GROUP BY nor a metric", excerpt(column.name.text)));
+    if (std::ranges::any_of(items, [&](const CubeDefinition::Item& item) { return column.name.is(item.name); }))
+      fail(Code::DuplicateName, span, format("the cube has two columns named {}", excerpt(column.name.text)));
+    unselected -= ColumnSet{column.id};
+    items.push_back({column.name.text, column.id, calls.list()});
+  }
+  if (!unselected.empty()) fail(Code::InvalidQuery, span, "a cube must select each key of its GROUP BY");
+  return {aggregate, items.list()};
+}
+
+void bind_cubes(const Catalog& catalog, Query& query) {
+  Vec<const BoundCube*> cubes;
+  const size_t own_tables = query.tables.size();
+  const Options options = query.options;
+  for (const StoredCube& stored : catalog.cubes) {
+    if (std::ranges::none_of(query.tables, [&](const Table* table) { return table->path.back() == stored.facts; })) continue;
+    try {
+      cubes.push_back(bind_cube(stored, catalog, query));
+    } catch (const Failure& failure) {
+      if (failure.code == Code::LimitExceeded) throw Failure{failure.code, {}, failure.message, failure.hint};
+      query.warn(format("the cube {} is left out: {}", excerpt(stored.name), failure.message));
+    }
+    query.tables.truncate(own_tables);
+    query.options = options;
+  }
+  std::ranges::stable_sort(cubes, {}, [](const BoundCube* cube) {
+    return cube->tables.empty() ? 0 : std::ranges::count_if(cube->tables[0].columns, [](const CubeColumn& each) { return each.dimension != nullptr; });
+  });
+  query.cubes = cubes.list();
+}
+
+}  // namespace tufa::core

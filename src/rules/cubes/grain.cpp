@@ -1,0 +1,81 @@
+#include "rules/cubes/grain.h"
+
+#include <algorithm>
+#include <array>
+
+#include "types/calendar.h"
+
+namespace tufa::core {
+namespace {
+
+using enum IntervalUnit;
+
+// A function of a moment that is the same throughout each unit of time.
+struct Bucket {
+  IntervalUnit unit;
+  size_t moment;  // Which argument.
+  bool is_start;  // It is the first moment of the unit.
+};
+
+std::optional<Bucket> as_bucket(const Expr& expr, Query& query) {
+  if (expr.op == Op::Cast && expr.type.is(TypeId::Date) && expr.arg(0).type.is(TypeId::Timestamp)) return Bucket{Day, 0, true};
+  if (expr.op != Op::Call || expr.function->declaration != nullptr || expr.args.empty() || expr.args.size() > 2) return std::nullopt;
+  const std::string_view name = expr.function->name;
+  const bool truncates = name == "DATE_TRUNC" || name == "DATETRUNC";
+  if (!expr.args.back()->type.has_date() && !truncates) return std::nullopt;
+  const bool names_unit = (truncates || name == "EXTRACT") && expr.arg(0).op == Op::Literal;
+  const std::string unit = lower(names_unit ? query.literals.pin(expr.arg(0).id, "its value, which a cube's grain must fit").text : name);
+  if (const std::optional<IntervalUnit> known = interval_unit_named(unit)) return Bucket{*known, expr.args.size() - 1, truncates};
+  const bool is_daily = unit == "dow" || unit == "doy" || unit == "isodow" || unit == "isoyear" || unit == "dayofweek" || unit == "dayofyear";
+  return is_daily ? std::optional(Bucket{Day, expr.args.size() - 1, false}) : std::nullopt;
+}
+
+// Weeks lie across months, quarters and years.
+bool nests(IntervalUnit fine, IntervalUnit coarse) { return fine == coarse || (fine > coarse && fine != Week); }
+
+int64_t probe_starts_unit(List<Value> values, Type /*type*/, const void* subject) {
+  const IntervalUnit unit = *static_cast<const IntervalUnit*>(subject);
+  // An integer is Pinot's count of milliseconds.
+  const Int128 micros = values[0].exact * (values[0].kind == Value::Kind::Date ? micros_per_day : values[0].kind == Value::Kind::Exact ? 1000 : 1);
+  constexpr std::array<int64_t, 6> lengths{micros_per_day, 3600 * micros_per_second, 60 * micros_per_second, micros_per_second, 1000, 1};
+  if (micros % lengths[static_cast<size_t>(std::max(unit, Day)) - static_cast<size_t>(Day)] != 0) return 0;
+  if (unit >= Day) return 1;
+  const Int128 day = micros / micros_per_day;
+  constexpr int first_monday = 4;
+  constexpr int last_day = 2'932'896;
+  if (unit == Week || day < 0 || day > last_day) return unit == Week && (day - first_monday) % 7 == 0 ? 1 : 0;
+  const std::string date = format_date(static_cast<int64_t>(day));
+  const int64_t months = parse_integer(date.substr(5, 2)).value_or(0) - 1;
+  return date.ends_with("-01") && months % (unit == Year ? 12 : unit == Quarter ? 3 : 1) == 0 ? 1 : 0;
+}
+
+// A moment and the start of its unit lie in the same coarser unit, and on the same side of any unit's start.
+const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& query) {
+  const std::optional<Bucket> grain = as_bucket(*dimension.value, query);
+  if (!grain || !grain->is_start) return nullptr;
+  const bool is_bound = (expr.op == Op::GreaterOrEqual || expr.op == Op::Less) && expr.arg(1).op == Op::Literal;
+  const std::optional<Bucket> wanted = is_bound ? Bucket{grain->unit, 0, false} : as_bucket(expr, query);
+  if (!wanted || !nests(grain->unit, wanted->unit) || !same_expr(expr.arg(wanted->moment), dimension.value->arg(grain->moment), query.literals)) return nullptr;
+  if (is_bound && query.literals.observe(probe_starts_unit, {&expr.arg(1).id, 1}, "whether it starts a unit of a cube's grain", {}, make<IntervalUnit>(grain->unit)) == 0) return nullptr;
+  Vec<const Expr*> args(expr.args);
+  const Expr* start = query.reference(dimension.id);
+  args[wanted->moment] = start->type == args[wanted->moment]->type ? start : make_expr(Op::Cast, args[wanted->moment]->type, {start});
+  return with_args(expr, args.list());
+}
+
+}  // namespace
+
+const Expr* over_dimensions(const Expr* expr, List<Computed> dimensions, Query& query) {
+  if (!expr->is_movable() || expr->columns.empty()) return expr->is_movable() ? expr : nullptr;
+  Workspace::check_stack();
+  for (const Computed& dimension : dimensions) {
+    if (same_expr(*expr, *dimension.value, query.literals)) return query.reference(dimension.id);
+  }
+  for (const Computed& dimension : dimensions) {
+    if (const Expr* coarser = over_time_grain(*expr, dimension, query)) return coarser;
+  }
+  const Exprs args = map_list(expr->args, [&](const Expr* arg) { return over_dimensions(arg, dimensions, query); });
+  return expr->is_column() || std::ranges::find(args, nullptr) != args.end() ? nullptr : with_args(*expr, args);
+}
+
+}  // namespace tufa::core
