@@ -85,6 +85,8 @@ def compare(suite: Path, dialect: str, engine: Engine, only: set[int]) -> Counte
                 word = "wrong" if evidence else "right"
         except EngineError as error:
             word, evidence = "failed", str(error)
+        except duckdb.Error as error:
+            word, evidence = "not run by DuckDB", str(error)
         totals[word] += 1
         if word != "right":
             print(f"  {number} {word}: {' '.join(evidence.split())[:300]}", flush=True)

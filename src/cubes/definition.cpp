@@ -84,6 +84,7 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
   const Parsed parsed = parse_query(statement, first, first_slot, query.options.nesting);
   const Span span = parsed.query->span;
   if (parsed.parameters > 0) refuse(span, "a parameter in a cube");
+  query.catalog = &catalog;
   Binding binding{query, catalog};
   const Bound bound = bind_query(*parsed.query, {binding});
   Vec<Computed> above;

@@ -14,7 +14,7 @@ SELECT STARTS_WITH(city, 'O'), ENDS_WITH(city, 'a'), CONTAINS(city, 'im'), STRPO
 SELECT day + 1, day - id, day - DATE '2024-01-01', day + INTERVAL '1' MONTH, day - INTERVAL '1 year 2 days', started + INTERVAL '90' MINUTE, day + INTERVAL '1' HOUR FROM trips;
 SELECT YEAR(day), QUARTER(day), MONTH(day), WEEK(day), DAY(day), DAYOFYEAR(day), HOUR(started), MINUTE(started), SECOND(started), HOUR(day) FROM trips;
 SELECT EXTRACT(DOW FROM day), EXTRACT(ISODOW FROM day), EXTRACT(ISOYEAR FROM day), DATE_TRUNC('week', day), DATE_TRUNC('Hours', started), CAST(started AS DATE) FROM trips;
-SELECT shared IS TRUE, shared IS FALSE, shared IS NOT DISTINCT FROM (id > 3), stops[1], stops[-1], stops[0], stops[9], CARDINALITY(stops), ARRAY[id, 1] FROM trips;
+SELECT shared IS TRUE, shared IS FALSE, shared IS NOT DISTINCT FROM (id > 3), stops[1], stops[-1], stops[0], stops[9], ARRAY_LENGTH(stops), ARRAY[id, 1] FROM trips;
 SELECT SQRT(id), CBRT(id), EXP(id), LN(id), LOG10(id), LOG2(id), POWER(id, 2), PI(), SIN(id), COT(id), ATAN2(id, 2), DEGREES(id), MOD(id, 4) FROM trips;
 SELECT a, s, COUNT(*), GROUPING(s, a), SUM(b) FROM vacant GROUP BY ROLLUP (a, s);
 SELECT a, s, COUNT(*), GROUPING(s, a), SUM(a) FROM loose GROUP BY CUBE (a, s);
