@@ -63,8 +63,9 @@ def main() -> None:
     for name, (peer, fresh, hit, respaced, scan) in rows.items():
         figures = [peer, fresh, hit, respaced, scan, peer / fresh, fresh / hit, hit / scan]
         print(f"{name:8}", *(f"{figure:12.2f}" for figure in figures))
-    scaling = ours["parallel_hit/real_time/threads:1"] / ours["parallel_hit/real_time/threads:2"]
-    print(f"Two threads give {scaling:.2f} times the hits of one.")
+    for kind in ("hit", "fresh"):
+        scaling = ours[f"parallel_{kind}/real_time/threads:1"] / ours[f"parallel_{kind}/real_time/threads:2"]
+        print(f"Two threads give {scaling:.2f} times the {kind} plans of one.")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,13 @@ struct Explanation {
   std::vector<RuleEvent> events;
 };
 
+// The time of a step of planning, such as PARSE or JOIN_ORDER, or of all tries of one rule within it.
+struct StepTime {
+  std::string step;
+  std::string rule;  // Empty for the whole step.
+  double micros = 0;
+};
+
 // A literal, or a list of literals after IN.
 struct TemplateSlot {
   size_t offset = 0;  // In bytes of the query's text.
@@ -75,6 +82,8 @@ class TUFA_API Planner {
   Result<Plan> plan(std::string_view sql) const;
   // Plans afresh, and tells what the rules did. It touches neither the cache, the meters nor the log.
   Result<Explanation> explain(std::string_view sql, const ExplainOptions& options = {}) const;
+  // Plans afresh for some milliseconds, and gives median times. The last step is writing the JSON.
+  Result<std::vector<StepTime>> profile(std::string_view sql) const;
   // One pass over the text: it needs no catalog, and does not check the syntax.
   Result<Template> normalize(std::string_view sql) const;
   // The same, but it plans the query to fill in the guards.

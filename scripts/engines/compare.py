@@ -57,7 +57,9 @@ def difference(expected: list[Row], actual: list[Row], ordered: bool) -> str:
 
 def load(suite: Path, engine: Engine) -> duckdb.DuckDBPyConnection:
     con = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-    con.execute("".join(file.read_text() for file in (suite / "schema.sql", suite / "data.sql") if file.exists()) + STANDARD)
+    con.execute(
+        "".join(file.read_text() for file in (suite / "schema.sql", suite / "data.sql") if file.exists()) + STANDARD
+    )
     for file in sorted(suite.glob("data/*.parquet")):
         con.execute(f"INSERT INTO {quoted(file.stem)} FROM read_parquet(?)", [str(file)])
     for (table,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall():
@@ -68,7 +70,12 @@ def load(suite: Path, engine: Engine) -> duckdb.DuckDBPyConnection:
 def compare(suite: Path, dialect: str, engine: Engine, only: set[int]) -> Counter[str]:
     con = load(suite, engine)
     queries = [statement.query for statement in con.extract_statements((suite / "queries.sql").read_text())]
-    catalog = [word for name in ("schema.sql", "stats.json") if (suite / name).exists() for word in ("--catalog", str(suite / name))]
+    catalog = [
+        word
+        for name in ("schema.sql", "stats.json")
+        if (suite / name).exists()
+        for word in ("--catalog", str(suite / name))
+    ]
     words = [TUFA, "rewrite", "--dialect", dialect, "--format", "json", *catalog, str(suite / "queries.sql")]
     answers = map(json.loads, subprocess.run(words, capture_output=True, text=True).stdout.splitlines())
     totals: Counter[str] = Counter()

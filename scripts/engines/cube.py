@@ -25,7 +25,9 @@ DAILY = "SELECT DATE_TRUNC('day', seen), {} FROM facts GROUP BY 1 ORDER BY 1"
 
 
 def tufa(*words: object) -> Any:
-    return json.loads(subprocess.run([TUFA, *map(str, words), "--format", "json"], capture_output=True, check=True).stdout)
+    return json.loads(
+        subprocess.run([TUFA, *map(str, words), "--format", "json"], capture_output=True, check=True).stdout
+    )
 
 
 def check(name: str, error: float, allowed: float) -> bool:
@@ -46,12 +48,19 @@ def check_cube(dialect: str, engine: Engine, con: duckdb.DuckDBPyConnection, fol
         return engine.run(text)
 
     rows = ask(DAILY.format(METRICS))
-    truth = con.execute(DAILY.format("SUM(amount), AVG(amount), STDDEV_SAMP(millis), COUNT(DISTINCT visitor)")).fetchall()
+    truth = con.execute(
+        DAILY.format("SUM(amount), AVG(amount), STDDEV_SAMP(millis), COUNT(DISTINCT visitor)")
+    ).fetchall()
     fault = difference([row[:4] for row in truth], [row[:4] for row in rows], True)
-    fault += difference([(None, None, None, 0, None, None)], ask(f"SELECT {METRICS} FROM facts WHERE region = 'none'"), True)
+    fault += difference(
+        [(None, None, None, 0, None, None)], ask(f"SELECT {METRICS} FROM facts WHERE region = 'none'"), True
+    )
     print(f"  exact metrics, and no rows: {fault or 'right'}")
     stated = [metric.get("expectedError") for metric in cube["metrics"]]
-    held = [not fault, check("visitors", max(abs(row[4] / true[4] - 1) for row, true in zip(rows, truth, strict=True)), 3 * stated[3])]
+    held = [
+        not fault,
+        check("visitors", max(abs(row[4] / true[4] - 1) for row, true in zip(rows, truth, strict=True)), 3 * stated[3]),
+    ]
     rank = "SELECT avg((millis < ?)::INTEGER) FROM facts WHERE date_trunc('day', seen) = ?"
     for column, quantile in [(5, 0.5), (6, 0.99)]:
         worst = max(abs(con.execute(rank, [row[column], row[0]]).fetchall()[0][0] - quantile) for row in rows)
@@ -67,11 +76,21 @@ def check_runtime(spark: Engine) -> bool:
     """Spark has the values below 60000, and the runtime those from 40000 to 100000."""
 
     def runtime(family: str, **given: object) -> Any:
-        done = subprocess.run([ROOT / "build/tests/sketch_tool", family, ""], input=json.dumps(given).encode(), capture_output=True, check=True)
+        done = subprocess.run(
+            [ROOT / "build/tests/sketch_tool", family, ""],
+            input=json.dumps(given).encode(),
+            capture_output=True,
+            check=True,
+        )
         return json.loads(done.stdout)
 
     values = list(range(40000, 100000))
-    hll, kll = (bytes(state).hex() for state in spark.run("SELECT hll_sketch_agg(id, 14), kll_sketch_agg_double(CAST(id AS DOUBLE)) FROM range(60000)")[0])
+    hll, kll = (
+        bytes(state).hex()
+        for state in spark.run(
+            "SELECT hll_sketch_agg(id, 14), kll_sketch_agg_double(CAST(id AS DOUBLE)) FROM range(60000)"
+        )[0]
+    )
     count = runtime("hll", integers=values, states=[hll])["count"]
     median = runtime("kll", doubles=values, states=[kll])["percentiles"][50]
     our_hll, our_kll = runtime("hll", integers=values)["state"], runtime("kll", doubles=values)["state"]

@@ -159,7 +159,9 @@ class Trino(Engine):
         self._serve(
             [*java, "-Dconfig=etc/config.properties", "io.trino.server.TrinoServer"], "SERVER STARTED", signal.SIGKILL
         )
-        self.connection = trino.dbapi.connect(LOOPBACK, port, "tufa", catalog="memory", schema="default", timezone="UTC")
+        self.connection = trino.dbapi.connect(
+            LOOPBACK, port, "tufa", catalog="memory", schema="default", timezone="UTC"
+        )
         self.run("CREATE SCHEMA files.staged")
 
     def run(self, sql: str) -> list[Row]:
@@ -205,7 +207,9 @@ class Postgres(Engine):
         server = [str(PREFIX / "bin" / "postgres"), "-D", "data", "-F", "-h", LOOPBACK, "-p", str(port), "-k", ""]
         self._serve([*server, "--statement_timeout=120s"], "ready to accept connections", signal.SIGQUIT, user)
         self.connection = cleanup.enter_context(
-            psycopg.connect(host=LOOPBACK, port=port, user="tufa", password=password, dbname="postgres", autocommit=True)
+            psycopg.connect(
+                host=LOOPBACK, port=port, user="tufa", password=password, dbname="postgres", autocommit=True
+            )
         )
 
     def run(self, sql: str) -> list[Row]:

@@ -185,7 +185,8 @@ const Node* with_hints(const Node* plan, List<ast::Hint> hints, Nodes nested, Sp
   HintsByHintTarget effective{};
   for (const ast::Hint& hint : hints) {
     const std::optional<HintTarget> target = target_of(hint, query);
-    if (target == HintTarget::Table) query.warn("the hint tableOptions has no effect here: it follows the name of a table");
+    if (target == HintTarget::Table)
+      query.warn("the hint tableOptions has no effect here: it follows the name of a table");
     if (!target || target == HintTarget::Table) continue;
     const auto index = static_cast<size_t>(*target);
     if (parsed[index] == nullptr) parsed[index] = make<Hints>();

@@ -24,12 +24,14 @@ const StoredSketch* read_stored_sketch(const Place& place) {
     engine.require(has_only_codes(engine.text(), "12P"), "SQL with no other $ than $1, $2 and $P");
     patterns.push_back({keep(engine.key), keep(engine.text())});
   });
-  return make<StoredSketch>(StoredSketch{kept_text(place, "format"), kept_text(place, "family"), static_cast<int64_t>(small_count(place.at("size"))), patterns.list()});
+  return make<StoredSketch>(StoredSketch{kept_text(place, "format"), kept_text(place, "family"),
+                                         static_cast<int64_t>(small_count(place.at("size"))), patterns.list()});
 }
 
 StoredCubeColumn read_cube_column(const Place& place) {
   return {kept_text(place, "name"), kept_text(place, "item"), place.has("call") ? small_count(place.at("call")) : 0,
-          place.has("component") ? kept_text(place, "component") : "", place.has("sketch") ? read_stored_sketch(place.at("sketch")) : nullptr};
+          place.has("component") ? kept_text(place, "component") : "",
+          place.has("sketch") ? read_stored_sketch(place.at("sketch")) : nullptr};
 }
 
 StoredCubeTable read_cube_table(const Place& place) {
@@ -49,7 +51,8 @@ bool has_only_codes(std::string_view pattern, std::string_view codes) {
 
 void read_cubes(Catalog& catalog, const Place& place) {
   const auto read_cube = [](const Place& cube) {
-    return StoredCube{kept_text(cube, "name"), kept_text(cube, "definition"), Name(kept_text(cube, "facts")), read_list(cube.at("tables"), read_cube_table)};
+    return StoredCube{kept_text(cube, "name"), kept_text(cube, "definition"), Name(kept_text(cube, "facts")),
+                      read_list(cube.at("tables"), read_cube_table)};
   };
   for (const StoredCube& cube : read_list(place, read_cube)) {
     std::erase_if(catalog.cubes, [&](const StoredCube& known) { return equal_ignoring_case(known.name, cube.name); });

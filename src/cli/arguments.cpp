@@ -93,7 +93,8 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   CLI::App& bench = add_query_command(app, "bench", "Time planning, afresh and through the plan cache", into);
   CLI::App& functions = *app.add_subcommand("functions", "List the functions");
   CLI::App& rule_list = *app.add_subcommand("rules", "List the rules");
-  CLI::App& cube = add_query_command(app, "cube", "Design the tables of a CREATE MATERIALIZED VIEW, with sketches", into);
+  CLI::App& cube =
+      add_query_command(app, "cube", "Design the tables of a CREATE MATERIALIZED VIEW, with sketches", into);
   add_choice(cube, "--writer", into.dialect, dialects, "The engine that builds it");
   add_repeated(cube, "--reader", into.readers, "ENGINE", "An engine that is to query it");
   add_repeated(cube, "--sketch", into.sketches, "[METRIC=]FAMILY", "Use this sketch, or refuse");

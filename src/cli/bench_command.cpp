@@ -40,6 +40,15 @@ Result<std::string> bench(const std::string& sql, const Session& session) {
     times["hitMicros"] = median_micros(cached, variations(sql, [&] { return session.planner_with_cache(true); }));
     text += ", cache hit " + dump(times["hitMicros"]) + " µs";
   }
+  const Result<std::vector<StepTime>> steps = session.planner.profile(sql);
+  if (!steps) return steps.error();
+  for (const StepTime& step : *steps) {
+    const double micros = std::round(step.micros * 100) / 100;
+    (step.rule.empty() ? times["steps"][step.step]["micros"] : times["steps"][step.step]["rules"][step.rule]) = micros;
+    std::string line = (step.rule.empty() ? "\n  " + step.step : "\n    " + step.rule) + " ";
+    line.resize(std::max<size_t>(line.size(), 34), ' ');
+    text += line + dump(micros);
+  }
   return session.arguments.wants_json() ? dump(times) : text;
 }
 

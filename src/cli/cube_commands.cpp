@@ -36,9 +36,11 @@ std::string cube_text(const Json& cube) {
     out << "  " << shown(metric["name"]) << ": " << shown(metric["strategy"]);
     if (metric.contains("table")) out << " in " << shown(metric["table"]);
     if (metric.contains("size"))
-      out << ", " << shown(metric["sketch"]) << " of size " << metric["size"] << ", " << 100 * metric["expectedError"].get<double>() << "% " << shown(metric["errorKind"]);
+      out << ", " << shown(metric["sketch"]) << " of size " << metric["size"] << ", "
+          << 100 * metric["expectedError"].get<double>() << "% " << shown(metric["errorKind"]);
     out << "\n    " << shown(metric["reason"]) << '\n';
-    for (const Json& warning : metric.value("warnings", Json::array())) out << "    Warning: " << shown(warning) << '\n';
+    for (const Json& warning : metric.value("warnings", Json::array()))
+      out << "    Warning: " << shown(warning) << '\n';
   }
   for (const Json& statement : cube["build"]) out << '\n' << statement.get<std::string>() << ";\n";
   if (cube.contains("ingestion")) out << "\nFor Druid's ingestion:\n" << dump(cube["ingestion"], 2) << '\n';
@@ -49,12 +51,14 @@ std::string cube_text(const Json& cube) {
 std::string sketches_text(const Json& table) {
   std::ostringstream out;
   for (const Json& sketch : table["sketches"]) {
-    out << shown(sketch["name"]) << ": " << shown(sketch["family"]) << " of size " << sketch["size"] << ", " << shown(sketch["error"]) << "; format " << shown(sketch["format"]) << "; items";
+    out << shown(sketch["name"]) << ": " << shown(sketch["family"]) << " of size " << sketch["size"] << ", "
+        << shown(sketch["error"]) << "; format " << shown(sketch["format"]) << "; items";
     for (const Json& item : sketch["items"]) out << ' ' << shown(item);
     for (const auto& engine : sketch["engines"].items()) {
       out << "\n  " << shown(engine.key()) << " (" << shown(engine.value()["evidence"]) << ")";
       for (const char* field : {"hashing", "write", "merge", "read", "ingest", "load", "caveat"}) {
-        if (engine.value().contains(field)) out << "\n    " << std::left << std::setw(9) << field << shown(engine.value()[field]);
+        if (engine.value().contains(field))
+          out << "\n    " << std::left << std::setw(9) << field << shown(engine.value()[field]);
       }
     }
     out << "\n\n";
@@ -62,10 +66,13 @@ std::string sketches_text(const Json& table) {
   std::map<std::pair<std::string, std::string>, std::string> matrix;
   for (const Json& way : table["portability"]) {
     std::string& cell = matrix[{shown(way["writer"]), shown(way["reader"])}];
-    cell += (cell.empty() ? "" : ", ") + shown(way["family"]) + " (" + shown(way["evidence"]) + (way["readable"] == true ? ")" : "; not in SQL)");
+    cell += (cell.empty() ? "" : ", ") + shown(way["family"]) + " (" + shown(way["evidence"]) +
+            (way["readable"] == true ? ")" : "; not in SQL)");
   }
-  out << "Portability. A pair that is not listed shares no sketch.\n" << std::setw(15) << "writer" << std::setw(15) << "reader" << "sketches";
-  for (const auto& [pair, cell] : matrix) out << '\n' << std::setw(14) << pair.first << ' ' << std::setw(14) << pair.second << ' ' << cell;
+  out << "Portability. A pair that is not listed shares no sketch.\n"
+      << std::setw(15) << "writer" << std::setw(15) << "reader" << "sketches";
+  for (const auto& [pair, cell] : matrix)
+    out << '\n' << std::setw(14) << pair.first << ' ' << std::setw(14) << pair.second << ' ' << cell;
   return out.str();
 }
 

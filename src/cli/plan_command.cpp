@@ -8,7 +8,8 @@ namespace tufa::cli {
 namespace {
 
 Result<std::string> rewrite(const Plan& plan, const Arguments& arguments) {
-  const Result<std::string> sql = plan.to_sql(arguments.dialect.empty() ? Dialect::DuckDb : dialect_named(arguments.dialect).value());
+  const Result<std::string> sql =
+      plan.to_sql(arguments.dialect.empty() ? Dialect::DuckDb : dialect_named(arguments.dialect).value());
   if (!sql) return sql.error();
   const std::vector<std::string> warnings = plan.warnings();
   if (!arguments.wants_json()) {

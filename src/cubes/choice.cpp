@@ -11,15 +11,19 @@ namespace {
 std::optional<Type> item_for(const Json& sketch, Type argument) {
   if (family_of(sketch).estimates == Estimate::Quantile) return parse_type(sketch["items"][0].get<std::string>());
   const Type item = argument.is_integer() ? TypeId::BigInt : argument.is_floating() ? TypeId::Double : TypeId::Varchar;
-  const bool is_taken = std::ranges::any_of(sketch["items"], [&](const Json& name) { return parse_type(name.get<std::string>()) == item; });
-  return is_taken && argument.id != TypeId::Varbinary && argument.id != TypeId::Time && argument.id < TypeId::Interval ? std::optional(item) : std::nullopt;
+  const bool is_taken = std::ranges::any_of(
+      sketch["items"], [&](const Json& name) { return parse_type(name.get<std::string>()) == item; });
+  return is_taken && argument.id != TypeId::Varbinary && argument.id != TypeId::Time && argument.id < TypeId::Interval
+             ? std::optional(item)
+             : std::nullopt;
 }
 
 // tufa answers in SQL, so a reader counts only if its SQL reads the sketch, unless the user asks for that sketch.
 Strategy strategy_with(const Json& sketch, const CubeEngines& engines, bool is_wanted) {
   const auto all_readers = [&](const char* skill, const char* or_else = nullptr) {
     return std::ranges::all_of(engines.readers, [&](Target reader) {
-      return skill_of(sketch, name_of(reader), skill) != nullptr || (or_else != nullptr && skill_of(sketch, name_of(reader), or_else) != nullptr);
+      return skill_of(sketch, name_of(reader), skill) != nullptr ||
+             (or_else != nullptr && skill_of(sketch, name_of(reader), or_else) != nullptr);
     });
   };
   if (!all_readers("read", is_wanted ? "load" : nullptr)) return Strategy::FactGrain;
@@ -34,10 +38,12 @@ void fit_to_tail(SketchChoice& choice, double quantile) {
   const double tolerable = std::min(quantile, 1 - quantile) / 2;
   while (error() > tolerable && 2 * choice.size <= choice.sketch->value("largestSize", 0)) choice.size *= 2;
   const bool is_made_for_it = family.accuracy == Family::Accuracy::BestInTails;
-  choice.reason += is_made_for_it ? format("; {} is most accurate in the tails", family.name) : format("; its size is {}, for the tail", choice.size);
+  choice.reason += is_made_for_it ? format("; {} is most accurate in the tails", family.name)
+                                  : format("; its size is {}, for the tail", choice.size);
   if (is_made_for_it && error() <= tolerable) return;
-  choice.warnings.push_back(format("{} is {} the tail: p{:.6g} may lie anywhere from p{:.4g} to p{:.4g}", family.name, error() > tolerable ? "poor for" : "no more accurate in",
-                                   100 * quantile, 100 * std::max(quantile - error(), 0.0), 100 * std::min(quantile + error(), 1.0)));
+  choice.warnings.push_back(format("{} is {} the tail: p{:.6g} may lie anywhere from p{:.4g} to p{:.4g}", family.name,
+                                   error() > tolerable ? "poor for" : "no more accurate in", 100 * quantile,
+                                   100 * std::max(quantile - error(), 0.0), 100 * std::min(quantile + error(), 1.0)));
 }
 
 }  // namespace
@@ -50,39 +56,53 @@ const Family& family_named(const SketchTable& table, std::string_view word) {
   fail(Code::BadSetting, {}, format("unknown sketch {}", excerpt(word)), format("the families are {}", family_names()));
 }
 
-SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines, Estimate estimates, Type argument, double quantile, std::string_view wanted) {
+SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines, Estimate estimates, Type argument,
+                           double quantile, std::string_view wanted) {
   const bool is_tail = estimates == Estimate::Quantile && std::min(quantile, 1 - quantile) < 0.0501;
   const auto rank = [&](Strategy strategy, const Json& sketch) {
     const Family& family = family_of(sketch);
     // REQ is kept accurate at the high end only.
-    const bool suits_tail = family.accuracy == Family::Accuracy::BestInTails && family.error(100, quantile) < family.error(100, 0.5);
+    const bool suits_tail =
+        family.accuracy == Family::Accuracy::BestInTails && family.error(100, quantile) < family.error(100, 0.5);
     return std::pair(strategy, is_tail && suits_tail ? -1 : static_cast<int>(family.accuracy));
   };
   SketchChoice best;
   for (const Json& sketch : table.sketches()) {
-    const bool is_wanted = !wanted.empty() && (same_loose_name(wanted, family_of(sketch).name) || same_loose_name(wanted, sketch["name"].get<std::string>()));
+    const bool is_wanted = !wanted.empty() && (same_loose_name(wanted, family_of(sketch).name) ||
+                                               same_loose_name(wanted, sketch["name"].get<std::string>()));
     const std::optional<Type> item = item_for(sketch, argument);
     const Strategy strategy = strategy_with(sketch, engines, is_wanted);
-    if (family_of(sketch).estimates != estimates || is_wanted == wanted.empty() || !item || strategy == Strategy::FactGrain) continue;
-    if (best.sketch == nullptr || rank(strategy, sketch) < rank(best.strategy, *best.sketch)) best = {strategy, &sketch, sketch["size"], *item};
+    if (family_of(sketch).estimates != estimates || is_wanted == wanted.empty() || !item ||
+        strategy == Strategy::FactGrain)
+      continue;
+    if (best.sketch == nullptr || rank(strategy, sketch) < rank(best.strategy, *best.sketch))
+      best = {strategy, &sketch, sketch["size"], *item};
   }
   const std::string_view writer = name_of(engines.writer);
   const std::string readers = join(engines.readers, " and ", [](Target reader) { return name_of(reader); });
-  const std::string kind = format("{} sketch of {}", !wanted.empty() ? wanted : estimates == Estimate::Quantile ? "quantile" : "distinct-count", to_string(argument));
+  const std::string kind = format("{} sketch of {}",
+                                  !wanted.empty()                   ? wanted
+                                  : estimates == Estimate::Quantile ? "quantile"
+                                                                    : "distinct-count",
+                                  to_string(argument));
   const std::string lack = format("{} writes no {} that the SQL of {} can read", writer, kind, readers);
   if (best.sketch == nullptr) {
     best.reason = format("{}, and none can be built at ingestion for every reader", lack);
-    if (!wanted.empty()) fail(Code::Unsupported, {}, best.reason, "tufa sketches shows what each engine writes and reads");
+    if (!wanted.empty())
+      fail(Code::Unsupported, {}, best.reason, "tufa sketches shows what each engine writes and reads");
     return best;
   }
   const std::string name = (*best.sketch)["name"];
-  best.reason = best.strategy == Strategy::PreAggregated ? format("{} writes {}, and {} can merge its bytes", writer, name, readers)
-                                                         : format("{}, so {} builds {} from the rows", lack, readers, name);
+  best.reason = best.strategy == Strategy::PreAggregated
+                    ? format("{} writes {}, and {} can merge its bytes", writer, name, readers)
+                    : format("{}, so {} builds {} from the rows", lack, readers, name);
   if (!wanted.empty()) best.reason += ", as asked";
   if (is_tail) fit_to_tail(best, quantile);
   for (const std::string_view engine : target_names) {
-    const bool is_involved = (engine == writer && best.strategy == Strategy::PreAggregated) || std::ranges::any_of(engines.readers, [&](Target each) { return name_of(each) == engine; });
-    if (const Json* caveat = is_involved ? skill_of(*best.sketch, engine, "caveat") : nullptr) best.warnings.push_back(format("{}: {}", engine, caveat->get<std::string>()));
+    const bool is_involved = (engine == writer && best.strategy == Strategy::PreAggregated) ||
+                             std::ranges::any_of(engines.readers, [&](Target each) { return name_of(each) == engine; });
+    if (const Json* caveat = is_involved ? skill_of(*best.sketch, engine, "caveat") : nullptr)
+      best.warnings.push_back(format("{}: {}", engine, caveat->get<std::string>()));
   }
   return best;
 }

@@ -24,7 +24,8 @@ struct SketchChoice {
 };
 
 // `quantile` is that of a percentile. `wanted` is the family or the sketch that the user asks for, if any.
-SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines, Estimate estimates, Type argument, double quantile, std::string_view wanted);
+SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines, Estimate estimates, Type argument,
+                           double quantile, std::string_view wanted);
 
 // The family that a user's word stands for.
 const Family& family_named(const SketchTable& table, std::string_view word);

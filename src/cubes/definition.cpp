@@ -15,8 +15,10 @@ void add_calls_in(const Expr& expr, const Aggregate& aggregate, List<Computed> a
   Workspace::check_stack();
   for (const Expr* arg : expr.args) add_calls_in(*arg, aggregate, above, calls);
   if (!expr.is_column()) return;
-  if (const auto computed = std::ranges::find(above, expr.id, &Computed::id); computed != above.end()) add_calls_in(*computed->value, aggregate, above, calls);
-  if (const auto call = std::ranges::find(aggregate.calls, expr.id, &Call::output); call != aggregate.calls.end()) calls.push_back(&*call);
+  if (const auto computed = std::ranges::find(above, expr.id, &Computed::id); computed != above.end())
+    add_calls_in(*computed->value, aggregate, above, calls);
+  if (const auto call = std::ranges::find(aggregate.calls, expr.id, &Call::output); call != aggregate.calls.end())
+    calls.push_back(&*call);
 }
 
 const Function* reader_of(const StoredSketch& sketch, const Family& family) {
@@ -25,17 +27,21 @@ const Function* reader_of(const StoredSketch& sketch, const Family& family) {
     if (counts && !has_only_codes(each.pattern, "1")) fail(Code::BadCatalog, {}, "a distinct count has no quantile");
   }
   if (family.memory == &sketches::hll) check_size(sketches::hll, sketch.size, {});
-  return make<Function>(Function{
-      .name = keep(format("{}_{}", upper(sketch.format), counts ? "ESTIMATE" : "QUANTILE")),
-      .signature = counts ? "y" : "yq",
-      .nulls = counts ? Nulls::Never : Nulls::Any,
-      .kind = Function::Kind::Aggregate,
-      .intermediate = {sketch.format, [](Type, Type) { return Type(TypeId::Varbinary); }, Growth::Sketch, family.memory, {sketch.size}},
-      .estimates = family.estimates,
-      .engine_sql = sketch.read});
+  return make<Function>(Function{.name = keep(format("{}_{}", upper(sketch.format), counts ? "ESTIMATE" : "QUANTILE")),
+                                 .signature = counts ? "y" : "yq",
+                                 .nulls = counts ? Nulls::Never : Nulls::Any,
+                                 .kind = Function::Kind::Aggregate,
+                                 .intermediate = {sketch.format,
+                                                  [](Type, Type) { return Type(TypeId::Varbinary); },
+                                                  Growth::Sketch,
+                                                  family.memory,
+                                                  {sketch.size}},
+                                 .estimates = family.estimates,
+                                 .engine_sql = sketch.read});
 }
 
-std::pair<CubeColumn, Type> bind_cube_column(const StoredCubeColumn& stored, const CubeDefinition& definition, Query& query) {
+std::pair<CubeColumn, Type> bind_cube_column(const StoredCubeColumn& stored, const CubeDefinition& definition,
+                                             Query& query) {
   const auto require = [&](bool holds) {
     if (!holds) fail(Code::BadCatalog, {}, format("its column {} does not match its definition", excerpt(stored.name)));
   };
@@ -59,7 +65,8 @@ std::pair<CubeColumn, Type> bind_cube_column(const StoredCubeColumn& stored, con
 }
 
 const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Query& query) {
-  const CubeDefinition definition = bind_cube_definition(Scanner(stored.definition).next_statement(), 0, catalog, query);
+  const CubeDefinition definition =
+      bind_cube_definition(Scanner(stored.definition).next_statement(), 0, catalog, query);
   Vec<CubeTable> tables;
   for (const StoredCubeTable& each : stored.tables) {
     Vec<CubeColumn> columns;
@@ -92,7 +99,9 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
   for (; top->kind == Kind::Project; top = top->input()) above.append(top->to<Project>().computed);
   const auto* aggregate = top->as<Aggregate>();
   if (aggregate == nullptr || !aggregate->sets.empty())
-    refuse(span, "this form of cube", "write SELECT dimensions, metrics FROM ... GROUP BY dimensions, without HAVING, grouping sets, windows or LIMIT");
+    refuse(span, "this form of cube",
+           "write SELECT dimensions, metrics FROM ... GROUP BY dimensions, without HAVING, grouping sets, windows or "
+           "LIMIT");
   if (!Facts::of(*aggregate->input(), query) || query.tables.empty())
     refuse(span, "a cube over more than tables, filters and inner or left joins");
   Vec<CubeDefinition::Item> items;
@@ -116,7 +125,8 @@ void bind_cubes(const Catalog& catalog, Query& query) {
   const size_t own_tables = query.tables.size();
   const Options options = query.options;
   for (const StoredCube& stored : catalog.cubes) {
-    if (std::ranges::none_of(query.tables, [&](const Table* table) { return table->path.back() == stored.facts; })) continue;
+    if (std::ranges::none_of(query.tables, [&](const Table* table) { return table->path.back() == stored.facts; }))
+      continue;
     try {
       cubes.push_back(bind_cube(stored, catalog, query));
     } catch (const Failure& failure) {
@@ -127,7 +137,9 @@ void bind_cubes(const Catalog& catalog, Query& query) {
     query.options = options;
   }
   std::ranges::stable_sort(cubes, {}, [](const BoundCube* cube) {
-    return cube->tables.empty() ? 0 : std::ranges::count_if(cube->tables[0].columns, [](const CubeColumn& each) { return each.dimension != nullptr; });
+    return cube->tables.empty() ? 0 : std::ranges::count_if(cube->tables[0].columns, [](const CubeColumn& each) {
+      return each.dimension != nullptr;
+    });
   });
   query.cubes = cubes.list();
 }

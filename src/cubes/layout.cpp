@@ -12,18 +12,23 @@ namespace {
 
 // $k is the size, and $K two to its power.
 std::string sized(const Json& pattern, int64_t size) {
-  return with_code(with_code(pattern, "$k", std::to_string(size)), "$K", std::to_string(int64_t{1} << std::min<int64_t>(size, 62)));
+  return with_code(with_code(pattern, "$k", std::to_string(size)), "$K",
+                   std::to_string(int64_t{1} << std::min<int64_t>(size, 62)));
 }
 
 // NULL in the rows that the call's filter drops, since every sketch skips those.
 const Expr* sketched_value(const Call& call, Type item) {
-  const Expr* value = same_representation(call.args[0]->type, item) ? call.args[0] : make_expr(Op::Cast, item, {call.args[0]});
+  const Expr* value =
+      same_representation(call.args[0]->type, item) ? call.args[0] : make_expr(Op::Cast, item, {call.args[0]});
   return call.filter == nullptr ? value : make_expr(Op::Case, item, {call.filter, value, make_null(item)});
 }
 
 const Function* writer_of(const SketchChoice& choice, Target engine) {
   const std::string pattern = sized(*skill_of(*choice.sketch, name_of(engine), "write"), choice.size);
-  return make<Function>(Function{.name = "SKETCH", .nulls = Nulls::Any, .kind = Function::Kind::Aggregate, .engine_sql = keep({EnginePattern{name_of(engine), keep(pattern)}})});
+  return make<Function>(Function{.name = "SKETCH",
+                                 .nulls = Nulls::Any,
+                                 .kind = Function::Kind::Aggregate,
+                                 .engine_sql = keep({EnginePattern{name_of(engine), keep(pattern)}})});
 }
 
 }  // namespace
@@ -38,7 +43,9 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
   Vec<ResultColumn> result;
   for (const PlannedColumn& column : table.columns) {
     const CubeDefinition::Item& item = definition.items[column.item];
-    const auto add_column = [&](Type type) { return result.push_back({column.name, query.add_column({column.name, type}), type}), result.back().id; };
+    const auto add_column = [&](Type type) {
+      return result.push_back({column.name, query.add_column({column.name, type}), type}), result.back().id;
+    };
     if (item.calls.empty()) {
       result.push_back({column.name, item.id, query.column(item.id).type});
       continue;
@@ -49,7 +56,9 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
       part.output = add_column(type);
       calls.push_back(part);
     } else if (column.sketch && !table.ships_rows) {
-      calls.push_back({.function = writer_of(*column.sketch, writer), .output = add_column(TypeId::Varbinary), .args = keep({sketched_value(call, column.sketch->item)})});
+      calls.push_back({.function = writer_of(*column.sketch, writer),
+                       .output = add_column(TypeId::Varbinary),
+                       .args = keep({sketched_value(call, column.sketch->item)})});
     } else {
       const Expr* value = column.sketch ? sketched_value(call, column.sketch->item) : call.args[0];
       keys.push_back(add_column(value->type));
@@ -64,7 +73,8 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
   query.final_shared = query.shared_plans();
   const std::string name = join(table.path, ".", [&](const Name& part) { return quoted_name(part.text, writer); });
   const PlanView view{query, query.literals.values()};
-  if (writer == Target::Druid) return query_sql(view, writer, format("REPLACE INTO {} OVERWRITE ALL ", name)) + " PARTITIONED BY ALL";
+  if (writer == Target::Druid)
+    return query_sql(view, writer, format("REPLACE INTO {} OVERWRITE ALL ", name)) + " PARTITIONED BY ALL";
   return query_sql(view, writer, format("CREATE TABLE {} AS ", name));
 }
 
@@ -77,12 +87,18 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
     if (column.component != nullptr) json["component"] = column.component->name;
     if (column.sketch) {
       const Json& sketch = *column.sketch->sketch;
-      json["sketch"] = {{"format", sketch["format"]}, {"family", sketch["family"]}, {"size", column.sketch->size}, {"item", to_string(column.sketch->item)}, {"read", Json::object()}};
+      json["sketch"] = {{"format", sketch["format"]},
+                        {"family", sketch["family"]},
+                        {"size", column.sketch->size},
+                        {"item", to_string(column.sketch->item)},
+                        {"read", Json::object()}};
       std::vector<Target> holders = engines.readers;
       if (!table.ships_rows) holders.push_back(engines.writer);
       for (const Target engine : holders) {
         if (const Json* read = skill_of(sketch, name_of(engine), "read"))
-          json["sketch"]["read"][name_of(engine)] = sized(with_code(*read, "$m", skill_of(sketch, name_of(engine), "merge")->get<std::string>()), column.sketch->size);
+          json["sketch"]["read"][name_of(engine)] =
+              sized(with_code(*read, "$m", skill_of(sketch, name_of(engine), "merge")->get<std::string>()),
+                    column.sketch->size);
       }
     }
     entry["columns"].push_back(json);
@@ -91,9 +107,13 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
 }
 
 Json druid_ingestion(const PlannedTable& table) {
-  Json spec{{"dataSource", table.path.back().text}, {"rollup", table.ships_rows}, {"dimensions", Json::array()}, {"metricsSpec", Json::array()}};
+  Json spec{{"dataSource", table.path.back().text},
+            {"rollup", table.ships_rows},
+            {"dimensions", Json::array()},
+            {"metricsSpec", Json::array()}};
   for (const PlannedColumn& column : table.columns) {
-    const Json* pattern = column.sketch ? skill_of(*column.sketch->sketch, "druid", table.ships_rows ? "ingest" : "load") : nullptr;
+    const Json* pattern =
+        column.sketch ? skill_of(*column.sketch->sketch, "druid", table.ships_rows ? "ingest" : "load") : nullptr;
     if (!column.sketch || pattern == nullptr) {
       spec["dimensions"].push_back(column.name);
       continue;

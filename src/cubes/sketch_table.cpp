@@ -11,7 +11,8 @@ void check_skills(const Place& engine, bool counts) {
   engine.require(engine.has("merge") == engine.has("read"), "an object with both merge and read, or neither");
   engine.for_each_field([&](const Place& field) {
     if (field.key == "write" || field.key == "merge" || field.key == "read") {
-      const std::string codes = format("1kK{}{}", counts || field.key == "write" ? "" : "2P", field.key == "read" ? "m" : "");
+      const std::string codes =
+          format("1kK{}{}", counts || field.key == "write" ? "" : "2P", field.key == "read" ? "m" : "");
       field.require(has_only_codes(field.text(), codes), format("SQL in which each $ is followed by one of {}", codes));
     } else if (field.key == "ingest" || field.key == "load") {
       field.require(field.value.is_object(), "an entry of a metricsSpec");
@@ -29,9 +30,11 @@ void check_sketch(const Place& sketch) {
   const double most = family->estimates == Estimate::DistinctCount ? 21 : 65'535;
   sketch.for_each_field([&](const Place& field) {
     if (field.key == "size" || field.key == "largestSize") {
-      field.require(field.value.is_number_integer() && field.count() >= 4 && field.count() <= most, format("an integer from 4 to {}", most));
+      field.require(field.value.is_number_integer() && field.count() >= 4 && field.count() <= most,
+                    format("an integer from 4 to {}", most));
     } else if (field.key == "engines") {
-      field.for_each_field([&](const Place& engine) { check_skills(engine, family->estimates == Estimate::DistinctCount); });
+      field.for_each_field(
+          [&](const Place& engine) { check_skills(engine, family->estimates == Estimate::DistinctCount); });
     } else if (field.key != "name" && field.key != "family" && field.key != "format" && field.key != "items") {
       field.fail_unknown({"name", "family", "format", "items", "size", "largestSize", "engines"});
     }
@@ -56,7 +59,8 @@ SketchTable::SketchTable(const std::vector<std::string>& extensions) {
 void SketchTable::extend(std::string_view text) {
   const Json document = parse_json(text);
   const Place root{document, "a table of sketches"};
-  if (root.has("version")) root.at("version").require(document["version"] == 1, "1, the format that this release reads");
+  if (root.has("version"))
+    root.at("version").require(document["version"] == 1, "1, the format that this release reads");
   const Place list = root.at("sketches");
   list.require(list.value.is_array(), "a list");
   for (const Json& patch : list.value) {
@@ -75,10 +79,16 @@ std::string SketchTable::to_json() const {
     sketch["error"] = describe_error(family_of(sketch), sketch["size"], 0.5);
     for (const auto& writer : sketch["engines"].items()) {
       for (const auto& reader : sketch["engines"].items()) {
-        if (!writer.value().contains("write") || (!reader.value().contains("merge") && !reader.value().contains("load"))) continue;
+        if (!writer.value().contains("write") ||
+            (!reader.value().contains("merge") && !reader.value().contains("load")))
+          continue;
         const bool was_run = writer.value()["evidence"] == "run" && reader.value()["evidence"] == "run";
-        matrix.push_back({{"writer", writer.key()}, {"reader", reader.key()}, {"sketch", sketch["name"]}, {"family", sketch["family"]},
-                          {"readable", reader.value().contains("read")}, {"evidence", was_run ? "run" : "documentation"}});
+        matrix.push_back({{"writer", writer.key()},
+                          {"reader", reader.key()},
+                          {"sketch", sketch["name"]},
+                          {"family", sketch["family"]},
+                          {"readable", reader.value().contains("read")},
+                          {"evidence", was_run ? "run" : "documentation"}});
       }
     }
   }
@@ -93,7 +103,8 @@ const Json* skill_of(const Json& sketch, std::string_view engine, const char* fi
 const Family& family_of(const Json& sketch) { return *find_family(sketch["family"].get_ref<const std::string&>()); }
 
 std::string with_code(std::string pattern, std::string_view code, std::string_view value) {
-  for (size_t at = 0; (at = pattern.find(code, at)) != std::string::npos; at += value.size()) pattern.replace(at, code.size(), value);
+  for (size_t at = 0; (at = pattern.find(code, at)) != std::string::npos; at += value.size())
+    pattern.replace(at, code.size(), value);
   return pattern;
 }
 

@@ -34,7 +34,11 @@ std::string ExprWriter::keys(List<SortKey> keys) {
 }
 
 std::string ExprWriter::bound(FrameEdge edge, const Expr* offset) {
-  return offset == nullptr ? std::string(name_of(edge)) : format("{} {}", text(*offset, Level::Atom), name_of(edge));
+  if (offset == nullptr) return std::string(name_of(edge));
+  // Some engines take a count of rows only as a bare literal.
+  const bool is_count = offset->op == Op::Literal && offset->type.is_integer();
+  return format("{} {}", is_count ? to_string(value_of(*offset), offset->type) : text(*offset, Level::Atom),
+                name_of(edge));
 }
 
 std::string ExprWriter::call_suffix(const Call& call, std::optional<Columns> partition) {

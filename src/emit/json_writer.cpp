@@ -1,16 +1,44 @@
 #include "emit/json_writer.h"
 
+#include <algorithm>
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
 
 namespace tufa::core {
 
-void JsonWriter::text(std::string_view text) {
-  start() += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+void JsonWriter::grow(size_t bytes) {
+  constexpr size_t smallest = 4000;
+  const size_t used = end_ - out_.data();
+  out_.resize(std::max(2 * used + bytes, smallest));
+  end_ = out_.data() + used;
+  limit_ = out_.data() + out_.size();
 }
 
-void JsonWriter::number(int64_t value) { start() += std::to_string(value); }
-void JsonWriter::real(double value) { start() += format("{:.4g}", value); }
+void JsonWriter::raw(std::string_view json) { end_ = std::ranges::copy(json, start(json.size())).out; }
+
+void JsonWriter::word(std::string_view text) {
+  char* out = start(text.size() + 2);
+  *out++ = '"';
+  out = std::ranges::copy(text, out).out;
+  *out = '"';
+  end_ = out + 1;
+}
+
+// Nearly all text is printable ASCII, and stands for itself.
+void JsonWriter::text(std::string_view text) {
+  const auto is_plain = [](char c) { return static_cast<signed char>(c) >= ' ' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return word(text);
+  raw(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void JsonWriter::number(int64_t value) {
+  constexpr size_t longest = 20;
+  char* out = start(longest);
+  end_ = std::to_chars(out, out + longest, value).ptr;
+}
+
+void JsonWriter::real(double value) { raw(format("{:.4g}", value)); }
 
 }  // namespace tufa::core

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -10,18 +11,22 @@ namespace tufa::core {
 class JsonWriter {
  public:
   // A key or a word is one of tufa's own, and needs no escaping.
-  JsonWriter& key(std::string_view name) {
-    word(name);
-    out_ += ':';
+  [[gnu::always_inline]] JsonWriter& key(std::string_view name) {
+    char* out = start(name.size() + 3);
+    *out++ = '"';
+    std::memcpy(out, name.data(), name.size());
+    end_ = out + name.size();
+    *end_++ = '"';
+    *end_++ = ':';
     needs_comma_ = false;
     return *this;
   }
-  void word(std::string_view text) { start().append("\"").append(text) += '"'; }
+  void word(std::string_view text);
   void text(std::string_view text);
   void number(int64_t value);
   void real(double value);
-  void boolean(bool value) { start() += value ? "true" : "false"; }
-  void null() { start() += "null"; }
+  void boolean(bool value) { raw(value ? "true" : "false"); }
+  void null() { raw("null"); }
 
   template <class Fields>
   void object(Fields&& write_fields) {
@@ -41,24 +46,39 @@ class JsonWriter {
     array(items, [&](const auto& item) { object([&] { write_fields(item); }); });
   }
 
-  std::string finish() { return std::move(out_); }
+  std::string finish() {
+    out_.resize(end_ - out_.data());
+    return std::move(out_);
+  }
 
  private:
-  std::string& start() {
-    if (needs_comma_) out_ += ',';
+  void grow(size_t bytes);
+  void raw(std::string_view json);
+
+  // Writes any comma, and gives room for so many bytes. The caller moves `end_`.
+  [[gnu::always_inline]] char* start(size_t bytes) {
+    if (static_cast<size_t>(limit_ - end_) <= bytes) grow(bytes + 1);
+    char* out = end_;
+    *out = ',';
+    out += needs_comma_ ? 1 : 0;
     needs_comma_ = true;
-    return out_;
+    return out;
   }
   void open(char bracket) {
-    start() += bracket;
+    char* out = start(1);
+    *out = bracket;
+    end_ = out + 1;
     needs_comma_ = false;
   }
   void close(char bracket) {
-    out_ += bracket;
+    needs_comma_ = false;
+    open(bracket);
     needs_comma_ = true;
   }
 
-  std::string out_;
+  std::string out_;  // Written up to `end_`.
+  char* end_ = out_.data();
+  char* limit_ = end_;
   bool needs_comma_ = false;
 };
 

@@ -9,7 +9,35 @@
 namespace tufa::core {
 namespace {
 
-using Counts = std::unordered_map<Name, uint32_t, NameHash>;
+// A count for each name, in the arena.
+class Counts {
+ public:
+  explicit Counts(size_t names) : slots_(std::bit_ceil(2 * names + 1), nullptr) {}
+
+  uint32_t& operator[](const Name& name) {
+    size_t i = (name.hash * 0x9E3779B1U) >> 8;
+    for (;; ++i) {
+      Entry*& entry = slots_[i & (slots_.size() - 1)];
+      if (entry == nullptr) return (entry = make<Entry>(Entry{name}))->count;
+      if (entry->name == name) return entry->count;
+    }
+  }
+
+ private:
+  struct Entry {
+    Name name;
+    uint32_t count = 0;
+  };
+
+  Vec<Entry*> slots_;
+};
+
+std::string_view joined(std::string_view first, char separator, std::string_view second) {
+  char* text = allocate<char>(first.size() + 1 + second.size());
+  *std::ranges::copy(first, text).out = separator;
+  std::ranges::copy(second, text + first.size() + 1);
+  return {text, first.size() + 1 + second.size()};
+}
 
 template <class Enum>
 std::string_view pick(Enum value, std::initializer_list<std::string_view> names) {
@@ -38,30 +66,39 @@ Labels::Labels(const Query& query, Of which) {
   labels_.reserve(query.column_count());
   for (ColumnId id = 0; id < query.column_count(); ++id) labels_.push_back(query.column(id).name);
   const Columns columns = columns_in_plan(query, which);
-  Counts wanted(columns.size());
-  for (const ColumnId id : columns) ++wanted[Name(labels_[id])];
-  Counts taken(columns.size());
+  // Each column brings up to three names: its own, a qualified one and a numbered one.
+  Counts wanted(3 * columns.size());
+  Vec<const uint32_t*> rivals;
+  rivals.reserve(columns.size());
+  for (const ColumnId id : columns) rivals.push_back(&++wanted[Name(labels_[id])]);
+  Counts taken(3 * columns.size());
+  const uint32_t* const* next_rivals = rivals.begin();
   for (const ColumnId id : columns) {
     const Column& column = query.column(id);
-    const bool qualifies = wanted[Name(column.name)] > 1 && !column.qualifier.empty();
-    const std::string_view stem = qualifies ? keep(format("{}.{}", column.qualifier, column.name)) : column.name;
+    const bool qualifies = **next_rivals++ > 1 && !column.qualifier.empty();
+    const std::string_view stem = qualifies ? joined(column.qualifier, '.', column.name) : column.name;
     uint32_t& uses = taken[Name(stem)];
     labels_[id] = stem;
     while (++uses > 1) {
-      labels_[id] = keep(format("{}_{}", stem, uses));
-      if (!wanted.contains(Name(labels_[id])) && taken.emplace(Name(labels_[id]), 1).second) break;
+      labels_[id] = joined(stem, '_', std::to_string(uses));
+      const Name numbered(labels_[id]);
+      if (wanted[numbered] != 0 || taken[numbered] != 0) continue;
+      taken[numbered] = 1;
+      break;
     }
   }
 }
 
 List<Edge> edges_into(const Stage& stage, const Query& query) {
   Vec<Edge> edges;
+  // Only a shared stage is read more than once.
   std::unordered_map<const Stage*, uint32_t> reads;
+  const std::string_view prefix = query.edge_prefix.substr(0, query.edge_prefix.size() - 1);
   for_each_node(*stage.root, mask_of(Kind::Receive), [&](const Node& node) {
     const auto& receive = node.to<Receive>();
-    const uint32_t read = ++reads[receive.from];
-    edges.push_back({&receive, keep(read == 1 ? format("{}{}", query.edge_prefix, receive.from->id)
-                                              : format("{}{}_{}", query.edge_prefix, receive.from->id, read))});
+    const uint32_t read = receive.from->shared_name.empty() ? 1 : ++reads[receive.from];
+    const std::string_view name = joined(prefix, query.edge_prefix.back(), std::to_string(receive.from->id));
+    edges.push_back({&receive, read == 1 ? name : joined(name, '_', std::to_string(read))});
   });
   return edges.list();
 }

@@ -23,7 +23,7 @@ struct Select {
   std::string limit;
   std::vector<ColumnId> columns;
   std::optional<ColumnSet> totals;  // Where only an aggregate in the select list makes it one row: their columns.
-  ColumnSet computed;  // Whose text is an expression, not a name.
+  ColumnSet computed;               // Whose text is an expression, not a name.
 
   bool is_plain() const { return group_by.empty() && !totals && order_by.empty() && limit.empty() && computed.empty(); }
 };
@@ -35,7 +35,8 @@ bool is_simple_name(std::string_view name) {
 
 class SqlWriter {
  public:
-  SqlWriter(const PlanView& plan, const Labels& labels, Target target, DuckDbWriter::Sketches sketches = DuckDbWriter::Sketches::Exact)
+  SqlWriter(const PlanView& plan, const Labels& labels, Target target,
+            DuckDbWriter::Sketches sketches = DuckDbWriter::Sketches::Exact)
       : query_(plan.query), labels_(labels), target_(target) {
     if (target == Target::DuckDb) {
       exprs_ = std::make_unique<DuckDbWriter>(plan.query, plan.values, column_text_, sketches);
@@ -55,7 +56,8 @@ class SqlWriter {
     const bool runs_once = target_ == Target::DuckDb || target_ == Target::Postgres;
     for_each_node(*shared.root, runs_once || shared.readers < 2 ? 0 : shared.root->kinds, [&](const Node& node) {
       if (node.kind == Kind::Sort || is_volatile(node))
-        exprs_->cannot_say("a subquery that is read twice and has a LIMIT or a volatile call", "the engine would run it twice, perhaps to different rows");
+        exprs_->cannot_say("a subquery that is read twice and has a LIMIT or a volatile call",
+                           "the engine would run it twice, perhaps to different rows");
     });
     return format("{}({})", runs_once ? "MATERIALIZED " : "", statement(*shared.root, shared.columns));
   }
@@ -113,7 +115,8 @@ class SqlWriter {
                                                                        {" ORDER BY ", &select.order_by},
                                                                        {"", &select.limit}};
     for (const auto& [keyword, text] : clauses) {
-      if (text == &select.group_by && select.totals && !select.totals->intersects(ColumnSet(columns))) sql += " HAVING count(*) >= 0";
+      if (text == &select.group_by && select.totals && !select.totals->intersects(ColumnSet(columns)))
+        sql += " HAVING count(*) >= 0";
       if (!text->empty()) sql.append(keyword).append(*text);
     }
     return sql;
@@ -157,14 +160,15 @@ class SqlWriter {
       const auto row_sql = [&](Exprs row) { return format("({})", row.empty() ? "1" : exprs_->list(row)); };
       read_labelled(select, format("(VALUES {})", join(values.rows, ", ", row_sql)), values.columns, values.columns);
       if (!values.columns.empty())
-        select.from += format("({})", join(values.columns, ", ", [&](ColumnId id) { return quoted_name(label(id), target_); }));
+        select.from +=
+            format("({})", join(values.columns, ", ", [&](ColumnId id) { return quoted_name(label(id), target_); }));
     }
   }
 
   [[gnu::noinline]] void read_leaf(Select& select, const Node& node) {
     if (const auto* scan = node.as<Scan>()) {
-      read(select, join(scan->table->path, ".", [&](const Name& part) { return stored_name(part, target_); }), scan->columns,
-           [&](size_t i) {
+      read(select, join(scan->table->path, ".", [&](const Name& part) { return stored_name(part, target_); }),
+           scan->columns, [&](size_t i) {
              const Name& name = scan->table->columns[scan->ordinals[i]].name;
              return target_ == Target::Postgres && name.is_bare ? keep(lower(name.text)) : name.text;
            });
@@ -193,16 +197,19 @@ class SqlWriter {
 
   void add_exists(Select& left, Select& right, const Join& join) {
     if (target_ != Target::Druid) {
-      left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.type == JoinType::Anti ? "NOT " : "", right.from, exprs_->conjunction(join.conjuncts));
+      left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.type == JoinType::Anti ? "NOT " : "", right.from,
+                          exprs_->conjunction(join.conjuncts));
       return;
     }
     // Druid has no correlated subqueries.
     const Expr* test = join.conjuncts.size() == 1 && join.conjuncts[0]->op == Op::Equal ? join.conjuncts[0] : nullptr;
     const ColumnSet inner(right.columns);
     const size_t side = test != nullptr && test->arg(0).columns.subset_of(inner) ? 0 : 1;
-    if (join.type == JoinType::Anti || test == nullptr || !test->arg(side).columns.subset_of(inner) || test->arg(1 - side).columns.intersects(inner))
+    if (join.type == JoinType::Anti || test == nullptr || !test->arg(side).columns.subset_of(inner) ||
+        test->arg(1 - side).columns.intersects(inner))
       exprs_->cannot_say("NOT EXISTS, NOT IN, or EXISTS on more than one equality");
-    left.where = format("({}) IN (SELECT {} FROM {})", exprs_->text(test->arg(1 - side)), exprs_->text(test->arg(side)), right.from);
+    left.where = format("({}) IN (SELECT {} FROM {})", exprs_->text(test->arg(1 - side)), exprs_->text(test->arg(side)),
+                        right.from);
   }
 
   [[gnu::noinline]] void add_join(Select& left, Select& right, const Join& join, const ColumnSet& needed) {
@@ -212,10 +219,14 @@ class SqlWriter {
     if (join.type >= JoinType::Semi && target_ > Target::Spark) return add_exists(left, right, join);
     const auto is_equality = [&](const Expr* each) {
       const ColumnSet ours(left.columns);
-      const auto is_side = [&](size_t i, bool on_left) { return on_left ? each->arg(i).columns.subset_of(ours) : !each->arg(i).columns.intersects(ours); };
-      return each->op == Op::Equal && ((is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true)));
+      const auto is_side = [&](size_t i, bool on_left) {
+        return on_left ? each->arg(i).columns.subset_of(ours) : !each->arg(i).columns.intersects(ours);
+      };
+      return each->op == Op::Equal &&
+             ((is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true)));
     };
-    if (target_ == Target::Postgres && join.type == JoinType::Full && !join.conjuncts.empty() && std::ranges::none_of(join.conjuncts, is_equality))
+    if (target_ == Target::Postgres && join.type == JoinType::Full && !join.conjuncts.empty() &&
+        std::ranges::none_of(join.conjuncts, is_equality))
       exprs_->cannot_say("a FULL JOIN without an equality");
     const bool crosses = join.type == JoinType::Inner && join.conjuncts.empty();
     left.from += format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.type),
@@ -235,7 +246,9 @@ class SqlWriter {
       return !was_key;
     });
     if (!aggregate.sets.empty()) {
-      select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](const ColumnSet& set) { return "(" + listed(set.list()) + ")"; }));
+      select.group_by =
+          format("GROUPING SETS ({})",
+                 join(aggregate.sets, ", ", [&](const ColumnSet& set) { return "(" + listed(set.list()) + ")"; }));
     } else if (!keys.empty() || target_ == Target::DuckDb) {
       select.group_by = keys.empty() ? "()" : listed(keys.list());
     } else {
@@ -244,10 +257,12 @@ class SqlWriter {
     select.columns.assign(keys.begin(), keys.end());
     // A call may have the id of a column that the next one reads.
     std::vector<std::string> texts;
-    for (const Call& call : calls) texts.push_back(call.is_grouping() && aggregate.sets.empty() ? "CAST(0 AS BIGINT)" : exprs_->call(call));
+    for (const Call& call : calls)
+      texts.push_back(call.is_grouping() && aggregate.sets.empty() ? "CAST(0 AS BIGINT)" : exprs_->call(call));
     for (size_t i = 0; i < calls.size(); ++i) compute(select, calls[i].output, std::move(texts[i]));
     if (select.totals) select.totals = select.computed;
-    if (target_ == Target::Spark && !aggregate.sets.empty() && aggregate.has_empty_set()) add_row_for_no_input(select, aggregate);
+    if (target_ == Target::Spark && !aggregate.sets.empty() && aggregate.has_empty_set())
+      add_row_for_no_input(select, aggregate);
   }
 
   // Over no rows, Spark leaves out the row of the empty grouping set. An outer join puts one of NULLs in its place.
@@ -265,9 +280,12 @@ class SqlWriter {
 
   void add_lateral_unnest(Select& select, const Unnest& unnest, const ColumnSet& needed) {
     const bool is_standard = target_ == Target::Trino || target_ == Target::Postgres;
-    if (!is_standard && (unnest.items.size() > 1 || (unnest.ordinality && target_ != Target::Spark))) exprs_->cannot_say("UNNEST of several arrays, or with ordinality");
+    if (!is_standard && (unnest.items.size() > 1 || (unnest.ordinality && target_ != Target::Spark)))
+      exprs_->cannot_say("UNNEST of several arrays, or with ordinality");
     if (select.from.empty()) wrap(select, needed);
-    const std::string arrays = join(unnest.items, ", ", [&](const Computed& item) { return exprs_->type_name(item.value->type), exprs_->text(*item.value); });
+    const std::string arrays = join(unnest.items, ", ", [&](const Computed& item) {
+      return exprs_->type_name(item.value->type), exprs_->text(*item.value);
+    });
     const std::string alias = format("t{}", ++aliases_);
     std::vector<std::string> names;
     if (target_ == Target::Spark) names.emplace_back("place");
@@ -275,10 +293,12 @@ class SqlWriter {
       names.push_back(format("item{}", names.size()));
       compute(select, item.id, format("{}.{}", alias, names.back()));
     }
-    if (unnest.ordinality) compute(select, *unnest.ordinality, is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
+    if (unnest.ordinality)
+      compute(select, *unnest.ordinality,
+              is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
     if (unnest.ordinality && is_standard) names.emplace_back("place");
-    select.from += format(" CROSS JOIN {}({}){} AS {}({})", target_ == Target::Spark ? "LATERAL posexplode" : "UNNEST", arrays,
-                          unnest.ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
+    select.from += format(" CROSS JOIN {}({}){} AS {}({})", target_ == Target::Spark ? "LATERAL posexplode" : "UNNEST",
+                          arrays, unnest.ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
   }
 
   // In a select list, DuckDB's unnest calls advance together and pad the shorter arrays.
@@ -298,7 +318,9 @@ class SqlWriter {
     if (const auto* limited = node.as<Sort>()) {
       sort(select, limited->keys, below);
       if (limited->limit != nullptr) select.limit = " LIMIT " + exprs_->count(*limited->limit);
-      if (limited->offset != nullptr) select.limit.insert(target_ == Target::Trino ? 0 : select.limit.size(), " OFFSET " + exprs_->count(*limited->offset));
+      if (limited->offset != nullptr)
+        select.limit.insert(target_ == Target::Trino ? 0 : select.limit.size(),
+                            " OFFSET " + exprs_->count(*limited->offset));
       return;
     }
     if (const auto* project = node.as<Project>()) {
@@ -358,9 +380,14 @@ std::string query_sql(const PlanView& plan, Target target, std::string_view lead
   }
   sql.append(sql.empty() ? "" : " ").append(writer.result(*plan.query.root));
   // By default, Druid approximates distinct counts and top rows, and Pinot takes NULL for a value.
-  const std::string_view settings = target == Target::Druid ? "SET useApproximateCountDistinct = FALSE; SET useApproximateTopN = FALSE; "
-                                    : target == Target::Pinot ? "SET useMultistageEngine = true; SET enableNullHandling = true; " : "";
-  const std::string note = writer.replaced_a_sketch() ? format("/* {} lacks this query's sketches: their exact answers stand in. */ ", name_of(target)) : "";
+  const std::string_view settings =
+      target == Target::Druid   ? "SET useApproximateCountDistinct = FALSE; SET useApproximateTopN = FALSE; "
+      : target == Target::Pinot ? "SET useMultistageEngine = true; SET enableNullHandling = true; "
+                                : "";
+  const std::string note =
+      writer.replaced_a_sketch()
+          ? format("/* {} lacks this query's sketches: their exact answers stand in. */ ", name_of(target))
+          : "";
   return format("{}{}{}{}", note, settings, lead, sql);
 }
 

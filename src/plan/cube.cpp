@@ -6,14 +6,16 @@ namespace tufa::core {
 
 List<Component> components_of(const Call& call) {
   const Decomposition* decomposition = call.function->intermediate.decomposition;
-  const bool is_plain = decomposition != nullptr && (!call.distinct || call.function->ignores_duplicates) && call.function->name != "COUNTMV";
+  const bool is_plain = decomposition != nullptr && (!call.distinct || call.function->ignores_duplicates) &&
+                        call.function->name != "COUNTMV";
   return is_plain ? decomposition->components : List<Component>();
 }
 
 std::pair<Call, Type> component_call(const Call& call, const Component& component, Type result) {
   const Type type = component.type(call.args.empty() ? Type() : call.args[0]->type, result);
   // A lone component is the call itself, over a part of the rows.
-  if (components_of(call).size() == 1) return {{.function = call.function, .args = call.args, .filter = call.filter}, result};
+  if (components_of(call).size() == 1)
+    return {{.function = call.function, .args = call.args, .filter = call.filter}, result};
   Call part{.function = &builtin(component.accumulate), .args = call.args, .filter = call.filter};
   if (component.operands == "$1, $1") part.args = keep({call.args[0], call.args[0]});
   if (component.accumulate == "SUM" && type.is(TypeId::Decimal) && call.args[0]->type.is_integer())

@@ -71,11 +71,17 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   Query& query = *make<Query>(plan->requested.options);
   const Scanned& statement = plan->request.statement;
   query.literals = Literals(statement.literals.list(), mode.records_guards);
+  const auto passed = [&](std::string_view step) {
+    if (mode.observer != nullptr) mode.observer->passed(step);
+  };
+  passed("SCAN");
   const Parsed parsed = parse_query(statement, plan->request.first_token, 0, query.options.nesting);
+  passed("PARSE");
   bind(parsed, *catalog, query);
   check_single_stage(query, false, parsed.query->span);
   apply_table_setting(query);
   if (!catalog->cubes.empty()) bind_cubes(*catalog, query);
+  passed("BIND");
   optimize(query, rules, mode.last_phase, mode.observer);
   check_single_stage(query, !query.stages.empty(), parsed.query->span);
   if (query.options.require_bounded_memory) require_bounded_memory(query);

@@ -47,7 +47,8 @@ std::vector<std::string> Plan::warnings() const {
 
 Result<std::string> Plan::to_json(std::optional<Dialect> stage_sql) const {
   return render(*plan_, [&](const core::PlanView& view) {
-    if (stage_sql.value_or(Dialect::DuckDb) != Dialect::DuckDb) core::refuse({}, "SQL for each stage in another dialect than DuckDB's");
+    if (stage_sql.value_or(Dialect::DuckDb) != Dialect::DuckDb)
+      core::refuse({}, "SQL for each stage in another dialect than DuckDB's");
     return core::plan_json(view, stage_sql.has_value());
   });
 }
@@ -60,7 +61,8 @@ Result<physical::Plan> Plan::to_physical(std::optional<Dialect> stage_sql) const
 Result<std::string> Plan::to_text() const { return render(*plan_, core::plan_text); }
 
 Result<std::string> Plan::to_sql(Dialect dialect) const {
-  return render(*plan_, [&](const core::PlanView& view) { return core::query_sql(view, static_cast<core::Target>(dialect)); });
+  return render(*plan_,
+                [&](const core::PlanView& view) { return core::query_sql(view, static_cast<core::Target>(dialect)); });
 }
 
 Result<Dialect> dialect_named(std::string_view name) {
@@ -68,7 +70,8 @@ Result<Dialect> dialect_named(std::string_view name) {
     for (size_t i = 0; i < core::target_names.size(); ++i) {
       if (core::equal_ignoring_case(name, core::target_names[i])) return static_cast<Dialect>(i);
     }
-    core::fail(core::Code::BadSetting, {}, core::format("unknown dialect {}", core::excerpt(name)), "the dialects are " + core::join(core::target_names, ", "));
+    core::fail(core::Code::BadSetting, {}, core::format("unknown dialect {}", core::excerpt(name)),
+               "the dialects are " + core::join(core::target_names, ", "));
   });
 }
 

@@ -8,6 +8,7 @@
 #include "planner/access.h"
 #include "planner/engine.h"
 #include "planner/explain.h"
+#include "planner/profile.h"
 #include "planner/user_rules.h"
 
 namespace tufa {
@@ -55,6 +56,11 @@ Result<Plan> Planner::plan(std::string_view sql) const { return engine_->plan(sq
 Result<Explanation> Planner::explain(std::string_view sql, const ExplainOptions& options) const {
   const auto snapshot = engine_->snapshot();
   return core::guarded(sql, [&] { return core::explain(sql, options, *snapshot); });
+}
+
+Result<std::vector<StepTime>> Planner::profile(std::string_view sql) const {
+  const auto snapshot = engine_->snapshot();
+  return core::guarded(sql, [&] { return core::profile(sql, *snapshot); });
 }
 
 Result<Template> Planner::normalize(std::string_view sql) const {

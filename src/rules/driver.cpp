@@ -84,6 +84,7 @@ class PhaseRun {
 
   [[gnu::noinline]] void report(bool fired, const Node* result) {
     const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start_;
+    observer_->tried(*cx_.rule, phase_, elapsed.count());
     if (!fired && !cx_.declined.empty()) observer_->declined(*cx_.rule, phase_, cx_.declined);
     if (!fired) return;
     for (size_t i = ancestors_.size(); result != nullptr && i-- > 0;) {
@@ -244,7 +245,10 @@ void optimize(Query& query, const RuleSet& rules, std::optional<Phase> last, Rul
   if (observer != nullptr) observer->started(query);
   if (query.options.validate) validate(query, "binding");
   for (size_t phase = 0; last && phase <= static_cast<size_t>(*last); ++phase) {
-    PhaseRun(query, rules, static_cast<Phase>(phase), skipped, observer).run();
+    PhaseRun(query, rules, static_cast<Phase>(phase), skipped,
+             observer != nullptr && observer->watches_rules ? observer : nullptr)
+        .run();
+    if (observer != nullptr) observer->passed(name_of(static_cast<Phase>(phase)));
     if (query.options.validate) validate(query, name_of(static_cast<Phase>(phase)));
   }
   if (observer != nullptr) observer->finished(query);

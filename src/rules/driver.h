@@ -40,11 +40,17 @@ class RuleSet {
 class RuleObserver {
  public:
   virtual ~RuleObserver() = default;
-  virtual void started(Query& query) = 0;
-  virtual void finished(Query& query) = 0;
+  virtual void started(Query& /*query*/) {}
+  virtual void finished(Query& /*query*/) {}
+  // At the end of scanning, parsing, binding and each phase.
+  virtual void passed(std::string_view /*step*/) {}
+
+  // Watching each rule slows them, so an observer may do without the calls below.
+  bool watches_rules = true;
+  virtual void tried(const Rule& /*rule*/, Phase /*phase*/, double /*micros*/) {}
   // `query` has the whole plan as it now stands.
-  virtual void fired(const Rule& rule, Phase phase, double micros, Query& query) = 0;
-  virtual void declined(const Rule& rule, Phase phase, std::string_view reason) = 0;
+  virtual void fired(const Rule& /*rule*/, Phase /*phase*/, double /*micros*/, Query& /*query*/) {}
+  virtual void declined(const Rule& /*rule*/, Phase /*phase*/, std::string_view /*reason*/) {}
 };
 
 // Runs the phases up to and including `last`, if there is one, each until no rule fires.

@@ -58,7 +58,9 @@ def test_a_cube_gives_the_rows_of_the_facts(built, fits, items, rest):
     assert plans([sql], *fragment)[0]["resultSchema"] == plans([sql])[0]["resultSchema"]
 
 
-@pytest.mark.parametrize("facts", [FACTS, f"{FACTS} WHERE id < 3", "FROM trips WHERE id < 9", FACTS.replace("LEFT", "") + " WHERE id < 9"])
+@pytest.mark.parametrize(
+    "facts", [FACTS, f"{FACTS} WHERE id < 3", "FROM trips WHERE id < 9", FACTS.replace("LEFT", "") + " WHERE id < 9"]
+)
 def test_other_facts_are_not_answered_even_from_the_cache(built, facts):
     queries = [f"SELECT COUNT(*) {FACTS} WHERE id < 9", f"SELECT COUNT(*) {facts}"]
     answers = rewrites(queries, *built[1], "--set", "query.plan.cache.enabled=true")
@@ -83,7 +85,10 @@ def test_a_tail_gets_a_larger_sketch_which_the_median_shares():
     assert [metric["size"] for metric in cube["metrics"][3:]] == [200, 800]
     assert "p99 may lie anywhere from p98.65 to p99.35" in cube["metrics"][4]["warnings"][0]
     assert cube["build"][0].count("kll_sketch_agg_double") == 1
-    assert "poor for the tail" in design("spark", "spark", sql=SALES.replace("0.99", "0.9999"))["metrics"][4]["warnings"][0]
+    assert (
+        "poor for the tail"
+        in design("spark", "spark", sql=SALES.replace("0.99", "0.9999"))["metrics"][4]["warnings"][0]
+    )
 
 
 def test_druid_is_told_to_hash_utf8():
@@ -92,18 +97,29 @@ def test_druid_is_told_to_hash_utf8():
 
 
 def test_a_users_choice_wins_or_is_refused():
-    assert [way[1] for way in ways(design("trino", "trino", flags=["--sketch", "qdigest", "--sketch", "P99=T-Digest"]))] == ["HLL", "q-digest", "t-digest"]
+    assert [
+        way[1] for way in ways(design("trino", "trino", flags=["--sketch", "qdigest", "--sketch", "P99=T-Digest"]))
+    ] == ["HLL", "q-digest", "t-digest"]
     assert "native queries" in design("spark", "druid", flags=["--sketch", "kll"])["metrics"][3]["warnings"][0]
-    for wish, cause in [("kll", "spark writes no kll sketch"), ("p50=hll", "no such metric named p50"), ("ddsketch", "unknown sketch")]:
+    for wish, cause in [
+        ("kll", "spark writes no kll sketch"),
+        ("p50=hll", "no such metric named p50"),
+        ("ddsketch", "unknown sketch"),
+    ]:
         assert cause in design("spark", "trino", flags=["--sketch", wish])["error"]["message"]
 
 
 def test_a_file_extends_the_table_of_sketches(tmp_path):
     skills = {"evidence": "documentation", "merge": "kll_merge($1)", "read": "kll_quantile($m, $2)"}
     file = tmp_path / "more.json"
-    file.write_text("\ufeff// A plugin.\r\n" + json.dumps({"sketches": [{"name": "datasketches-kll", "engines": {"trino": skills}}]}))
+    file.write_text(
+        "\ufeff// A plugin.\r\n"
+        + json.dumps({"sketches": [{"name": "datasketches-kll", "engines": {"trino": skills}}]})
+    )
     assert ways(design("spark", "trino", flags=["--sketch-table", file]))[1] == ("pre-aggregated", "KLL")
-    assert ["spark", "trino", "KLL", "(documentation)"] in [line.split() for line in tufa("sketches", "--sketch-table", file).stdout.splitlines()]
+    assert ["spark", "trino", "KLL", "(documentation)"] in [
+        line.split() for line in tufa("sketches", "--sketch-table", file).stdout.splitlines()
+    ]
     file.write_text(file.read_text().replace("$2", "$7"))
     done = tufa("sketches", "--sketch-table", file)
     assert (done.returncode, "engines.trino.read must be" in done.stderr) == (2, True)
@@ -123,6 +139,8 @@ def test_what_is_no_cube_is_refused(sql, cause):
 
 
 def test_a_cube_that_no_longer_binds_is_a_warning(tmp_path):
-    (tmp_path / "cube.json").write_text((HERE.parent / "formats/cube-1.json").read_text().replace("SUM(total)", "SUM(gone)"))
+    (tmp_path / "cube.json").write_text(
+        (HERE.parent / "formats/cube-1.json").read_text().replace("SUM(total)", "SUM(gone)")
+    )
     done = tufa("explain", *SHOP, "--catalog", tmp_path / "cube.json", "-e", "SELECT COUNT(*) FROM orders")
     assert "the cube sales_hourly is left out: unknown column gone" in done.stdout

@@ -13,11 +13,13 @@ void DialectWriter::cannot_say(std::string_view what, std::string_view hint) con
 
 std::string DialectWriter::count(const Expr& expr) {
   if (expr.op != Op::Literal) return text(expr, Level::Atom);
-  if (target != Target::DuckDb && target != Target::Postgres && value_of(expr).exact > INT32_MAX) cannot_say("a LIMIT or OFFSET of more than 31 bits");
+  if (target != Target::DuckDb && target != Target::Postgres && value_of(expr).exact > INT32_MAX)
+    cannot_say("a LIMIT or OFFSET of more than 31 bits");
   return to_string(value_of(expr), expr.type);
 }
 
-std::string DialectWriter::expand(std::string_view pattern, const Function* function, Exprs args, Type result, const Parts& parts) {
+std::string DialectWriter::expand(std::string_view pattern, const Function* function, Exprs args, Type result,
+                                  const Parts& parts) {
   std::string sql;
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '$') {
@@ -44,7 +46,8 @@ std::string DialectWriter::expand(std::string_view pattern, const Function* func
 
 std::string quoted_name(std::string_view name, Target target) {
   if (target != Target::Spark) return quote(name, '"');
-  if (name.find("${") != std::string_view::npos) refuse_in(target, format("the name {}", excerpt(name)), "Spark would take ${ for a variable");
+  if (name.find("${") != std::string_view::npos)
+    refuse_in(target, format("the name {}", excerpt(name)), "Spark would take ${ for a variable");
   return quote(name, '`');
 }
 

@@ -31,7 +31,9 @@ class DialectWriter : public ExprWriter {
   };
 
   std::string expand(std::string_view pattern, const Function* function, Exprs args, Type result, const Parts& parts);
-  std::string expand(std::string_view pattern, const Expr& expr) { return expand(pattern, expr.function, expr.args, expr.type, {}); }
+  std::string expand(std::string_view pattern, const Expr& expr) {
+    return expand(pattern, expr.function, expr.args, expr.type, {});
+  }
   // `function` is null for an operator.
   virtual std::string argument(const Expr& arg, Level level, const Function* function) = 0;
   bool states_null_order() const override { return true; }

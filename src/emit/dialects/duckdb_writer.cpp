@@ -89,16 +89,10 @@ void DuckDbWriter::write_operator(const Expr& expr) {
   switch (expr.op) {
     case Op::Cast: return write_cast(expr);
     case Op::Row: return write_row(expr);
-    case Op::Call:
-      out_ +=
-          expand(pattern_of(*expr.function, expr.args, AggregateStep::Whole), expr);
-      return;
-    case Op::Subscript:
-      out_ += expand("list_extract($1, CAST($2 AS BIGINT))", expr);
-      return;
+    case Op::Call: out_ += expand(pattern_of(*expr.function, expr.args, AggregateStep::Whole), expr); return;
+    case Op::Subscript: out_ += expand("list_extract($1, CAST($2 AS BIGINT))", expr); return;
     case Op::SingleRow:
-      out_ += expand("CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END",
-                     expr);
+      out_ += expand("CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END", expr);
       return;
     default: break;
   }
@@ -164,8 +158,10 @@ std::string DuckDbWriter::call(const Call& call, std::optional<Columns> partitio
 
 // A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.
 std::string DuckDbWriter::argument(const Expr& arg, Level level, const Function* function) {
-  const bool takes_counts = function != nullptr && function->kind != Function::Kind::Aggregate && function->signature.find_first_of("iL") != std::string_view::npos;
-  return takes_counts && arg.type.is(TypeId::BigInt) && !arg.is_constant() ? format("CAST({} AS BIGINT)", text(arg)) : text(arg, level);
+  const bool takes_counts = function != nullptr && function->kind != Function::Kind::Aggregate &&
+                            function->signature.find_first_of("iL") != std::string_view::npos;
+  return takes_counts && arg.type.is(TypeId::BigInt) && !arg.is_constant() ? format("CAST({} AS BIGINT)", text(arg))
+                                                                           : text(arg, level);
 }
 
 }  // namespace tufa::core

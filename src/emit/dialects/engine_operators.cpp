@@ -7,11 +7,13 @@ namespace tufa::core {
 namespace {
 
 std::string_view cast_variant(Type from, Type to) {
-  if (to.is_integer() && from.is_number() && !from.is_integer()) return from.is_exact() ? "decimal to integer" : "floating to integer";
+  if (to.is_integer() && from.is_number() && !from.is_integer())
+    return from.is_exact() ? "decimal to integer" : "floating to integer";
   if (from.is(TypeId::Boolean) && to.is_number()) return "boolean to number";
   if (from.is_number() && to.is(TypeId::Boolean)) return "number to boolean";
   if (to.id != TypeId::Varchar || from.id == TypeId::Varchar || from.is(TypeId::Null)) return "";
-  if (from.is(TypeId::Timestamp) || from.is(TypeId::Boolean)) return from.is(TypeId::Boolean) ? "boolean to text" : "timestamp to text";
+  if (from.is(TypeId::Timestamp) || from.is(TypeId::Boolean))
+    return from.is(TypeId::Boolean) ? "boolean to text" : "timestamp to text";
   return from.is_exact() || from.is(TypeId::Date) ? "" : "other to text";
 }
 
@@ -30,9 +32,11 @@ std::string like_as_regex(std::string_view pattern, bool ignores_case) {
 std::string EngineWriter::cast_sql(const Expr& expr) {
   const Expr* value = expr.args[0];
   if (value->type.is(TypeId::Null)) return text(*make_null(expr.type));
-  if (value->type.is_array() && !cast_variant(value->type.element(), expr.type.element()).empty()) cannot_say(format("a cast to {}", to_string(expr.type)));
+  if (value->type.is_array() && !cast_variant(value->type.element(), expr.type.element()).empty())
+    cannot_say(format("a cast to {}", to_string(expr.type)));
   // The engine may have computed it with other digits after the point, which text would show.
-  if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar)) value = make_expr(Op::Cast, value->type, {value});
+  if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar))
+    value = make_expr(Op::Cast, value->type, {value});
   const std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
   if (!expr.type.is(TypeId::Varchar) || expr.type.length == 0) return sql;
   return format("{}({}, 1, {})", target >= Target::Druid ? "substring" : "substr", sql, expr.type.length);
@@ -52,11 +56,14 @@ std::string EngineWriter::shifted_sql(const Expr& moment, Interval interval, Typ
   if (interval.micros % 1000 != 0) cannot_say("an interval with a part of a millisecond");
   std::string sql = moment.type == result ? text(moment) : format("CAST({} AS {})", text(moment), type_name(result));
   const bool in_seconds = interval.micros % micros_per_second == 0;
-  const std::pair<std::string_view, int64_t> steps[] = {{"MONTH", interval.months}, {"DAY", interval.days},
+  const std::pair<std::string_view, int64_t> steps[] = {
+      {"MONTH", interval.months},
+      {"DAY", interval.days},
       {in_seconds ? "SECOND" : "MILLISECOND", interval.micros / (in_seconds ? micros_per_second : 1000)}};
   for (const auto& [unit, count] : steps) {
     if (count == 0) continue;
-    sql = target == Target::Trino ? format("date_add('{}', {}, {})", lower(unit), count, sql) : format("timestampadd({}, {}, {})", unit, count, sql);
+    sql = target == Target::Trino ? format("date_add('{}', {}, {})", lower(unit), count, sql)
+                                  : format("timestampadd({}, {}, {})", unit, count, sql);
   }
   return format("CAST({} AS {})", sql, type_name(result));
 }
@@ -67,19 +74,24 @@ std::string EngineWriter::date_arithmetic_sql(const Expr& expr) {
   if (expr.op == Op::Add && !moment->type.has_date()) std::swap(moment, step);
   if (expr.args.size() > 2) cannot_say("this arithmetic on dates");
   if (moment->type.is(TypeId::Date) && step->type.is_integer())
-    return spelled("PLUS", keep({moment, expr.op == Op::Add ? step : make_expr(Op::Negate, step->type, {step})}), expr.type, "days");
+    return spelled("PLUS", keep({moment, expr.op == Op::Add ? step : make_expr(Op::Negate, step->type, {step})}),
+                   expr.type, "days");
   if (expr.type.is_integer()) return spelled("MINUS", expr.args, expr.type, "dates");
-  if (target == Target::Postgres && expr.op <= Op::Multiply) return expand(format("CAST($1 {} $2 AS $T)", symbol(expr)), expr);
-  if (!moment->type.has_date() || !step->type.is(TypeId::Interval) || step->op != Op::Literal) cannot_say("an interval that is not a literal added to a date");
+  if (target == Target::Postgres && expr.op <= Op::Multiply)
+    return expand(format("CAST($1 {} $2 AS $T)", symbol(expr)), expr);
+  if (!moment->type.has_date() || !step->type.is(TypeId::Interval) || step->op != Op::Literal)
+    cannot_say("an interval that is not a literal added to a date");
   const auto [months, days, micros] = value_of(*step).interval;
   if (months == INT32_MIN || days == INT32_MIN || micros == INT64_MIN) cannot_say("so long an interval");
-  return shifted_sql(*moment, expr.op == Op::Add ? Interval{months, days, micros} : Interval{-months, -days, -micros}, expr.type);
+  return shifted_sql(*moment, expr.op == Op::Add ? Interval{months, days, micros} : Interval{-months, -days, -micros},
+                     expr.type);
 }
 
 std::string EngineWriter::operator_sql(const Expr& expr) {
   if (expr.op == Op::Cast) return cast_sql(expr);
   if (expr.op == Op::Like || expr.op == Op::ILike) return like_sql(expr);
-  if (is_arithmetic(expr.op) && (!expr.type.is_number() || !expr.arg(0).type.is_number())) return date_arithmetic_sql(expr);
+  if (is_arithmetic(expr.op) && (!expr.type.is_number() || !expr.arg(0).type.is_number()))
+    return date_arithmetic_sql(expr);
   if (expr.op <= Op::Concat && expr.args.size() > 2) {
     const Expr* rest = make_expr(expr.op, expr.type, expr.args.first(expr.args.size() - 1));
     return text(*make_expr(expr.op, expr.type, {rest, expr.args.back()}));

@@ -21,7 +21,8 @@ class EngineWriter final : public DialectWriter {
   void write_value(const Value& value, Type type) override;
   std::string argument(const Expr& arg, Level level, const Function* function) override;
 
-  std::string spelled(std::string_view name, Exprs args, Type result, std::string_view variant = {}, const Parts& parts = {});
+  std::string spelled(std::string_view name, Exprs args, Type result, std::string_view variant = {},
+                      const Parts& parts = {});
   bool is_spelled(const Expr& expr) const;
   bool sorts_by_locale(Type type) const { return target == Target::Postgres && type.id == TypeId::Varchar; }
   std::string string_sql(std::string_view text) const;

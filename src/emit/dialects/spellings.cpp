@@ -31,8 +31,9 @@ constexpr auto spelling_rows = std::to_array<Spellings>({
   {"ILIKE/3", {"($1 ILIKE $2 ESCAPE $3)", "-", "($1 COLLATE \"default\" ILIKE $2 ESCAPE $3)", "-", "-"}},
   {"ARRAY", {"~array($*)", "~ARRAY[$*]", "<", "ARRAY[$*]", "<"}},
   {"ITEM", {"try_element_at($1, CAST(nullif($2, 0) AS INT))", "element_at($1, nullif($2, 0))", "($1)[CASE WHEN $2 < 0 THEN cardinality($1) + 1 + $2 ELSE $2 END]", "-", "-"}},
-  {"SINGLE_ROW", {"CASE WHEN $2 > 1 THEN raise_error('a scalar subquery has more than one row') ELSE $1 END",
-                  "CASE WHEN $2 > 1 THEN fail('a scalar subquery has more than one row') ELSE $1 END",
+  // The random zero keeps the engine from moving the check below a join, to rows that the query never meets.
+  {"SINGLE_ROW", {"CASE WHEN $2 > 1 + floor(rand()) THEN raise_error('a scalar subquery has more than one row') ELSE $1 END",
+                  "CASE WHEN $2 > 1 + floor(rand()) THEN fail('a scalar subquery has more than one row') ELSE $1 END",
                   "CASE WHEN $2 > 1 THEN (SELECT $1 FROM generate_series(1, $2)) ELSE $1 END", "-", "-"}},
 
   // Casts. To an integer, a decimal rounds half away from zero, and a floating number half to even.
@@ -201,10 +202,13 @@ std::string type_in(Target target, Type type) {
     // PostgreSQL's arrays of several dimensions are not arrays of arrays.
     const std::string item = type.dimensions > 1 && target >= Target::Postgres ? "" : type_in(target, type.element());
     if (item.empty()) return "";
-    return target == Target::Spark ? format("ARRAY<{}>", item) : target == Target::Trino ? format("ARRAY({})", item) : item + " ARRAY";
+    return target == Target::Spark   ? format("ARRAY<{}>", item)
+           : target == Target::Trino ? format("ARRAY({})", item)
+                                     : item + " ARRAY";
   }
   if (type.id == TypeId::Row) return "";
-  const std::string name(type_rows[static_cast<size_t>(type.is(TypeId::Null) ? TypeId::Integer : type.id) - 1][column_of(target)]);
+  const std::string name(
+      type_rows[static_cast<size_t>(type.is(TypeId::Null) ? TypeId::Integer : type.id) - 1][column_of(target)]);
   return name == "DECIMAL" ? to_string(type) : name;
 }
 

@@ -16,7 +16,8 @@ namespace {
 // One table of the cube, as far as it serves the query.
 class TableAnswer {
  public:
-  TableAnswer(const CubeTable& stored, const Facts& cube_facts, Query& query) : query_(query), scan_(make_node<Scan>()), merger_(query) {
+  TableAnswer(const CubeTable& stored, const Facts& cube_facts, Query& query)
+      : query_(query), scan_(make_node<Scan>()), merger_(query) {
     Vec<ColumnId> ids;
     Vec<uint32_t> ordinals;
     const auto normal = [&](const Expr* expr) { return cube_facts.normal(expr); };
@@ -66,12 +67,18 @@ class TableAnswer {
 
   // The stored value, or NULL in the rows that the call's filter drops. Null if it is of other values or rows.
   const Expr* value_of(const CubeColumn& column, Exprs args, const Expr* filter) {
-    const auto same = [&](const Expr* a, const Expr* b) { return a == b || (a != nullptr && b != nullptr && same_expr(*a, *b, query_.literals)); };
-    if (!std::ranges::equal(column.call.args.first(column.reader != nullptr ? 1 : column.call.args.size()), args, same)) return nullptr;
+    const auto same = [&](const Expr* a, const Expr* b) {
+      return a == b || (a != nullptr && b != nullptr && same_expr(*a, *b, query_.literals));
+    };
+    if (!std::ranges::equal(column.call.args.first(column.reader != nullptr ? 1 : column.call.args.size()), args, same))
+      return nullptr;
     const Expr* value = query_.reference(column.call.output);
     if (same(column.call.filter, filter)) return value;
-    const Expr* condition = filter != nullptr && column.call.filter == nullptr ? over_dimensions(filter, dimensions_.list(), query_) : nullptr;
-    return condition == nullptr ? nullptr : make_expr(Op::Case, value->type, {condition, value, make_null(value->type)});
+    const Expr* condition = filter != nullptr && column.call.filter == nullptr
+                                ? over_dimensions(filter, dimensions_.list(), query_)
+                                : nullptr;
+    return condition == nullptr ? nullptr
+                                : make_expr(Op::Case, value->type, {condition, value, make_null(value->type)});
   }
 
   bool from_components(const Call& call) {
@@ -80,7 +87,8 @@ class TableAnswer {
       const Call wanted = component_call(call, component, query_.column(call.output).type).first;
       const Expr* part = nullptr;
       for (const CubeColumn& column : measures_) {
-        if (part == nullptr && column.reader == nullptr && column.call.function == wanted.function) part = value_of(column, wanted.args, wanted.filter);
+        if (part == nullptr && column.reader == nullptr && column.call.function == wanted.function)
+          part = value_of(column, wanted.args, wanted.filter);
       }
       if (part == nullptr) return false;
       parts.push_back(part);
@@ -104,10 +112,16 @@ class TableAnswer {
   bool from_sketch(const Call& call) {
     const bool counts = call.function->estimates == Estimate::DistinctCount;
     for (const CubeColumn& column : measures_) {
-      if (column.reader == nullptr || column.reader->estimates != call.function->estimates || (call.distinct && !counts) || !query_.workers_support(*column.reader)) continue;
+      if (column.reader == nullptr || column.reader->estimates != call.function->estimates ||
+          (call.distinct && !counts) || !query_.workers_support(*column.reader))
+        continue;
       const Expr* sketches = value_of(column, call.args.first(1), call.filter);
       if (sketches == nullptr) continue;
-      merger_.add({.function = column.reader, .output = call.output, .args = concat(keep({sketches}), call.args.subspan(1)), .span = call.span, .tuning = column.reader->intermediate.tuning});
+      merger_.add({.function = column.reader,
+                   .output = call.output,
+                   .args = concat(keep({sketches}), call.args.subspan(1)),
+                   .span = call.span,
+                   .tuning = column.reader->intermediate.tuning});
       if (std::ranges::find(accuracies, column.accuracy) == accuracies.end()) accuracies.push_back(column.accuracy);
       return true;
     }
@@ -139,7 +153,8 @@ const Node* side_by_side(List<TableAnswer*> answers, const Aggregate& aggregate,
 }
 
 // The plan, or else null. Either way, `note` says why.
-const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const Facts& facts, std::string& note, Query& query) {
+const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const Facts& facts, std::string& note,
+                        Query& query) {
   const auto no = [&](std::string_view why) { return note = format("{} does not fit: {}", cube.name, why), nullptr; };
   std::optional<Facts> stored = Facts::of(*cube.facts, query);
   const std::optional<Exprs> conjuncts = stored ? stored->cover(facts) : std::nullopt;
@@ -153,15 +168,20 @@ const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const
   }
   if (answers.empty()) return no("a group key or a filter does not follow from its dimensions");
   for (const Call& call : aggregate.calls) {
-    const Call normal = call.is_grouping() ? call : map_exprs(call, [&](const Expr* expr) { return facts.normal(expr); });
+    const Call normal =
+        call.is_grouping() ? call : map_exprs(call, [&](const Expr* expr) { return facts.normal(expr); });
     if (std::ranges::any_of(answers, [&](TableAnswer* answer) { return answer->serve(normal); })) continue;
     const bool is_exact = call.function->estimates == Estimate::Nothing && components_of(call).empty();
-    return no(format("it has nothing for this {}{}", call.function->name, is_exact ? ", and only APPROX_ calls are answered from sketches" : ""));
+    return no(format("it has nothing for this {}{}", call.function->name,
+                     is_exact ? ", and only APPROX_ calls are answered from sketches" : ""));
   }
   answers[0]->is_used |= aggregate.calls.empty();
-  const List<TableAnswer*> used = filter_list(answers.list(), [](const TableAnswer* answer) { return answer->is_used; });
-  if (!aggregate.sets.empty() && (used.size() > 1 || used[0]->needs_window())) return no("with grouping sets, it serves no variances, and from one table only");
-  note = format("answered from {}", join(used, " and ", [](const TableAnswer* answer) { return answer->table_name(); }));
+  const List<TableAnswer*> used =
+      filter_list(answers.list(), [](const TableAnswer* answer) { return answer->is_used; });
+  if (!aggregate.sets.empty() && (used.size() > 1 || used[0]->needs_window()))
+    return no("with grouping sets, it serves no variances, and from one table only");
+  note =
+      format("answered from {}", join(used, " and ", [](const TableAnswer* answer) { return answer->table_name(); }));
   for (const TableAnswer* answer : used) {
     for (const std::string_view accuracy : answer->accuracies) note += format("; {}", accuracy);
   }
@@ -177,7 +197,8 @@ bool answer_from_cubes(RuleContext& cx) {
     const std::optional<Facts> facts = Facts::of(*node->input(), query);
     const size_t earlier = query.cube_notes.size();
     for (const BoundCube* cube : query.cubes) {
-      std::string note = format("{} does not fit: the aggregate reads more than joined and filtered tables", cube->name);
+      std::string note =
+          format("{} does not fit: the aggregate reads more than joined and filtered tables", cube->name);
       const Node* plan = facts ? answer_from(*cube, node->to<Aggregate>(), *facts, note, query) : nullptr;
       if (plan != nullptr) query.cube_notes.truncate(earlier);
       if (std::ranges::find(query.cube_notes, note) == query.cube_notes.end()) query.cube_notes.push_back(keep(note));
@@ -185,7 +206,8 @@ bool answer_from_cubes(RuleContext& cx) {
     }
     return node;
   };
-  return !query.cubes.empty() && rewrite_roots(query, [&](const Node* root) { return transform_up(root, mask_of(Kind::Aggregate), answer); });
+  return !query.cubes.empty() &&
+         rewrite_roots(query, [&](const Node* root) { return transform_up(root, mask_of(Kind::Aggregate), answer); });
 }
 
 }  // namespace tufa::core

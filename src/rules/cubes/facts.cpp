@@ -34,11 +34,13 @@ bool Facts::add(const Node& node, Vec<const Expr*>& conjuncts) {
     return sources_.push_back({scan}), true;
   }
   if (const auto* reader = node.as<SharedScan>()) {
-    for (size_t i = 0; i < reader->columns.size(); ++i) define(reader->columns[i], query_->reference(reader->sources[i]));
+    for (size_t i = 0; i < reader->columns.size(); ++i)
+      define(reader->columns[i], query_->reference(reader->sources[i]));
     return add(*reader->shared->root, conjuncts);
   }
   const auto* join = node.as<Join>();
-  if ((join == nullptr && node.kind != Kind::Filter && node.kind != Kind::Project) || !add(*node.input(), conjuncts)) return false;
+  if ((join == nullptr && node.kind != Kind::Filter && node.kind != Kind::Project) || !add(*node.input(), conjuncts))
+    return false;
   if (const auto* project = node.as<Project>()) {
     for (const Computed& column : project->computed) {
       if (normal(column.value)->size > largest_value) return false;
@@ -68,8 +70,11 @@ Exprs Facts::normal(Exprs conjuncts) const {
 
 std::optional<Exprs> Facts::without(Exprs all, Exprs some) const {
   const auto has = [&](Exprs list, const Expr* wanted) {
-    const Expr* turned = is_comparison(wanted->op) ? make_test(mirrored(wanted->op), {wanted->args[1], wanted->args[0]}) : wanted;
-    return std::ranges::any_of(list, [&](const Expr* each) { return same_expr(*each, *wanted, query_->literals) || same_expr(*each, *turned, query_->literals); });
+    const Expr* turned =
+        is_comparison(wanted->op) ? make_test(mirrored(wanted->op), {wanted->args[1], wanted->args[0]}) : wanted;
+    return std::ranges::any_of(list, [&](const Expr* each) {
+      return same_expr(*each, *wanted, query_->literals) || same_expr(*each, *turned, query_->literals);
+    });
   };
   if (!std::ranges::all_of(some, [&](const Expr* each) { return has(all, each); })) return std::nullopt;
   return filter_list(all, [&](const Expr* each) { return !has(some, each); });
@@ -81,14 +86,17 @@ std::optional<Exprs> Facts::cover(const Facts& other) {
   Vec<std::pair<Exprs, Exprs>> left_joins;
   for (const Source& own : sources_) {
     uint32_t index = 0;
-    const auto fits = [&](const Source& each) { return each.scan->table == own.scan->table && each.on.has_value() == own.on.has_value(); };
+    const auto fits = [&](const Source& each) {
+      return each.scan->table == own.scan->table && each.on.has_value() == own.on.has_value();
+    };
     while (index < sources_.size() && (taken.contains(index) || !fits(other.sources_[index]))) ++index;
     if (index == sources_.size()) return std::nullopt;
     taken.add(index);
     const Scan& theirs = *other.sources_[index].scan;
     for (size_t i = 0; i < own.scan->columns.size(); ++i) {
       const auto same = std::ranges::find(theirs.ordinals, own.scan->ordinals[i]);
-      if (same != theirs.ordinals.end()) define(own.scan->columns[i], query_->reference(theirs.columns[same - theirs.ordinals.begin()]));
+      if (same != theirs.ordinals.end())
+        define(own.scan->columns[i], query_->reference(theirs.columns[same - theirs.ordinals.begin()]));
     }
     left_joins.push_back({own.on.value_or(Exprs()), other.sources_[index].on.value_or(Exprs())});
   }

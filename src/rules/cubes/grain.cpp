@@ -18,15 +18,20 @@ struct Bucket {
 };
 
 std::optional<Bucket> as_bucket(const Expr& expr, Query& query) {
-  if (expr.op == Op::Cast && expr.type.is(TypeId::Date) && expr.arg(0).type.is(TypeId::Timestamp)) return Bucket{Day, 0, true};
-  if (expr.op != Op::Call || expr.function->declaration != nullptr || expr.args.empty() || expr.args.size() > 2) return std::nullopt;
+  if (expr.op == Op::Cast && expr.type.is(TypeId::Date) && expr.arg(0).type.is(TypeId::Timestamp))
+    return Bucket{Day, 0, true};
+  if (expr.op != Op::Call || expr.function->declaration != nullptr || expr.args.empty() || expr.args.size() > 2)
+    return std::nullopt;
   const std::string_view name = expr.function->name;
   const bool truncates = name == "DATE_TRUNC" || name == "DATETRUNC";
   if (!expr.args.back()->type.has_date() && !truncates) return std::nullopt;
   const bool names_unit = (truncates || name == "EXTRACT") && expr.arg(0).op == Op::Literal;
-  const std::string unit = lower(names_unit ? query.literals.pin(expr.arg(0).id, "its value, which a cube's grain must fit").text : name);
-  if (const std::optional<IntervalUnit> known = interval_unit_named(unit)) return Bucket{*known, expr.args.size() - 1, truncates};
-  const bool is_daily = unit == "dow" || unit == "doy" || unit == "isodow" || unit == "isoyear" || unit == "dayofweek" || unit == "dayofyear";
+  const std::string unit =
+      lower(names_unit ? query.literals.pin(expr.arg(0).id, "its value, which a cube's grain must fit").text : name);
+  if (const std::optional<IntervalUnit> known = interval_unit_named(unit))
+    return Bucket{*known, expr.args.size() - 1, truncates};
+  const bool is_daily = unit == "dow" || unit == "doy" || unit == "isodow" || unit == "isoyear" ||
+                        unit == "dayofweek" || unit == "dayofyear";
   return is_daily ? std::optional(Bucket{Day, expr.args.size() - 1, false}) : std::nullopt;
 }
 
@@ -36,8 +41,11 @@ bool nests(IntervalUnit fine, IntervalUnit coarse) { return fine == coarse || (f
 int64_t probe_starts_unit(List<Value> values, Type /*type*/, const void* subject) {
   const IntervalUnit unit = *static_cast<const IntervalUnit*>(subject);
   // An integer is Pinot's count of milliseconds.
-  const Int128 micros = values[0].exact * (values[0].kind == Value::Kind::Date ? micros_per_day : values[0].kind == Value::Kind::Exact ? 1000 : 1);
-  constexpr std::array<int64_t, 6> lengths{micros_per_day, 3600 * micros_per_second, 60 * micros_per_second, micros_per_second, 1000, 1};
+  const Int128 micros = values[0].exact * (values[0].kind == Value::Kind::Date    ? micros_per_day
+                                           : values[0].kind == Value::Kind::Exact ? 1000
+                                                                                  : 1);
+  constexpr std::array<int64_t, 6> lengths{
+      micros_per_day, 3600 * micros_per_second, 60 * micros_per_second, micros_per_second, 1000, 1};
   if (micros % lengths[static_cast<size_t>(std::max(unit, Day)) - static_cast<size_t>(Day)] != 0) return 0;
   if (unit >= Day) return 1;
   const Int128 day = micros / micros_per_day;
@@ -55,11 +63,17 @@ const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& 
   if (!grain || !grain->is_start) return nullptr;
   const bool is_bound = (expr.op == Op::GreaterOrEqual || expr.op == Op::Less) && expr.arg(1).op == Op::Literal;
   const std::optional<Bucket> wanted = is_bound ? Bucket{grain->unit, 0, false} : as_bucket(expr, query);
-  if (!wanted || !nests(grain->unit, wanted->unit) || !same_expr(expr.arg(wanted->moment), dimension.value->arg(grain->moment), query.literals)) return nullptr;
-  if (is_bound && query.literals.observe(probe_starts_unit, {&expr.arg(1).id, 1}, "whether it starts a unit of a cube's grain", {}, make<IntervalUnit>(grain->unit)) == 0) return nullptr;
+  if (!wanted || !nests(grain->unit, wanted->unit) ||
+      !same_expr(expr.arg(wanted->moment), dimension.value->arg(grain->moment), query.literals))
+    return nullptr;
+  if (is_bound &&
+      query.literals.observe(probe_starts_unit, {&expr.arg(1).id, 1}, "whether it starts a unit of a cube's grain", {},
+                             make<IntervalUnit>(grain->unit)) == 0)
+    return nullptr;
   Vec<const Expr*> args(expr.args);
   const Expr* start = query.reference(dimension.id);
-  args[wanted->moment] = start->type == args[wanted->moment]->type ? start : make_expr(Op::Cast, args[wanted->moment]->type, {start});
+  args[wanted->moment] =
+      start->type == args[wanted->moment]->type ? start : make_expr(Op::Cast, args[wanted->moment]->type, {start});
   return with_args(expr, args.list());
 }
 

@@ -9,9 +9,13 @@
 namespace tufa::core {
 namespace {
 
-const Expr* as_type(const Expr* value, Type type) { return same_representation(value->type, type) ? value : make_expr(Op::Cast, type, {value}); }
+const Expr* as_type(const Expr* value, Type type) {
+  return same_representation(value->type, type) ? value : make_expr(Op::Cast, type, {value});
+}
 
-const Expr* real(Op op, const Expr* a, const Expr* b) { return make_expr(op, TypeId::Double, {as_type(a, TypeId::Double), as_type(b, TypeId::Double)}); }
+const Expr* real(Op op, const Expr* a, const Expr* b) {
+  return make_expr(op, TypeId::Double, {as_type(a, TypeId::Double), as_type(b, TypeId::Double)});
+}
 
 // Reads a combiner. All its arithmetic is in DOUBLE, so its casts say nothing more.
 struct CombinerReader {
@@ -30,7 +34,8 @@ struct CombinerReader {
     const bool is_bracket = takes("CAST(") || takes("(");
     const std::string_view word = is_bracket ? "" : rest.substr(0, rest.find_first_of(" (),"));
     rest.remove_prefix(word.size());
-    if (const std::optional<int64_t> number = parse_integer(word)) return as_type(query.integer(*number), TypeId::Double);
+    if (const std::optional<int64_t> number = parse_integer(word))
+      return as_type(query.integer(*number), TypeId::Double);
     if (!is_bracket && !takes("(")) return as_type(component(word), TypeId::Double);
     Vec<const Expr*> args;
     do {
@@ -44,7 +49,8 @@ struct CombinerReader {
   // No combiner has both operators without brackets.
   const Expr* chain() {
     const Expr* value = operand();
-    for (bool divides = false; (divides = takes("/")) || takes("-");) value = real(divides ? Op::Divide : Op::Subtract, value, operand());
+    for (bool divides = false; (divides = takes("/")) || takes("-");)
+      value = real(divides ? Op::Divide : Op::Subtract, value, operand());
     return value;
   }
 };
@@ -66,22 +72,30 @@ void Merger::add_from_components(const Call& original, Exprs parts) {
   const List<Component> components = components_of(original);
   const Type type = query_->column(original.output).type;
   if (components.size() == 1) {
-    if (components[0].merge.empty()) return add({.function = original.function, .output = original.output, .args = parts});
+    if (components[0].merge.empty())
+      return add({.function = original.function, .output = original.output, .args = parts});
     // A count is 0 where a sum of no parts is NULL.
-    return finished_.push_back({original.output, make_expr(Op::Coalesce, type, {total(parts[0], calls_), query_->integer(0, type)})});
+    return finished_.push_back(
+        {original.output, make_expr(Op::Coalesce, type, {total(parts[0], calls_), query_->integer(0, type)})});
   }
-  const auto part = [&](std::string_view name) { return parts[std::ranges::find(components, name, &Component::name) - components.begin()]; };
+  const auto part = [&](std::string_view name) {
+    return parts[std::ranges::find(components, name, &Component::name) - components.begin()];
+  };
   const auto merged = [&](std::string_view name) {
     const std::string_view merge = std::ranges::find(components, name, &Component::name)->merge;
     if (merge == Component::mean) return mean(part("n"), part(name), calls_);
     if (merge != Component::products) return total(part(name), calls_);
     // Chan's formula: each part's own sum, plus what its distance from the common mean adds.
-    const auto distance = [&](size_t i) { return real(Op::Subtract, part(name.substr(i, 1)), mean(part("n"), part(name.substr(i, 1)), window_)); };
+    const auto distance = [&](size_t i) {
+      return real(Op::Subtract, part(name.substr(i, 1)), mean(part("n"), part(name.substr(i, 1)), window_));
+    };
     const Expr* first = distance(0);
     const Expr* product = real(Op::Multiply, first, name[0] == name[1] ? first : distance(1));
     return total(real(Op::Add, part(name), real(Op::Multiply, part("n"), product)), calls_);
   };
-  finished_.push_back({original.output, CombinerReader{original.function->intermediate.decomposition->combiner, merged, *query_}.chain()});
+  finished_.push_back(
+      {original.output,
+       CombinerReader{original.function->intermediate.decomposition->combiner, merged, *query_}.chain()});
 }
 
 const Node* Merger::build(const Node* rows, Columns keys, List<ColumnSet> sets) const {
