@@ -163,6 +163,25 @@ class Trino(Engine):
             LOOPBACK, port, "tufa", catalog="memory", schema="default", timezone="UTC"
         )
         self.run("CREATE SCHEMA files.staged")
+        self._wait_for_worker()
+
+    def _wait_for_worker(self) -> None:
+        """The server takes queries a little before its worker has announced itself."""
+        deadline = time.monotonic() + SECONDS_TO_START
+        self.run("CREATE TABLE files.staged.probe (one INTEGER)")
+        while True:
+            try:
+                self.run("INSERT INTO files.staged.probe VALUES (1)")
+                self.run("SELECT one FROM files.staged.probe")
+                return
+            except EngineError as error:
+                if (
+                    "No nodes available" not in str(error)
+                    and "No worker nodes" not in str(error)
+                    or time.monotonic() > deadline
+                ):
+                    raise
+                time.sleep(0.5)
 
     def run(self, sql: str) -> list[Row]:
         from trino.exceptions import TrinoQueryError

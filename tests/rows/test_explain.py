@@ -119,7 +119,8 @@ def test_the_page_works_in_a_browser(hostile, tmp_path):
     (tmp_path / "plan.html").write_text(page + clicks)
     flags = [
         "--headless",
-        "--no-sandbox",
+        # Chromium has no sandbox for root.
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
         "--disable-gpu",
         "--disable-background-networking",
         f"--user-data-dir={tmp_path}/profile",
