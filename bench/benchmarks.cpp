@@ -61,8 +61,16 @@ void register_queries(const Queries& files) {
     benchmark::RegisterBenchmark("hit" + name, plan_in_turn, cached, varied);
     benchmark::RegisterBenchmark("respaced_hit" + name, plan_in_turn, cached, respaced);
     if (number > 1) continue;
-    benchmark::RegisterBenchmark("parallel_hit", plan_in_turn, cached, varied)->Threads(1)->Threads(2)->UseRealTime();
-    benchmark::RegisterBenchmark("parallel_fresh", plan_in_turn, fresh, varied)->Threads(1)->Threads(2)->UseRealTime();
+    benchmark::RegisterBenchmark("parallel_hit", plan_in_turn, cached, varied)
+        ->MinTime(0.3)
+        ->Threads(1)
+        ->Threads(2)
+        ->UseRealTime();
+    benchmark::RegisterBenchmark("parallel_fresh", plan_in_turn, fresh, varied)
+        ->MinTime(0.3)
+        ->Threads(1)
+        ->Threads(2)
+        ->UseRealTime();
   }
 }
 

@@ -1,6 +1,6 @@
 """Times tufa beside other planners, suite by suite, and prints the table of docs/performance.md.
 
-PEERS is a command that takes a suite's folder and --json, and prints for each planner its "version" and each
+PEERS is a command that takes a suite's folder and --json, and prints for each planner each
 query's "median_us".
 """
 
@@ -59,7 +59,7 @@ def main() -> None:
             titles = [
                 "Suite",
                 "tufa",
-                *(f"{name} {peer['version']}" for name, peer in peers.items()),
+                *peers,
                 "DuckDB / tufa",
                 "The least, of any query",
                 "JSON / planning",

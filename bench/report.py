@@ -64,7 +64,10 @@ def main() -> None:
         figures = [peer, fresh, hit, respaced, scan, peer / fresh, fresh / hit, hit / scan]
         print(f"{name:8}", *(f"{figure:12.2f}" for figure in figures))
     for kind in ("hit", "fresh"):
-        scaling = ours[f"parallel_{kind}/real_time/threads:1"] / ours[f"parallel_{kind}/real_time/threads:2"]
+        scaling = (
+            ours[f"parallel_{kind}/min_time:0.300/real_time/threads:1"]
+            / ours[f"parallel_{kind}/min_time:0.300/real_time/threads:2"]
+        )
         print(f"Two threads give {scaling:.2f} times the {kind} plans of one.")
 
 

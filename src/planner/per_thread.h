@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -9,6 +10,37 @@
 
 namespace tufa::core {
 
+// A thread takes the seat with the fewest others, and leaves it when it ends. So threads share one only if there are
+// more of them than seats, however many have come and gone.
+class ThreadSeat {
+ public:
+  static unsigned count() {
+    static const unsigned seats = std::clamp<unsigned>(2 * std::thread::hardware_concurrency(), 4, most_seats);
+    return seats;
+  }
+  static size_t own() {
+    thread_local const ThreadSeat seat;
+    return seat.number_;
+  }
+
+ private:
+  static constexpr size_t most_seats = 32;
+
+  ThreadSeat() {
+    const std::scoped_lock lock(mutex_);
+    number_ = std::min_element(occupants_.begin(), occupants_.begin() + count()) - occupants_.begin();
+    ++occupants_[number_];
+  }
+  ~ThreadSeat() {
+    const std::scoped_lock lock(mutex_);
+    --occupants_[number_];
+  }
+
+  static inline std::mutex mutex_;
+  static inline std::array<unsigned, most_seats> occupants_{};
+  size_t number_ = 0;
+};
+
 // Copies of a T, each with its own lock and cache lines. A thread always uses the same copy, so readers on
 // different cores share nothing that they write; a writer visits every copy.
 template <class T>
@@ -16,7 +48,7 @@ class PerThread {
  public:
   template <class Use>
   decltype(auto) with_own(Use&& use) const {
-    return with(copies_[thread_number() % copies_.size()], use);
+    return with(copies_[ThreadSeat::own()], use);
   }
 
   template <class Use>
@@ -36,18 +68,7 @@ class PerThread {
     return use(copy.value);
   }
 
-  static unsigned thread_number() {
-    static std::atomic<unsigned> threads{0};
-    thread_local const unsigned number = threads++;
-    return number;
-  }
-
-  static unsigned copy_count() {
-    static const unsigned count = std::clamp(2 * std::thread::hardware_concurrency(), 4U, 32U);
-    return count;
-  }
-
-  mutable std::vector<Copy> copies_{copy_count()};
+  mutable std::vector<Copy> copies_{ThreadSeat::count()};
 };
 
 // The same object under a reference count of its own, for one thread to copy without slowing the others.

@@ -28,13 +28,14 @@ class PlanCache {
   size_t size() const;
 
  private:
-  struct Variant {
+  // A hit writes to both of these, so each thread's have cache lines of their own.
+  struct alignas(128) Variant {
     std::shared_ptr<const CompiledPlan> plan;
     uint64_t hits = 0;
   };
 
   // One thread's copy of a template.
-  struct Indexed {
+  struct alignas(128) Indexed {
     std::vector<Variant> variants;
     bool is_uncacheable = false;
     bool was_used = false;

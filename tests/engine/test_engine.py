@@ -6,7 +6,7 @@ import subprocess
 
 import duckdb
 import pytest
-from harness import CATALOG, HERE, ROOT, Database, answer_lines, same_rows, comparable, tufa
+from harness import CATALOG, HERE, ROOT, Database, answer_lines, comparable, same_rows, tufa
 
 RUN = os.environ.get("TUFA_RUN", str(ROOT / "build" / "tufa-run"))
 QUERIES = [sql.strip() for sql in re.sub(r"--.*", "", (HERE / "queries.sql").read_text()).split(";") if sql.strip()]

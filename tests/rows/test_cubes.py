@@ -67,6 +67,16 @@ def test_other_facts_are_not_answered_even_from_the_cache(built, facts):
     assert ["by_hour" in answer["sql"] for answer in answers] == [True, False]
 
 
+def test_the_one_row_of_a_total_is_no_fact(tmp_path):
+    cube = design(
+        "duckdb", "duckdb", sql="CREATE MATERIALIZED VIEW total AS SELECT COUNT(*) AS n FROM vacant", catalog=CATALOG
+    )
+    (tmp_path / "cube.json").write_text(json.dumps(cube["catalog"]))
+    queries = ["SELECT COUNT(*) FROM vacant", "SELECT MAX(1) FROM vacant", "SELECT COUNT(*) FROM vacant GROUP BY 1 + 1"]
+    answers = rewrites(queries, "--catalog", tmp_path / "cube.json")
+    assert ['"total"' in answer["sql"] for answer in answers] == [True, False, False]
+
+
 def test_strategies_follow_from_what_engines_share():
     pre, ingest, facts = "pre-aggregated", "ingest-time", "fact-grain"
     assert ways(design("spark", "spark")) == [(pre, "HLL"), (pre, "KLL"), (pre, "KLL")]

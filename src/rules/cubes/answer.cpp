@@ -39,7 +39,10 @@ class TableAnswer {
   }
 
   // Whether it can give these groups of these rows.
-  bool group(Exprs keys, Exprs conjuncts) { return translate(keys, keys_) && translate(conjuncts, conjuncts_); }
+  bool group(Exprs keys, Exprs conjuncts) {
+    // A table without dimensions has a row even for no facts, which must not become a group or a value.
+    return (keys.empty() || !dimensions_.empty()) && translate(keys, keys_) && translate(conjuncts, conjuncts_);
+  }
 
   bool serve(const Call& call) {
     const bool serves = from_components(call) || from_dimensions(call) || from_sketch(call);
@@ -99,7 +102,7 @@ class TableAnswer {
 
   // How often a value occurs makes no difference to these.
   bool from_dimensions(const Call& call) {
-    bool is_whole = call.distinct || call.function->ignores_duplicates;
+    bool is_whole = (call.distinct || call.function->ignores_duplicates) && !dimensions_.empty();
     const Call translated = map_exprs(call, [&](const Expr* expr) {
       const Expr* over = is_whole ? over_dimensions(expr, dimensions_.list(), query_) : nullptr;
       is_whole = over != nullptr;
