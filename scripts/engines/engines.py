@@ -132,7 +132,7 @@ class Trino(Engine):
         for plugin in ("memory", "hive"):
             (folder / "plugin" / plugin).symlink_to(home / "plugin" / plugin)
         (folder / "etc" / "catalog").mkdir(parents=True)
-        files = {
+        files: dict[str, dict[str, object]] = {
             "config": {
                 "coordinator": "true",
                 "node.environment": "test",
