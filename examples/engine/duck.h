@@ -25,6 +25,10 @@ T checked(tufa::Result<T> result) {
   return std::move(result).value();
 }
 
+inline void checked(const tufa::Result<void>& result) {
+  if (!result) throw Failure{result.error()};
+}
+
 template <class Handle, auto destroy>
 struct Owned {
   explicit Owned(Handle owned = {}) : handle(owned) {}

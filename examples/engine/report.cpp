@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace engine {
 namespace {
@@ -64,6 +65,7 @@ std::string as_json(const Plan& plan, const Outcome& outcome) {
   std::vector<std::string> rows;
   for (const auto& row : outcome.rows) {
     std::vector<std::string> cells;
+    cells.reserve(row.size());
     for (const Cell& cell : row) cells.push_back(cell_json(cell, plan.result_schema[cells.size()].type));
     rows.push_back(fmt::format("[{}]", fmt::join(cells, ",")));
   }
@@ -86,19 +88,19 @@ std::string as_table(const Plan& plan, const Outcome& outcome) {
 std::string as_analysis(const Plan& plan, const Outcome& outcome, int workers) {
   std::string text;
   int64_t exchanged = 0;
-  for (auto stage = plan.stages.rbegin(); stage != plan.stages.rend(); ++stage) {
-    const StageReport& report = outcome.stages.at(stage->id);
-    text += fmt::format("Stage {} ({}): {} rows, ", stage->id, stage->parallel ? "parallel" : "once", report.rows);
-    text += stage->estimated_rows ? fmt::format("estimated {}", *stage->estimated_rows)
-                                  : "no estimate (plan with --estimates)";
+  for (const Stage& stage : std::views::reverse(plan.stages)) {
+    const StageReport& report = outcome.stages.at(stage.id);
+    text += fmt::format("Stage {} ({}): {} rows, ", stage.id, stage.parallel ? "parallel" : "once", report.rows);
+    text += stage.estimated_rows ? fmt::format("estimated {}", *stage.estimated_rows)
+                                 : "no estimate (plan with --estimates)";
     std::optional<int64_t> bound = 0;
-    for_each_node(stage->root, [&](const Node& node) {
+    for_each_node(stage.root, [&](const Node& node) {
       if (const auto* aggregate = std::get_if<Aggregate>(&node.op); aggregate != nullptr && bound)
         bound = aggregate->memory.bytes ? std::optional(*bound + *aggregate->memory.bytes) : std::nullopt;
     });
     text += bound == 0 ? "\n" : fmt::format("; peak state {} bytes, {}\n", report.peak_state_bytes, bound_text(bound));
-    describe(stage->root, 1, text);
-    for (const Stage::Input& input : stage->inputs) {
+    describe(stage.root, 1, text);
+    for (const Stage::Input& input : stage.inputs) {
       const int copies = input.distribution == "broadcast" ? workers : input.distribution == "local" ? 0 : 1;
       const int64_t bytes = copies * outcome.stages.at(input.stage).bytes;
       text += fmt::format("  Exchange {} from stage {}: {} bytes\n", input.distribution, input.stage, bytes);

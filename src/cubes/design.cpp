@@ -11,17 +11,20 @@ namespace {
 size_t read_cube_name(const Scanned& statement, std::vector<Name>& path) {
   size_t next = 0;
   const auto takes = [&](std::string_view word) {
-    return statement.is_word(statement.tokens[next], word) && ++next > 0;
+    const bool is_next = statement.is_word(statement.tokens[next], word);
+    next += is_next ? 1 : 0;
+    return is_next;
   };
   const auto require = [&](bool holds) {
     if (!holds) fail(Code::Syntax, statement.tokens[next].span, "expected CREATE MATERIALIZED VIEW name AS SELECT ...");
   };
   require(takes("CREATE") && (!takes("OR") || takes("REPLACE")) && takes("MATERIALIZED") && takes("VIEW") &&
           (!takes("IF") || (takes("NOT") && takes("EXISTS"))));
-  do {
+  for (;; ++next) {
     require(statement.tokens[next].kind == Tok::NAME);
     path.push_back(statement.name_of(statement.tokens[next++]));
-  } while (statement.tokens[next].kind == Tok::DOT && ++next > 0);
+    if (statement.tokens[next].kind != Tok::DOT) break;
+  }
   require(takes("AS"));
   return next;
 }

@@ -87,9 +87,10 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
     if (column.component != nullptr) json["component"] = column.component->name;
     if (column.sketch) {
       const Json& sketch = *column.sketch->sketch;
+      const int64_t size = column.sketch->size;
       json["sketch"] = {{"format", sketch["format"]},
                         {"family", sketch["family"]},
-                        {"size", column.sketch->size},
+                        {"size", size},
                         {"item", to_string(column.sketch->item)},
                         {"read", Json::object()}};
       std::vector<Target> holders = engines.readers;
@@ -97,8 +98,7 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
       for (const Target engine : holders) {
         if (const Json* read = skill_of(sketch, name_of(engine), "read"))
           json["sketch"]["read"][name_of(engine)] =
-              sized(with_code(*read, "$m", skill_of(sketch, name_of(engine), "merge")->get<std::string>()),
-                    column.sketch->size);
+              sized(with_code(*read, "$m", skill_of(sketch, name_of(engine), "merge")->get<std::string>()), size);
       }
     }
     entry["columns"].push_back(json);
@@ -118,9 +118,10 @@ Json druid_ingestion(const PlannedTable& table) {
       spec["dimensions"].push_back(column.name);
       continue;
     }
+    const int64_t size = column.sketch->size;
     Json metric = *pattern;
     for (Json& value : metric) {
-      if (value == "$k" || value == "$K") value = std::stoll(sized(value, column.sketch->size));
+      if (value == "$k" || value == "$K") value = std::stoll(sized(value, size));
     }
     metric["name"] = metric["fieldName"] = column.name;
     spec["metricsSpec"].push_back(metric);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <span>
@@ -41,9 +42,9 @@ class ByteReader {
 
   template <class T>
   T read() {
-    T value{};
-    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
-    return value;
+    std::array<char, sizeof(T)> bytes{};
+    take(sizeof(T)).copy(bytes.data(), bytes.size());
+    return std::bit_cast<T>(bytes);
   }
 
   template <class T>

@@ -37,7 +37,7 @@ std::string EngineWriter::cast_sql(const Expr& expr) {
   // The engine may have computed it with other digits after the point, which text would show.
   if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar))
     value = make_expr(Op::Cast, value->type, {value});
-  const std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
+  std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
   if (!expr.type.is(TypeId::Varchar) || expr.type.length == 0) return sql;
   return format("{}({}, 1, {})", target >= Target::Druid ? "substring" : "substr", sql, expr.type.length);
 }
