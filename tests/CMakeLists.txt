@@ -20,7 +20,11 @@ add_test(NAME threads COMMAND tufa_thread_tests)
 
 add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE_CURRENT_SOURCE_DIR}/golden)
 
-add_test(NAME rows COMMAND Python3::Interpreter -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# A sanitized program is slow to start, so there each query runs under one of its settings only.
+if(TUFA_SANITIZE)
+  set(selection -k "not test_same_rows_as_written or large")
+endif()
+add_test(NAME rows COMMAND Python3::Interpreter -m pytest ${selection} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(rows PROPERTIES ENVIRONMENT TUFA=$<TARGET_FILE:tufa_program>)
 
 add_executable(sketch_tool engine/sketch_tool.cpp)
