@@ -200,8 +200,7 @@ const Node* with_hints(const Node* plan, List<ast::Hint> hints, Nodes nested, Sp
 const Table* hinted_table(const Table& table, List<ast::Hint> hints, Span span, Query& query) {
   const Table* result = &table;
   const auto believe = [&](const HintOption& option) -> Table* {
-    if (!query.options.trust_layout_hints)
-      return query.warn(unconfirmed_layout(format("{} of {}", option.key.name, table.name()))), nullptr;
+    if (!trusts_layout_hint(format("{} of {}", option.key.name, table.name()), query)) return nullptr;
     Table* copy = make<Table>(*result);
     result = copy;
     return copy;

@@ -18,6 +18,8 @@ bool Call::operator==(const Call& other) const {
          frame_start == other.frame_start && frame_end == other.frame_end;
 }
 
+size_t position_in(Columns columns, ColumnId column) { return std::ranges::find(columns, column) - columns.begin(); }
+
 ColumnSet Aggregate::common_keys() const {
   ColumnSet common(keys);
   for (const ColumnSet& set : sets) common &= set;

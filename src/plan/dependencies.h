@@ -11,7 +11,6 @@ class Dependencies {
 
   // Whether rows that agree on `given` agree on `column`.
   bool determine(ColumnSet given, ColumnId column) const;
-  bool empty() const { return known_.empty(); }
 
  private:
   struct Dependency {

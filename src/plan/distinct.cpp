@@ -15,8 +15,6 @@ struct DistinctMemo {
 
 namespace {
 
-size_t position_in(Columns columns, ColumnId column) { return std::ranges::find(columns, column) - columns.begin(); }
-
 bool is_declared_key(const Table& table, const TableColumn& column) {
   const auto ordinal = static_cast<uint32_t>(&column - table.columns.data());
   return std::ranges::any_of(table.keys, [&](List<uint32_t> key) { return key.size() == 1 && key[0] == ordinal; });

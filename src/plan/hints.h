@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/node.h"
+#include "plan/query.h"
 
 namespace tufa::core {
 
@@ -23,6 +23,12 @@ struct Hints {
 // The warning for a hint that asserts a layout, where nothing allows relying on it.
 inline std::string unconfirmed_layout(std::string_view hint) {
   return format("the hint {} is ignored: the catalog does not confirm that layout, and trustLayoutHints is off", hint);
+}
+
+// Whether such a hint may be relied on. If not, the query gets that warning.
+inline bool trusts_layout_hint(std::string_view hint, Query& query) {
+  if (!query.options.trust_layout_hints) query.warn(unconfirmed_layout(hint));
+  return query.options.trust_layout_hints;
 }
 
 }  // namespace tufa::core

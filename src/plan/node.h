@@ -39,6 +39,9 @@ struct Properties;
 using Nodes = List<const Node*>;
 using Columns = List<ColumnId>;
 
+// For a column that is among them.
+size_t position_in(Columns columns, ColumnId column);
+
 struct Node {
   Kind kind;
   mutable uint8_t settled_phases = 0;  // In which no rule applies to this subtree.
@@ -228,6 +231,8 @@ struct SetOp : NodeOf<Kind::SetOp> {
   bool all = true;
   Columns columns;
   List<Columns> sources;  // For each input, its column for each of the above.
+
+  ColumnId source_of(ColumnId column, size_t input) const { return sources[input][position_in(columns, column)]; }
 };
 
 enum class Distribution : uint8_t { Hash, Broadcast, Random, Local, Singleton };

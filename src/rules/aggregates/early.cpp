@@ -53,11 +53,8 @@ const Node* below_join(const Aggregate& aggregate, const Join& join, size_t side
 const Node* below_union(const Aggregate& aggregate, const SetOp& set_op, Query& query) {
   // Workers reduce a union's rows before they send any, so this spares only the union's own work.
   constexpr double least_factor = 100;
-  const auto source_in = [&](size_t branch, ColumnId id) {
-    return set_op.sources[branch][std::ranges::find(set_op.columns, id) - set_op.columns.begin()];
-  };
   const auto keys_in = [&](size_t branch) {
-    return map_list(aggregate.keys, [&](ColumnId key) { return source_in(branch, key); });
+    return map_list(aggregate.keys, [&](ColumnId key) { return set_op.source_of(key, branch); });
   };
   const auto moves = [&](const Call& call) {
     return rolls_up(call, query) && !output_of(set_op).contains(call.output);
@@ -77,7 +74,8 @@ const Node* below_union(const Aggregate& aggregate, const SetOp& set_op, Query& 
     Aggregate* parts = steps.parts(set_op.inputs[branch], ColumnSet(outputs.list()).list());
     parts->calls = map_list(parts->calls, [&](const Call& call) {
       Call own = map_exprs(call, [&](const Expr* expr) {
-        return substitute(expr, expr->columns, [&](ColumnId id) { return query.reference(source_in(branch, id)); });
+        return substitute(expr, expr->columns,
+                          [&](ColumnId id) { return query.reference(set_op.source_of(id, branch)); });
       });
       outputs.push_back(own.output = query.copy_column(call.output));
       return own;

@@ -112,9 +112,8 @@ bool sets_save_little(const Aggregate& aggregate, ColumnId counted, Query& query
 }
 
 bool trusts_values_apart(const Aggregate& aggregate, Query& query) {
-  if (aggregate.hints == nullptr || !aggregate.hints->values_stay_apart) return false;
-  if (!query.options.trust_layout_hints) query.warn(unconfirmed_layout("is_leaf_return_final_result"));
-  return query.options.trust_layout_hints;
+  return aggregate.hints != nullptr && aggregate.hints->values_stay_apart &&
+         trusts_layout_hint("is_leaf_return_final_result", query);
 }
 
 // No two workers have the same value, so their counts add up and no set travels.

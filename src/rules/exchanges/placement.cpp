@@ -131,9 +131,8 @@ Columns Placer::keys_to_hash(Columns keys, const ColumnSet& wanted, const Node& 
 }
 
 bool Placer::trusts_layout(const Node& node) {
-  if (node.hints == nullptr || node.hints->asserts_layout.empty()) return false;
-  if (!query.options.trust_layout_hints) query.warn(unconfirmed_layout(node.hints->asserts_layout));
-  return query.options.trust_layout_hints;
+  return node.hints != nullptr && !node.hints->asserts_layout.empty() &&
+         trusts_layout_hint(node.hints->asserts_layout, query);
 }
 
 // The first rows of all are among the first rows of each worker.

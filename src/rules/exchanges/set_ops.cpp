@@ -11,9 +11,7 @@ using enum Spread::Type;
 // A branch's columns for some of the operation's own.
 Columns in_branch(Columns columns, const SetOp& set_op, size_t branch) {
   if (unchanged(columns, set_op.columns)) return set_op.sources[branch];
-  return map_list(columns, [&](ColumnId id) {
-    return set_op.sources[branch][std::ranges::find(set_op.columns, id) - set_op.columns.begin()];
-  });
+  return map_list(columns, [&](ColumnId id) { return set_op.source_of(id, branch); });
 }
 
 // What two spreads over the same columns have in common.

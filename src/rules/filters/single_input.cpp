@@ -76,9 +76,7 @@ Rewrite filter_below_set_op(const Node& node, RuleContext& cx) {
   const ColumnSet columns(set_op->columns);
   Vec<const Node*> inputs;
   for (const Columns sources : set_op->sources) {
-    const auto source_of = [&](ColumnId id) {
-      return cx.query.reference(sources[std::ranges::find(set_op->columns, id) - set_op->columns.begin()]);
-    };
+    const auto source_of = [&](ColumnId id) { return cx.query.reference(sources[position_in(set_op->columns, id)]); };
     const Exprs renamed = map_list(below, [&](const Expr* each) { return substitute(each, columns, source_of); });
     inputs.push_back(make_filter(set_op->inputs[inputs.size()], renamed));
   }

@@ -22,12 +22,8 @@ const Node* keep_keys_of(const KeySource& source, const Node* input, ColumnId ke
   Scan* scan = copy_node(original);
   const Columns read = (columns_of(source.filter->conjuncts) | ColumnSet{source.key}).list();
   scan->columns = map_list(read, [&](ColumnId id) { return query.copy_column(id); });
-  scan->ordinals = map_list(read, [&](ColumnId id) {
-    return original.ordinals[std::ranges::find(original.columns, id) - original.columns.begin()];
-  });
-  const auto copy_of = [&](ColumnId id) {
-    return query.reference(scan->columns[std::ranges::find(read, id) - read.begin()]);
-  };
+  scan->ordinals = map_list(read, [&](ColumnId id) { return original.ordinals[position_in(original.columns, id)]; });
+  const auto copy_of = [&](ColumnId id) { return query.reference(scan->columns[position_in(read, id)]); };
   const Exprs conjuncts =
       map_list(source.filter->conjuncts, [&](const Expr* each) { return substitute(each, each->columns, copy_of); });
   return make_join(JoinType::Semi, input, make_filter(scan, conjuncts),

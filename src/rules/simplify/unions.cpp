@@ -25,9 +25,8 @@ Rewrite merge_unions(const Node& node, RuleContext& cx) {
     const auto& inner = node.inputs[i]->to<SetOp>();
     inputs.append(inner.inputs);
     for (const Columns branch : inner.sources) {
-      sources.push_back(map_list(outer.sources[i], [&](ColumnId id) {
-        return branch[std::ranges::find(inner.columns, id) - inner.columns.begin()];
-      }));
+      sources.push_back(
+          map_list(outer.sources[i], [&](ColumnId id) { return branch[position_in(inner.columns, id)]; }));
     }
   }
   return make_union(inputs.list(), outer.columns, sources.list());

@@ -24,8 +24,7 @@ const Node* cut_branches(const SetOp& set_op, const Sort& partial, Query& query)
   return with_inputs(set_op, map_list(set_op.inputs, [&](const Node* branch) {
                        Sort* own = copy_node(partial);
                        own->keys = map_list(partial.keys, [&](SortKey key) {
-                         key.value = query.reference(
-                             (*sources)[std::ranges::find(set_op.columns, key.value->id) - set_op.columns.begin()]);
+                         key.value = query.reference((*sources)[position_in(set_op.columns, key.value->id)]);
                          return key;
                        });
                        ++sources;
