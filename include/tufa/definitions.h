@@ -44,6 +44,7 @@ struct ScalarFunction {
   std::string return_type;
   bool is_volatile = false;   // It may give another value each time, so no rule moves or repeats it.
   bool follows_null = false;  // It is NULL where an argument is, and only there.
+  bool never_fails = false;   // It raises no error, so a filter that calls it may move below joins.
 };
 
 // It must give NULL over no rows.

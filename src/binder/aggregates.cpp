@@ -24,6 +24,9 @@ void check_modifiers(const ast::Expr& syntax, const Function& function) {
           "cannot be APPROXIMATE; only COUNT(DISTINCT x) can");
   require(!is_ordered_set(function) || (call.within_group && call.order.size() == 1),
           "needs WITHIN GROUP (ORDER BY one value)");
+  require(call.order.empty() || function.signature.find_first_of("pq") == std::string_view::npos ||
+              is_ordered_set(function),
+          "counts from the least value, so it takes no ORDER BY");
   require(!call.distinct || !syntax.args.empty(), "needs a value to be DISTINCT");
   require(!call.distinct || function.ignores_duplicates || !function.name.ends_with("MV"), "takes no DISTINCT");
 }
@@ -95,9 +98,14 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   call.span = block.scope.binding.view_depth == 0 ? syntax.span : Span();
   call.ignore_nulls = written.ignore_nulls;
   if (is_ordered_set(function)) order[0].value = call.args[0];
-  if (function.order_matters || is_ordered_set(function)) call.order = order.list();
+  // An order cannot change a sum or an extreme, but tufa cannot know that of an engine's own aggregate.
+  if (function.order_matters || function.takes_first_value || is_ordered_set(function) ||
+      function.declaration != nullptr)
+    call.order = order.list();
   for (SortKey& key : order) {
-    if (!call.distinct || !function.order_matters || same_expr(*key.value, *args[0], block.query.literals)) continue;
+    if (!call.distinct || call.order.empty() || is_ordered_set(function) ||
+        same_expr(*key.value, *args[0], block.query.literals))
+      continue;
     fail(Code::BadCall, syntax.span, "with DISTINCT, an aggregate can be ordered only by its argument");
   }
   if (written.filter != nullptr)

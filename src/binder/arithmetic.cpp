@@ -11,6 +11,9 @@ constexpr size_t longest_tree = 32;
 
 Arithmetic resolve(Op op, Type left, bool left_is_string, const Expr& right, Span span) {
   const bool right_is_string = is_string_literal(right);
+  if (op == Op::Divide && divides_huge_integers(left, right.type)) {
+    refuse(span, "the division of an integer beyond BIGINT", "write it with a decimal point, for a DOUBLE quotient");
+  }
   const bool subtracts_dates = op == Op::Subtract && left.has_date() && right_is_string;
   const std::optional<Arithmetic> types = left_is_string && right_is_string
                                               ? std::nullopt
@@ -33,33 +36,60 @@ class Run {
   }
 
   void add(Op op, const Expr* operand) {
-    if (op == Op::Subtract && operand->type.is_number() && type_.is_number()) {
-      op = Op::Add;
-      const Type type = resolve(op, type_, false, *operand, span_).right;
-      operand = bind_sign(Op::Negate, coerce(operand, type, query_, span_), span_, query_);
-    }
-    const bool is_open = operands_.size() > 1 && op == op_ && type_.is_number();
+    const bool is_open = operands_.size() > 1 && op == op_ && type_.is_number() && !wide_;
     const Arithmetic types =
         resolve(op, type_, operands_.size() == 1 && is_string_literal(*operands_[0]), *operand, span_);
-    if (!is_open || !same_representation(types.left, type_)) {
-      const Expr* so_far = coerce(finish(), types.left, query_, span_);
-      operands_ = {};
-      operands_.push_back(so_far);
-    }
+    if (!is_open || !same_representation(types.left, type_)) restart(types.left);
     operands_.push_back(coerce(operand, types.right, query_, span_));
     op_ = op;
     type_ = types.result;
   }
 
-  const Expr* finish() const { return operands_.size() == 1 ? operands_[0] : make_expr(op_, type_, operands_.list()); }
+  // Each change between + and - nests a plan one level deeper, so where there are very many, all become terms of one
+  // sum. Only the least integer of a type has no opposite, so integers are added in a wider type.
+  void add_term(Op op, const Expr* operand) {
+    if (!type_.is_number() || !operand->type.is_number()) return add(op, operand);
+    const Arithmetic types = resolve(op, type_, false, *operand, span_);
+    const auto signed_term = [&](Type type) {
+      return bind_sign(op == Op::Add ? op : Op::Negate, coerce(operand, type, query_, span_), span_, query_);
+    };
+    if (!types.result.is_integer()) return add(Op::Add, signed_term(types.right));
+    const Type wide = types.result.is(TypeId::BigInt) ? Type::decimal(max_precision, 0) : Type(TypeId::BigInt);
+    if (wide_ != wide) restart(wide);
+    operands_.push_back(signed_term(wide));
+    op_ = Op::Add;
+    type_ = types.result;
+    wide_ = wide;
+  }
+
+  const Expr* finish() const {
+    if (operands_.size() == 1) return operands_[0];
+    return coerce(make_expr(op_, wide_.value_or(type_), operands_.list()), type_, query_, span_);
+  }
 
  private:
+  // Makes all that has been collected the first operand.
+  void restart(Type type) {
+    const Expr* so_far = coerce(finish(), type, query_, span_);
+    operands_ = {};
+    operands_.push_back(so_far);
+    wide_.reset();
+  }
+
   Vec<const Expr*> operands_;
   Op op_ = Op::Add;
   Type type_;
+  std::optional<Type> wide_;  // In which the operands are added, where that is not `type_`.
   Span span_;
   Query& query_;
 };
+
+bool changes_sign_very_often(List<Op> ops) {
+  constexpr size_t most_changes = 64;
+  size_t changes = 0;
+  for (size_t i = 1; i < ops.size(); ++i) changes += ops[i] != ops[i - 1] ? 1 : 0;
+  return changes > most_changes && (ops[0] == Op::Add || ops[0] == Op::Subtract);
+}
 
 }  // namespace
 
@@ -78,7 +108,8 @@ const Expr* bind_chain(const ast::Expr& syntax, Block& block) {
     return result;
   }
   Run run(result, syntax.span, block.query);
-  for (size_t i = 1; i < syntax.args.size(); ++i) run.add(syntax.ops[i - 1], bind_expr(*syntax.args[i], block));
+  const auto add = changes_sign_very_often(syntax.ops) ? &Run::add_term : &Run::add;
+  for (size_t i = 1; i < syntax.args.size(); ++i) (run.*add)(syntax.ops[i - 1], bind_expr(*syntax.args[i], block));
   return run.finish();
 }
 
@@ -102,6 +133,12 @@ const Expr* bind_sign(Op op, const Expr* operand, Span span, Query& query) {
     fail(Code::TypeMismatch, span, format("{} cannot have a sign", to_string(type)));
   }
   if (op == Op::Add) return operand;
+  // The least BIGINT is written as the opposite of a number that is none.
+  if (operand->op == Op::Literal && type.is_huge_integer) {
+    if (const auto least =
+            query.literals.derive(fold_negate, TypeId::BigInt, {&operand->id, 1}, "whether it is the least BIGINT"))
+      return make_leaf(Op::Literal, TypeId::BigInt, *least);
+  }
   const std::optional<Slot> slot =
       operand->op == Op::Literal
           ? query.literals.derive(fold_negate, type, {&operand->id, 1}, "whether it fits its type")

@@ -67,6 +67,9 @@ bool is_negative_literal(const Expr& expr, Query& query);
 const Expr* bind_interval(const ast::Expr& syntax, Block& block);
 const Expr* bind_in_set(const ast::Expr& syntax, Block& block);
 
+// casts.cpp
+const Expr* bind_cast(const ast::Expr& syntax, Block& block);
+
 // arithmetic.cpp
 const Expr* bind_chain(const ast::Expr& syntax, Block& block);
 const Expr* bind_concat(const ast::Expr& syntax, Block& block);
@@ -77,6 +80,7 @@ const Expr* arithmetic(Op op, const Expr* left, const Expr* right, Span span, Qu
 const Expr* bind_comparison(const ast::Expr& syntax, Block& block);
 const Expr* bind_between(const ast::Expr& syntax, Block& block);
 const Expr* bind_in_list(const ast::Expr& syntax, Block& block);
+const Expr* bind_null_if(const ast::Expr& syntax, const Function& function, Block& block);
 const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block);
 // What both sides are converted to.
 Type comparison_type(const Expr& left, const Expr& right, Span span);
@@ -98,6 +102,8 @@ const Node* apply_condition(const Node* plan, Condition& condition);
 
 // calls.cpp
 const Expr* bind_call(const ast::Expr& syntax, Block& block);
+// Fails for a call that has OVER, DISTINCT, FILTER or the like.
+void check_plain(const ast::Expr& syntax, std::string_view what_it_is = "a scalar function");
 struct ResolvedCall {
   const Function* function;
   Exprs args;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "binder/bind.h"
+#include "binder/branches.h"
 #include "binder/conversion.h"
 #include "types/registry.h"
 #include "types/signature.h"
@@ -59,20 +60,6 @@ List<const Function*> find_by_suffix(std::string_view name, Exprs& suffix, Query
   return filter_list(find_functions(format("{}{}", name.substr(0, begin), ending)), takes_percentile);
 }
 
-void check_plain(const ast::Expr& syntax) {
-  const ast::Call& call = *syntax.call;
-  const std::string_view extra = call.over != nullptr     ? "OVER"
-                                 : call.distinct          ? "DISTINCT"
-                                 : call.filter != nullptr ? "FILTER"
-                                 : !call.order.empty()    ? "ORDER BY"
-                                 : call.ignore_nulls      ? "IGNORE NULLS"
-                                 : call.approximate       ? "APPROXIMATE"
-                                                          : "";
-  if (extra.empty()) return;
-  fail(Code::BadCall, syntax.span,
-       format("{} is a scalar function, so it takes no {}", upper(call.name.name.text), extra));
-}
-
 // The forms with words between their arguments, brought to the order of the plain ones.
 void reorder_arguments(const ast::Call& call, Vec<const Expr*>& args, List<const Function*>& candidates, Query& query) {
   if (call.name.name.is("TRIM")) {
@@ -86,6 +73,8 @@ void reorder_arguments(const ast::Call& call, Vec<const Expr*>& args, List<const
 
 const Expr* bind_scalar(const ast::Expr& syntax, List<const Function*> candidates, Block& block) {
   check_plain(syntax);
+  static const Function& null_if = builtin("NULLIF");
+  if (candidates[0] == &null_if && syntax.args.size() == 2) return bind_null_if(syntax, null_if, block);
   Vec<const Expr*> args;
   for (const ast::Expr* arg : syntax.args) {
     if (args.empty() && candidates[0]->takes_bare_unit && arg->kind == ast::Expr::Kind::Name && arg->path.size() == 1) {
@@ -105,8 +94,13 @@ const Expr* bind_operator_call(const ast::Expr& syntax, Block& block) {
   const Name& name = syntax.call->name.name;
   if (!name.is("COALESCE") && !name.is("IFNULL") && !name.is("NVL") && !name.is("ROW")) return nullptr;
   check_plain(syntax);
-  Vec<const Expr*> args = bind_all(syntax.args, block);
-  if (name.is("ROW")) return make_row(args.list(), syntax.span);
+  if (name.is("ROW")) return make_row(bind_all(syntax.args, block).list(), syntax.span);
+  Branches branches(block);
+  Vec<const Expr*> args;
+  for (const ast::Expr* arg : syntax.args) {
+    args.push_back(branches.unless_taken([&] { return bind_expr(*arg, block); }));
+    if (args.size() < syntax.args.size()) branches.take_where_not_null(args.back());
+  }
   if (args.empty()) fail(Code::BadCall, syntax.span, "COALESCE does not take ()", "expected COALESCE(T, ...)");
   const Type type = unify(args, "the arguments of COALESCE", block.query, syntax.span);
   return make_expr(Op::Coalesce, type, args.list());
@@ -114,9 +108,23 @@ const Expr* bind_operator_call(const ast::Expr& syntax, Block& block) {
 
 }  // namespace
 
+void check_plain(const ast::Expr& syntax, std::string_view what_it_is) {
+  const ast::Call& call = *syntax.call;
+  const std::string_view extra = call.over != nullptr     ? "OVER"
+                                 : call.distinct          ? "DISTINCT"
+                                 : call.filter != nullptr ? "FILTER"
+                                 : !call.order.empty()    ? "ORDER BY"
+                                 : call.ignore_nulls      ? "IGNORE NULLS"
+                                 : call.approximate       ? "APPROXIMATE"
+                                                          : "";
+  if (extra.empty()) return;
+  fail(Code::BadCall, syntax.span,
+       format("{} is {}, so it takes no {}", upper(call.name.name.text), what_it_is, extra));
+}
+
 ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query) {
   Vec<Argument> arguments;
-  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal});
+  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal, arg->op == Op::Parameter});
   for (const Function* function : candidates) {
     const std::optional<List<Parameter>> parameters = match_signature(*function, arguments.list());
     if (!parameters) continue;

@@ -35,6 +35,23 @@ const Expr* compare_with_each(Op op, bool all, const Expr* value, Exprs candidat
   return all ? make_and(tests) : make_or(tests);
 }
 
+int64_t probe_looks_like_array(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const std::string_view text = trim(values[0].text);
+  return text.starts_with('{') || text.starts_with('[') ? 1 : 0;
+}
+
+// Alone after ANY or ALL, what has no type of its own stands for an array of candidates, not for one.
+const Expr* as_array_of(const Expr& value, const Expr* operand, Span span, Query& query) {
+  if (is_untyped_parameter(*operand)) {
+    require_type(value, span);
+    return coerce(operand, without_promises(value.type).array(), query, span);
+  }
+  if (is_string_literal(*operand) &&
+      query.literals.observe(probe_looks_like_array, {&operand->id, 1}, "whether it spells an array") != 0)
+    refuse(span, "an array that is written as a string", "write ANY (ARRAY['a', 'b'])");
+  return operand;
+}
+
 Vec<const Expr*> bind_candidates(const ast::Expr& syntax, Type type, Block& block) {
   Vec<const Expr*> candidates;
   for (const ast::Expr* candidate : syntax.args.subspan(1)) candidates.push_back(bind_beside(*candidate, type, block));
@@ -48,7 +65,7 @@ Type comparison_type(const Expr& left, const Expr& right, Span span) {
     const Type other = is_string_literal(left) ? right.type : left.type;
     if (!other.is(TypeId::Null) && !other.is(TypeId::Row)) return other;
   }
-  if (const std::optional<Type> common = common_type(left.type, right.type)) return *common;
+  if (const std::optional<Type> common = common_type(left.type, right.type, Purpose::Compare)) return *common;
   fail(Code::TypeMismatch, span, format("cannot compare {} with {}", to_string(left.type), to_string(right.type)),
        "convert one with CAST");
 }
@@ -85,14 +102,29 @@ const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {
   Vec<const Expr*> args;
   args.push_back(value);
   args.append(candidates.list());
-  unify(args, "the values of this IN", block.query, syntax.span);
+  unify(args, "the values of this IN", block.query, syntax.span, Purpose::Compare);
   return make_expr(Op::In, TypeId::Boolean, args.list());
+}
+
+// It compares in the common type, but yields its first argument as that is.
+const Expr* bind_null_if(const ast::Expr& syntax, const Function& function, Block& block) {
+  const Expr* value = bind_expr(*syntax.args[0], block);
+  const Expr* other = bind_beside(*syntax.args[1], value->type, block);
+  const Type compared = comparison_type(*value, *other, syntax.span);
+  if (value->type.is(TypeId::Null)) value = coerce(value, without_promises(compared), block.query, syntax.span);
+  if (same_representation(value->type, compared))
+    return make_expr(Op::Call, value->type, keep({value, coerce(other, compared, block.query, syntax.span)}),
+                     &function);
+  value = block.evaluated_once(value);
+  return make_expr(Op::Case, value->type,
+                   {comparison(Op::Equal, value, other, syntax.span, block), make_null(value->type), value});
 }
 
 const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block) {
   const Expr* value = bind_expr(*syntax.args[0], block);
   const Vec<const Expr*> candidates = bind_candidates(syntax, value->type, block);
-  const Expr* array = candidates[0];
+  const Expr* array =
+      candidates.size() == 1 ? as_array_of(*value, candidates[0], syntax.span, block.query) : candidates[0];
   if (candidates.size() > 1 || array->type.dimensions <= value->type.dimensions) {
     return compare_with_each(syntax.op, syntax.all, value, candidates.list(), syntax.span, block);
   }

@@ -7,19 +7,18 @@
 namespace tufa::core {
 namespace {
 
-bool is_untyped_parameter(const Expr& expr) { return expr.op == Op::Parameter && expr.type.is(TypeId::Null); }
-
 const Expr* type_parameter(const Expr& parameter, Type type, Query& query, Span span) {
   if (type.is(TypeId::Null)) require_type(parameter, span);
   Type& known = query.parameter_types[parameter.id - 1];
-  if (known.is(TypeId::Null)) known = type;
+  // The caller sees only INTERVAL, and so cannot promise whole days.
+  if (known.is(TypeId::Null)) known = type.id == TypeId::Interval ? without_promises(type) : type;
   return coerce(make_leaf(Op::Parameter, known, parameter.id), type, query, span);
 }
 
 const Expr* try_fold_cast(const Expr& expr, Type type, Query& query) {
   if (expr.op != Op::Literal || expr.type.is(TypeId::Varbinary)) return nullptr;
   const std::optional<Slot> slot = query.literals.derive(fold_cast, type, {&expr.id, 1}, "whether it fits its type");
-  return slot ? make_leaf(Op::Literal, type, *slot) : nullptr;
+  return slot ? make_constant(type, *slot, query.literals) : nullptr;
 }
 
 // Converting the parts keeps a constructor in sight of comparisons, and lets its literals adapt.
@@ -33,6 +32,8 @@ const Expr* coerce_parts(const Expr& constructor, Type type, Query& query, Span 
 }
 
 }  // namespace
+
+bool is_untyped_parameter(const Expr& expr) { return expr.op == Op::Parameter && expr.type.is(TypeId::Null); }
 
 bool is_string_literal(const Expr& expr) { return expr.op == Op::Literal && expr.type.is(TypeId::Varchar); }
 
@@ -90,7 +91,7 @@ const Expr* explicit_cast(const Expr* expr, Type type, Query& query, Span span) 
   return folded != nullptr ? folded : make_expr(Op::Cast, type, {expr});
 }
 
-Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Span span) {
+Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Span span, Purpose purpose) {
   Workspace::check_stack();
   const auto is_row_like_first = [&](const Expr* expr) {
     return expr->op == Op::Row && expr->args.size() == exprs[0]->args.size();
@@ -101,7 +102,7 @@ Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Sp
     for (size_t i = 0; i < fields.size(); ++i) {
       Vec<const Expr*> column;
       for (const Expr* row : exprs) column.push_back(row->args[i]);
-      fields[i].type = unify(column, what, query, span);
+      fields[i].type = unify(column, what, query, span, purpose);
     }
     const Type type = Type::row(fields.list());
     for (const Expr*& expr : exprs) expr = coerce(expr, type, query, span);
@@ -111,7 +112,7 @@ Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Sp
   bool has_strings = false;
   for (const Expr* expr : exprs) {
     has_strings |= is_string_literal(*expr);
-    const std::optional<Type> wider = is_string_literal(*expr) ? common : common_type(common, expr->type);
+    const std::optional<Type> wider = is_string_literal(*expr) ? common : common_type(common, expr->type, purpose);
     if (!wider) {
       fail(Code::TypeMismatch, span,
            format("{} have no common type: {} and {}", what, to_string(common), to_string(expr->type)),
@@ -119,8 +120,10 @@ Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Sp
     }
     common = *wider;
   }
-  if (has_strings && (common.is(TypeId::Null) || common.is(TypeId::Varchar))) common = TypeId::Varchar;
-  if (has_strings && common.is(TypeId::Interval)) common = Type::interval(true);
+  if (has_strings && common.is(TypeId::Null)) common = TypeId::Varchar;
+  const auto is_open = [](const Expr* expr) { return is_untyped_parameter(*expr); };
+  if (has_strings || (purpose == Purpose::Hold && std::ranges::any_of(exprs, is_open)))
+    common = without_promises(common);
   for (const Expr*& expr : exprs) expr = coerce(expr, common, query, span);
   return common;
 }

@@ -2,12 +2,14 @@
 
 #include "parser/ast.h"
 #include "plan/query.h"
+#include "types/coercion.h"
 
 // Giving expressions the types that their places need.
 namespace tufa::core {
 
 // A string literal stands for a value of whatever type is wanted, as '2020-01-01' does beside a date.
 bool is_string_literal(const Expr& expr);
+bool is_untyped_parameter(const Expr& expr);
 // Fails for a parameter that nothing has given a type.
 void require_type(const Expr& expr, Span span);
 
@@ -19,6 +21,7 @@ const Expr* coerce_to_boolean(const Expr* expr, Query& query, Span span);
 const Expr* explicit_cast(const Expr* expr, Type type, Query& query, Span span);
 
 // Converts all of them to their common type, and returns it. `what` names them in the error.
-Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Span span);
+Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Span span,
+           Purpose purpose = Purpose::Hold);
 
 }  // namespace tufa::core

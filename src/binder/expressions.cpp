@@ -1,4 +1,5 @@
 #include "binder/bind.h"
+#include "binder/branches.h"
 #include "binder/conversion.h"
 
 namespace tufa::core {
@@ -80,14 +81,18 @@ const Expr* bind_case(const ast::Expr& syntax, Block& block) {
   const Expr* subject = syntax.args[0] == nullptr ? nullptr : block.evaluated_once(bind_expr(*syntax.args[0], block));
   Vec<const Expr*> conditions;
   Vec<const Expr*> results;
+  Branches branches(block);
   for (size_t i = 1; i + 1 < syntax.args.size(); i += 2) {
     const ast::Expr& when = *syntax.args[i];
-    conditions.push_back(
-        subject == nullptr ? bind_boolean(when, block)
-                           : comparison(Op::Equal, subject, bind_beside(when, subject->type, block), when.span, block));
-    results.push_back(bind_expr(*syntax.args[i + 1], block));
+    conditions.push_back(branches.unless_taken([&] {
+      if (subject == nullptr) return bind_boolean(when, block);
+      return comparison(Op::Equal, subject, bind_beside(when, subject->type, block), when.span, block);
+    }));
+    results.push_back(branches.take_where(conditions.back(), [&] { return bind_expr(*syntax.args[i + 1], block); }));
   }
-  results.push_back(syntax.args.back() == nullptr ? make_null({}) : bind_expr(*syntax.args.back(), block));
+  results.push_back(syntax.args.back() == nullptr ? make_null({}) : branches.unless_taken([&] {
+    return bind_expr(*syntax.args.back(), block);
+  }));
   const Type type = unify(results, "the results of this CASE", block.query, syntax.span);
   Vec<const Expr*> args;
   for (size_t i = 0; i < conditions.size(); ++i) args.append({{conditions[i], results[i]}});
@@ -117,8 +122,7 @@ const Expr* bind_kind(const ast::Expr& syntax, Block& block) {
     case Syntax::Call: return bind_call(syntax, block);
     case Syntax::Cast: break;
   }
-  const Expr* value = bind_expr(*syntax.args[0], block);
-  return explicit_cast(value, resolve_type(*syntax.type, block.query), block.query, syntax.span);
+  return bind_cast(syntax, block);
 }
 
 }  // namespace

@@ -13,7 +13,9 @@ namespace {
 using Sets = Vec<ColumnSet>;
 
 bool is_call_of(const ast::Expr& syntax, std::string_view word) {
-  return syntax.kind == ast::Expr::Kind::Call && syntax.call->name.name.is(word);
+  if (syntax.kind != ast::Expr::Kind::Call || !syntax.call->name.name.is(word)) return false;
+  check_plain(syntax, "a list of grouping sets");
+  return true;
 }
 
 bool is_row(const ast::Expr& syntax) { return syntax.kind == ast::Expr::Kind::Operator && syntax.op == Op::Row; }
@@ -186,6 +188,7 @@ const Expr* bind_grouping_call(const ast::Expr& syntax, Block& block) {
   if (syntax.args.empty() || syntax.args.size() > most_keys || syntax.call->over != nullptr) {
     fail(Code::BadCall, syntax.span, format("GROUPING takes 1 to {} keys, and no OVER", most_keys));
   }
+  check_plain(syntax, "no aggregate of values");
   Vec<const Expr*> keys;
   ColumnSet named;
   for (const ast::Expr* argument : syntax.args) {

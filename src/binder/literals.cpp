@@ -4,6 +4,7 @@
 #include "binder/conversion.h"
 #include "types/calendar.h"
 #include "types/coercion.h"
+#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
@@ -23,18 +24,27 @@ int64_t probe_negative(List<Value> values, Type /*type*/, const void* /*subject*
 
 Type common_number_type(List<Value> items) {
   Type common;
-  for (const Value& item : items) common = common_type(common, natural_type(item)).value_or(common);
+  for (const Value& item : items) common = common_type(common, natural_type(item), Purpose::Compare).value_or(common);
   return common;
 }
 
 int64_t probe_list_type(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  const Type type = common_number_type(values[0].items);
-  return static_cast<int64_t>(type.id) << 16 | type.precision << 8 | type.scale;
+  return fingerprint(common_number_type(values[0].items));
 }
 
 const Expr* derived(Fold fold, Type type, List<Slot> slots, Query& query) {
   const std::optional<Slot> slot = query.literals.derive(fold, type, slots, fits);
-  return slot ? make_leaf(Op::Literal, type, *slot) : nullptr;
+  return slot ? make_constant(type, *slot, query.literals) : nullptr;
+}
+
+// In INTERVAL (x) DAY, only seconds and milliseconds keep a fraction.
+const Expr* whole_units(const Expr* count, const ast::Expr& syntax, Query& query) {
+  const std::optional<IntervalUnit> unit = interval_unit_named(syntax.path.back().name.text);
+  if (!count->type.is_number() || count->type.is_integer() || unit == IntervalUnit::Second ||
+      unit == IntervalUnit::Millisecond)
+    return count;
+  const ResolvedCall cut = resolve_call(find_functions("TRUNC"), keep({count}), syntax.span, query);
+  return coerce(make_expr(Op::Call, cut.type, cut.args, cut.function), TypeId::BigInt, query, syntax.span);
 }
 
 const Expr* convert_list(const Expr* list, Type item_type, Span span, Query& query) {
@@ -105,7 +115,10 @@ const Expr* bind_interval(const ast::Expr& syntax, Block& block) {
     fail(Code::BadLiteral, syntax.span, "this interval cannot be read",
          "write INTERVAL '3' DAY, INTERVAL '1 02:30' DAY TO MINUTE or INTERVAL '1 year 2 months'");
   }
-  if (!is_literal) interval = arithmetic(Op::Multiply, interval, bind_expr(count, block), syntax.span, query);
+  if (!is_literal) {
+    const Expr* units = whole_units(bind_expr(count, block), syntax, query);
+    interval = arithmetic(Op::Multiply, interval, units, syntax.span, query);
+  }
   return syntax.op == Op::Subtract ? bind_sign(Op::Negate, interval, syntax.span, query) : interval;
 }
 

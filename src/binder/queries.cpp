@@ -66,6 +66,7 @@ Bound bind_values(const ast::Query& syntax, Scope scope) {
   for (const ast::Expr* const& row : syntax.rows) {
     const bool is_row = (row->kind == ast::Expr::Kind::Operator && row->op == Op::Row) ||
                         (row->kind == ast::Expr::Kind::Call && row->call->name.name.is("ROW"));
+    if (is_row && row->kind == ast::Expr::Kind::Call) check_plain(*row);
     Vec<const Expr*> values = bind_all(is_row ? row->args : ast::Exprs(&row, 1), block);
     if (values.empty()) fail(Code::Syntax, row->span, "a row needs a value");
     if (!rows.empty()) check_width(values.size(), rows[0].values.size(), row->span, "row");

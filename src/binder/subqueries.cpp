@@ -1,6 +1,7 @@
 #include "binder/bind.h"
 #include "binder/conversion.h"
 #include "plan/build.h"
+#include "plan/guards.h"
 #include "plan/keys.h"
 
 namespace tufa::core {
@@ -107,7 +108,10 @@ void bind_conjuncts(const ast::Expr& syntax, Vec<const Expr*>& plain, Vec<const 
   const size_t steps = block.pending.size();
   if (bind_as_join(&syntax, block)) return;
   const Expr* conjunct = block.over_groups(bind_predicate(syntax, block));
-  add_conjuncts(block.pending.size() == steps ? plain : rest, conjunct);
+  // What can fail waits for the subqueries that are written before it, unless it may be the key of a join.
+  const bool waits =
+      block.pending.size() != steps || (steps > 0 && conjunct->needs_guard && !may_be_join_key(*conjunct));
+  add_conjuncts(waits ? rest : plain, conjunct);
 }
 
 }  // namespace

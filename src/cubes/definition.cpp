@@ -6,6 +6,7 @@
 #include "cubes/families.h"
 #include "parser/parser.h"
 #include "plan/cube.h"
+#include "plan/traverse.h"
 #include "rules/cubes/facts.h"
 
 namespace tufa::core {
@@ -19,6 +20,21 @@ void add_calls_in(const Expr& expr, const Aggregate& aggregate, List<Computed> a
     add_calls_in(*computed->value, aggregate, above, calls);
   if (const auto call = std::ranges::find(aggregate.calls, expr.id, &Call::output); call != aggregate.calls.end())
     calls.push_back(&*call);
+}
+
+bool reads_clock(const Expr& expr) {
+  Workspace::check_stack();
+  return (expr.op == Op::Call && expr.function->reads_clock) ||
+         std::ranges::any_of(expr.args, [](const Expr* arg) { return reads_clock(*arg); });
+}
+
+bool reads_clock(const Node& plan) {
+  bool reads = false;
+  for_each_node(plan, plan.kinds, [&](const Node& node) {
+    for_each_expr(node, [&](const Expr& expr) { reads = reads || reads_clock(expr); });
+    if (const auto* reader = node.as<SharedScan>()) reads = reads || reads_clock(*reader->shared->root);
+  });
+  return reads;
 }
 
 const Function* reader_of(const StoredSketch& sketch, const Family& family) {
@@ -80,7 +96,7 @@ const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Que
     while (equal_ignoring_case(each.path.back().text.substr(0, query.edge_prefix.size()), query.edge_prefix))
       query.edge_prefix = keep(format("{}_", query.edge_prefix));
   }
-  return make<BoundCube>(BoundCube{stored.name, definition.aggregate->input(), tables.list()});
+  return make<BoundCube>(BoundCube{stored.name, definition.aggregate->input(), tables.list(), definition.reads_clock});
 }
 
 }  // namespace
@@ -117,7 +133,7 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
     items.push_back({column.name.text, column.id, calls.list()});
   }
   if (!unselected.empty()) fail(Code::InvalidQuery, span, "a cube must select each key of its GROUP BY");
-  return {aggregate, items.list()};
+  return {aggregate, items.list(), reads_clock(*aggregate)};
 }
 
 void bind_cubes(const Catalog& catalog, Query& query) {

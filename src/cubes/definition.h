@@ -16,6 +16,7 @@ struct CubeDefinition {
 
   const Aggregate* aggregate;
   List<Item> items;
+  bool reads_clock;  // Then its rows are those of the day when it was built, and it answers no query.
 };
 
 // Binds the query that starts at token `first`, and refuses one that is no cube. Its literals are constants.

@@ -218,6 +218,8 @@ class CubeDesigner {
     }
     metric["strategy"] = strategies[static_cast<size_t>(worst.strategy)];
     metric["reason"] = worst.reason;
+    if (definition_.reads_clock)
+      metric["warnings"].push_back("the cube's definition reads the clock, so tufa will answer no query from it");
     return metric;
   }
 

@@ -7,7 +7,7 @@ namespace tufa::core {
 List<Component> components_of(const Call& call) {
   const Decomposition* decomposition = call.function->intermediate.decomposition;
   const bool is_plain = decomposition != nullptr && (!call.distinct || call.function->ignores_duplicates) &&
-                        call.function->name != "COUNTMV";
+                        call.order.empty() && call.function->name != "COUNTMV";
   return is_plain ? decomposition->components : List<Component>();
 }
 
@@ -17,7 +17,7 @@ std::pair<Call, Type> component_call(const Call& call, const Component& componen
   if (components_of(call).size() == 1)
     return {{.function = call.function, .args = call.args, .filter = call.filter}, result};
   Call part{.function = &builtin(component.accumulate), .args = call.args, .filter = call.filter};
-  if (component.operands == "$1, $1") part.args = keep({call.args[0], call.args[0]});
+  if (component.operands == Component::Operands::FirstTwice) part.args = keep({call.args[0], call.args[0]});
   if (component.accumulate == "SUM" && type.is(TypeId::Decimal) && call.args[0]->type.is_integer())
     part.args = keep({make_expr(Op::Cast, call.args[0]->type.as_decimal(), call.args)});
   return {part, type};

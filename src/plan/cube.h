@@ -22,6 +22,7 @@ struct BoundCube {
   std::string_view name;
   const Node* facts;  // The input of its aggregate.
   List<CubeTable> tables;
+  bool reads_clock;
 };
 
 // None where the call cannot be made in parts that a table can hold.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
 #include "plan/keys.h"
 #include "plan/properties.h"
 
@@ -11,18 +12,10 @@ namespace {
 
 constexpr size_t most_dependencies = 128;
 
-// 0.0 equals -0.0, and a month 30 days, but a function can tell them apart.
-bool follows_from_its_columns(const Expr& value) {
-  if (value.is_column())
-    return value.type.id != TypeId::Real && value.type.id != TypeId::Double && value.type.id < TypeId::Interval;
-  Workspace::check_stack();
-  return std::ranges::all_of(value.args, [](const Expr* arg) { return follows_from_its_columns(*arg); });
-}
-
 }  // namespace
 
 void Dependencies::add_computed(ColumnId column, const Expr& value) {
-  if (known_.size() < most_dependencies && !value.is_volatile && (value.is_column() || follows_from_its_columns(value)))
+  if (known_.size() < most_dependencies && !value.is_volatile && respects_equality(value, value.columns))
     known_.push_back({value.columns, {column}});
 }
 

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "plan/guards.h"
+
 namespace tufa::core {
 namespace {
 
 uint32_t mix(uint32_t hash, uint32_t more) { return (std::rotl(hash, 5) ^ more) * 0x9E3779B1U; }
+
+int64_t probe_truth(List<Value> values, Type /*type*/, const void* /*subject*/) { return values[0].exact != 0 ? 1 : 0; }
 
 const Expr* connect(Op op, Exprs operands) {
   if (operands.empty()) return make_truth(op == Op::And);
@@ -36,11 +40,13 @@ const Expr* make_expr(Op op, Type type, Exprs args, const Function* function) {
   Expr* expr = make<Expr>(Expr{.op = op, .type = type, .function = function, .args = args});
   expr->is_volatile = function != nullptr && function->is_volatile;
   expr->checks_rows = op == Op::SingleRow;
+  expr->needs_guard = fails_for_some_values(*expr);
   expr->shape = static_cast<uint32_t>(op);
   uint64_t size = 1;
   for (const Expr* arg : args) {
     expr->is_volatile |= arg->is_volatile;
     expr->checks_rows |= arg->checks_rows;
+    expr->needs_guard |= arg->needs_guard;
     expr->shape = mix(expr->shape, arg->shape);
     expr->columns |= arg->columns;
     size += arg->size;
@@ -56,6 +62,15 @@ const Expr* make_expr(Op op, Type type, std::initializer_list<const Expr*> args)
 const Expr* make_test(Op op, std::initializer_list<const Expr*> args) { return make_expr(op, TypeId::Boolean, args); }
 const Expr* make_null(Type type) { return make_leaf(Op::Null, type); }
 const Expr* make_truth(bool truth) { return make_leaf(truth ? Op::True : Op::False, TypeId::Boolean); }
+const Expr* make_constant(Type type, Slot slot, Literals& literals) {
+  if (!type.is(TypeId::Boolean)) return make_leaf(Op::Literal, type, slot);
+  return make_truth(literals.observe(probe_truth, {&slot, 1}, "whether it is true") != 0);
+}
+
+const Expr* make_cast(const Expr* value, Type type) {
+  return same_representation(value->type, type) ? value : make_expr(Op::Cast, type, {value});
+}
+
 const Expr* make_not(const Expr* condition) { return make_test(Op::Not, {condition}); }
 const Expr* make_and(Exprs conjuncts) { return connect(Op::And, conjuncts); }
 const Expr* make_or(Exprs disjuncts) { return connect(Op::Or, disjuncts); }

@@ -28,6 +28,7 @@ struct Expr {
   bool is_volatile = false;
   bool checks_rows =
       false;  // It holds a SingleRow, whose error must be raised for the rows of the query and no others.
+  bool needs_guard = false;  // A part of it fails for some values. See guards.h.
   mutable bool simplified = false;
   Echo echo = Echo::None;
   uint32_t id = 0;     // A column, a literal's slot, or a parameter's number.
@@ -52,6 +53,10 @@ const Expr* make_expr(Op op, Type type, std::initializer_list<const Expr*> args)
 const Expr* make_test(Op op, std::initializer_list<const Expr*> args);
 const Expr* make_null(Type type);
 const Expr* make_truth(bool truth);
+// For a value that has been computed. A truth value is always TRUE or FALSE, never a literal.
+const Expr* make_constant(Type type, Slot slot, Literals& literals);
+// `value` itself where it has that type already.
+const Expr* make_cast(const Expr* value, Type type);
 const Expr* make_not(const Expr* condition);
 // One operand is itself, and none is the operator's identity.
 const Expr* make_and(Exprs conjuncts);

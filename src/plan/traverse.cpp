@@ -88,6 +88,20 @@ const Node* map_exprs(const Node& node, ExprMap change) {
   }
 }
 
+void for_each_expr(const Node& node, FunctionRef<void(const Expr&)> visit) {
+  map_exprs(node, [&](const Expr* expr) {
+    visit(*expr);
+    return expr;
+  });
+}
+
+void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit) {
+  map_exprs(call, [&](const Expr* expr) {
+    visit(*expr);
+    return expr;
+  });
+}
+
 ColumnSet used_columns(const Call& call) {
   ColumnSet used;
   map_exprs(call, [&](const Expr* expr) { return used |= expr->columns, expr; });

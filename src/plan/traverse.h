@@ -30,6 +30,8 @@ using ExprMap = FunctionRef<const Expr*(const Expr*)>;
 // The node's own expressions, not its inputs'. Returns `node` itself where nothing changed.
 const Node* map_exprs(const Node& node, ExprMap change);
 Call map_exprs(const Call& call, ExprMap change);
+void for_each_expr(const Node& node, FunctionRef<void(const Expr&)> visit);
+void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit);
 // Columns that the node itself reads.
 ColumnSet used_columns(const Node& node);
 ColumnSet used_columns(const Call& call);

@@ -69,6 +69,7 @@ class Validator {
   void check(const Expr& expr) const {
     Workspace::check_stack();
     for (const Expr* arg : expr.args) check(*arg);
+    require(expr.op != Op::Literal || !expr.type.is(TypeId::Boolean), "a truth value is a literal");
     if (expr.op == Op::And || expr.op == Op::Or || expr.op == Op::Not) check_conditions(expr.args);
     if (is_comparison(expr.op) || expr.op == Op::Same) {
       require(fits(expr.arg(0).type, expr.arg(1).type), "a comparison has operands of two types");

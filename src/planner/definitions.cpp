@@ -65,6 +65,7 @@ Table make_table(List<Name> path, const TableDefinition& definition) {
 const Function* make_function(const ScalarFunction& definition) {
   Function* function = declare(definition, {});
   function->is_volatile = definition.is_volatile;
+  function->fails = definition.never_fails ? Fails::Never : Fails::ForSomeValues;
   if (definition.follows_null) function->nulls = Nulls::Follow;
   return function;
 }

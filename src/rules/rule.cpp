@@ -1,5 +1,6 @@
 #include "rules/rule.h"
 
+#include <algorithm>
 #include <array>
 
 namespace tufa::core {
@@ -31,8 +32,14 @@ Split split_movable(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose) {
   Vec<const Expr*> chosen;
   Vec<const Expr*> rest;
   for (const Expr* conjunct : conjuncts)
-    (conjunct->is_movable() && choose(*conjunct) ? chosen : rest).push_back(conjunct);
+    (conjunct->is_movable() && !conjunct->needs_guard && choose(*conjunct) ? chosen : rest).push_back(conjunct);
   return {chosen.list(), rest.list()};
+}
+
+Split split_for_same_values(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose) {
+  const Split safe = split_movable(conjuncts, choose);
+  const auto follows = [&](const Expr* each) { return each->needs_guard && each->is_movable() && choose(*each); };
+  return std::ranges::all_of(safe.rest, follows) ? Split{conjuncts, {}} : safe;
 }
 
 }  // namespace tufa::core

@@ -64,7 +64,10 @@ struct Split {
   Exprs rest;
 };
 
-// Chooses only among conjuncts that may move.
+// Chooses only among conjuncts that may move, and that need no guard: for a place where they meet more values.
 Split split_movable(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose);
+// For a place where they meet the same values. One that needs a guard is then chosen too, unless it would leave
+// behind another conjunct, which may be its guard.
+Split split_for_same_values(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose);
 
 }  // namespace tufa::core

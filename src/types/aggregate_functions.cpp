@@ -1,17 +1,19 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "types/function_rows.h"
 #include "types/registry.h"
 
 // The standard aggregates. The intermediate type, the SQL of LEAF and FINAL, and what a cube stores all follow from a
-// row's decomposition. In a Merge pattern, $1 is the intermediate value.
+// row's decomposition.
 namespace tufa::core {
 namespace {
 
 Type sum_of(Type type) {
-  if (type.is(TypeId::Decimal)) return Type::decimal(max_precision, type.scale);
-  return type.is_integer() ? TypeId::BigInt : TypeId::Double;
+  if (!type.is(TypeId::Decimal)) return type.is_integer() ? TypeId::BigInt : TypeId::Double;
+  type.precision = max_precision;
+  return type;
 }
 
 Type summed(const CallFacts& call) { return sum_of(call.types[0]); }
@@ -26,38 +28,57 @@ Type wide_sum(Type argument, Type /*result*/) {
   return sum_of(argument.is(TypeId::BigInt) ? argument.as_decimal() : argument);
 }
 
-constexpr Component mean_of(std::string_view name, std::string_view accumulate, std::string_view operands = "$*") {
-  return {name, accumulate, operands, Component::mean, fixed<TypeId::Double>};
+using enum Component::Operands;
+using enum Component::Merge;
+
+constexpr Component mean_of(std::string_view name, std::string_view accumulate, Component::Operands operands = All) {
+  return {name, accumulate, operands, Mean, fixed<TypeId::Double>};
 }
-constexpr Component products_of(std::string_view name, std::string_view accumulate, std::string_view operands = "$*") {
-  return {name, accumulate, operands, Component::products, fixed<TypeId::Double>};
+constexpr Component products_of(std::string_view name, std::string_view accumulate,
+                                Component::Operands operands = All) {
+  return {name, accumulate, operands, Products, fixed<TypeId::Double>};
 }
 
-constexpr std::array<Component, 1> own_value{{{"value", "", "$*", "", as_result}}};
-constexpr std::array<Component, 2> sum_and_count{{{"total", "SUM", "$1", "SUM", wide_sum}, count_of_values}};
+constexpr Component count_of_values{"n", "COUNT", First, Sum, fixed<TypeId::BigInt>};
+constexpr std::array<Component, 1> own_value{{{"value", "", All, ByItself, as_result}}};
+constexpr std::array<Component, 2> sum_and_count{{{"total", "SUM", First, Sum, wide_sum}, count_of_values}};
 // Unlike sums of squares, these do not cancel where the values are large and close together.
-constexpr std::array moments{count_of_values, mean_of("x", "AVG", "$1"), products_of("xx", "REGR_SXX", "$1, $1")};
-constexpr std::array co_moments{Component{"n", "REGR_COUNT", "$*", "SUM", fixed<TypeId::BigInt>},
+constexpr std::array moments{count_of_values, mean_of("x", "AVG", First), products_of("xx", "REGR_SXX", FirstTwice)};
+constexpr std::array co_moments{Component{"n", "REGR_COUNT", All, Sum, fixed<TypeId::BigInt>},
                                 mean_of("x", "REGR_AVGX"),
                                 mean_of("y", "REGR_AVGY"),
                                 products_of("xx", "REGR_SXX"),
                                 products_of("yy", "REGR_SYY"),
                                 products_of("xy", "REGR_SXY")};
 
-constexpr Decomposition merged_by_itself{own_value, "value"};
-constexpr Decomposition average{sum_and_count, "(CAST(total AS DOUBLE) / n)"};
-constexpr Decomposition var_pop{moments, "(xx / nullif(n, 0))"};
-constexpr Decomposition var_samp{moments, "(xx / nullif(n - 1, 0))"};
-constexpr Decomposition stddev_pop{moments, "sqrt(xx / nullif(n, 0))"};
-constexpr Decomposition stddev_samp{moments, "sqrt(xx / nullif(n - 1, 0))"};
-constexpr Decomposition covar_pop{co_moments, "(xy / n)"};
-constexpr Decomposition covar_samp{co_moments, "(xy / nullif(n - 1, 0))"};
-constexpr Decomposition correlation{co_moments, "(xy / sqrt(xx) / sqrt(yy))"};
-constexpr Decomposition mean_of_x{co_moments, "x"};
-constexpr Decomposition mean_of_y{co_moments, "y"};
-constexpr Decomposition products_of_xy{co_moments, "xy"};
-constexpr Decomposition squares_of_x{co_moments, "xx"};
-constexpr Decomposition squares_of_y{co_moments, "yy"};
+Formula merged(std::string_view component) { return Formula::component(component); }
+Formula root_of(const Formula& value) { return Formula::call("SQRT", {value}); }
+Formula per_row(std::string_view sum) { return merged(sum) / Formula::call("NULLIF", {merged("n"), 0.0}); }
+Formula per_row_but_one(std::string_view sum) {
+  return merged(sum) / Formula::call("NULLIF", {merged("n") - 1.0, 0.0});
+}
+
+// With a constant it is NaN, as in DuckDB, whatever the engine makes of a division by zero.
+Formula correlation_of_moments() {
+  const Formula none = std::numeric_limits<double>::quiet_NaN();
+  const Formula ratio = merged("xy") / root_of(merged("xx")) / root_of(merged("yy"));
+  return Formula::if_zero(merged("xx"), none, Formula::if_zero(merged("yy"), none, ratio));
+}
+
+constexpr Decomposition merged_by_itself{own_value};
+constexpr Decomposition average{sum_and_count, [] { return merged("total") / merged("n"); }};
+constexpr Decomposition var_pop{moments, [] { return per_row("xx"); }};
+constexpr Decomposition var_samp{moments, [] { return per_row_but_one("xx"); }};
+constexpr Decomposition stddev_pop{moments, [] { return root_of(per_row("xx")); }};
+constexpr Decomposition stddev_samp{moments, [] { return root_of(per_row_but_one("xx")); }};
+constexpr Decomposition covar_pop{co_moments, [] { return per_row("xy"); }};
+constexpr Decomposition covar_samp{co_moments, [] { return per_row_but_one("xy"); }};
+constexpr Decomposition correlation{co_moments, correlation_of_moments};
+constexpr Decomposition mean_of_x{co_moments, [] { return merged("x"); }};
+constexpr Decomposition mean_of_y{co_moments, [] { return merged("y"); }};
+constexpr Decomposition products_of_xy{co_moments, [] { return merged("xy"); }};
+constexpr Decomposition squares_of_x{co_moments, [] { return merged("xx"); }};
+constexpr Decomposition squares_of_y{co_moments, [] { return merged("yy"); }};
 
 constexpr Intermediate whole_group{.growth = Growth::AllValues};
 
@@ -67,44 +88,7 @@ Type row_of(List<Component> components, Type argument, Type result) {
   return Type::row(fields.list());
 }
 
-std::string accumulate_sql(const Component& component) {
-  const std::string call = format("{}({})$@", lower(component.accumulate), component.operands);
-  // DuckDB's is a 32-bit integer.
-  return component.accumulate == "REGR_COUNT" ? format("CAST({} AS BIGINT)", call) : call;
-}
-
-// For products, Chan's formula: each part's own sum, plus what its distance from the common mean adds.
-std::string merge_sql(const Component& component, bool is_field) {
-  if (component.merge == Component::mean) return format("(sum($1.n * $1.{}) / sum($1.n))", component.name);
-  if (component.merge != Component::products)
-    return format("{}($1{}{})", lower(component.merge), is_field ? "." : "", is_field ? component.name : "");
-  return format(
-      "list_sum(list_transform(list($1), lambda part: part.{0}{1} + part.n * (part.{0} - sum($1.n * $1.{0}) / "
-      "sum($1.n)) * (part.{1} - sum($1.n * $1.{1}) / sum($1.n))))",
-      component.name[0], component.name[1]);
-}
-
-std::string step_sql(const Decomposition& decomposition, AggregateStep step) {
-  const auto& [components, combiner] = decomposition;
-  if (step == AggregateStep::Whole) return "";
-  if (step == AggregateStep::Accumulate) {
-    return format("struct_pack({})", join(components, ", ", [](const Component& component) {
-                    return format("{} := {}", component.name, accumulate_sql(component));
-                  }));
-  }
-  std::string sql;
-  for (size_t begin = 0; begin < combiner.size();) {
-    const size_t end = std::max(std::min(combiner.find_first_of(" (),", begin), combiner.size()), begin + 1);
-    const std::string_view word = combiner.substr(begin, end - begin);
-    const auto component = std::ranges::find(components, word, &Component::name);
-    sql += component == components.end() ? std::string(word) : merge_sql(*component, components.size() > 1);
-    begin = end;
-  }
-  return sql;
-}
-
 std::string count_sql(const CallFacts& call) {
-  if (call.step == AggregateStep::Merge) return step_sql(summed_counts, call.step);
   return call.types.empty() ? "count(*)$@" : call.types.size() == 1 ? "count($<$1)$@" : "regr_count($<$*)$@";
 }
 
@@ -120,6 +104,11 @@ constexpr Function self_merging(std::string_view name, std::string_view signatur
           .ignores_duplicates = ignores_duplicates};
 }
 
+constexpr Function with(bool Function::* property, Function function) {
+  function.*property = true;
+  return function;
+}
+
 // Its intermediate value is a row of its components.
 template <const Decomposition& decomposition>
 constexpr Function composite(std::string_view name, std::string_view signature, std::string_view format, Nulls nulls,
@@ -127,7 +116,7 @@ constexpr Function composite(std::string_view name, std::string_view signature, 
   return {.name = name,
           .signature = signature,
           .returns = returns_real,
-          .sql = +[](const CallFacts& call) { return step_sql(decomposition, call.step); },
+
           .nulls = nulls,
           .kind = Function::Kind::Aggregate,
           .aliases = aliases,
@@ -158,10 +147,10 @@ constexpr auto aggregate_rows = std::to_array<Function>({
      .nulls = Nulls::Never,
      .kind = Function::Kind::Aggregate,
      .intermediate = partial_count},
-    self_merging("SUM", "n|B", summed, false),
+    with(&Function::adds_values, self_merging("SUM", "n|B", summed, false)),
     self_merging("MIN", "a", as_first, true),
     self_merging("MAX", "a", as_first, true),
-    self_merging("ANY_VALUE", "a", as_first, true),
+    with(&Function::takes_first_value, self_merging("ANY_VALUE", "a", as_first, true)),
     self_merging("BOOL_AND", "b", as_first, true, "EVERY"),
     self_merging("BOOL_OR", "b", as_first, true),
     self_merging("BIT_AND", "i", as_first, true),

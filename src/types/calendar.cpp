@@ -53,6 +53,37 @@ struct FieldReader {
   }
 };
 
+// Hours, minutes, and perhaps seconds with a fraction.
+std::optional<int64_t> parse_clock(std::string_view text, int most_hours) {
+  FieldReader reader{text};
+  int64_t seconds = reader.number(1, most_hours < 100 ? 2 : 9, most_hours) * int64_t{3600};
+  reader.expect(':');
+  seconds += reader.number(2, 2, 59) * int64_t{60};
+  int64_t micros = 0;
+  if (reader.skip(':')) {
+    seconds += reader.number(2, 2, 59);
+    if (reader.skip('.')) {
+      const size_t before = reader.rest.size();
+      micros = reader.number(1, 6, INT32_MAX);
+      for (size_t digits = before - reader.rest.size(); digits < 6; ++digits) micros *= 10;
+      reader.number(0, 3, INT32_MAX);  // Nanoseconds are cut off.
+    }
+  }
+  if (!reader.good || !reader.rest.empty()) return std::nullopt;
+  return seconds * micros_per_second + micros;
+}
+
+// A TIMESTAMP has no zone, so it keeps the time as written, as in DuckDB and PostgreSQL.
+std::string_view without_offset(std::string_view time) {
+  if (time.ends_with('Z')) return time.substr(0, time.size() - 1);
+  const size_t sign = time.find_first_of("+-");
+  if (sign == std::string_view::npos) return time;
+  FieldReader offset{time.substr(sign + 1)};
+  offset.number(2, 2, 23);
+  if (offset.skip(':') || !offset.rest.empty()) offset.number(2, 2, 59);
+  return offset.good && offset.rest.empty() ? time.substr(0, sign) : time;
+}
+
 chrono::year_month_day civil(int64_t days) { return chrono::sys_days(chrono::days(days)); }
 int64_t days_of(chrono::year_month_day date) { return chrono::sys_days(date).time_since_epoch().count(); }
 
@@ -73,24 +104,7 @@ bool accumulate(Interval& total, std::string_view count, IntervalUnit unit) {
 
 int64_t day_of(int64_t timestamp) { return chrono::floor<chrono::days>(chrono::microseconds(timestamp)).count(); }
 
-std::optional<int64_t> parse_time(std::string_view text) {
-  FieldReader reader{text};
-  int64_t seconds = reader.number(1, 2, 23) * int64_t{3600};
-  reader.expect(':');
-  seconds += reader.number(2, 2, 59) * int64_t{60};
-  int64_t micros = 0;
-  if (reader.skip(':')) {
-    seconds += reader.number(2, 2, 59);
-    if (reader.skip('.')) {
-      const size_t before = reader.rest.size();
-      micros = reader.number(1, 6, INT32_MAX);
-      for (size_t digits = before - reader.rest.size(); digits < 6; ++digits) micros *= 10;
-      reader.number(0, 3, INT32_MAX);  // Nanoseconds are cut off.
-    }
-  }
-  if (!reader.good || !reader.rest.empty()) return std::nullopt;
-  return seconds * micros_per_second + micros;
-}
+std::optional<int64_t> parse_time(std::string_view text) { return parse_clock(text, 23); }
 
 std::optional<int64_t> parse_timestamp(std::string_view text) {
   FieldReader reader{text};
@@ -103,8 +117,7 @@ std::optional<int64_t> parse_timestamp(std::string_view text) {
   const int64_t midnight = days_of(date) * micros_per_day;
   if (reader.rest.empty()) return midnight;
   if (!reader.skip(' ') && !reader.skip('T')) return std::nullopt;
-  if (reader.rest.ends_with('Z')) reader.rest.remove_suffix(1);
-  const std::optional<int64_t> time = parse_time(reader.rest);
+  const std::optional<int64_t> time = parse_time(without_offset(reader.rest));
   return time ? std::optional(midnight + *time) : std::nullopt;
 }
 
@@ -126,8 +139,9 @@ std::optional<Interval> parse_interval(std::string_view text) {
     if (!unit || !accumulate(total, words[i], *unit)) return std::nullopt;
   }
   if (words.size() % 2 == 1) {
-    const std::optional<int64_t> time = parse_time(words.back());
-    if (!time || __builtin_add_overflow(total.micros, *time, &total.micros)) return std::nullopt;
+    const bool is_negative = words.back().starts_with('-');
+    const std::optional<int64_t> time = parse_clock(words.back().substr(is_negative ? 1 : 0), INT32_MAX);
+    if (!time || __builtin_add_overflow(total.micros, is_negative ? -*time : *time, &total.micros)) return std::nullopt;
   }
   return total;
 }

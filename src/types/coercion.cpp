@@ -5,21 +5,34 @@
 namespace tufa::core {
 namespace {
 
-Type common_decimal(Type a, Type b, int extra_digits) {
-  const int scale = std::max(a.scale, b.scale);
-  return Type::decimal(std::max(a.precision - a.scale, b.precision - b.scale) + extra_digits + scale, scale);
+int whole_digits(Type a, Type b) { return std::max(a.precision - a.scale, b.precision - b.scale); }
+
+bool holds_integers(Type type) { return type.is_integer() || type.is_huge_integer; }
+
+// The type of something that is made of the exact numbers `a` and `b`.
+Type decimal_from(Type a, Type b, int precision, int scale) {
+  Type type = Type::decimal(precision, scale);
+  type.is_huge_integer = holds_integers(a) && holds_integers(b);
+  return type;
 }
 
-Type common_number(Type a, Type b) {
-  const TypeId wider = std::max(a.id, b.id);
-  return wider == TypeId::Decimal ? common_decimal(a.as_decimal(), b.as_decimal(), 0) : Type(wider);
+Type common_number(Type a, Type b, Purpose purpose) {
+  if (a.is_floating() || b.is_floating())
+    return a.is(TypeId::Double) || b.is(TypeId::Double) ? TypeId::Double : TypeId::Real;
+  if (a.is_integer() && b.is_integer()) return a.as_decimal().precision < b.as_decimal().precision ? b : a;
+  const int whole = whole_digits(a.as_decimal(), b.as_decimal());
+  int scale = std::max(a.scale, b.scale);
+  // An integer seldom uses all the digits of its type, so it takes none from the fraction.
+  if (purpose == Purpose::Hold && !holds_integers(a) && !holds_integers(b))
+    scale = std::min(scale, max_precision - whole);
+  return decimal_from(a, b, whole + scale, scale);
 }
 
-std::optional<Type> common_row(Type a, Type b) {
+std::optional<Type> common_row(Type a, Type b, Purpose purpose) {
   if (a.length != b.length) return std::nullopt;
   Vec<Field> fields(a.fields());
   for (size_t i = 0; i < fields.size(); ++i) {
-    const std::optional<Type> type = common_type(fields[i].type, b.fields()[i].type);
+    const std::optional<Type> type = common_type(fields[i].type, b.fields()[i].type, purpose);
     if (!type) return std::nullopt;
     fields[i].type = *type;
   }
@@ -27,15 +40,17 @@ std::optional<Type> common_row(Type a, Type b) {
 }
 
 std::optional<Arithmetic> number_arithmetic(Op op, Type left, Type right) {
-  const bool has_decimal = left.is(TypeId::Decimal) || right.is(TypeId::Decimal);
-  if (op == Op::Divide && has_decimal) return Arithmetic{TypeId::Double, TypeId::Double, TypeId::Double};
-  const Type common = common_number(left, right);
-  if (!common.is(TypeId::Decimal) || op == Op::Modulo) return Arithmetic{common, common, common};
-  left = left.as_decimal();
-  right = right.as_decimal();
-  if (op != Op::Multiply) return Arithmetic{left, right, common_decimal(left, right, 1)};
-  if (left.scale + right.scale > max_precision) return std::nullopt;
-  return Arithmetic{left, right, Type::decimal(left.precision + right.precision, left.scale + right.scale)};
+  const Type common = common_number(left, right, Purpose::Compare);
+  constexpr Arithmetic floating{TypeId::Double, TypeId::Double, TypeId::Double};
+  if (op == Op::Divide && (left.is(TypeId::Decimal) || right.is(TypeId::Decimal))) return floating;
+  if (!common.is(TypeId::Decimal)) return Arithmetic{common, common, common};
+  const Type a = left.as_decimal();
+  const Type b = right.as_decimal();
+  const int digits = whole_digits(a, b) + common.scale;
+  if (op == Op::Modulo) return digits > max_precision ? floating : Arithmetic{common, common, common};
+  if (op != Op::Multiply) return Arithmetic{a, b, decimal_from(left, right, digits + 1, common.scale)};
+  if (a.scale + b.scale > max_precision) return std::nullopt;
+  return Arithmetic{a, b, decimal_from(left, right, a.precision + b.precision, a.scale + b.scale)};
 }
 
 std::optional<Arithmetic> temporal_arithmetic(Op op, Type left, Type right) {
@@ -69,22 +84,32 @@ Type partner_of(Op op, Type other) {
 
 }  // namespace
 
-std::optional<Type> common_type(Type a, Type b) {
+std::optional<Type> common_type(Type a, Type b, Purpose purpose) {
   if (a == b || b.is(TypeId::Null)) return a;
   if (a.is(TypeId::Null)) return b;
   if (a.is_array() || b.is_array()) {
-    const auto element = a.is_array() && b.is_array() ? common_type(a.element(), b.element()) : std::nullopt;
+    const auto element = a.is_array() && b.is_array() ? common_type(a.element(), b.element(), purpose) : std::nullopt;
     return element ? std::optional(element->array()) : std::nullopt;
   }
-  if (a.is_number() && b.is_number()) return common_number(a, b);
+  if (a.is_number() && b.is_number()) return common_number(a, b, purpose);
   if (a.has_date() && b.has_date()) return TypeId::Timestamp;
   if (a.is(TypeId::Boolean) && b.is_integer()) return b;
   if (b.is(TypeId::Boolean) && a.is_integer()) return a;
   if (a.id != b.id) return std::nullopt;
-  if (a.id == TypeId::Row) return common_row(a, b);
+  if (a.id == TypeId::Row) return common_row(a, b, purpose);
   a.length = a.length == 0 || b.length == 0 ? 0 : std::max(a.length, b.length);
   a.precision = std::max(a.precision, b.precision);
   return a;
+}
+
+Type without_promises(Type type) {
+  if (type.id == TypeId::Interval) type.precision = 1;
+  if (type.id != TypeId::Row) type.length = 0;
+  return type;
+}
+
+bool divides_huge_integers(Type left, Type right) {
+  return (left.is_huge_integer || right.is_huge_integer) && holds_integers(left) && holds_integers(right);
 }
 
 bool castable(Type from, Type to) {

@@ -7,8 +7,19 @@
 
 namespace tufa::core {
 
-// The type that holds the values of both, as CASE, UNION and comparisons need.
-std::optional<Type> common_type(Type a, Type b);
+// Two decimals may need more than 38 digits together. A type that is to hold them, as for CASE or UNION, then keeps
+// the whole digits. One in which they are compared keeps those after the point, since rounding would change the answer.
+enum class Purpose : uint8_t { Hold, Compare };
+
+// The type to which the values of both are converted.
+std::optional<Type> common_type(Type a, Type b, Purpose purpose = Purpose::Hold);
+
+// Without a declared length, or an interval's promise of whole days: the type of a string literal or a parameter that
+// takes its type from a neighbour.
+Type without_promises(Type type);
+
+// The quotient would be an integer of more than 64 bits, for which plans have no operator.
+bool divides_huge_integers(Type left, Type right);
 
 // Whether CAST can turn one into the other.
 bool castable(Type from, Type to);

@@ -1,6 +1,7 @@
 #include "types/fold.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "types/calendar.h"
@@ -24,7 +25,7 @@ Folded fit_exact(Int128 unscaled, int scale, Type type) {
     const Int128 bound = power_of_ten(type.precision);
     return unscaled > -bound && unscaled < bound ? Folded(Value::of_decimal(unscaled, type.scale)) : std::nullopt;
   }
-  const int bits = 8 << (static_cast<int>(type.id) - static_cast<int>(TypeId::TinyInt));
+  const int bits = type.is(TypeId::TinyInt) ? 8 : type.is(TypeId::SmallInt) ? 16 : type.is(TypeId::Integer) ? 32 : 64;
   const Int128 bound = Int128{1} << (bits - 1);
   return unscaled >= -bound && unscaled < bound ? Folded(Value::of_integer(unscaled)) : std::nullopt;
 }
@@ -54,13 +55,23 @@ int64_t timestamp_of(const Value& value) {
 }
 
 Folded read_boolean(std::string_view text) {
-  for (const std::string_view word : {"true", "t", "1"}) {
+  for (const std::string_view word : {"true", "t", "yes", "y", "1"}) {
     if (equal_ignoring_case(text, word)) return Value::of_boolean(true);
   }
-  for (const std::string_view word : {"false", "f", "0"}) {
+  for (const std::string_view word : {"false", "f", "no", "n", "0"}) {
     if (equal_ignoring_case(text, word)) return Value::of_boolean(false);
   }
   return std::nullopt;
+}
+
+// Not by way of an exact number or a wider type, which would lose the sign of zero or round twice.
+template <class Floating>
+Folded read_floating(std::string_view text, Type type) {
+  if (!parse_number(text)) return std::nullopt;
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Floating number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? fit_floating(number, type) : std::nullopt;
 }
 
 Folded read_text(std::string_view text, Type type) {
@@ -78,7 +89,9 @@ Folded read_text(std::string_view text, Type type) {
     const auto interval = parse_interval(text);
     return interval ? Folded(Value::of_interval(*interval)) : std::nullopt;
   }
-  const Folded number = type.is_number() ? parse_number(text) : std::nullopt;
+  if (type.is_floating())
+    return type.is(TypeId::Real) ? read_floating<float>(text, type) : read_floating<double>(text, type);
+  const Folded number = type.is_exact() ? parse_number(text) : std::nullopt;
   return number ? convert(*number, type) : std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "types/decomposition.h"
 #include "types/fold.h"
 #include "types/sketch.h"
 
@@ -45,28 +46,6 @@ enum class Growth : uint8_t {
   Sketch,          // Up to the sketch's size. With a threshold, as one of the two above until then.
 };
 
-// One value that stands for a part of a group's rows.
-struct Component {
-  std::string_view name;
-  std::string_view accumulate;  // The aggregate that makes it of rows. Empty for the function itself.
-  std::string_view operands;    // Of that aggregate, as in a pattern: "$*", "$1" or "$1, $1".
-  std::string_view merge;       // The aggregate that makes it of parts, or one of the two below. Empty likewise.
-  Type (*type)(Type argument, Type result);
-
-  // The parts' means, weighted by the component n.
-  static constexpr std::string_view mean = "MEAN";
-  // Named xy, it is the sum of (x - mean of x) * (y - mean of y). It needs the components n, x and y.
-  static constexpr std::string_view products = "PRODUCTS";
-};
-
-inline constexpr Component count_of_values{"n", "COUNT", "$1", "SUM", [](Type, Type) { return Type(TypeId::BigInt); }};
-
-// How an exact aggregate is put together from parts, between stages and from a cube alike.
-struct Decomposition {
-  List<Component> components;
-  std::string_view combiner;  // SQL over the merged components: names, integers, - and /, CAST and calls.
-};
-
 // What a sketch tells.
 enum class Estimate : uint8_t { Nothing, DistinctCount, Quantile };
 
@@ -94,6 +73,13 @@ enum class Nulls : uint8_t {
   Any,
 };
 
+// When a function raises an error, overflow aside.
+enum class Fails : uint8_t {
+  Never,
+  ForSomeValues,
+  ForSomePatterns,  // Its second argument may be malformed. A literal one is so for all rows or for none.
+};
+
 // What an engine says of a function of its own, in place of a signature and of code.
 struct Declaration {
   List<Type> parameters;
@@ -115,12 +101,16 @@ struct Function {
   std::string_view aliases = {};  // Separated by spaces.
   Fold fold = nullptr;
   bool is_volatile = false;
+  bool reads_clock = false;  // It has one value throughout a query, and another in the next.
+  Fails fails = Fails::Never;
   bool takes_bare_unit = false;  // Its first argument may be a word, as in EXTRACT(YEAR FROM d).
 
   // For aggregates. One with no intermediate format needs all the rows of a group in one place.
   Intermediate intermediate = {};
   bool ignores_duplicates = false;
-  bool order_matters = false;
+  bool adds_values = false;            // Its result can overflow.
+  bool order_matters = false;          // It keeps all values, in the order of the call.
+  bool takes_first_value = false;      // It keeps one: the first, if the call has an order.
   std::string_view bounded_form = {};  // What the approximate rewrite makes of it.
   // It promises an estimate and no particular way to it, so any stored sketch of that kind may answer it.
   Estimate estimates = Estimate::Nothing;

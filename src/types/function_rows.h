@@ -20,8 +20,9 @@ constexpr ReturnType returns_truth = always<TypeId::Boolean>;
 
 inline Type as_result(Type /*argument*/, Type result) { return result; }
 
-inline constexpr std::array<Component, 1> count_components{{{"n", "", "$*", "SUM", as_result}}};
-inline constexpr Decomposition summed_counts{count_components, "CAST(n AS BIGINT)"};
+inline constexpr std::array<Component, 1> count_components{
+    {{"n", "", Component::Operands::All, Component::Merge::Sum, as_result}}};
+inline constexpr Decomposition summed_counts{count_components};
 inline constexpr Intermediate partial_count{.format = "COUNT", .type = as_result, .decomposition = &summed_counts};
 
 }  // namespace tufa::core

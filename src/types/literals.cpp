@@ -25,8 +25,7 @@ int64_t probe_order(List<Value> values, Type /*type*/, const void* /*subject*/) 
 }
 
 int64_t probe_type(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  const Type type = natural_type(values[0]);
-  return static_cast<int64_t>(type.id) << 16 | type.precision << 8 | type.scale;
+  return fingerprint(natural_type(values[0]));
 }
 
 }  // namespace

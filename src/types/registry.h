@@ -21,6 +21,9 @@ List<const Function*> find_functions(std::string_view name);
 // A function that tufa's own code calls for, by its canonical name.
 const Function& builtin(std::string_view name);
 
+// DuckDB's SQL for the different items of a list.
+std::string distinct_items_sql(std::string_view list, Type item);
+
 // The intermediate format of any aggregate under DISTINCT.
 extern const Intermediate value_set;
 

@@ -33,6 +33,7 @@ constexpr Type array_of(TypeId id) {
 constexpr auto letters = std::to_array<Letter>({
     {'a', "any", anything, TypeId::Null},
     {'T', "T", anything, TypeId::Null},  // All of them take their common type.
+    {'F', "T", anything, TypeId::Null},  // All of them take the type of the first.
     {'v', "value", [](Type type) { return !type.is_array(); }, TypeId::Null},
     {'n', "number", is_number, TypeId::Integer},
     {'N', "number", is_number, TypeId::Integer},  // All of them take their common type.
@@ -68,7 +69,7 @@ std::optional<Parameter> match_letter(const Letter& letter, const Argument& argu
 }
 
 // String literals follow the other arguments, as they do in comparisons.
-bool unify(Vec<Parameter>& parameters, List<size_t> alike, List<Argument> arguments) {
+bool unify(char letter, Vec<Parameter>& parameters, List<size_t> alike, List<Argument> arguments) {
   std::optional<Type> common = TypeId::Null;
   for (const bool strings : {false, true}) {
     if (strings && !common->is(TypeId::Null)) break;
@@ -77,6 +78,14 @@ bool unify(Vec<Parameter>& parameters, List<size_t> alike, List<Argument> argume
       common = common_type(*common, parameters[i].type);
       if (!common) return false;
     }
+  }
+  if (std::ranges::any_of(alike, [&](size_t i) { return arguments[i].adapts(); })) common = without_promises(*common);
+  const Type first = alike.empty() ? Type() : parameters[alike[0]].type;
+  if (letter == 'F' && !first.is(TypeId::Null) && !same_representation(first, *common))
+    common = without_promises(first);
+  if (letter == 'N') {
+    const std::optional<Arithmetic> remainder = resolve_arithmetic(Op::Modulo, first, parameters[alike.back()].type);
+    if (remainder) common = remainder->result;
   }
   for (const size_t i : alike) parameters[i].type = *common;
   return true;
@@ -97,10 +106,12 @@ std::optional<List<Parameter>> match_overload(std::string_view overload, List<Ar
     const std::optional<Parameter> parameter = match_letter(letter_of(c), arguments[i], reads_strings);
     if (!parameter) return std::nullopt;
     parameters.push_back(*parameter);
-    if (c == 'T' || c == 'N') alike.push_back(i);
+    if (c == 'T' || c == 'N' || c == 'F') alike.push_back(i);
   }
   const bool complete = optional || next == overload.size() || overload[next] == '?' || overload[next] == '*';
-  return complete && unify(parameters, alike.list(), arguments) ? std::optional(parameters.list()) : std::nullopt;
+  return complete && unify(overload.empty() ? ' ' : overload[0], parameters, alike.list(), arguments)
+             ? std::optional(parameters.list())
+             : std::nullopt;
 }
 
 // An argument may widen, as it would in a comparison.

@@ -13,6 +13,10 @@ namespace tufa::core {
 struct Argument {
   Type type;
   bool is_literal = false;
+  bool is_parameter = false;
+
+  // Whether it takes its type from its neighbours, and so may hold more than theirs promises.
+  bool adapts() const { return (is_literal && type.is(TypeId::Varchar)) || (is_parameter && type.is(TypeId::Null)); }
 };
 
 struct Parameter {

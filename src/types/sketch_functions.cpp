@@ -36,14 +36,9 @@ std::string_view values_sql(const CallFacts& call) {
 }
 
 std::string distinct_count_sql(const CallFacts& call) {
-  if (call.step == AggregateStep::Accumulate) return format("list_distinct({})", values_sql(call));
-  if (!call.types[0].is_array()) return "count(DISTINCT $1)$@";
-  return format("coalesce(len(list_distinct({})), 0)", values_sql(call));
-}
-
-std::string item_count_sql(const CallFacts& call) {
-  return call.step == AggregateStep::Merge ? "CAST(sum($1) AS BIGINT)"
-                                           : "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)";
+  if (call.step != AggregateStep::Accumulate && !call.types[0].is_array()) return "count(DISTINCT $1)$@";
+  const std::string set = distinct_items_sql(values_sql(call), call.types[0].element());
+  return call.step == AggregateStep::Accumulate ? set : format("coalesce(len({}), 0)", set);
 }
 
 // Pinot's formula: of n sorted values, the one at floor(n * p / 100) counted from 0, or the last.
@@ -102,7 +97,7 @@ constexpr auto sketch_rows = std::to_array<Function>({
     {.name = "COUNTMV",
      .signature = "A",
      .returns = returns_count,
-     .sql = item_count_sql,
+     .sql = "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)",
      .nulls = Nulls::Never,
      .kind = Function::Kind::Aggregate,
      .intermediate = partial_count},
@@ -153,6 +148,12 @@ constexpr auto sketch_rows = std::to_array<Function>({
 }  // namespace
 
 const Intermediate value_set{"VALUE_SET", values_of, Growth::DistinctValues};
+
+// list_distinct goes by the bytes of a NaN, though all are equal.
+std::string distinct_items_sql(std::string_view list, Type item) {
+  if (!item.is_floating()) return format("list_distinct({})", list);
+  return format("list_distinct(list_transform({}, lambda item: CASE WHEN isnan(item) THEN 'nan' ELSE item END))", list);
+}
 
 List<Function> sketch_functions() { return sketch_rows; }
 

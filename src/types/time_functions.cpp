@@ -51,6 +51,16 @@ Type shifted(const CallFacts& call) {
   return call.types[2].has_date() ? TypeId::Timestamp : TypeId::BigInt;
 }
 
+constexpr Function reading_clock(Function function) {
+  function.reads_clock = true;
+  return function;
+}
+
+constexpr Function parsing(Function function) {
+  function.fails = Fails::ForSomeValues;
+  return function;
+}
+
 constexpr auto time_rows = std::to_array<Function>({
     {.name = "EXTRACT",
      .signature = "cw",
@@ -68,15 +78,15 @@ constexpr auto time_rows = std::to_array<Function>({
     {"HOUR", "w", returns_count},
     {"MINUTE", "w", returns_count},
     {"SECOND", "w", returns_count},
-    {"CURRENT_DATE", "", always<TypeId::Date>, "CAST(epoch_ms(epoch_ms(now())) AS DATE)"},
-    {"CURRENT_TIMESTAMP", "", always<TypeId::Timestamp>, "epoch_ms(epoch_ms(now()))"},
+    reading_clock({"CURRENT_DATE", "", always<TypeId::Date>, "CAST(epoch_ms(epoch_ms(now())) AS DATE)"}),
+    reading_clock({"CURRENT_TIMESTAMP", "", always<TypeId::Timestamp>, "epoch_ms(epoch_ms(now()))"}),
 
     {"DATETRUNC", "cL?ccc", checked<epoch_trunc_sql>, epoch_trunc_sql},
-    {"DATETIMECONVERT", "vccc?c", date_time_convert_type, date_time_convert_sql},
+    parsing({"DATETIMECONVERT", "vccc?c", date_time_convert_type, date_time_convert_sql}),
     {"TIMECONVERT", "Lcc", checked<time_convert_sql>, time_convert_sql},
     {"DATEBIN", "ctt", checked<date_bin_sql, TypeId::Timestamp>, date_bin_sql},
     {"TODATETIME", "Lc?c", checked<to_date_time_sql, TypeId::Varchar>, to_date_time_sql},
-    {"FROMDATETIME", "sc?ck", checked<from_date_time_sql>, from_date_time_sql},
+    parsing({"FROMDATETIME", "sc?ck", checked<from_date_time_sql>, from_date_time_sql}),
     {.name = "TIMESTAMPADD",
      .signature = "cLL|cLt",
      .returns = shifted,
@@ -87,8 +97,8 @@ constexpr auto time_rows = std::to_array<Function>({
      .returns = checked<timestamp_diff_sql>,
      .sql = timestamp_diff_sql,
      .takes_bare_unit = true},
-    {"NOW", "", returns_count, "epoch_ms(now())"},
-    {"AGO", "c", checked<ago_sql>, ago_sql},
+    reading_clock({"NOW", "", returns_count, "epoch_ms(now())"}),
+    reading_clock({"AGO", "c", checked<ago_sql>, ago_sql}),
 
 #define TUFA_EPOCH_FUNCTIONS(UNIT, millis)                                                                   \
   {"TOEPOCH" UNIT, "L", returns_count, "($1 // " millis ")"},                                                \

@@ -116,13 +116,13 @@ Type Type::array() const {
     fail(Code::LimitExceeded, {}, format("an array has more than {} dimensions", most_dimensions));
   }
   Type type = *this;
-  ++type.dimensions;
+  type.dimensions = (dimensions + 1) & 127;
   return type;
 }
 
 Type Type::element() const {
   Type type = *this;
-  if (is_array()) --type.dimensions;
+  if (is_array()) type.dimensions = (dimensions - 1) & 127;
   return type;
 }
 
@@ -140,7 +140,8 @@ Type Type::as_decimal() const {
 
 bool Type::operator==(const Type& other) const {
   return id == other.id && dimensions == other.dimensions && precision == other.precision && scale == other.scale &&
-         length == other.length && std::ranges::equal(fields(), other.fields(), {}, &Field::type, &Field::type);
+         length == other.length && is_huge_integer == other.is_huge_integer &&
+         std::ranges::equal(fields(), other.fields(), {}, &Field::type, &Field::type);
 }
 
 bool same_representation(Type a, Type b) {
@@ -149,6 +150,11 @@ bool same_representation(Type a, Type b) {
     return std::ranges::equal(a.fields(), b.fields(), same_representation, &Field::type, &Field::type);
   }
   return a.id != TypeId::Decimal || a == b;
+}
+
+bool equal_means_identical(Type type) {
+  if (type.id == TypeId::Row) return std::ranges::all_of(type.fields(), equal_means_identical, &Field::type);
+  return type.id != TypeId::Real && type.id != TypeId::Double && type.id != TypeId::Interval;
 }
 
 std::string to_string(Type type) {

@@ -36,8 +36,10 @@ struct Field;
 // Whether a value can be NULL is not part of this: it differs above and below an outer join, so plans derive it.
 struct Type {
   TypeId id = TypeId::Null;
-  uint8_t dimensions = 0;  // Above zero, this is an array of what the other members describe.
-  uint8_t precision = 0;   // For an INTERVAL, 1 where it may hold a part of a day.
+  uint8_t dimensions : 7 = 0;  // Above zero, this is an array of what the other members describe.
+  // A DECIMAL that stands for an integer beyond BIGINT. It may not be divided as other decimals are.
+  bool is_huge_integer : 1 = false;
+  uint8_t precision = 0;  // For an INTERVAL, 1 where it may hold a part of a day.
   uint8_t scale = 0;
   uint32_t length = 0;  // Declared length of text or bytes (0: none), or the number of a row's fields.
   const Field* first_field = nullptr;
@@ -77,6 +79,15 @@ struct Field {
 
 // True where values pass from one type to the other as they are: the types differ at most in a declared length.
 bool same_representation(Type a, Type b);
+
+// Whether equal values are interchangeable. 0.0 equals -0.0 and a month equals 30 days, yet expressions tell them
+// apart.
+bool equal_means_identical(Type type);
+
+// A number that differs for any two types that a literal can have, for the guards of the plan cache.
+constexpr int64_t fingerprint(Type type) {
+  return int64_t{type.is_huge_integer} << 24 | static_cast<int64_t>(type.id) << 16 | type.precision << 8 | type.scale;
+}
 
 // As SQL writes it.
 std::string to_string(Type type);

@@ -26,6 +26,12 @@ int digit_count(Int128 number) {
   return static_cast<int>(std::ranges::upper_bound(powers_of_ten, magnitude) - powers_of_ten.begin());
 }
 
+Type decimal_type_of(const Value& value) {
+  Type type = Type::decimal(std::max(digit_count(value.exact), value.scale + 1), value.scale);
+  type.is_huge_integer = !value.has_point;
+  return type;
+}
+
 std::optional<Value> parse_floating(std::string_view digits, bool negative) {
   double number = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
@@ -101,7 +107,7 @@ Type natural_type(const Value& value) {
         if (value.exact >= INT32_MIN && value.exact <= INT32_MAX) return TypeId::Integer;
         if (value.exact >= INT64_MIN && value.exact <= INT64_MAX) return TypeId::BigInt;
       }
-      return Type::decimal(std::max(digit_count(value.exact), value.scale + 1), value.scale);
+      return decimal_type_of(value);
     case Value::Kind::Floating: return TypeId::Double;
     case Value::Kind::Text: return TypeId::Varchar;
     case Value::Kind::Boolean: return TypeId::Boolean;

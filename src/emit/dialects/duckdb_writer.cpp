@@ -1,5 +1,6 @@
 #include "emit/dialects/duckdb_writer.h"
 
+#include "emit/dialects/duckdb_components.h"
 #include "plan/memory.h"
 #include "types/registry.h"
 
@@ -68,11 +69,12 @@ void DuckDbWriter::write_leaf(const Expr& expr) {
 
 void DuckDbWriter::write_cast(const Expr& expr) {
   // DuckDB ignores a declared length.
-  const bool truncates = expr.type.is(TypeId::Varchar) && expr.type.length > 0;
-  out_ += truncates ? "left(CAST(" : "CAST(";
+  const bool truncates = (expr.type.is(TypeId::Varchar) || expr.type.is(TypeId::Varbinary)) && expr.type.length > 0;
+  if (truncates) out_ += expr.type.is(TypeId::Varchar) ? "left(" : "array_slice(";
+  out_ += "CAST(";
   write(expr.arg(0));
   out_.append(" AS ").append(type_name(expr.type)) += ')';
-  if (truncates) out_ += format(", {})", expr.type.length);
+  if (truncates) out_ += format(", {}{})", expr.type.is(TypeId::Varchar) ? "" : "1, ", expr.type.length);
 }
 
 // A table cannot hold a struct whose fields have no names.
@@ -131,8 +133,17 @@ std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
     return by_name(call.distinct ? "DISTINCTCOUNT" : function.name, "");
   if (call.distinct && step == AggregateStep::Accumulate) return "list(DISTINCT $1)$@";
   if (call.distinct && step == AggregateStep::Merge) {
-    const std::string merged = format("list_aggregate(list_distinct(flatten(list($1))), '{}')", lower(function.name));
+    const std::string merged =
+        format("list_aggregate({}, '{}')", distinct_items_sql("flatten(list($1))", call.args[0]->type.element()),
+               lower(function.name));
     return function.nulls == Nulls::Never ? format("coalesce({}, 0)", merged) : merged;
+  }
+  if (const Decomposition* parts = function.intermediate.decomposition;
+      parts != nullptr && step != AggregateStep::Whole) {
+    if (parts->result != nullptr)
+      return step == AggregateStep::Merge ? merge_components_sql(*parts, query_) : accumulate_components_sql(*parts);
+    if (step == AggregateStep::Merge && parts->components[0].merge == Component::Merge::Sum)
+      return "CAST(sum($1) AS BIGINT)";
   }
   const bool is_opaque =
       function.intermediate.type != nullptr && function.intermediate.type({}, {}).is(TypeId::Varbinary);

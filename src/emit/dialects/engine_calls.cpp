@@ -134,14 +134,15 @@ std::string EngineWriter::aggregate_pattern(const Call& call) {
     cannot_say(call.args.empty() ? std::string(function.name) : format("{} of {}", function.name, to_string(argument)));
   if (call.distinct && !function.ignores_duplicates && pattern.find("$<") == std::string::npos)
     cannot_say(format("{}(DISTINCT)", function.name));
+  if (function.takes_first_value && !call.order.empty() && pattern.find("$>") == std::string::npos)
+    cannot_say(format("{} with ORDER BY", function.name));
   return pattern;
 }
 
 std::string EngineWriter::call(const Call& call, std::optional<Columns> partition) {
   if (call.is_grouping()) return grouping_sql(call);
   const Call said = partition ? as_window_call(call) : call;
-  const Parts parts{said.distinct ? "DISTINCT " : "",
-                    said.order.empty() || !said.function->order_matters ? "" : " ORDER BY " + keys(said.order),
+  const Parts parts{said.distinct ? "DISTINCT " : "", said.order.empty() ? "" : " ORDER BY " + keys(said.order),
                     (said.ignore_nulls ? " IGNORE NULLS" : "") + call_suffix(said, partition), said.order};
   return expand(aggregate_pattern(said), said.function, said.args, query_.column(said.output).type, parts);
 }

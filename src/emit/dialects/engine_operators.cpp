@@ -38,7 +38,7 @@ std::string EngineWriter::cast_sql(const Expr& expr) {
   if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar))
     value = make_expr(Op::Cast, value->type, {value});
   std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
-  if (!expr.type.is(TypeId::Varchar) || expr.type.length == 0) return sql;
+  if ((!expr.type.is(TypeId::Varchar) && !expr.type.is(TypeId::Varbinary)) || expr.type.length == 0) return sql;
   return format("{}({}, 1, {})", target >= Target::Druid ? "substring" : "substr", sql, expr.type.length);
 }
 

@@ -14,7 +14,9 @@ Call with_case_as_filter(const Call& call) {
   if (call.args.size() != 1 || call.args[0]->op != Op::Case || !skips_nulls(*call.function)) return call;
   const Expr& choice = *call.args[0];
   // An engine may evaluate the argument for rows that the filter drops.
-  if (choice.args.size() != 3 || choice.arg(2).op != Op::Null || !cannot_fail(choice.arg(1))) return call;
+  if (choice.args.size() != 3 || choice.arg(2).op != Op::Null || !cannot_fail(choice.arg(1)) ||
+      (call.filter != nullptr && choice.arg(0).needs_guard))
+    return call;
   Call filtered = call;
   filtered.args = choice.args.subspan(1, 1);
   filtered.filter = call.filter == nullptr ? choice.args[0] : make_test(Op::And, {call.filter, choice.args[0]});

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
 #include "plan/estimates.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
@@ -25,6 +26,14 @@ bool is_safe_on_any_row(const Call& call) {
          std::ranges::all_of(call.args, [](const Expr* arg) { return cannot_fail(*arg); });
 }
 
+// A sum of rows that the join then drops must not overflow. That takes nine digits more than its values have.
+bool has_headroom(const Call& call, const Query& query) {
+  constexpr int spare_digits = 9;
+  const Type result = query.column(call.output).type;
+  if (!call.function->adds_values || !result.is_exact()) return true;
+  return result.as_decimal().precision - call.args[0]->type.as_decimal().precision >= spare_digits;
+}
+
 // Rows of a side that agree on all that is read of them above have the same matches, and land in the same groups.
 const Node* below_join(const Aggregate& aggregate, const Join& join, size_t side, Query& query) {
   const Node& input = *join.inputs[side];
@@ -32,13 +41,14 @@ const Node* below_join(const Aggregate& aggregate, const Join& join, size_t side
   ColumnSet read_above = ColumnSet(aggregate.keys) | columns_of(join.conjuncts);
   const auto moves = [&](const Call& call) {
     return rolls_up(call, query) && !own.contains(call.output) && used_columns(call).subset_of(own) &&
-           is_safe_on_any_row(call);
+           is_safe_on_any_row(call) && (join.type == JoinType::Left || has_headroom(call, query));
   };
   for (const Call& call : aggregate.calls) {
     if (moves(call)) continue;
-    if (!call.distinct && !call.function->ignores_duplicates) return nullptr;
+    if ((!call.distinct && !call.function->ignores_duplicates) || !respects_equality(call, own)) return nullptr;
     read_above |= used_columns(call);
   }
+  if (!respects_equality(join.conjuncts, own)) return nullptr;
   const Columns keys = (read_above & own).list();
   // A join that drops most rows is the cheaper way to have fewer.
   if (keys.empty() || estimate_rows(join, query) < estimate_rows(input, query) / 2 || !shrinks(input, keys, 2, query))

@@ -8,8 +8,8 @@ namespace {
 
 const Function& merger_of(const Call& call) {
   if (is_exact_distinct_count(call)) return builtin("SUM");
-  const std::string_view merge = call.function->intermediate.decomposition->components[0].merge;
-  return merge.empty() ? *call.function : builtin(merge);
+  const Component::Merge merge = call.function->intermediate.decomposition->components[0].merge;
+  return merge == Component::Merge::ByItself ? *call.function : builtin("SUM");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "plan/build.h"
 #include "plan/cube.h"
+#include "plan/guards.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
 #include "rules/cubes/facts.h"
@@ -55,7 +56,7 @@ class TableAnswer {
   const Node* build(Columns keys, List<ColumnSet> sets) const {
     Vec<Computed> computed;
     for (const ColumnId key : keys) computed.push_back({key, keys_[computed.size()]});
-    return merger_.build(make_project(make_filter(scan_, conjuncts_), computed.list()), keys, sets);
+    return merger_.build(make_project(make_guarded_filter(scan_, conjuncts_), computed.list()), keys, sets);
   }
 
   bool is_used = false;
@@ -159,6 +160,7 @@ const Node* side_by_side(List<TableAnswer*> answers, const Aggregate& aggregate,
 const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const Facts& facts, std::string& note,
                         Query& query) {
   const auto no = [&](std::string_view why) { return note = format("{} does not fit: {}", cube.name, why), nullptr; };
+  if (cube.reads_clock) return no("its definition reads the clock, which has moved on since it was built");
   std::optional<Facts> stored = Facts::of(*cube.facts, query);
   const std::optional<Exprs> conjuncts = stored ? stored->cover(facts) : std::nullopt;
   if (!stored || !conjuncts) return no("its tables, joins or filters are not the query's");

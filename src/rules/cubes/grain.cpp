@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plan/equality.h"
 #include "types/calendar.h"
 
 namespace tufa::core {
@@ -77,9 +78,7 @@ const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& 
   return with_args(expr, args.list());
 }
 
-}  // namespace
-
-const Expr* over_dimensions(const Expr* expr, List<Computed> dimensions, Query& query) {
+const Expr* with_dimensions(const Expr* expr, List<Computed> dimensions, Query& query) {
   if (!expr->is_movable() || expr->columns.empty()) return expr->is_movable() ? expr : nullptr;
   Workspace::check_stack();
   for (const Computed& dimension : dimensions) {
@@ -88,8 +87,16 @@ const Expr* over_dimensions(const Expr* expr, List<Computed> dimensions, Query& 
   for (const Computed& dimension : dimensions) {
     if (const Expr* coarser = over_time_grain(*expr, dimension, query)) return coarser;
   }
-  const Exprs args = map_list(expr->args, [&](const Expr* arg) { return over_dimensions(arg, dimensions, query); });
+  const Exprs args = map_list(expr->args, [&](const Expr* arg) { return with_dimensions(arg, dimensions, query); });
   return expr->is_column() || std::ranges::find(args, nullptr) != args.end() ? nullptr : with_args(*expr, args);
+}
+
+}  // namespace
+
+const Expr* over_dimensions(const Expr* expr, List<Computed> dimensions, Query& query) {
+  const Expr* over = with_dimensions(expr, dimensions, query);
+  // One row of the cube stands for all the values that are equal to its own.
+  return over != nullptr && respects_equality(*over, over->columns) ? over : nullptr;
 }
 
 }  // namespace tufa::core

@@ -4,56 +4,15 @@
 
 #include "plan/build.h"
 #include "plan/cube.h"
+#include "plan/formula.h"
 #include "types/registry.h"
 
 namespace tufa::core {
 namespace {
 
-const Expr* as_type(const Expr* value, Type type) {
-  return same_representation(value->type, type) ? value : make_expr(Op::Cast, type, {value});
-}
-
 const Expr* real(Op op, const Expr* a, const Expr* b) {
-  return make_expr(op, TypeId::Double, {as_type(a, TypeId::Double), as_type(b, TypeId::Double)});
+  return make_expr(op, TypeId::Double, {make_cast(a, TypeId::Double), make_cast(b, TypeId::Double)});
 }
-
-// Reads a combiner. All its arithmetic is in DOUBLE, so its casts say nothing more.
-struct CombinerReader {
-  std::string_view rest;
-  FunctionRef<const Expr*(std::string_view)> component;
-  Query& query;
-
-  bool takes(std::string_view word) {
-    rest = trim(rest);
-    const bool found = rest.starts_with(word);
-    if (found) rest.remove_prefix(word.size());
-    return found;
-  }
-
-  const Expr* operand() {
-    const bool is_bracket = takes("CAST(") || takes("(");
-    const std::string_view word = is_bracket ? "" : rest.substr(0, rest.find_first_of(" (),"));
-    rest.remove_prefix(word.size());
-    if (const std::optional<int64_t> number = parse_integer(word))
-      return as_type(query.integer(*number), TypeId::Double);
-    if (!is_bracket && !takes("(")) return as_type(component(word), TypeId::Double);
-    Vec<const Expr*> args;
-    do {
-      args.push_back(chain());
-    } while (takes(","));
-    takes("AS DOUBLE");
-    takes(")");
-    return is_bracket ? args[0] : make_expr(Op::Call, TypeId::Double, args.list(), &builtin(upper(word)));
-  }
-
-  // No combiner has both operators without brackets.
-  const Expr* chain() {
-    const Expr* value = operand();
-    for (bool divides = false; (divides = takes("/")) || takes("-");)
-      value = real(divides ? Op::Divide : Op::Subtract, value, operand());
-    return value;
-  }
-};
 
 }  // namespace
 
@@ -68,34 +27,70 @@ const Expr* Merger::mean(const Expr* count, const Expr* value, Vec<Call>& calls)
   return real(Op::Divide, weighted, total(count, calls));
 }
 
+const Expr* Merger::number(double value) {
+  return make_leaf(Op::Literal, TypeId::Double, query_->literals.constant(Value::of_floating(value)));
+}
+
+// See rounding_per_row.
+const Expr* Merger::is_constant(const Expr* count, const Expr* part_mean, const Expr* squares) {
+  const auto scalar = [](std::string_view function, std::initializer_list<const Expr*> args) {
+    return make_expr(Op::Call, TypeId::Double, keep(args), &builtin(function));
+  };
+  const auto extreme = [&](std::string_view function, const Expr* value) {
+    calls_.push_back(query_->call(function, TypeId::Double, {value}));
+    return query_->reference(calls_.back().output);
+  };
+  const Expr* share = make_expr(Op::Case, TypeId::Double,
+                                {make_test(Op::Greater, {count, query_->integer(2)}),
+                                 real(Op::Multiply, count, number(rounding_per_row)), number(0)});
+  const Expr* error = real(Op::Multiply, scalar("ABS", {part_mean}), share);
+  const Expr* has_no_deviation = make_test(Op::Equal, {extreme("MAX", squares), number(0)});
+  const Expr* at_least = extreme("MAX", real(Op::Subtract, part_mean, error));
+  const Expr* at_most = extreme("MIN", real(Op::Add, part_mean, error));
+  return make_test(Op::And, {has_no_deviation, make_test(Op::LessOrEqual, {at_least, at_most})});
+}
+
+// Chan's formula: each part's own sum, plus what its distance from the common mean adds.
+const Expr* Merger::products(std::string_view name, PartNamed part) {
+  const size_t variables = name[0] == name[1] ? 1 : 2;
+  Vec<const Expr*> distances;
+  Vec<const Expr*> constants;
+  for (size_t i = 0; i < variables; ++i) {
+    const Expr* part_mean = part(name.substr(i, 1));
+    distances.push_back(real(Op::Subtract, part_mean, mean(part("n"), part_mean, window_)));
+    constants.push_back(is_constant(part("n"), part_mean, part(std::string(2, name[i]))));
+  }
+  const Expr* between_parts = real(Op::Multiply, part("n"), real(Op::Multiply, distances[0], distances.back()));
+  const Expr* sum = total(real(Op::Add, part(name), between_parts), calls_);
+  return make_expr(Op::Case, TypeId::Double, {make_or(constants.list()), number(0), sum});
+}
+
 void Merger::add_from_components(const Call& original, Exprs parts) {
   const List<Component> components = components_of(original);
   const Type type = query_->column(original.output).type;
   if (components.size() == 1) {
-    if (components[0].merge.empty())
+    if (components[0].merge == Component::Merge::ByItself)
       return add({.function = original.function, .output = original.output, .args = parts});
     // A count is 0 where a sum of no parts is NULL.
     return finished_.push_back(
         {original.output, make_expr(Op::Coalesce, type, {total(parts[0], calls_), query_->integer(0, type)})});
   }
-  const auto part = [&](std::string_view name) {
-    return parts[std::ranges::find(components, name, &Component::name) - components.begin()];
+  const auto position = [&](std::string_view name) {
+    return std::ranges::find(components, name, &Component::name) - components.begin();
   };
+  const auto part = [&](std::string_view name) { return parts[position(name)]; };
+  Vec<const Expr*> known(components.size(), nullptr);
   const auto merged = [&](std::string_view name) {
-    const std::string_view merge = std::ranges::find(components, name, &Component::name)->merge;
-    if (merge == Component::mean) return mean(part("n"), part(name), calls_);
-    if (merge != Component::products) return total(part(name), calls_);
-    // Chan's formula: each part's own sum, plus what its distance from the common mean adds.
-    const auto distance = [&](size_t i) {
-      return real(Op::Subtract, part(name.substr(i, 1)), mean(part("n"), part(name.substr(i, 1)), window_));
-    };
-    const Expr* first = distance(0);
-    const Expr* product = real(Op::Multiply, first, name[0] == name[1] ? first : distance(1));
-    return total(real(Op::Add, part(name), real(Op::Multiply, part("n"), product)), calls_);
+    const Expr*& value = known[position(name)];
+    if (value != nullptr) return value;
+    const Component::Merge merge = components[position(name)].merge;
+    value = merge == Component::Merge::Mean       ? mean(part("n"), part(name), calls_)
+            : merge == Component::Merge::Products ? products(name, part)
+                                                  : total(part(name), calls_);
+    return value;
   };
-  finished_.push_back(
-      {original.output,
-       CombinerReader{original.function->intermediate.decomposition->combiner, merged, *query_}.chain()});
+  const Formula formula = original.function->intermediate.decomposition->result();
+  finished_.push_back({original.output, make_formula(formula, merged, query_->literals)});
 }
 
 const Node* Merger::build(const Node* rows, Columns keys, List<ColumnSet> sets) const {

@@ -16,6 +16,11 @@ class Merger {
   const Node* build(const Node* rows, Columns keys, List<ColumnSet> sets) const;
 
  private:
+  using PartNamed = FunctionRef<const Expr*(std::string_view)>;
+
+  const Expr* number(double value);
+  const Expr* is_constant(const Expr* count, const Expr* part_mean, const Expr* squares);
+  const Expr* products(std::string_view name, PartNamed part);
   const Expr* total(const Expr* value, Vec<Call>& calls);
   const Expr* mean(const Expr* count, const Expr* value, Vec<Call>& calls);
 

@@ -14,7 +14,14 @@
 namespace tufa::core {
 namespace {
 
-bool can_split(const Call& call) { return !intermediate_of(call).format.empty(); }
+bool can_split(const Call& call) {
+  const Intermediate& state = intermediate_of(call);
+  if (state.growth != Growth::DistinctValues || state.format.empty()) return !state.format.empty();
+  // Engines merge sets by the bytes of their values. They know that there are two zeros, but not that a month is 30
+  // days.
+  const Type value = call.args[0]->type;
+  return equal_means_identical(value) || value.is_floating() || (value.element().is_floating() && !call.distinct);
+}
 
 Placed place_direct(Aggregate* aggregate, Placed input) {
   const ColumnSet common = aggregate->common_keys();

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
 #include "plan/estimates.h"
 #include "plan/hints.h"
 #include "plan/properties.h"
@@ -144,7 +145,9 @@ class JoinPlacer {
 
   // A semi-join or an anti-join needs each row of its right side once, and each worker can see to its own.
   bool sends_right_once() {
-    if (join_.type < JoinType::Semi || !all_movable(conjuncts_.list())) return false;
+    if (join_.type < JoinType::Semi || !all_movable(conjuncts_.list()) ||
+        !respects_equality(conjuncts_.list(), output_of(*right_.node)))
+      return false;
     if (join_.hints != nullptr && join_.hints->sends_keys_once) return true;
     const Node& right = *join_.right();
     const Columns read = (columns_of(join_.conjuncts) & output_of(right)).list();

@@ -36,8 +36,9 @@ const Node* with_columns_that_scan_gives(const Scan& scan, Query& query) {
 const Node* filter_in_scan(const Filter& filter, const Node* input) {
   const auto* scan = input->as<Scan>();
   if (scan == nullptr || scan->table->scan.filters.empty()) return with_input(filter, input);
-  const auto [inside, above] =
-      split_movable(filter.conjuncts, [&](const Expr& each) { return scan_evaluates(each, scan->table->scan); });
+  // What the scan tests already may be a guard.
+  const auto [inside, above] = (scan->conjuncts.empty() ? split_for_same_values : split_movable)(
+      filter.conjuncts, [&](const Expr& each) { return scan_evaluates(each, scan->table->scan); });
   Scan* filtering = copy_node(*scan);
   filtering->conjuncts = concat(scan->conjuncts, inside);
   return make_filter(filtering, above);

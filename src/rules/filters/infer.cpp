@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
@@ -16,7 +17,8 @@ const Expr* column_test(const Expr& conjunct) {
   const Expr& test = conjunct.op == Op::Not ? conjunct.arg(0) : conjunct;
   const bool compares = is_comparison(test.op) || (test.op >= Op::In && test.op <= Op::ILike);
   const auto is_fixed = [](const Expr* arg) { return arg->op > Op::Column; };
-  return compares && test.arg(0).is_column() && std::ranges::all_of(test.args.subspan(1), is_fixed) && cannot_fail(test)
+  return compares && test.arg(0).is_column() && std::ranges::all_of(test.args.subspan(1), is_fixed) &&
+                 cannot_fail(test) && respects_equality(test, test.columns)
              ? &test
              : nullptr;
 }

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "plan/build.h"
+#include "plan/guards.h"
 #include "plan/properties.h"
 #include "rules/builtin.h"
 
@@ -8,6 +11,40 @@ namespace {
 Split split_within(Exprs conjuncts, const Node& side) {
   const ColumnSet& columns = output_of(side);
   return split_movable(conjuncts, [&](const Expr& each) { return each.columns.subset_of(columns); });
+}
+
+bool is_cross_join(const Node& node) {
+  return node.kind == Kind::Join && node.to<Join>().type == JoinType::Inner && conjuncts_in(node).empty();
+}
+
+// Moves the equalities that can fail and satisfy `is_wanted` to those that are chosen.
+Split with_guarded_keys(const Split& split, FunctionRef<bool(const Expr&)> is_wanted) {
+  if (!any_needs_guard(split.rest)) return split;
+  Vec<const Expr*> chosen(split.chosen);
+  Vec<const Expr*> rest;
+  for (const Expr* each : split.rest)
+    (each->is_movable() && may_be_join_key(*each) && is_wanted(*each) ? chosen : rest).push_back(each);
+  return {chosen.list(), rest.list()};
+}
+
+// A cross join guards nothing, and needs a key even if that can fail. OrderJoins finds a safer place for keys further
+// down, where it may change the order.
+Split split_for_inner_join(Exprs conjuncts, const Join& join, const Options& options) {
+  const Split safe = split_within(conjuncts, join);
+  if (!is_cross_join(join) || !any_needs_guard(safe.rest)) return safe;
+  const auto is_key = [&](const Expr* each) {
+    return as_equality(*each, output_of(*join.left()), output_of(*join.right())).has_value();
+  };
+  const bool has_key = std::ranges::any_of(safe.chosen, is_key);
+  const bool keeps_order = options.keep_join_order || join.hints != nullptr;
+  return with_guarded_keys(safe, [&](const Expr& each) { return is_key(&each) ? !has_key : keeps_order; });
+}
+
+// The conjuncts of a join's own condition that can be applied to one side.
+Split split_for_side(Exprs conjuncts, const Node& side) {
+  const Split safe = split_within(conjuncts, side);
+  if (!is_cross_join(side)) return safe;
+  return with_guarded_keys(safe, [&](const Expr& each) { return each.columns.subset_of(output_of(side)); });
 }
 
 bool is_outer(const Node& node) {
@@ -45,9 +82,12 @@ Rewrite filter_into_join(const Node& node, RuleContext& cx) {
   const auto* join = node.input()->as<Join>();
   if (join == nullptr) return no_match;
   if (join->type == JoinType::Full) return cx.decline("dropping a row of either side would pad its matches");
-  const auto [moved, kept] =
-      split_within(node.to<Filter>().conjuncts, join->type == JoinType::Inner ? *join : *join->left());
-  if (moved.empty()) return cx.decline("no conjunct reads the preserved side alone");
+  const Exprs conjuncts = node.to<Filter>().conjuncts;
+  const auto reads_left = [&](const Expr& each) { return each.columns.subset_of(output_of(*join->left())); };
+  const auto [moved, kept] = join->type == JoinType::Inner  ? split_for_inner_join(conjuncts, *join, cx.query.options)
+                             : join->type == JoinType::Left ? split_for_same_values(conjuncts, reads_left)
+                                                            : split_movable(conjuncts, reads_left);
+  if (moved.empty()) return cx.decline("no conjunct reads the preserved side alone, or the join may guard it");
   if (join->type == JoinType::Inner)
     return make_filter(rejoin(*join, join->type, join->left(), join->right(), concat(join->conjuncts, moved)), kept);
   return make_filter(rejoin(*join, join->type, make_filter(join->left(), moved), join->right(), join->conjuncts), kept);
@@ -59,8 +99,8 @@ Rewrite push_join_condition(const Node& node, RuleContext& cx) {
   if (join.conjuncts.empty()) return no_match;
   if (join.type == JoinType::Full) return cx.decline("both sides are preserved");
   const bool keeps_left = join.type == JoinType::Left || join.type == JoinType::Anti;
-  const Split left = keeps_left ? Split{{}, join.conjuncts} : split_within(join.conjuncts, *join.left());
-  const Split right = split_within(left.rest, *join.right());
+  const Split left = keeps_left ? Split{{}, join.conjuncts} : split_for_side(join.conjuncts, *join.left());
+  const Split right = split_for_side(left.rest, *join.right());
   if (left.chosen.empty() && right.chosen.empty())
     return cx.decline("no conjunct reads only a side that can lose rows");
   return rejoin(join, join.type, make_filter(join.left(), left.chosen), make_filter(join.right(), right.chosen),

@@ -1,19 +1,25 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
 #include "plan/properties.h"
 #include "rules/builtin.h"
 
 // Filters below operators other than joins. Volatile conjuncts, and those that check a row count, never move.
+// Those that can fail pass only an operator that keeps every value.
 namespace tufa::core {
 namespace {
 
-Rewrite push_those_within(const Filter& filter, const ColumnSet& columns, std::string_view why_not, RuleContext& cx) {
-  const auto [below, above] =
-      split_movable(filter.conjuncts, [&](const Expr& each) { return each.columns.subset_of(columns); });
-  if (below.empty()) return cx.decline(why_not);
-  const Node& under = *filter.input();
-  return make_filter(with_input(under, make_filter(under.input(), below)), above);
+Rewrite push_below(const Node& under, const Split& conjuncts, std::string_view why_not, RuleContext& cx) {
+  if (conjuncts.chosen.empty()) return cx.decline(why_not);
+  return make_filter(with_input(under, make_filter(under.input(), conjuncts.chosen)), conjuncts.rest);
+}
+
+// Those that have one value for all rows that are equal in `keys`.
+Split split_by_keys(const Filter& filter, const ColumnSet& keys) {
+  return split_for_same_values(filter.conjuncts, [&](const Expr& each) {
+    return each.columns.subset_of(keys) && respects_equality(each, keys);
+  });
 }
 
 }  // namespace
@@ -37,7 +43,9 @@ Rewrite filter_below_project(const Node& node, RuleContext& cx) {
   Vec<const Expr*> above;
   for (const Expr* conjunct : node.to<Filter>().conjuncts) {
     const Expr* inlined = conjunct->is_movable() ? computed.inline_into(conjunct) : conjunct;
-    const bool moves = inlined->is_movable() && (inlined->size <= most_growth || inlined->size <= conjunct->size);
+    const bool leaves_guard = conjunct->needs_guard && !above.empty();
+    const bool moves =
+        inlined->is_movable() && !leaves_guard && (inlined->size <= most_growth || inlined->size <= conjunct->size);
     (moves ? below : above).push_back(moves ? inlined : conjunct);
   }
   if (below.empty()) return cx.decline("the conjuncts read volatile or very large expressions");
@@ -49,20 +57,25 @@ Rewrite filter_below_aggregate(const Node& node, RuleContext& cx) {
   const auto* aggregate = node.input()->as<Aggregate>();
   if (aggregate == nullptr) return no_match;
   if (aggregate->has_empty_set()) return cx.decline("a total has a row even for no input");
-  return push_those_within(node.to<Filter>(), aggregate->common_keys(), "no conjunct reads group keys alone", cx);
+  return push_below(*aggregate, split_by_keys(node.to<Filter>(), aggregate->common_keys()),
+                    "no conjunct reads group keys alone", cx);
 }
 
 // It keeps or drops whole partitions, so no surviving row's value changes.
 Rewrite filter_below_window(const Node& node, RuleContext& cx) {
   const auto* window = node.input()->as<Window>();
   if (window == nullptr) return no_match;
-  return push_those_within(node.to<Filter>(), ColumnSet(window->partition), "no conjunct reads partition keys alone",
-                           cx);
+  return push_below(*window, split_by_keys(node.to<Filter>(), ColumnSet(window->partition)),
+                    "no conjunct reads partition keys alone", cx);
 }
 
 Rewrite filter_below_unnest(const Node& node, RuleContext& cx) {
   if (node.input()->kind != Kind::Unnest) return no_match;
-  return push_those_within(node.to<Filter>(), output_of(*node.input()->input()), "every conjunct reads an item", cx);
+  // An empty array drops its row, and so may be a guard.
+  const ColumnSet& below = output_of(*node.input()->input());
+  const auto reads_no_item = [&](const Expr& each) { return each.columns.subset_of(below); };
+  return push_below(*node.input(), split_movable(node.to<Filter>().conjuncts, reads_no_item),
+                    "every conjunct reads an item, or can fail", cx);
 }
 
 // Equal rows pass or fail together, so the counts that INTERSECT and EXCEPT compare stay in step.
@@ -70,10 +83,14 @@ Rewrite filter_below_set_op(const Node& node, RuleContext& cx) {
   const auto* set_op = node.input()->as<SetOp>();
   if (set_op == nullptr) return no_match;
   constexpr size_t most_terms = 200'000;
-  const auto [below, above] = split_movable(
-      node.to<Filter>().conjuncts, [&](const Expr& each) { return each.size * set_op->inputs.size() <= most_terms; });
-  if (below.empty()) return cx.decline("the conjuncts are volatile, or too large to copy");
   const ColumnSet columns(set_op->columns);
+  const bool keeps_all_rows = set_op->type == SetOp::Type::Union;
+  const auto can_be_copied = [&](const Expr& each) {
+    return each.size * set_op->inputs.size() <= most_terms && (keeps_all_rows || respects_equality(each, columns));
+  };
+  const auto [below, above] =
+      (keeps_all_rows ? split_for_same_values : split_movable)(node.to<Filter>().conjuncts, can_be_copied);
+  if (below.empty()) return cx.decline("the conjuncts must see only its own rows, or are too large to copy");
   Vec<const Node*> inputs;
   for (const Columns sources : set_op->sources) {
     const auto source_of = [&](ColumnId id) { return cx.query.reference(sources[position_in(set_op->columns, id)]); };

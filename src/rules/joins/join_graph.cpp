@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/guards.h"
 #include "plan/properties.h"
 
 namespace tufa::core {
@@ -19,24 +20,87 @@ class GraphBuilder {
     }
     std::ranges::sort(graph_.members, {}, &Member::column);
     for (uint32_t i = 0; i < graph_.members.size(); ++i) leaders_.push_back(i);
-    for (uint32_t i = 0; i < graph_.relations.size(); ++i) {
-      JoinGraph::Relation& relation = graph_.relations[i];
-      if (relation.join != nullptr) relation.needs = relations_of(columns_of(relation.join->conjuncts)) - BitSet{i};
-    }
-    for (const Expr* conjunct : conjuncts_) add_conjunct(conjunct);
+    const auto can_fail = [](const Step& step) { return any_needs_guard(conjuncts_in(*step.node)); };
+    keeps_conditions_ = std::ranges::any_of(steps_, can_fail);
+    for (const Step& step : steps_) add_step(step);
     collect_classes();
     return std::move(graph_);
   }
 
  private:
+  // A join or a filter of the tree, over the relations from `first` to `last`.
+  struct Step {
+    const Node* node;
+    uint32_t first;
+    uint32_t last;
+  };
+
   void add(const Node& node) {
     Workspace::check_stack();
     if (!starts_join_graph(node)) return graph_.relations.push_back({&node});
+    const auto first = static_cast<uint32_t>(graph_.relations.size());
     add(*node.input());
-    const auto* join = node.as<Join>();
-    if (join != nullptr && join->type != JoinType::Inner) return graph_.relations.push_back({join->right(), join});
-    if (join != nullptr) add(*join->right());
-    conjuncts_.append(conjuncts_in(node));
+    if (const auto* join = node.as<Join>()) {
+      join->type == JoinType::Inner ? add(*join->right()) : graph_.relations.push_back({join->right(), join});
+    }
+    steps_.push_back({&node, first, static_cast<uint32_t>(graph_.relations.size() - 1)});
+  }
+
+  void add_step(const Step& step) {
+    const Exprs conjuncts = conjuncts_in(*step.node);
+    JoinGraph::Relation& last = graph_.relations[step.last];
+    const size_t earlier = conditions_.size();
+    if (last.join == step.node) {
+      const BitSet own{step.last};
+      BitSet needs = relations_of(columns_of(conjuncts)) | own;
+      if (any_needs_guard(conjuncts)) needs = with_guards(needs, step);
+      last.needs = needs - own;
+      // A join that reads nothing of its left side may drop all of it.
+      if (keeps_conditions_) conditions_.push_back(last.needs.empty() ? all_under(step) : needs);
+      return;
+    }
+    for (const Expr* conjunct : conjuncts) {
+      if (conjunct->needs_guard) continue;
+      add_conjunct(conjunct);
+      if (keeps_conditions_) conditions_.push_back(relations_of(conjunct->columns));
+    }
+    if (keeps_conditions_) add_guarded_conjuncts(step, conditions_.list().first(earlier));
+  }
+
+  // A key waits for the joins that are connected with its own tables, so that it can still connect the others.
+  // Anything else waits for all that it had under it.
+  void add_guarded_conjuncts(const Step& step, List<BitSet> earlier) {
+    Vec<BitSet> added;
+    for (const Expr* conjunct : conjuncts_in(*step.node)) {
+      if (!conjunct->needs_guard) continue;
+      added.push_back(may_be_join_key(*conjunct) ? with_guards(relations_of(conjunct->columns), step)
+                                                 : all_under(step));
+      const auto is_near = [&](const BitSet& condition) { return condition.intersects(added.back()); };
+      graph_.predicates.push_back({conjunct, added.back(), filter_list(earlier, is_near)});
+    }
+    conditions_.append(added.list());
+  }
+
+  static BitSet all_under(const Step& step) {
+    BitSet relations;
+    for (uint32_t i = step.first; i <= step.last; ++i) relations.add(i);
+    return relations;
+  }
+
+  // These relations, and all that the conditions so far connect with them.
+  BitSet with_guards(BitSet relations, const Step& step) const {
+    // A left, semi or anti join that reads only its right side still runs where its left side has rows.
+    if (step.first != step.last && relations == BitSet{step.last} && graph_.relations[step.last].join == step.node)
+      return all_under(step);
+    for (bool grew = true; grew;) {
+      grew = false;
+      for (const BitSet& condition : conditions_) {
+        if (!condition.intersects(relations) || condition.subset_of(relations)) continue;
+        relations |= condition;
+        grew = true;
+      }
+    }
+    return relations;
   }
 
   uint32_t index_of(ColumnId column) const {
@@ -85,7 +149,9 @@ class GraphBuilder {
   }
 
   JoinGraph graph_;
-  Vec<const Expr*> conjuncts_;
+  Vec<Step> steps_;                // Inputs first.
+  bool keeps_conditions_ = false;  // Only where something can fail.
+  Vec<BitSet> conditions_;         // The relations of each that has been applied so far.
   Vec<uint32_t> leaders_;
 };
 

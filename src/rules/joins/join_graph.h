@@ -17,7 +17,8 @@ struct JoinGraph {
 
   struct Predicate {
     const Expr* conjunct;
-    BitSet relations;
+    BitSet relations;          // Those that it reads, and for one that can fail, those whose joins may guard it.
+    List<BitSet> guards = {};  // For one that can fail: the relations of each condition that was applied before it.
   };
 
   struct Member {

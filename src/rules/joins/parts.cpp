@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/guards.h"
 #include "plan/properties.h"
 
 namespace tufa::core {
@@ -28,14 +29,16 @@ JoinParts::JoinParts(const JoinGraph& graph, Query& query) : graph_(graph), quer
         [&](const Expr& value) { return distinct_of(value); }, right, query);
   }
   for (const JoinGraph::Predicate& predicate : graph.predicates)
-    predicates_.push_back({predicate.conjunct, predicate.relations});
+    predicates_.push_back({predicate.conjunct, predicate.relations, predicate.guards});
   for (uint32_t index = 0; index < graph.classes.size(); ++index) add_class(index);
   for (uint32_t index = 0; index < predicates_.size(); ++index) {
     predicates_[index].relations.for_each([&](uint32_t relation) { parts_[relation].open_predicates.add(index); });
     predicates_[index].selectivity = selectivity_of(predicates_[index]);
   }
   for (Part& part : parts_) {
-    if (part.dependent == nullptr) part.plan = make_filter(part.plan, close_predicates(part).list());
+    if (part.dependent != nullptr) continue;
+    const Closed closed = close_predicates(part, part.relations, true);
+    part.plan = make_guarded_filter(make_filter(part.plan, closed.now.list()), closed.afterwards.list());
   }
 }
 
@@ -86,17 +89,27 @@ double JoinParts::selectivity_of(const Predicate& predicate) const {
   return 1 / meeting_values(a, b);
 }
 
-// Takes the predicates that the part can now evaluate.
-Vec<const Expr*> JoinParts::close_predicates(Part& part) const {
-  Vec<const Expr*> conjuncts;
-  BitSet closed;
+// Takes the predicates that the part can now evaluate. One that can fail is a condition of the join that makes the
+// part only if that has no other, or if all that guards it has been applied within one of the sides.
+JoinParts::Closed JoinParts::close_predicates(Part& part, const BitSet& one_side, bool has_condition) const {
+  Closed closed;
+  BitSet taken;
+  Vec<const Predicate*> guarded;
   part.open_predicates.for_each([&](uint32_t index) {
-    if (!predicates_[index].relations.subset_of(part.relations)) return;
-    conjuncts.push_back(predicates_[index].conjunct);
-    closed.add(index);
+    const Predicate& predicate = predicates_[index];
+    if (!predicate.relations.subset_of(part.relations)) return;
+    taken.add(index);
+    predicate.conjunct->needs_guard ? guarded.push_back(&predicate) : closed.now.push_back(predicate.conjunct);
   });
-  part.open_predicates -= closed;
-  return conjuncts;
+  part.open_predicates -= taken;
+  const auto is_applied = [&](const BitSet& guard) { return guard.subset_of(one_side) || !guard.intersects(one_side); };
+  for (const Predicate* predicate : guarded) {
+    const bool is_alone = !has_condition && closed.now.empty() && closed.afterwards.empty();
+    const bool is_key = may_be_join_key(*predicate->conjunct) && !has_condition && closed.afterwards.empty() &&
+                        std::ranges::all_of(predicate->guards, is_applied);
+    (is_alone || is_key ? closed.now : closed.afterwards).push_back(predicate->conjunct);
+  }
+  return closed;
 }
 
 std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const {
@@ -144,11 +157,13 @@ uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
     conjuncts.push_back(equal(both.classes.back().column, other.column));
     both.classes.back().distinct = std::min(both.classes.back().distinct, other.distinct);
   });
-  conjuncts.append(close_predicates(both).list());
   const Join* outer = right.dependent != nullptr ? right.dependent->join : nullptr;
+  const Closed closed = close_predicates(both, left.relations, outer != nullptr || !conjuncts.empty());
+  conjuncts.append(closed.now.list());
   both.plan = outer == nullptr
                   ? make_join(JoinType::Inner, left.plan, right.plan, conjuncts.list())
                   : make_filter(make_join(outer->type, left.plan, right.plan, outer->conjuncts), conjuncts.list());
+  both.plan = make_guarded_filter(both.plan, closed.afterwards.list());
   assume_rows(*both.plan, both.rows);
   parts_.push_back(std::move(both));
   return size() - 1;

@@ -32,6 +32,7 @@ class JoinParts {
   struct Predicate {
     const Expr* conjunct;
     BitSet relations;
+    List<BitSet> guards = {};
     double selectivity = 1;
   };
 
@@ -52,7 +53,11 @@ class JoinParts {
   Distinct distinct_of(const Expr& value) const;
   void add_class(uint32_t index);
   double selectivity_of(const Predicate& predicate) const;
-  Vec<const Expr*> close_predicates(Part& part) const;
+  struct Closed {
+    Vec<const Expr*> now;
+    Vec<const Expr*> afterwards;  // They can fail, and must wait for the join's other conditions.
+  };
+  Closed close_predicates(Part& part, const BitSet& one_side, bool has_condition) const;
 
   const JoinGraph& graph_;
   Query& query_;

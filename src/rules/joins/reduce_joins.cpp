@@ -25,6 +25,14 @@ bool is_plain_distinct(const Node& node) {
                              [&](const Call& call) { return output_of(*node.input()).contains(call.output); });
 }
 
+// Without it, the operators above would also see the values that are only equal to those it keeps.
+bool merges_only_identical_rows(const Aggregate& distinct, const Query& query) {
+  return std::ranges::all_of(distinct.keys,
+                             [&](ColumnId key) { return equal_means_identical(query.column(key).type); }) &&
+         std::ranges::all_of(distinct.calls,
+                             [&](const Call& call) { return equal_means_identical(call.args[0]->type); });
+}
+
 Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
   switch (node.kind) {
     case Kind::Aggregate: {
@@ -72,19 +80,21 @@ const Node* lighter_join(const Join& join, const ColumnSet& needed, Duplicates d
   return nullptr;
 }
 
-const Node* reduce(const Node* node, const ColumnSet& needed, Duplicates duplicates) {
+const Node* reduce(const Node* node, const ColumnSet& needed, Duplicates duplicates, const Query& query) {
   if ((node->kinds & mask_of(Kind::Join, Kind::Aggregate)) == 0) return node;
   Workspace::check_stack();
   const Node* lighter = node->kind == Kind::Filter ? as_anti_join(node->to<Filter>(), needed)
                         : node->kind == Kind::Join ? lighter_join(node->to<Join>(), needed, duplicates)
-                        : duplicates == Duplicates::DoNotCount && is_plain_distinct(*node) ? node->input()
-                                                                                           : nullptr;
-  if (lighter != nullptr) return reduce(lighter, needed, duplicates);
+                        : duplicates == Duplicates::DoNotCount && is_plain_distinct(*node) &&
+                                merges_only_identical_rows(node->to<Aggregate>(), query)
+                            ? node->input()
+                            : nullptr;
+  if (lighter != nullptr) return reduce(lighter, needed, duplicates, query);
   ColumnSet& below = *make<ColumnSet>(used_columns(*node));
   if (!passed_inputs(*node).empty()) below |= needed;
   size_t position = 0;
   return with_inputs(*node, map_list(node->inputs, [&](const Node* input) {
-    return reduce(input, below, duplicates_below(*node, position++, duplicates));
+    return reduce(input, below, duplicates_below(*node, position++, duplicates), query);
   }));
 }
 
@@ -95,7 +105,7 @@ bool reduce_joins_and_distincts(RuleContext& cx) {
   cx.decline("each join's columns or number of matches is needed, and so is each DISTINCT");
   bool changed = false;
   const auto rewrite = [&](const Node*& root, const ColumnSet& needed) {
-    changed |= std::exchange(root, reduce(root, needed, Duplicates::Count)) != root;
+    changed |= std::exchange(root, reduce(root, needed, Duplicates::Count, query)) != root;
   };
   for (Shared* shared : query.shared_plans()) rewrite(shared->root, ColumnSet(shared->columns));
   rewrite(query.root, result_columns(query));

@@ -102,7 +102,7 @@ bool tests_column_for_null(const Expr& test) {
 const Expr* merged_pair(const Expr* a, const Expr* b, Literals& literals) {
   if (!a->columns.intersects(b->columns) || !a->is_movable() || !b->is_movable()) return nullptr;
   for (const auto& [test, other] : {std::pair(a, b), std::pair(b, a)}) {
-    if (tests_column_for_null(*test) && null_rejected_by(*other).contains(test->arg(0).id))
+    if (tests_column_for_null(*test) && !other->needs_guard && null_rejected_by(*other).contains(test->arg(0).id))
       return test->op == Op::IsNull ? make_truth(false) : other;
   }
   if (const Expr* both = merged_restrictions(a, b, literals)) return both;

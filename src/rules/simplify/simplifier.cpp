@@ -21,7 +21,7 @@ const Expr* fold(Fold function, Type type, Exprs args, Literals& literals) {
   for (const Expr* arg : args) slots.push_back(arg->id);
   const std::optional<Slot> slot =
       literals.derive(function, type, slots.list(), "whether its expression can be computed");
-  return slot ? make_leaf(Op::Literal, type, *slot) : nullptr;
+  return slot ? make_constant(type, *slot, literals) : nullptr;
 }
 
 // (a AND b) OR (a AND c) is a AND (b OR c) in three-valued logic too. It frees join conditions from an OR.
@@ -32,6 +32,8 @@ const Expr* factor(const Expr& disjunction, Literals& literals) {
   };
   const Exprs first = operands_of(disjunction.args[0], Op::And);
   const Exprs common = filter_list(first.first(std::min(first.size(), most_tried)), [&](const Expr* candidate) {
+    // It would come before the conjuncts that may guard it.
+    if (candidate->needs_guard && candidate != first[0]) return false;
     return std::ranges::all_of(disjunction.args.subspan(1),
                                [&](const Expr* const& other) { return has(operands_of(other, Op::And), candidate); });
   });

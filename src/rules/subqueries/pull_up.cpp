@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
+#include "plan/guards.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/subqueries/decorrelate.h"
@@ -10,17 +12,33 @@ namespace {
 
 using Pulled = std::optional<Decorrelated>;
 
-// Whether it can be evaluated on rows that the pulled conditions would have removed.
-bool tolerates_more_rows(const Node& node) {
+bool checks_rows(const Node& node) {
   bool checks = false;
-  map_exprs(node, [&](const Expr* expr) { return checks |= expr->checks_rows, expr; });
-  return !checks;
+  for_each_expr(node, [&](const Expr& expr) { checks |= expr.checks_rows; });
+  return checks;
+}
+
+// Whether it can be evaluated on rows that the conditions pulled from its inputs would have removed.
+bool tolerates_more_rows(const Node& node) {
+  return !needs_guard(node) && (node.kind != Kind::Apply || !subtree_needs_guard(*node.right()));
+}
+
+// Whether a conjunct that can fail would meet inner rows that the correlated ones keep from it. A lone key meets them
+// all as written, and one that fails on the outer row's values meets those.
+bool loses_guard(Exprs conjuncts, Exprs correlated, const ColumnSet& outer) {
+  return std::ranges::any_of(conjuncts, [&](const Expr* each) {
+    if (!each->needs_guard || correlated.empty() || (correlated.size() == 1 && correlated[0] == each)) return false;
+    const auto is_safe = [&](const Expr* side) { return !side->needs_guard || side->columns.subset_of(outer); };
+    return !may_be_join_key(*each) || !std::ranges::all_of(each->args, is_safe);
+  });
 }
 
 Pulled pull_from_condition(const Node& node, Nodes inputs, Exprs from_inputs, const ColumnSet& outer) {
   const auto reads_outer = [&](const Expr* each) { return each->columns.intersects(outer); };
   const Exprs correlated = filter_list(conjuncts_in(node), reads_outer);
-  if (!all_movable(correlated)) return std::nullopt;
+  if (!all_movable(correlated) || loses_guard(conjuncts_in(node), correlated, outer) ||
+      (!from_inputs.empty() && !tolerates_more_rows(node)))
+    return std::nullopt;
   const Exprs own = filter_list(conjuncts_in(node), [&](const Expr* each) { return !reads_outer(each); });
   return Decorrelated{with_conjuncts(*with_inputs(node, inputs), own), concat(from_inputs, correlated)};
 }
@@ -34,7 +52,8 @@ Pulled pull_through_aggregate(const Aggregate& aggregate, const Decorrelated& in
   Vec<Computed> computed;
   Vec<const Expr*> conjuncts;
   for (const Expr* conjunct : input.conjuncts) {
-    if ((conjunct->columns - outer).subset_of(ColumnSet(aggregate.keys))) {
+    const ColumnSet inner_columns = conjunct->columns - outer;
+    if (inner_columns.subset_of(ColumnSet(aggregate.keys)) && respects_equality(*conjunct, inner_columns)) {
       conjuncts.push_back(conjunct);
       continue;
     }
@@ -57,7 +76,7 @@ Pulled pull_up_conditions(const Node* subquery, const ColumnSet& outer, Query& q
   const Node& node = *subquery;
   if (!outer_columns(node).intersects(outer)) return Decorrelated{subquery, {}};
   Workspace::check_stack();
-  if (node.kind == Kind::Sort || node.kind == Kind::Window || node.kind == Kind::SetOp || !tolerates_more_rows(node))
+  if (node.kind == Kind::Sort || node.kind == Kind::Window || node.kind == Kind::SetOp || checks_rows(node))
     return std::nullopt;
   const JoinType type = node.kind == Kind::Join    ? node.to<Join>().type
                         : node.kind == Kind::Apply ? node.to<Apply>().type
@@ -71,7 +90,7 @@ Pulled pull_up_conditions(const Node* subquery, const ColumnSet& outer, Query& q
     return pull_from_condition(node, keep({first->plan, second->plan}), concat(first->conjuncts, second->conjuncts),
                                outer);
   }
-  if (used_columns(node).intersects(outer)) return std::nullopt;
+  if (used_columns(node).intersects(outer) || !tolerates_more_rows(node)) return std::nullopt;
   if (const auto* aggregate = node.as<Aggregate>()) {
     if (aggregate->has_empty_set() || !aggregate->sets.empty()) return std::nullopt;
     return pull_through_aggregate(*aggregate, *first, outer, query);
@@ -83,7 +102,7 @@ Pulled pull_up_conditions(const Node* subquery, const ColumnSet& outer, Query& q
 }
 
 Pulled pull_up_conditions(const Aggregate& total, const ColumnSet& outer, Query& query) {
-  if (used_columns(total).intersects(outer) || !tolerates_more_rows(total)) return std::nullopt;
+  if (used_columns(total).intersects(outer) || checks_rows(total) || !tolerates_more_rows(total)) return std::nullopt;
   const Pulled input = pull_up_conditions(total.input(), outer, query);
   return input ? pull_through_aggregate(total, *input, outer, query) : std::nullopt;
 }

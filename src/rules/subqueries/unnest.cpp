@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/equality.h"
 #include "plan/keys.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
@@ -11,8 +12,30 @@
 namespace tufa::core {
 namespace {
 
-Shared* share_left(const Apply& apply, Query& query) {
-  return query.share(apply.left(), output_of(*apply.left()).list(), "outer");
+// The left input, ready to give its different values of `outer`.
+struct Domain {
+  Shared* left;
+  ColumnSet outer;
+};
+
+// Rows whose values are equal share one evaluation of the subquery. If that can tell such values apart, so must the
+// domain, by one more column.
+Domain share_left(const Apply& apply, const ColumnSet& outer, Query& query) {
+  ColumnSet columns = outer;
+  Vec<Computed> discriminators;
+  outer.for_each([&](ColumnId id) {
+    if (equal_means_identical(query.column(id).type)) return;
+    bool tells_apart = false;
+    for_each_node(*apply.right(), apply.right()->kinds, [&](const Node& node) {
+      for_each_expr(node, [&](const Expr& expr) { tells_apart |= likeness_of(expr, {id}) != Likeness::Identical; });
+    });
+    if (!tells_apart) return;
+    const Expr* value = make_discriminator(query.reference(id), query.literals);
+    discriminators.push_back({query.add_column({"variant", value->type}), value});
+    columns.add(discriminators.back().id);
+  });
+  const Node* left = make_project(apply.left(), discriminators.list());
+  return {query.share(left, output_of(*left).list(), "outer"), columns};
 }
 
 // A total has one row for every left row. Grouped, it has none where nothing matches; a left join brings
@@ -30,9 +53,9 @@ const Node* unnest_total(const Apply& apply, const ColumnSet& outer, Query& quer
   const Node* left = apply.left();
   std::optional<Decorrelated> grouped = pull_up_conditions(*total, outer, query);
   if (!grouped) {
-    Shared* shared = share_left(apply, query);
-    left = Query::read_shared(shared);
-    grouped = push_down_domain(*total, outer, shared, query);
+    const Domain domain = share_left(apply, outer, query);
+    left = Query::read_shared(domain.left);
+    grouped = push_down_domain(*total, domain.outer, domain.left, query);
   }
   return make_filter(make_project(make_join(JoinType::Left, left, grouped->plan, grouped->conjuncts), counts.list()),
                      apply.conjuncts);
@@ -61,7 +84,15 @@ Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
   if (apply.type == JoinType::Mark) return no_match;
   Query& query = cx.query;
   const ColumnSet& outer = outer_columns(*apply.right());
-  if (const std::optional<Decorrelated> pulled = pull_up_conditions(apply.right(), outer, query)) {
+  const std::optional<Decorrelated> pulled = pull_up_conditions(apply.right(), outer, query);
+  // In one condition with the pulled conjuncts, the Apply's own would not wait for them.
+  const auto fails_on_right = [&](const Expr* each) {
+    const auto is_safe = [&](const Expr* side) {
+      return !side->needs_guard || !side->columns.intersects(output_of(*apply.right()));
+    };
+    return each->needs_guard && !std::ranges::all_of(each->args, is_safe);
+  };
+  if (pulled && (pulled->conjuncts.empty() || std::ranges::none_of(apply.conjuncts, fails_on_right))) {
     return rejoin(apply, apply.type, apply.left(), pulled->plan, concat(pulled->conjuncts, apply.conjuncts));
   }
   if (apply.type == JoinType::Inner) {
@@ -74,9 +105,10 @@ Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
                                  ? keep({make_not(make_test(Op::IsTrue, {make_and(apply.conjuncts)}))})
                                  : apply.conjuncts);
   }
-  Shared* left = share_left(apply, query);
-  const Decorrelated general = push_down_domain(apply.right(), outer, left, query);
-  return rejoin(apply, apply.type, Query::read_shared(left), general.plan, concat(general.conjuncts, apply.conjuncts));
+  const Domain domain = share_left(apply, outer, query);
+  const Decorrelated general = push_down_domain(apply.right(), domain.outer, domain.left, query);
+  return rejoin(apply, apply.type, Query::read_shared(domain.left), general.plan,
+                concat(general.conjuncts, apply.conjuncts));
 }
 
 }  // namespace tufa::core

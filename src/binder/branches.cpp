@@ -1,0 +1,74 @@
+#include "binder/branches.h"
+
+#include <algorithm>
+
+#include "plan/build.h"
+#include "plan/guards.h"
+#include "plan/traverse.h"
+
+namespace tufa::core {
+namespace {
+
+// NULL in the place of each part that can fail, unless `guard` is true.
+const Expr* only_where(const Expr* guard, const Expr* expr) {
+  if (!expr->needs_guard) return expr;
+  if (fails_for_some_values(*expr)) return make_expr(Op::Case, expr->type, {guard, expr, make_null(expr->type)});
+  Workspace::check_stack();
+  return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return only_where(guard, arg); }));
+}
+
+bool step_needs_guard(const Step& step) {
+  if (step.value != nullptr) return step.value->needs_guard;
+  return any_needs_guard(step.conjuncts) || subtree_needs_guard(*step.subquery);
+}
+
+}  // namespace
+
+const Expr* Branches::take_where(const Expr* condition, Bind bind) {
+  const Expr* result = bind_part(condition, bind);
+  taken_.push_back({condition, false});
+  return result;
+}
+
+const Expr* Branches::bind_part(const Expr* condition, Bind bind) {
+  const size_t first = block_.steps().size();
+  const Expr* part = bind();
+  if ((condition != nullptr || !taken_.empty()) &&
+      std::ranges::any_of(block_.steps().list().subspan(first), step_needs_guard))
+    guard_steps(first, condition);
+  return part;
+}
+
+// It is a CASE itself, since a condition may rely on those before it.
+const Expr* Branches::reaches(const Expr* condition) const {
+  Vec<const Expr*> args;
+  for (const auto& [value, where_not_null] : taken_)
+    args.append({{where_not_null ? make_test(Op::IsNotNull, {value}) : value, make_truth(false)}});
+  args.push_back(condition != nullptr ? condition : make_truth(true));
+  return args.size() == 1 ? args[0] : make_expr(Op::Case, TypeId::Boolean, args.list());
+}
+
+[[gnu::noinline]] void Branches::guard_steps(size_t first, const Expr* condition) {
+  const Expr* reached = reaches(condition);
+  // Drawn again, it would choose other rows.
+  if (reached->is_volatile) return;
+  Steps& steps = block_.steps();
+  const Steps unguarded(steps.list().subspan(first));
+  steps.truncate(first);
+  const ColumnId column = block_.query.add_column({"reached", TypeId::Boolean});
+  steps.push_back({.column = column, .value = block_.over_groups(reached)});
+  const auto guarded = [&](const Expr* expr) { return only_where(block_.query.reference(column), expr); };
+  for (Step step : unguarded) {
+    if (step.value != nullptr) {
+      step.value = guarded(step.value);
+    } else {
+      step.conjuncts = map_list(step.conjuncts, guarded);
+      step.subquery = transform_up(step.subquery, step.subquery->kinds, [&](const Node* node) {
+        return node->inputs.empty() ? node : map_exprs(*node, guarded);
+      });
+    }
+    steps.push_back(step);
+  }
+}
+
+}  // namespace tufa::core
