@@ -80,6 +80,23 @@ enum class Fails : uint8_t {
   ForSomePatterns,  // Its second argument may be malformed. A literal one is so for all rows or for none.
 };
 
+// The most characters that a function's text can have. For an array, it is about the items.
+enum class TextLength : uint8_t {
+  Unknown,
+  One,
+  HexDigest,        // 32.
+  First,            // Those of the first argument. Changing case maps one character to one, of any width.
+  Longest,          // Those of the longest argument that is text.
+  Sum,              // Those of all the arguments.
+  Separated,        // The same, with the first between each two of the others.
+  FirstCutToCount,  // As First, and no more than the second argument unless that is negative.
+  Substring,        // As First, and likewise for any third argument.
+  Count,            // The second argument.
+  Repeated,         // The first, as often as the second says.
+  Replaced,         // The third for each character of the first.
+  MatchesReplaced,  // The same for matches, which may be empty and which the third may quote.
+};
+
 // What an engine says of a function of its own, in place of a signature and of code.
 struct Declaration {
   List<Type> parameters;
@@ -122,6 +139,7 @@ struct Function {
   const Declaration* declaration = nullptr;
   // For a function that writes or reads a cube's sketch: all the engines that have it. See engine_pattern.
   std::optional<List<EnginePattern>> engine_sql = {};
+  TextLength length = TextLength::Unknown;
 
   // Its answer is a serialized sketch.
   bool is_raw() const { return intermediate.sketch != nullptr && sql.write == nullptr && !engine_sql; }
