@@ -19,7 +19,7 @@ struct GoldenBlock {
 };
 
 // The file's `catalog`, `ddl` and `set` lines add to a fork of `planner`.
-// It fails only if the file, or a catalog or setting in it, cannot be read.
+// It fails only if the file, or a catalog or setting in it, cannot be read, or an update cannot be written.
 TUFA_API Result<std::vector<GoldenBlock>> run_golden_file(const std::string& path, const Planner& planner,
                                                           const GoldenOptions& options = {});
 

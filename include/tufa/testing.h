@@ -3,6 +3,9 @@
 #include <gtest/gtest.h>
 #include <tufa/tufa.h>
 
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
 #include <filesystem>
 
 // Golden-plan files as GoogleTest cases. It is all in this header, so that it uses your own GoogleTest.
@@ -14,8 +17,13 @@ class GoldenTest : public ::testing::Test {
       : file_(std::move(file)), block_(block), make_planner_(std::move(make_planner)) {}
 
   void TestBody() override {
+    const char* variable = std::getenv("TUFA_UPDATE_GOLDEN");
+    std::string update = variable != nullptr ? variable : "";
+    std::ranges::transform(update, update.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
     GoldenOptions options;
-    options.update = std::getenv("TUFA_UPDATE_GOLDEN") != nullptr;
+    options.update = update == "1" || update == "true" || update == "yes" || update == "on";
+    const bool declines = update.empty() || update == "0" || update == "false" || update == "no" || update == "off";
+    ASSERT_TRUE(options.update || declines) << "TUFA_UPDATE_GOLDEN must be 1 or 0, not " << update;
     size_t position = 0;
     // By position, since an update moves the lines of the blocks after it.
     options.select = [&](size_t /*line*/, std::string_view /*block*/) { return ++position == block_; };

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/json.h"
 #include "cli/session.h"
 
 namespace tufa::cli {
@@ -12,19 +13,24 @@ struct Outcome {
   GoldenBlock block;
 };
 
-// XML cannot hold most control characters at all.
-std::string as_xml(const std::string& text) {
+// XML cannot hold bytes that are not UTF-8, most control characters, U+FFFE or U+FFFF, even as references.
+std::string as_xml(const std::string& bytes) {
+  const auto text = Json::parse(dump(bytes)).get<std::string>();
   std::string xml;
   for (const char c : text) {
-    const bool is_markup = c == '<' || c == '>' || c == '&' || c == '"';
-    xml += is_markup ? "&#" + std::to_string(c) + ";"
-                     : std::string(1, static_cast<unsigned char>(c) < ' ' && c != '\n' ? '?' : c);
+    if (c == '<' || c == '>' || c == '&' || c == '"' || c == '\t' || c == '\r') {
+      xml += "&#" + std::to_string(c) + ";";
+      continue;
+    }
+    xml += static_cast<unsigned char>(c) < ' ' && c != '\n' ? '?' : c;
+    if (xml.ends_with("\xEF\xBF\xBE") || xml.ends_with("\xEF\xBF\xBF")) xml.replace(xml.size() - 3, 3, "?");
   }
   return xml;
 }
 
 void write_junit(const std::string& path, const std::vector<Outcome>& outcomes, size_t failed) {
   std::ofstream xml(path);
+  if (!xml) fail_io("cannot write " + path);
   xml << R"(<?xml version="1.0" encoding="UTF-8"?>)" << "\n<testsuite name=\"tufa golden\" tests=\"" << outcomes.size()
       << "\" failures=\"" << failed << "\">\n";
   for (const auto& [file, block] : outcomes) {
@@ -33,8 +39,9 @@ void write_junit(const std::string& path, const std::vector<Outcome>& outcomes, 
     if (!block.failure.empty()) xml << "<failure>" << as_xml(block.failure) << "</failure>";
     xml << "</testcase>\n";
   }
-  xml << "</testsuite>\n" << std::flush;
-  if (!xml) throw UsageError{{"IO_ERROR", "cannot write " + path}};
+  xml << "</testsuite>\n";
+  xml.close();
+  if (!xml) fail_io("cannot write " + path);
 }
 
 }  // namespace

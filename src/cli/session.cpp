@@ -10,13 +10,10 @@
 #include "cli/terminal.h"
 
 namespace tufa::cli {
-namespace {
 
-[[noreturn]] void fail_io(const std::string& what) {
-  throw UsageError{{"IO_ERROR", what + ": " + std::generic_category().message(errno)}};
+void fail_io(const std::string& what, int cause) {
+  throw UsageError{{"IO_ERROR", what + ": " + std::generic_category().message(cause)}};
 }
-
-}  // namespace
 
 Result<void> set_pair(Settings& settings, const std::string& pair) {
   const size_t equals = pair.find('=');
@@ -56,8 +53,12 @@ void read_input(const std::string& path, const std::function<void(std::string_vi
 
 void print(const std::string& text, bool is_json) {
   std::cout << (is_json && is_terminal(STDOUT_FILENO) ? dump(Json::parse(text), 2) : text)
-            << (text.ends_with('\n') ? "" : "\n") << std::flush;
-  if (!std::cout) fail_io("cannot write the output");
+            << (text.ends_with('\n') ? "" : "\n");
+  flush_output();
+}
+
+void flush_output() {
+  if (!std::cout.flush()) fail_io("cannot write the output");
 }
 
 Session::Session(const Arguments& given) : arguments(given), planner(make_planner(given)) {
@@ -80,7 +81,9 @@ void Session::open_query_log() {
               {"approximateFunctionApplied", record.approximate_function_applied},
               {"cacheHit", record.from_cache}};
     if (!record.error_code.empty()) line["error"] = record.error_code;
-    (log_.is_open() ? log_ : std::cerr) << dump(line) + "\n" << std::flush;
+    std::ostream& log = log_.is_open() ? log_ : std::cerr;
+    // The planner is the caller here, so the failure is raised once the query has its answer.
+    if (log && !(log << dump(line) + "\n" << std::flush)) log_failure_ = errno;
   });
 }
 
@@ -114,14 +117,15 @@ void Session::drain(StatementReader& reader, const std::string& file, const Answ
   while (const std::optional<Statement> statement = reader.next()) {
     if (!arguments.cluster_config.empty()) reload_cluster_config();
     const Result<std::string> output = answer(statement->text);
-    if (output) {
-      if (!output->empty()) print(*output, arguments.wants_json());
-      continue;
+    if (!output) {
+      Error error = output.error();
+      if (error.line == 0) error.line = error.column = 1;
+      error.file = file == "-" ? "" : file;
+      report(statement->locate(error));
+    } else if (!output->empty()) {
+      print(*output, arguments.wants_json());
     }
-    Error error = output.error();
-    if (error.line == 0) error.line = error.column = 1;
-    error.file = file == "-" ? "" : file;
-    report(statement->locate(error));
+    if (log_failure_) fail_io("cannot write " + arguments.query_log, *log_failure_);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <tufa/tufa.h>
 
+#include <cerrno>
 #include <fstream>
 #include <functional>
 
@@ -13,6 +14,8 @@ namespace tufa::cli {
 struct UsageError {
   Error error;
 };
+
+[[noreturn]] void fail_io(const std::string& what, int cause = errno);
 
 template <class T>
 T or_exit(const Result<T>& result) {
@@ -59,10 +62,13 @@ class Session {
   Settings cluster_;
   std::string last_reload_error_;
   std::ofstream log_;
+  std::optional<int> log_failure_;  // The errno of a record that was not written.
   bool any_refused_ = false;
 };
 
 // Adds the line end. JSON is indented on a terminal.
 void print(const std::string& text, bool is_json);
+// Ends the program if anything given to standard output was not written.
+void flush_output();
 
 }  // namespace tufa::cli

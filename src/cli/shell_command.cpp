@@ -2,6 +2,7 @@
 // It needs FILE declared first.
 #include <editline.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <iostream>
@@ -89,6 +90,8 @@ Result<void> run_dot_command(const std::string& line, Planner& planner) {
 int run_shell(const Arguments& arguments) {
   Planner planner = make_planner(arguments);
   learn_names(planner.catalog());
+  // The editor would take input that cannot be read for its end.
+  if (char unused = 0; read(STDIN_FILENO, &unused, 0) < 0) fail_io("cannot read standard input");
   const char* home = std::getenv("HOME");
   const std::string history = std::string(home != nullptr ? home : ".") + "/.tufa_history";
   el_hist_size = 1000;
@@ -96,14 +99,19 @@ int run_shell(const Arguments& arguments) {
   rl_set_list_possib_func(list_completions);
   rl_initialize();
   read_history(history.c_str());
-  std::cout << "tufa " << version() << ". .help lists the commands.\n" << std::flush;
+  std::cout << "tufa " << version() << ". .help lists the commands.\n";
+  flush_output();
 
   StatementReader reader;
   bool is_inside_query = false;
+  bool keeps_history = true;
   while (char* typed = readline(is_inside_query ? "  ... " : "tufa> ")) {
     const std::string line = typed;
     std::free(typed);
-    write_history(history.c_str());
+    if (keeps_history && write_history(history.c_str()) != 0) {
+      std::cerr << "warning: cannot write " << history << '\n';
+      keeps_history = false;
+    }
     if (!is_inside_query && line.starts_with('.')) {
       if (line == ".quit" || line == ".exit") break;
       if (const Result<void> done = run_dot_command(line, planner); !done)
@@ -117,7 +125,7 @@ int run_shell(const Arguments& arguments) {
       std::cout << (text ? *text : text.error().to_string() + "\n");
       is_inside_query = false;
     }
-    std::cout << std::flush;
+    flush_output();
   }
   return planned;
 }

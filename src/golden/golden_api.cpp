@@ -44,7 +44,7 @@ class GoldenRun {
     }
     if (!has_query) core::fail(core::Code::Syntax, {}, "this golden file has no query");
     copy_lines(file_.lines.size());
-    if (updated_ != text_) core::replace_file(path_, updated_);
+    if (updated_ != text_) core::replace_file(path_, text_, updated_);
     return blocks_;
   }
 
@@ -141,9 +141,19 @@ class GoldenRun {
     const Result<std::string> output = output_of(entry.command, sql, attributes, planner_);
     const std::string actual = core::as_expected_text(output ? *output : "error: " + output.error().to_string());
     if (actual == file_.expected(entry)) return;
+    refuse_swallowed_entry(entry, actual);
     block.updated = options_.update;
     if (options_.update) return rewrite_expected(entry, actual);
     block.failure += core::line_diff(file_.expected(entry), actual);
+  }
+
+  void refuse_swallowed_entry(const Entry& entry, std::string_view actual) const {
+    const std::optional<std::string_view> line = file_.swallowed_line(entry, actual);
+    if (!line) return;
+    const auto begin = static_cast<uint32_t>(line->data() - text_.data());
+    fail(core::Code::Syntax, {begin, begin + static_cast<uint32_t>(line->size())},
+         "expected text runs on into a comment or another block",
+         "end the expected text with a blank line; if this line is old output, delete it");
   }
 
   void copy_lines(size_t end) {
@@ -154,7 +164,7 @@ class GoldenRun {
     const std::string_view command = file_.lines[entry.line];
     const std::string_view ending = command.ends_with("\r\n") ? "\r\n" : command.ends_with('\r') ? "\r" : "\n";
     copy_lines(entry.body_end + (entry.has_separator ? 1 : 0));
-    if (!updated_.ends_with(ending.back())) updated_ += ending;
+    if (!updated_.ends_with('\n') && !updated_.ends_with('\r')) updated_ += ending;
     if (!entry.has_separator) updated_.append("----").append(ending);
     for (const char c : actual) updated_ += c == '\n' ? ending : std::string_view(&c, 1);
     copied_ = entry.end;

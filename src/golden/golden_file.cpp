@@ -77,6 +77,19 @@ std::string GoldenFile::expected(const Entry& entry) const {
   return text;
 }
 
+std::optional<std::string_view> GoldenFile::swallowed_line(const Entry& entry, std::string_view actual) const {
+  std::vector<std::string_view> output = split(actual, '\n');
+  for (size_t i = entry.body_end + 1; i < entry.end; ++i) {
+    const std::string_view line = without_trailing_blanks(lines[i]);
+    const std::string command = command_of(line);
+    if (!starts_entry(line) && !is_comment(command) && command != "set" && command != "----") continue;
+    const auto same = std::ranges::find(output, line);
+    if (same == output.end()) return line;
+    output.erase(same);
+  }
+  return std::nullopt;
+}
+
 std::string as_expected_text(std::string_view output) {
   std::string text;
   for (const std::string_view line : split(without_trailing_blanks(output), '\n')) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ struct GoldenFile {
   std::string body(const Entry& entry) const;
   // Each line ends in a line feed, and has no trailing blanks.
   std::string expected(const Entry& entry) const;
+  // The first line of the expected text that reads as a comment or a part of another entry. Output may have such lines
+  // too, since an error quotes SQL, so those that `actual` accounts for are passed over.
+  std::optional<std::string_view> swallowed_line(const Entry& entry, std::string_view actual) const;
 };
 
 // Output as a golden file holds it. A blank line would end it, so one is written as a lone ¶.
