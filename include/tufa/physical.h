@@ -68,6 +68,7 @@ struct Call {
   std::optional<bool> ignore_nulls;
   std::optional<std::vector<SortKey>> order_by;
   std::optional<Frame> frame;
+  std::optional<int64_t> max_value_bytes;
 };
 
 struct Scan {
@@ -105,6 +106,7 @@ struct Aggregate {
     int64_t groups = 0;
     std::optional<int64_t> bytes_per_group;
     std::optional<int64_t> bytes;
+    std::optional<int64_t> max_key_bytes;
   };
   std::string mode;
   Ordinals keys;
@@ -209,7 +211,7 @@ struct Plan {
   std::optional<std::vector<Option>> options;
   std::vector<Stage> stages;  // Producers first.
 
-  // Refuses a field that it does not know, so what it accepts is written back whole.
+  // Ignores the fields that it does not know, which a later release may have added.
   TUFA_API static Result<Plan> from_json(std::string_view json);
   // The bytes that tufa wrote.
   TUFA_API Result<std::string> to_json() const;

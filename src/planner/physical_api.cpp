@@ -67,14 +67,10 @@ struct Reader {
   void read(const Json& json, T& into) const {
     core::Workspace::check_stack();
     if (!json.is_object()) reject("must be an object");
-    size_t fields = 0;
     for_each_field(into, [&]<class Member>(const char* name, Member& member) {
       const Json* found = find(json, name, is_optional<Member>);
-      if (found == nullptr) return;
-      ++fields;
-      Reader{name}.read(*found, member);
+      if (found != nullptr) Reader{name}.read(*found, member);
     });
-    if (fields != json.size()) reject("has a field that this release does not know");
   }
 
   const Json* find(const Json& object, const char* name, bool may_lack) const {

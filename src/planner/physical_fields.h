@@ -23,8 +23,8 @@ void for_each_field(T& it, Field&& field) {
               F("endOffset", end_offset), F("exclude", exclude));
   TUFA_FIELDS(Call, F("function", function), F("name", name), F("type", type), F("args", args),
               F("distinct", distinct), F("filter", filter), F("withinGroup", within_group), F("params", params),
-              F("intermediate", intermediate), F("sketch", sketch), F("ignoreNulls", ignore_nulls),
-              F("orderBy", order_by), F("frame", frame));
+              F("intermediate", intermediate), F("sketch", sketch), F("maxValueBytes", max_value_bytes),
+              F("ignoreNulls", ignore_nulls), F("orderBy", order_by), F("frame", frame));
   TUFA_FIELDS(Scan, F("table", table), F("columns", columns), F("filter", filter), F("limit", limit));
   TUFA_FIELDS(Values, F("columns", columns), F("rows", rows));
   TUFA_FIELDS(Receive, F("stage", stage), F("name", name));
@@ -32,7 +32,7 @@ void for_each_field(T& it, Field&& field) {
   TUFA_FIELDS(Project::Item, F("name", name), F("value", value));
   TUFA_FIELDS(Project, F("columns", columns));
   TUFA_FIELDS(Aggregate::Memory, F("bounded", bounded), F("groups", groups), F("bytesPerGroup", bytes_per_group),
-              F("bytes", bytes));
+              F("bytes", bytes), F("maxKeyBytes", max_key_bytes));
   TUFA_FIELDS(Aggregate, F("mode", mode), F("keys", keys), F("groupingSets", grouping_sets), F("calls", calls),
               F("memory", memory));
   TUFA_FIELDS(Window, F("partitionBy", partition_by), F("calls", calls));
