@@ -5,7 +5,7 @@ if(NOT DUCKDB_INCLUDE_DIR OR NOT DUCKDB_LIBRARY)
   return()
 endif()
 
-add_executable(tufa-run main.cpp cluster.cpp functions.cpp report.cpp)
+add_executable(tufa-run main.cpp cluster.cpp functions.cpp memory_limits.cpp report.cpp)
 set_target_properties(tufa-run PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD ON)
 target_include_directories(tufa-run SYSTEM PRIVATE ${DUCKDB_INCLUDE_DIR})
 target_link_libraries(tufa-run PRIVATE tufa::tufa tufa::runtime ${DUCKDB_LIBRARY} CLI11::CLI11 fmt::fmt-header-only

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "functions.h"
+#include "memory_limits.h"
 
 namespace engine {
 namespace {
@@ -25,20 +26,6 @@ std::string output_table(int64_t stage, int place) { return format("memory.main.
 const std::string& sql_of(const Stage& stage) {
   if (!stage.sql) fail("BAD_PLAN", "the plan's stages have no SQL", "plan with --sql duckdb");
   return stage.accumulator_sql ? *stage.accumulator_sql : *stage.sql;
-}
-
-// Calls of one function share their aggregator here, and so their limit.
-std::map<std::string, int64_t> groups_limits(const Plan& plan, const Stage& stage) {
-  std::map<std::string, int64_t> limits;
-  for_each_node(stage.root, [&](const Node& node) {
-    const auto* aggregate = std::get_if<Aggregate>(&node.op);
-    if (aggregate == nullptr || !plan.memory.error_on_num_groups_limit) return;
-    for (const Call& call : aggregate->calls) {
-      if (call.function != "COUNT" || call.distinct)
-        limits[call.function == "COUNT" ? "DISTINCTCOUNT" : call.function] += plan.memory.num_groups_limit;
-    }
-  });
-  return limits;
 }
 
 // Each column as text, or as lists of text.
@@ -149,8 +136,7 @@ std::string Cluster::rows_received(const Stage::Input& input, const Plan& plan, 
 
 // Returns its peak of state. Stages run one after the other, so each has the worker's whole budget.
 int64_t Cluster::run_task(const Plan& plan, const Stage& stage, int place, Rows& result) {
-  Task task{format("stage {}", stage.id), tufa::runtime::Budget(plan.memory.max_aggregation_bytes.value_or(0)),
-            groups_limits(plan, stage)};
+  Task task{format("stage {}", stage.id), tufa::runtime::Budget(budget_bytes(plan)), accumulator_limits(plan, stage)};
   Task::current = &task;
   Connection& connection = places_[place];
   try {
@@ -158,15 +144,16 @@ int64_t Cluster::run_task(const Plan& plan, const Stage& stage, int place, Rows&
     for (const Stage::Input& input : stage.inputs)
       connection.execute(
           format("CREATE OR REPLACE TEMP TABLE {} AS {}", quoted(input.name), rows_received(input, plan, place)));
+    const std::string sql = with_size_checks(stage, sql_of(stage));
     if (&stage == &plan.stages.back()) {
-      result = connection.query(as_text(plan, sql_of(stage)));
+      result = connection.query(as_text(plan, sql));
     } else {
-      connection.execute(format("CREATE TABLE {} AS {}", output_table(stage.id, place), sql_of(stage)));
+      connection.execute(format("CREATE TABLE {} AS {}", output_table(stage.id, place), sql));
     }
     for (const Stage::Input& input : stage.inputs)
       connection.execute("DROP TABLE IF EXISTS temp." + quoted(input.name));
   } catch (const Failure& failure) {
-    throw Failure{task.error.value_or(failure.error)};
+    throw Failure{explained(task.error.value_or(failure.error), plan, task.name)};
   }
   return task.budget.peak();
 }

@@ -106,9 +106,13 @@ Group start_group(const Function& function, duckdb_data_chunk input) {
   Task& task = *Task::current;
   auto found = task.aggregators.find({function.name, params});
   if (found == task.aggregators.end()) {
+    const Limits& limits = task.limits[function.name];
     const runtime::Aggregator::Options options{runtime::format_for(function.name).value_or(runtime::Format::ValueSet),
-                                               params, function.name + " in the Aggregate of " + task.name, task.budget,
-                                               task.groups_limits[function.name]};
+                                               params,
+                                               function.name + " in the Aggregate of " + task.name,
+                                               task.budget,
+                                               limits.groups,
+                                               limits.value_bytes};
     found =
         task.aggregators.emplace(std::pair(function.name, params), checked(runtime::Aggregator::create(options))).first;
   }

@@ -8,11 +8,17 @@
 
 namespace engine {
 
+// Zero sets none.
+struct Limits {
+  int64_t groups = 0;
+  int64_t value_bytes = 0;
+};
+
 // One stage on one worker. DuckDB runs a query on the thread that asks for it, so the functions find it there.
 struct Task {
   std::string name;
   tufa::runtime::Budget budget;
-  std::map<std::string, int64_t> groups_limits;  // By function.
+  std::map<std::string, Limits> limits;  // By function.
   std::map<std::pair<std::string, std::string>, tufa::runtime::Aggregator> aggregators =
       {};                                 // By function and parameters.
   std::optional<tufa::Error> error = {};  // DuckDB would pass on only its message.

@@ -1,4 +1,5 @@
 // tufa-run: a small engine for tufa's plans. docs/runtime.md walks through it.
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -39,10 +40,24 @@ tufa::physical::Plan read_plan(const std::string& text) {
                  .length = error.value("length", 0U)}};
 }
 
+// Otherwise the database would take the number of a closed stream, and be read as the plans.
+void reserve_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0 && open("/", O_PATH) != stream)
+      fail("IO_ERROR", "cannot reserve a closed standard stream");
+  }
+}
+
+void check_streams() {
+  if (!std::cout.flush() || !std::cerr) fail("IO_ERROR", "cannot write the output");
+  if (std::ferror(stdin) != 0) fail("IO_ERROR", "cannot read standard input");
+}
+
 int serve(Cluster& cluster, int workers, bool analyzes) {
   const bool is_for_person = analyzes || isatty(STDOUT_FILENO) == 1;
   int status = 0;
   while (const std::optional<std::string> text = next_plan(std::cin)) {
+    check_streams();
     tufa::Error error;
     try {
       const tufa::physical::Plan plan = read_plan(*text);
@@ -61,6 +76,7 @@ int serve(Cluster& cluster, int workers, bool analyzes) {
     (is_for_person ? std::cerr << error.to_string() : std::cout << error.to_json()) << '\n' << std::flush;
     status = 1;
   }
+  check_streams();
   return status;
 }
 
@@ -68,6 +84,7 @@ int serve(Cluster& cluster, int workers, bool analyzes) {
 }  // namespace engine
 
 int main(int argc, char** argv) try {
+  engine::reserve_closed_streams();
   CLI::App app("Runs the JSON plans of `tufa plan --sql duckdb`, read from standard input, on a DuckDB database.",
                "tufa-run");
   std::string database;
@@ -85,7 +102,7 @@ int main(int argc, char** argv) try {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    return app.exit(error) == 0 && std::cout.flush() ? 0 : 2;
   }
   engine::Cluster cluster(
       database, workers,

@@ -93,6 +93,8 @@ class TUFA_API Aggregator {
     std::string name = "an aggregate";  // Of the operator, for errors.
     Budget budget = Budget();
     int64_t groups_limit = 0;  // Accumulators alive at once. Zero sets none.
+    // The call's maxValueBytes. A format that keeps values refuses a longer one, added or merged. Zero sets none.
+    int64_t max_value_bytes = 0;
   };
 
   static Result<Aggregator> create(const Options& options);

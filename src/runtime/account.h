@@ -37,6 +37,7 @@ struct Recipe {
   bool starts_exact = false;
   core::Tuning tuning;
   int64_t groups_limit = 0;
+  int64_t max_value_bytes = 0;
   std::atomic<int64_t> groups = 0;
 };
 

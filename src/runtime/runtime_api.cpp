@@ -59,7 +59,8 @@ Result<Aggregator> Aggregator::create(const Options& options) {
     const core::Tuning tuning =
         row.sketch == nullptr ? row.defaults : parse_tuning(options.params, *row.sketch, row.defaults, {});
     return Aggregator(std::make_shared<detail::Recipe>(options.budget.ledger_, options.name, row.family,
-                                                       row.starts_exact, tuning, options.groups_limit));
+                                                       row.starts_exact, tuning, options.groups_limit,
+                                                       options.max_value_bytes));
   });
 }
 

@@ -45,6 +45,18 @@ std::optional<Batch> add_exactly(Values& exact, Batch values, Account& account) 
   return values;
 }
 
+// A SMART state checks even once it is a sketch, so that failing does not depend on the order of the rows.
+void check_lengths(Texts texts, const Recipe& recipe) {
+  if (!recipe.starts_exact || recipe.max_value_bytes <= 0) return;
+  for (const std::string_view text : texts) {
+    if (std::ssize(text) <= recipe.max_value_bytes) continue;
+    core::fail(Code::LimitExceeded, {},
+               core::format("{} is given a value of {} bytes, and its maxValueBytes is {}", recipe.name, text.size(),
+                            recipe.max_value_bytes),
+               "raise maxValueBytes, or declare the column's length");
+  }
+}
+
 [[noreturn]] void fail_other_format(const Recipe& recipe) {
   core::fail(Code::BadState, {}, core::format("{} cannot merge a state of another format", recipe.name));
 }
@@ -76,6 +88,7 @@ void State::add(const Batch& values) {
   if (size_of(values) == 0) return;
   if (!counts() && std::holds_alternative<Texts>(values))
     core::fail(Code::TypeMismatch, {}, core::format("{} takes numbers, not bytes", account.recipe().name));
+  if (const auto* texts = std::get_if<Texts>(&values)) check_lengths(*texts, account.recipe());
   const std::optional<Batch> rest = std::visit(
       [&]<class T>(T& state) -> std::optional<Batch> {
         if constexpr (Exact<T>) {

@@ -11,6 +11,9 @@ from harness import CATALOG, HERE, ROOT, Database, answer_lines, comparable, sam
 RUN = os.environ.get("TUFA_RUN", str(ROOT / "build" / "tufa-run"))
 QUERIES = [sql.strip() for sql in re.sub(r"--.*", "", (HERE / "queries.sql").read_text()).split(";") if sql.strip()]
 EVENTS = "CREATE TABLE events (g INTEGER, k INTEGER, u BIGINT, s VARCHAR, y VARBINARY, x DOUBLE, d DECIMAL(18,3), xs INTEGER[]);"
+EVENTS += (
+    "CREATE TABLE pages (g INTEGER, url VARCHAR(2000), body VARCHAR, bytes VARBINARY, tags VARCHAR[], code VARCHAR(2));"
+)
 GUARD = """SET useApproximateFunction = true; SET "approximate.function.distinct.count.params" = 'threshold=1000';
 SET "approximate.function.percentile.params" = 'threshold=1000';"""
 
@@ -24,6 +27,9 @@ def files(tmp_path_factory):
         # Group 0 is large, and the others are small.
         con.execute("""INSERT INTO events SELECT if(i % 10 = 0, i // 10 % 20 + 1, 0), i, i * 3, 'v' || i // 2, encode('b' || i),
             hash(i) % 100000 / 10, 123456789012345 + i / 8::DECIMAL, [i % 7, NULL, i] FROM range(60000) t (i)""")
+        # DuckDB lets `code` pass its declared length.
+        con.execute("""INSERT INTO pages SELECT i % 2, repeat('Ⱥ', 1990) || i, repeat('b', 3000) || i,
+            encode(repeat('b', 3000) || i), [repeat('t', 3000) || i], repeat('c', 3000) || i FROM range(300) t (i)""")
     return folder
 
 
@@ -100,6 +106,22 @@ def test_limits_fail_one_query_and_not_the_next(files):
     assert "raise maxAggregationBytes" in budget["error"]["hint"]
     assert groups["error"]["code"] == "GROUPS_LIMIT_EXCEEDED"
     assert fine["rows"] == [[0, 1]]
+
+
+def test_a_plan_that_states_no_limit_on_values_is_still_held_to_its_bound(files):
+    sql = "SELECT DISTINCTCOUNTSMARTHLL(body, 'threshold=300') FROM pages"
+    plan = json.loads(plan_events(files, [sql])[0])
+    plan["stages"] = json.loads(json.dumps(plan["stages"]).replace("maxValueBytes", "ignored"))
+    answer = json.loads(run(files, [json.dumps(plan)], workers=1).stdout)
+    assert answer["error"]["code"] == "MEMORY_BUDGET_EXCEEDED"
+    assert f"the plan's bound of {plan['memory']['bytes']} bytes" in answer["error"]["message"]
+
+
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-", "<&-"])
+def test_a_stream_that_fails_is_an_error(files, redirection):
+    words = ["sh", "-c", f'exec "$@" {redirection}', "sh", RUN, "--database", files / "data.db"]
+    done = subprocess.run(words, input=plan_events(files, ["SELECT 1"])[0], capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stderr[:6]) == (2, "cannot")
 
 
 def test_what_a_worker_cannot_run_is_refused_by_name(files):

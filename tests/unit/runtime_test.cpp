@@ -164,6 +164,25 @@ TEST(Runtime, OneBudgetServesAllOperatorsAndIsGivenBack) {
   EXPECT_TRUE(second.start());
 }
 
+TEST(Runtime, AValueThatIsKeptMayNotPassMaxValueBytes) {
+  const auto limited = [](Format format, const std::string& params) {
+    return Aggregator::create({.format = format, .params = params, .max_value_bytes = 3}).value().start().value();
+  };
+  const std::vector<std::string_view> too_long{"x", "four"};
+  Accumulator other = fresh_state(Format::ValueSet);
+  other.add(too_long).value();
+  for (const auto& [format, params] :
+       {std::pair(Format::ValueSet, ""), {Format::SmartHll, "threshold=9"}, {Format::SmartHll, "threshold=1"}}) {
+    Accumulator state = limited(format, params);
+    state.add(std::vector<std::string_view>{"one", "two"}).value();
+    for (const Result<void>& done :
+         {state.add(too_long), state.merge(other), state.merge_serialized(other.serialize().value())})
+      EXPECT_THAT(error_of(done), HasSubstr("LIMIT_EXCEEDED: an aggregate is given a value of 4 bytes"));
+    EXPECT_EQ(state.distinct_count().value(), 2);
+  }
+  EXPECT_TRUE(limited(Format::Hll, "").add(too_long)) << "it keeps only hashes";
+}
+
 TEST(Runtime, ManyMergedPartsKeepTheStatedError) {
   constexpr int64_t parts = 200;
   constexpr int64_t count = parts * 1000;
