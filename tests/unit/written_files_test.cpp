@@ -7,6 +7,10 @@
 #include "tests/unit/support.h"
 
 namespace tufa::test {
+
+// The tests compile as one unit, and tufa::testing would hide GoogleTest from those that follow.
+namespace testing = ::testing;
+
 namespace {
 
 constexpr std::string_view stale_golden = "normalize\nSELECT 1\n----\nstale\n";
