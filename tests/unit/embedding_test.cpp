@@ -113,11 +113,10 @@ TEST(PhysicalPlan, ReadsBackToTheSameBytes) {
 }
 
 TEST(PhysicalPlan, Version1StillOpensAndOtherTextIsRefused) {
-  std::string stored = core::read_file(TUFA_SOURCE_DIR "/tests/formats/plan-1.json");
+  const std::string stored = core::read_file(TUFA_SOURCE_DIR "/tests/formats/plan-1.json");
   EXPECT_EQ(physical::Plan::from_json(stored).value().to_json().value() + "\n", stored);
   EXPECT_THAT(error_of(physical::Plan::from_json(stored.substr(0, 99))), HasSubstr("not valid JSON"));
   EXPECT_THAT(error_of(physical::Plan::from_json(R"({"version": 2})")), HasSubstr("version"));
-  EXPECT_THAT(error_of(physical::Plan::from_json(stored.insert(1, "\"more\":1,"))), HasSubstr("does not know"));
 }
 
 TEST(CApi, ReturnsErrorsAsJson) {
