@@ -137,6 +137,7 @@ void JsonNodeWriter::call(const Call& call) {
       json_.key("errorKind").word(sketch->error_kind);
     });
   }
+  if (const int64_t bytes = max_value_bytes(call, plan_.query); bytes > 0) json_.key("maxValueBytes").number(bytes);
 }
 
 void JsonNodeWriter::frame(const Call& call) {
@@ -161,6 +162,7 @@ void JsonNodeWriter::memory(const Node& node) {
     if (!memory.blamed.empty()) return;
     json_.key("bytesPerGroup").number(memory.bytes_per_group);
     json_.key("bytes").number(memory.bytes);
+    if (memory.max_key_bytes > 0) json_.key("maxKeyBytes").number(memory.max_key_bytes);
   });
 }
 

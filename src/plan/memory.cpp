@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/text_lengths.h"
 #include "plan/traverse.h"
 #include "types/registry.h"
 
@@ -18,20 +19,70 @@ constexpr int64_t header = 16;
 int64_t plus(int64_t a, int64_t b) { return __builtin_add_overflow(a, b, &a) ? no_bound : a; }
 int64_t times(int64_t a, int64_t b) { return __builtin_mul_overflow(a, b, &a) ? no_bound : a; }
 
-int64_t value_bytes(Type type, const Options& options) {
-  if (type.is_array()) return plus(header, options.value_bytes);
+int64_t fixed_bytes(Type type) {
+  if (type.is_array()) return header;
   switch (type.id) {
-    case TypeId::Varchar: return plus(header, type.length > 0 ? int64_t{4} * type.length : options.value_bytes);
-    case TypeId::Varbinary: return plus(header, type.length > 0 ? type.length : options.value_bytes);
+    case TypeId::Varchar:
+    case TypeId::Varbinary: return header;
     case TypeId::Decimal: return type.precision > 18 ? 16 : 8;
     case TypeId::Interval: return 16;
     case TypeId::Row: {
       int64_t bytes = 0;
-      for (const Field& field : type.fields()) bytes = plus(bytes, value_bytes(field.type, options));
+      for (const Field& field : type.fields()) bytes += fixed_bytes(field.type);
       return bytes;
     }
     default: return 8;
   }
+}
+
+// Something that an aggregate holds. Its source has that value, or has it as an item.
+struct KeptValue {
+  Type type;
+  const Expr* source;  // Null for a field of a row.
+};
+
+// What comes on top of fixed_bytes.
+int64_t varying_bytes(KeptValue value, TextLengths& lengths, const Options& options) {
+  const Type type = value.type;
+  if (type.is_array()) return options.value_bytes;
+  if (type.is(TypeId::Row)) {
+    int64_t bytes = 0;
+    for (const Field& field : type.fields())
+      bytes = plus(bytes, varying_bytes({field.type, nullptr}, lengths, options));
+    return bytes;
+  }
+  if (!type.is(TypeId::Varchar) && !type.is(TypeId::Varbinary)) return 0;
+  const std::optional<int64_t> length = type.length > 0           ? std::optional<int64_t>(type.length)
+                                        : value.source != nullptr ? lengths.longest(*value.source)
+                                                                  : std::nullopt;
+  return length ? std::max<int64_t>(*length, 1) * (type.is(TypeId::Varchar) ? 4 : 1) : options.value_bytes;
+}
+
+bool takes_items(const Call& call) {
+  return !call.args.empty() && call.args[0]->type.is_array() && call.function->intermediate.type != nullptr &&
+         !call.distinct;
+}
+
+// Visits a call's fixed state, or else what it keeps of each row or item.
+void for_each_kept(const Call& call, const Query& query, FunctionRef<void(KeptValue)> visit) {
+  const Intermediate& state = intermediate_of(call);
+  const Expr* first = call.args.empty() ? nullptr : call.args[0];
+  const Type argument = first == nullptr ? Type() : first->type;
+  if (state.growth == Growth::Sketch) return;
+  if (state.growth == Growth::Fixed) {
+    if (call.function->declaration != nullptr) return;
+    const Type result = query.column(call.output).type;
+    return visit({call.intermediate != nullptr || state.type == nullptr ? result : state.type(argument, result),
+                  query.reference(call.output)});
+  }
+  visit({takes_items(call) ? argument.element() : argument, first});
+  for (const Expr* separator : call.function->order_matters ? call.args.subspan(1) : Exprs())
+    visit({separator->type, separator});
+  for (const SortKey& key : call.order) visit({key.value->type, key.value});
+}
+
+int64_t bytes_noted(const Vec<int64_t>& by_column, ColumnId column) {
+  return column < by_column.size() ? by_column[column] : 0;
 }
 
 // With NULL.
@@ -100,29 +151,22 @@ CallMemory memory_of(const Call& call, const Query& query, std::optional<int64_t
   const Intermediate& state = replacement != nullptr ? replacement->intermediate : intermediate_of(call);
   Tuning tuning = replacement != nullptr ? tuning_for(*replacement, options) : call.tuning;
   if (threshold) tuning.threshold = *threshold;
-  const Type argument = call.args.empty() ? Type() : call.args[0]->type;
-  if (state.growth == Growth::Fixed) {
-    if (call.function->declaration != nullptr) return {call.function->declaration->state_bytes};
-    const Type result = query.column(call.output).type;
-    return {value_bytes(call.intermediate != nullptr || state.type == nullptr ? result : state.type(argument, result),
-                        options)};
-  }
+  int64_t each = max_value_bytes(call, query);
+  for_each_kept(call, query, [&](KeptValue kept) { each = plus(each, fixed_bytes(kept.type)); });
+  if (state.growth == Growth::Fixed)
+    return {call.function->declaration != nullptr ? call.function->declaration->state_bytes : each};
   if (state.growth == Growth::Sketch && state.sketch == nullptr) return {no_bound};
   if (state.growth == Growth::Sketch) return {state.sketch->bytes(tuning.size)};
 
-  const bool takes_items = argument.is_array() && (call.function->intermediate.type != nullptr && !call.distinct);
-  const Type value = takes_items ? argument.element() : argument;
-  int64_t each = value_bytes(value, options);
-  for (const Expr* separator : call.function->order_matters ? call.args.subspan(1) : Exprs())
-    each = plus(each, value_bytes(separator->type, options));
-  for (const SortKey& key : call.order) each = plus(each, value_bytes(key.value->type, options));
+  const Type argument = call.args.empty() ? Type() : call.args[0]->type;
+  const Type value = takes_items(call) ? argument.element() : argument;
   // A set keeps what does not fit a slot behind a pointer.
   if (state.growth == Growth::DistinctValues && each == 16) each += header;
   // A list doubles as it grows.
   each = state.growth == Growth::AllValues ? times(each, 2) : plus(each, entry_overhead);
   int64_t values = state.growth == Growth::DistinctValues ? possible_values(value) : no_bound;
   if (state.sketch == nullptr || tuning.threshold == 0)
-    return {plus(accumulator_bytes, times(values, each)), takes_items ? 0 : each};
+    return {plus(accumulator_bytes, times(values, each)), takes_items(call) ? 0 : each};
   // The value that passes the threshold is held too, and so is the sketch that they are poured into.
   values = std::min(values, tuning.threshold + 1);
   return {plus(state.sketch->bytes(tuning.size), times(values, each))};
@@ -178,6 +222,32 @@ ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query) {
           most_groups(aggregate, rows, query)};
 }
 
+void bound_value_sizes(Query& query) {
+  TextLengths lengths(query);
+  const auto note = [&](Vec<int64_t>& by_column, ColumnId column, int64_t bytes) {
+    if (bytes == 0) return;
+    by_column.resize(query.column_count(), 0);
+    by_column[column] = bytes;
+  };
+  const auto note_node = [&](const Node& node) {
+    for (const ColumnId key : node.kind == Kind::Aggregate ? node.to<Aggregate>().keys : Columns())
+      note(query.key_bytes, key, varying_bytes({query.column(key).type, query.reference(key)}, lengths, query.options));
+    for (const Call& call : calls_of(node)) {
+      if (call.function->kind != Function::Kind::Aggregate || call.leaf != nullptr) continue;
+      int64_t bytes = 0;
+      for_each_kept(call, query,
+                    [&](KeptValue kept) { bytes = plus(bytes, varying_bytes(kept, lengths, query.options)); });
+      note(query.kept_bytes, call.output, bytes);
+    }
+  };
+  for (const Stage* stage : query.stages)
+    for_each_node(*stage->root, mask_of(Kind::Aggregate, Kind::Window), note_node);
+}
+
+int64_t max_value_bytes(const Call& call, const Query& query) {
+  return bytes_noted(query.kept_bytes, (call.leaf != nullptr ? *call.leaf : call).output);
+}
+
 NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t> threshold) {
   const auto* aggregate = node.as<Aggregate>();
   // A window has the state of one frame at a time.
@@ -185,8 +255,10 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
   NodeMemory memory{std::min(bounds.groups, query.options.groups_limit), 0, 0};
   if (aggregate != nullptr && !aggregate->keys.empty()) memory.bytes_per_group = entry_overhead;
   for (const ColumnId key : aggregate != nullptr ? aggregate->keys : Columns()) {
-    memory.bytes_per_group = plus(memory.bytes_per_group, value_bytes(query.column(key).type, query.options));
+    memory.bytes_per_group = plus(memory.bytes_per_group, fixed_bytes(query.column(key).type));
+    memory.max_key_bytes = plus(memory.max_key_bytes, bytes_noted(query.key_bytes, key));
   }
+  memory.bytes_per_group = plus(memory.bytes_per_group, memory.max_key_bytes);
   for (const Call& own : calls_of(node)) {
     if (own.function->kind != Function::Kind::Aggregate) continue;
     // A FINAL holds the same kind of state as its LEAF.

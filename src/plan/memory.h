@@ -16,11 +16,18 @@ Tuning tuning_for(const Function& bounded_form, const Options& options);
 // For a logical aggregate.
 ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query);
 
+// Settles how large the keys and the kept values of the physical plan can be. All that follows needs it.
+void bound_value_sizes(Query& query);
+
+// The bytes of text and arrays that the bound allows in what a call keeps of one row. Zero where it keeps none.
+int64_t max_value_bytes(const Call& call, const Query& query);
+
 struct NodeMemory {
   int64_t groups;
   int64_t bytes_per_group;
-  int64_t bytes;            // More than the product where the groups share a bounded number of values.
-  Vec<const Call*> blamed;  // If there are any, the figures leave them out and are no bound.
+  int64_t bytes;              // More than the product where the groups share a bounded number of values.
+  Vec<const Call*> blamed;    // If there are any, the figures leave them out and are no bound.
+  int64_t max_key_bytes = 0;  // Of text and arrays, in all the keys of a group.
 };
 
 // For an Aggregate or a Window of the physical plan. A `threshold` asks what it would be if every call

@@ -78,6 +78,10 @@ class Query {
   List<Shared*> final_shared;    // shared_plans(), once the rules are done.
   std::string_view edge_prefix;  // No table's name starts with it.
   List<const Stage*> stages;     // Producers first. The logical plan stays in `root`.
+  // By column, the most bytes of text and arrays in it as a group key, and in a value that the call which makes it
+  // keeps.
+  Vec<int64_t> key_bytes;
+  Vec<int64_t> kept_bytes;
 
  private:
   Vec<Column> columns_;

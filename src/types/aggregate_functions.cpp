@@ -101,7 +101,8 @@ constexpr Function self_merging(std::string_view name, std::string_view signatur
           .kind = Function::Kind::Aggregate,
           .aliases = aliases,
           .intermediate = {.format = name, .type = as_result, .decomposition = &merged_by_itself},
-          .ignores_duplicates = ignores_duplicates};
+          .ignores_duplicates = ignores_duplicates,
+          .length = TextLength::Longest};
 }
 
 constexpr Function with(bool Function::* property, Function function) {
@@ -182,7 +183,8 @@ constexpr auto aggregate_rows = std::to_array<Function>({
      .nulls = Nulls::Any,
      .kind = Function::Kind::Aggregate,
      .intermediate = whole_group,
-     .order_matters = true},
+     .order_matters = true,
+     .length = TextLength::First},
     // The value is the one key of their WITHIN GROUP.
     {.name = "PERCENTILE_CONT",
      .signature = "dq",
@@ -195,7 +197,8 @@ constexpr auto aggregate_rows = std::to_array<Function>({
      .returns = as_first,
      .sql = "quantile_disc($<$1, $2$>)$@",
      .kind = Function::Kind::Aggregate,
-     .intermediate = whole_group},
+     .intermediate = whole_group,
+     .length = TextLength::First},
     // One bit for each key, the last lowest, set where the row's grouping set lacks it.
     {.name = "GROUPING",
      .signature = "a*",

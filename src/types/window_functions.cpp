@@ -17,7 +17,8 @@ constexpr Function other_row(std::string_view name, std::string_view signature, 
           .nulls = Nulls::Any,
           .kind = Function::Kind::Window,
           .reads_frame = reads_frame,
-          .can_ignore_nulls = true};
+          .can_ignore_nulls = true,
+          .length = TextLength::Longest};
 }
 
 constexpr auto window_rows = std::to_array<Function>({

@@ -108,6 +108,38 @@ def test_limits_fail_one_query_and_not_the_next(files):
     assert fine["rows"] == [[0, 1]]
 
 
+@pytest.mark.parametrize(
+    "select",
+    [
+        "COUNT(DISTINCT body) FROM pages",
+        "COUNT(DISTINCT bytes) FROM pages",
+        "DISTINCTCOUNTMV(tags) FROM pages",
+        "MIN(body) FROM pages",
+        "MAX(bytes) FROM pages GROUP BY g",
+        "COUNT(*) FROM pages GROUP BY body",
+        "COUNT(*) FROM pages GROUP BY g, tags",
+    ],
+)
+def test_a_value_of_unknown_length_is_held_to_max_value_bytes(files, select):
+    refused, raised = on_events(files, f"{GUARD} SELECT {select}", f"SET maxValueBytes = 3100; {GUARD} SELECT {select}")
+    assert refused["error"]["code"] == "LIMIT_EXCEEDED"
+    assert "raise maxValueBytes" in refused["error"]["hint"]
+    assert raised["peakStateBytes"] <= raised["bound"]
+
+
+def test_long_values_pass_where_they_are_counted_or_not_kept(files):
+    declared, unbounded, hashed, broken = on_events(
+        files,
+        f"{GUARD} SELECT COUNT(DISTINCT LOWER(url)), LENGTH(MAX(LOWER(url))) FROM pages",
+        "SELECT COUNT(DISTINCT body) FROM pages",
+        "SELECT APPROX_COUNT_DISTINCT(body) FROM pages",
+        f"{GUARD} SELECT COUNT(DISTINCT code) FROM pages",
+    )
+    assert (declared["rows"], unbounded["rows"], hashed["rows"]) == ([[300, 1992]], [[300]], [[300]])
+    assert 300 * 3 * 1990 < declared["peakStateBytes"] <= declared["bound"]
+    assert broken["error"]["code"] == "LIMIT_EXCEEDED"
+
+
 def test_a_plan_that_states_no_limit_on_values_is_still_held_to_its_bound(files):
     sql = "SELECT DISTINCTCOUNTSMARTHLL(body, 'threshold=300') FROM pages"
     plan = json.loads(plan_events(files, [sql])[0])

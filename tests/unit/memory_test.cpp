@@ -22,6 +22,78 @@ TEST(MemoryBound, CountsTextByItsDeclaredLengthOrMaxValueBytes) {
   EXPECT_EQ(leaf_memory("SET maxValueBytes = 100; SELECT MAX(page) FROM visits")["bytes"], 16 + 100);
 }
 
+Catalog pages() {
+  Catalog catalog;
+  catalog.add_ddl("CREATE TABLE t (n INT, url VARCHAR(2000), code VARCHAR(2), body VARCHAR, tags VARCHAR(5)[])")
+      .value();
+  return catalog;
+}
+
+TEST(MemoryBound, FollowsLengthsThroughExpressions) {
+  constexpr int unproven = 512 / 4;
+  const std::map<std::string, int> characters{{"LOWER(url)", 2000},
+                                              {"UPPER(TRIM(REVERSE(code)))", 2},
+                                              {"url || code", 2002},
+                                              {"url || '/'", 2032},
+                                              {"CONCAT(code, n)", 22},
+                                              {"CONCAT_WS(code, url, url, code)", 4006},
+                                              {"CASE WHEN body = 'x' THEN LOWER(url) ELSE 'none' END", 2000},
+                                              {"COALESCE(LOWER(code), LOWER(url))", 2000},
+                                              {"GREATEST(LOWER(code), 'a longer text')", 32},
+                                              {"CAST(url AS VARCHAR)", 2000},
+                                              {"CAST(n AS VARCHAR)", 20},
+                                              {"LEFT(body, 200)", 256},
+                                              {"LEFT(url, -1)", 2000},
+                                              {"SUBSTRING(url, 5)", 2000},
+                                              {"SUBSTRING(url, 5, 3)", 32},
+                                              {"LPAD(code, 1000, body)", 1024},
+                                              {"REPEAT(url, 3)", 8000},
+                                              {"REPLACE(url, 'a', '')", 2000},
+                                              {"REPLACE(url, 'a', 'bc')", 4000},
+                                              {"REGEXP_REPLACE(code, '', 'ab', 'g')", 9},
+                                              {"MD5(body)", 32},
+                                              {"LOWER(tags[1])", 5},
+                                              {"LOWER(body)", unproven},
+                                              {"url || body", unproven},
+                                              {"LEFT(body, -1)", unproven},
+                                              {"REPEAT(code, n)", unproven},
+                                              {"REPEAT(url, 9000000000000000000)", unproven},
+                                              {"CAST(tags AS VARCHAR)", unproven}};
+  const Planner planner = planner_with("", pages());
+  for (const auto& [expr, length] : characters) {
+    for (const Json& node : nodes_of(json_of(planner, "SELECT MAX(" + expr + ") FROM t"), "Aggregate")) {
+      EXPECT_EQ(node["calls"][0]["maxValueBytes"], 4 * length) << expr;
+      EXPECT_EQ(node["memory"]["bytes"], 16 + 4 * length) << expr;
+    }
+    EXPECT_EQ(leaf_memory("SELECT DISTINCT " + expr + " FROM t", pages())["maxKeyBytes"], 4 * length) << expr;
+  }
+}
+
+TEST(MemoryBound, FollowsLengthsThroughOperators) {
+  for (const std::string source :
+       {"SELECT LOWER(code) AS x FROM t UNION ALL SELECT LOWER(url) FROM t UNION ALL VALUES ('a')",
+        "SELECT LOWER(url) AS x FROM t EXCEPT ALL SELECT body FROM t", "SELECT MIN(LOWER(url)) AS x FROM t GROUP BY n",
+        "SELECT LAG(LOWER(code), 1, LOWER(url)) OVER (ORDER BY n) AS x FROM t",
+        "SELECT x FROM t, UNNEST(ARRAY[LOWER(url), code]) AS u (x)",
+        "WITH w AS (SELECT n, MAX(LOWER(url)) AS x FROM t GROUP BY n) SELECT GREATEST(a.x, b.x) AS x FROM w a, w b"}) {
+    const Json plan = json_of(planner_with("", pages()), "SELECT DISTINCTCOUNTSMARTHLL(x) FROM (" + source + ") s");
+    EXPECT_EQ(nodes_of(plan, "Aggregate").back()["calls"][0]["maxValueBytes"], 8000) << source;
+  }
+}
+
+TEST(MemoryBound, OfACachedPlanFollowsItsLiterals) {
+  const Planner planner = planner_with("query.plan.cache.enabled=true", pages());
+  for (const auto& [size, is_hit] : {std::pair(3, false), {30, true}, {3000, false}, {2999, true}}) {
+    for (const std::string& expr :
+         {"code || '" + std::string(size, 'x') + "'", "LEFT(body, " + std::to_string(size) + ")"}) {
+      const std::string sql = "SELECT MAX(" + expr + ") FROM t";
+      const Plan plan = planner.plan(sql).value();
+      EXPECT_EQ(plan.from_cache(), is_hit) << size;
+      EXPECT_EQ(plan.to_json().value(), planner_with("", pages()).plan(sql).value().to_json().value());
+    }
+  }
+}
+
 TEST(MemoryBound, FollowsThresholdsAndSketchSizes) {
   EXPECT_EQ(leaf_memory("SELECT DISTINCTCOUNTSMARTHLL(user_id, 'threshold=99;log2m=10') FROM visits")["bytes"],
             100 * 24 + 1024 + 128);

@@ -5,6 +5,7 @@
 #include "plan/build.h"
 #include "plan/estimates.h"
 #include "plan/hints.h"
+#include "plan/memory.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
@@ -200,6 +201,7 @@ List<const Stage*> Placer::place_query() {
 
 bool insert_exchanges(RuleContext& cx) {
   cx.query.stages = Placer(cx.query).place_query();
+  bound_value_sizes(cx.query);
   return cx.query.stages.size() > 1;
 }
 
