@@ -102,6 +102,13 @@ const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {
   Vec<const Expr*> args;
   args.push_back(value);
   args.append(candidates.list());
+  // A number that has been rounded to REAL must not be widened again beside a DOUBLE.
+  if (value->type.is(TypeId::Real) &&
+      std::ranges::any_of(args, [](const Expr* arg) { return arg->type.is(TypeId::Double); })) {
+    for (size_t i = 1; i < args.size(); ++i) {
+      if (syntax.args[i]->kind == ast::Expr::Kind::Literal) args[i] = bind_expr(*syntax.args[i], block);
+    }
+  }
   unify(args, "the values of this IN", block.query, syntax.span, Purpose::Compare);
   return make_expr(Op::In, TypeId::Boolean, args.list());
 }

@@ -7,6 +7,7 @@
 #include "emit/dialects/duckdb_writer.h"
 #include "emit/dialects/engine_writer.h"
 #include "plan/build.h"
+#include "plan/guards.h"
 #include "plan/traverse.h"
 
 // Operators fill the clauses of a SELECT from the bottom. One whose clause is taken, or would run too early,
@@ -20,6 +21,7 @@ struct Select {
   std::string where;
   std::string group_by;
   std::string order_by;
+  List<SortKey> order;
   std::string limit;
   std::vector<ColumnId> columns;
   std::optional<ColumnSet> totals;  // Where only an aggregate in the select list makes it one row: their columns.
@@ -31,6 +33,20 @@ struct Select {
 bool is_simple_name(std::string_view name) {
   const auto is_simple = [](char c) { return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || is_digit(c); };
   return !is_digit(name[0]) && std::ranges::all_of(name, is_simple);
+}
+
+// A division is written so that it cannot fail.
+bool can_fail_in_sql(const Expr* expr) {
+  if (!expr->needs_guard) return false;
+  Workspace::check_stack();
+  return (!is_arithmetic(expr->op) && fails_for_some_values(*expr)) || std::ranges::any_of(expr->args, can_fail_in_sql);
+}
+
+// DuckDB has no semi-join on a bare inequality of intervals.
+const Expr* as_opaque_test(const Expr* conjunct) {
+  const bool needs_it =
+      is_comparison(conjunct->op) && conjunct->op != Op::Equal && conjunct->arg(0).type.is(TypeId::Interval);
+  return needs_it ? make_test(Op::IsTrue, {conjunct}) : conjunct;
 }
 
 class SqlWriter {
@@ -71,7 +87,7 @@ class SqlWriter {
     const ColumnSet needed = result_columns(query_);
     Selected top = select(root, needed);
     // SQL keeps no order through a subquery, so the outermost SELECT states it.
-    if (top->order_by.empty() && !query_.order.empty()) sort(*top, query_.order, needed);
+    if (!query_.order.empty() && !std::ranges::equal(top->order, query_.order)) sort(*top, query_.order, needed);
     Vec<ColumnId> columns;
     for (const ResultColumn& column : query_.result) columns.push_back(column.id);
     return render(*top, columns.list(), [&](size_t i) { return query_.result[i].name; });
@@ -139,6 +155,20 @@ class SqlWriter {
     read_labelled(select, "(" + render(select, kept, [&](size_t i) { return label(kept[i]); }) + ")", kept, kept);
   }
 
+  // The engine's own optimizer would move a condition that can fail below its guards, but not below an OFFSET.
+  void fence(Select& select, const Node& input, Exprs conjuncts, const ColumnSet& needed) {
+    const bool drops_rows =
+        (input.kinds & mask_of(Kind::Filter, Kind::Join, Kind::Unnest, Kind::SetOp, Kind::SharedScan)) != 0;
+    const auto needs_fence = [&](const Expr* each) {
+      return can_fail_in_sql(each) && each->columns.intersects(ColumnSet(select.columns));
+    };
+    if ((target_ != Target::DuckDb && target_ != Target::Postgres) || !drops_rows ||
+        std::ranges::none_of(conjuncts, needs_fence))
+      return;
+    if (select.limit.empty()) select.limit = " OFFSET 0";
+    wrap(select, needed);
+  }
+
   void compute(Select& select, ColumnId id, std::string text) {
     column_text_.text[id] = std::move(text);
     select.columns.push_back(id);
@@ -150,6 +180,7 @@ class SqlWriter {
     if (!select.limit.empty() || !select.order_by.empty() || std::ranges::any_of(keys, is_computed))
       wrap(select, needed);
     select.order_by = exprs_->keys(keys);
+    select.order = keys;
   }
 
   [[gnu::noinline]] void read_values(Select& select, const Values& values) {
@@ -213,6 +244,8 @@ class SqlWriter {
   }
 
   [[gnu::noinline]] void add_join(Select& left, Select& right, const Join& join, const ColumnSet& needed) {
+    fence(left, *join.left(), join.conjuncts, needed);
+    fence(right, *join.right(), join.conjuncts, needed);
     for (Select* side : {&left, &right}) {
       if (!side->is_plain() || !side->where.empty() || side->from.empty()) wrap(*side, needed);
     }
@@ -231,7 +264,9 @@ class SqlWriter {
     const bool crosses = join.type == JoinType::Inner && join.conjuncts.empty();
     left.from += format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.type),
                         right.joins ? "(" + right.from + ")" : right.from);
-    if (!crosses) left.from += " ON " + exprs_->conjunction(join.conjuncts);
+    const bool only_tests = join.type >= JoinType::Semi && target_ == Target::DuckDb;
+    if (!crosses)
+      left.from += " ON " + exprs_->conjunction(only_tests ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
     left.joins = true;
     if (join.type < JoinType::Semi) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
   }
@@ -330,6 +365,7 @@ class SqlWriter {
       for (const Computed& column : project->computed) compute(select, column.id, exprs_->text(*column.value));
       return;
     }
+    fence(select, *node.input(), conjuncts_in(node), below);
     if (!select.is_plain() || (node.kind == Kind::Filter && !select.where.empty())) wrap(select, below);
     if (const auto* filter = node.as<Filter>()) select.where = exprs_->conjunction(filter->conjuncts);
     if (const auto* aggregate = node.as<Aggregate>()) add_aggregate(select, *aggregate);

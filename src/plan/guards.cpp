@@ -44,7 +44,7 @@ bool fails_for_some_values(const Expr& expr) {
     case Op::ILike: return expr.args.size() == 3 && std::ranges::any_of(expr.args.subspan(1), is_open);
     case Op::Call:
       return expr.function->fails == Fails::ForSomeValues ||
-             (expr.function->fails == Fails::ForSomePatterns && is_open(expr.args[1]));
+             (expr.function->fails == Fails::ForSomeSecondArguments && is_open(expr.args[1]));
     default: return false;
   }
 }

@@ -190,6 +190,8 @@ int64_t largest_threshold_within(int64_t budget, const Query& query) {
 const Intermediate& intermediate_of(const Call& call) {
   static constexpr Intermediate whole_group{.growth = Growth::AllValues};
   const Intermediate& own = call.function->intermediate;
+  // To put values in order, an engine may hold them all.
+  if (!call.order.empty() && own.growth == Growth::Fixed) return whole_group;
   if (!call.distinct) return own;
   return call.args.size() == 1 && own.growth == Growth::Fixed && call.function->declaration == nullptr ? value_set
                                                                                                        : whole_group;

@@ -77,7 +77,7 @@ enum class Nulls : uint8_t {
 enum class Fails : uint8_t {
   Never,
   ForSomeValues,
-  ForSomePatterns,  // Its second argument may be malformed. A literal one is so for all rows or for none.
+  ForSomeSecondArguments,  // A malformed pattern, or a divisor of zero. A literal is so for all rows or for none.
 };
 
 // The most characters that a function's text can have. For an array, it is about the items.

@@ -23,6 +23,16 @@ constexpr Function text_function(std::string_view name, std::string_view signatu
   return {.name = name, .signature = signature, .returns = returns_text, .length = length};
 }
 
+constexpr Function failing(Fails when, Function function) {
+  function.fails = when;
+  return function;
+}
+
+// It has no value for some numbers, if only for infinity.
+constexpr Function partial_function(std::string_view name) {
+  return failing(Fails::ForSomeValues, {name, "d", returns_real});
+}
+
 constexpr auto scalar_rows = std::to_array<Function>({
     {.name = "GREATEST", .signature = "T*", .returns = as_first, .nulls = Nulls::Skip, .length = TextLength::Longest},
     {.name = "LEAST", .signature = "T*", .returns = as_first, .nulls = Nulls::Skip, .length = TextLength::Longest},
@@ -34,21 +44,22 @@ constexpr auto scalar_rows = std::to_array<Function>({
     {"ROUND", "n|iI|ek|dI", rounded},
     {.name = "TRUNC", .signature = "n|iI|ek|dI", .returns = rounded, .aliases = "TRUNCATE"},
     {"SIGN", "n", always<TypeId::TinyInt>},
-    {.name = "MOD", .signature = "NN", .returns = as_first, .nulls = Nulls::FollowOrMake, .fold = fold_modulo},
+    failing(Fails::ForSomeSecondArguments,
+            {.name = "MOD", .signature = "NN", .returns = as_first, .nulls = Nulls::FollowOrMake, .fold = fold_modulo}),
     {.name = "POWER", .signature = "dd", .returns = returns_real, .aliases = "POW"},
-    {"SQRT", "d", returns_real},
+    partial_function("SQRT"),
     {"CBRT", "d", returns_real},
     {"EXP", "d", returns_real},
-    {"LN", "d", returns_real},
-    {"LOG10", "d", returns_real},
-    {"LOG2", "d", returns_real},
+    partial_function("LN"),
+    partial_function("LOG10"),
+    partial_function("LOG2"),
     {"PI", "", returns_real},
-    {"SIN", "d", returns_real},
-    {"COS", "d", returns_real},
-    {"TAN", "d", returns_real},
-    {"COT", "d", returns_real},
-    {"ASIN", "d", returns_real},
-    {"ACOS", "d", returns_real},
+    partial_function("SIN"),
+    partial_function("COS"),
+    partial_function("TAN"),
+    partial_function("COT"),
+    partial_function("ASIN"),
+    partial_function("ACOS"),
     {"ATAN", "d", returns_real},
     {"ATAN2", "dd", returns_real},
     {"DEGREES", "d", returns_real},
@@ -56,7 +67,7 @@ constexpr auto scalar_rows = std::to_array<Function>({
     {.name = "RANDOM", .signature = "", .returns = returns_real, .aliases = "RAND", .is_volatile = true},
 
     {"ASCII", "s", always<TypeId::Integer>},
-    text_function("CHR", "I", TextLength::One),
+    failing(Fails::ForSomeValues, text_function("CHR", "I", TextLength::One)),
     {.name = "LENGTH", .signature = "s", .returns = returns_count, .aliases = "CHAR_LENGTH CHARACTER_LENGTH"},
     {"OCTET_LENGTH", "s", returns_count, "strlen($1)"},
     {.name = "CONCAT", .signature = "S*", .returns = returns_text, .nulls = Nulls::Never, .length = TextLength::Sum},
@@ -69,12 +80,12 @@ constexpr auto scalar_rows = std::to_array<Function>({
     {.name = "UPPER", .signature = "s", .returns = returns_text, .fold = fold_upper, .length = TextLength::First},
     text_function("LEFT", "si", TextLength::FirstCutToCount),
     text_function("RIGHT", "si", TextLength::FirstCutToCount),
-    text_function("LPAD", "sIs", TextLength::Count),
-    text_function("RPAD", "sIs", TextLength::Count),
+    failing(Fails::ForSomeValues, text_function("LPAD", "sIs", TextLength::Count)),
+    failing(Fails::ForSomeValues, text_function("RPAD", "sIs", TextLength::Count)),
     text_function("LTRIM", "s?s", TextLength::First),
     text_function("RTRIM", "s?s", TextLength::First),
     {.name = "TRIM", .signature = "s?s", .returns = returns_text, .aliases = "BTRIM", .length = TextLength::First},
-    text_function("REPEAT", "si", TextLength::Repeated),
+    failing(Fails::ForSomeValues, text_function("REPEAT", "si", TextLength::Repeated)),
     text_function("REPLACE", "sss", TextLength::Replaced),
     text_function("REVERSE", "s", TextLength::First),
     {.name = "SPLIT_PART",
@@ -93,9 +104,9 @@ constexpr auto scalar_rows = std::to_array<Function>({
      .aliases = "SUBSTR",
      .length = TextLength::Substring},
     text_function("MD5", "s", TextLength::HexDigest),
-    {"REGEXP_LIKE", "ss", returns_truth, "regexp_matches($*)"},
-    text_function("REGEXP_REPLACE", "sss?c", TextLength::MatchesReplaced),
-    text_function("REGEXP_EXTRACT", "ss?k", TextLength::First),
+    failing(Fails::ForSomeSecondArguments, {"REGEXP_LIKE", "ss", returns_truth, "regexp_matches($*)"}),
+    failing(Fails::ForSomeSecondArguments, text_function("REGEXP_REPLACE", "sss?c", TextLength::MatchesReplaced)),
+    failing(Fails::ForSomeSecondArguments, text_function("REGEXP_EXTRACT", "ss?k", TextLength::First)),
 
     {.name = "CARDINALITY", .signature = "A", .returns = returns_count, .sql = "len($1)", .aliases = "ARRAY_LENGTH"},
 });
