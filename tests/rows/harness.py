@@ -17,6 +17,8 @@ CATALOG = ["--catalog", str(HERE / "schema.sql"), "--catalog", str(HERE / "layou
 LAYOUT = json.loads((HERE / "layout.json").read_text())["tables"]
 # Figures that are far from the truth, under which the rules that go by cost fire.
 LARGE = ["--catalog", str(HERE / "statistics.json")]
+STANDARD = "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc';"
+NO_OPTIMIZER = "PRAGMA disable_optimizer;"
 
 
 def tufa(*words, stdin=None):
@@ -57,20 +59,30 @@ def comparable(value):
     return tuple(map(comparable, value)) if isinstance(value, (list, tuple)) else value
 
 
+def exact(value):
+    """Like `comparable`, but with every digit."""
+    if isinstance(value, (list, tuple)):
+        return tuple(map(exact, value))
+    return value if isinstance(value, (float, Decimal)) and value == value else comparable(value)
+
+
 def same_rows(expected, actual, ordered=False):
     return expected == actual if ordered else Counter(expected) == Counter(actual)
 
 
 class Database:
-    def __init__(self, workers=3):
+    def __init__(self, workers=3, optimizer=True, convert=comparable):
         self.workers = workers
-        self.standard = self._connect(
-            "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'"
-        )
-        self.plain = self._connect()
+        self.convert = convert
+        self.standard = self._connect(STANDARD + ("" if optimizer else NO_OPTIMIZER))
+        self.plain = self._connect("" if optimizer else NO_OPTIMIZER)
         # A worker runs the plan as it is given.
-        self.cluster = self._connect("PRAGMA disable_optimizer")
-        self.tables = [row[0] for row in self.cluster.execute("SELECT table_name FROM duckdb_tables()").fetchall()]
+        self.cluster = self._connect(NO_OPTIMIZER)
+        self.tables = dict(
+            self.cluster.execute(
+                "SELECT name, column_names FROM (SHOW ALL TABLES) WHERE name IN (SELECT table_name FROM duckdb_tables())"
+            ).fetchall()
+        )
         for table in self.tables:
             self._deal(table)
 
@@ -92,9 +104,8 @@ class Database:
             )
         self.cluster.execute(f"DROP TABLE {table}")
 
-    @staticmethod
-    def _rows(con, sql):
-        return [comparable(row) for row in con.execute(sql).fetchall()]
+    def _rows(self, con, sql):
+        return [self.convert(row) for row in con.execute(sql).fetchall()]
 
     def as_written(self, sql):
         return self._rows(self.standard, sql)
@@ -125,9 +136,14 @@ class Database:
         tables = self._inputs(stage, stages, place)
         return (f"WITH {', '.join(tables)} " if tables else "") + stage["sql"]
 
+    def _share(self, table, place, sql):
+        """A worker's rows. Columns that the SQL does not name would only cost time."""
+        columns = [quoted(column) for column in self.tables[table] if column in sql]
+        return f"SELECT {', '.join(columns) or 1} FROM {table}_{place}"
+
     def _inputs(self, stage, stages, place):
         tables = [
-            f"{table} AS NOT MATERIALIZED (FROM {table}_{place})"
+            f"{table} AS NOT MATERIALIZED ({self._share(table, place, stage['sql'])})"
             for table in self.tables
             if stage["parallel"] and quoted(table) in stage["sql"] and not LAYOUT.get(table, {}).get("replicated")
         ]

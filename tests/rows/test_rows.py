@@ -14,6 +14,13 @@ SKIPPABLE = [rule["name"] for rule in json.loads(tufa("rules", "--format", "json
 WAYS = ("local", "hash", "broadcast", "random")
 
 
+def is_sorted(database, sql):
+    """Whether the outermost query has an ORDER BY. In queries.sql, each such order is total."""
+    (tree,) = database.standard.execute("SELECT json_serialize_sql(?)", [sql]).fetchone()
+    modifiers = json.loads(tree)["statements"][0]["node"]["modifiers"]
+    return any(modifier["type"] == "ORDER_MODIFIER" for modifier in modifiers)
+
+
 def both_ways(database, sql, *flags):
     return database.as_rewritten(rewrites([sql], *flags)[0]), database.in_stages(plans([sql], *flags)[0])
 
@@ -32,7 +39,20 @@ def both_ways(database, sql, *flags):
 def test_same_rows_as_written(database, sql, flags):
     expected = database.as_written(sql)
     for actual in both_ways(database, sql, *flags):
-        assert same_rows(expected, actual, ordered="\nORDER BY" in sql), actual
+        assert same_rows(expected, actual, ordered=is_sorted(database, sql)), actual
+
+
+@pytest.mark.parametrize("direction", ["ASC", "DESC"])
+def test_same_order_as_written_when_sorted_by_every_column(database, direction):
+    queries = []
+    for sql, plan in zip(QUERIES, plans(QUERIES), strict=True):
+        keys = ", ".join(f"{ordinal + 1} {direction}" for ordinal in range(len(plan["resultSchema"])))
+        names = ", ".join(f"c{ordinal}" for ordinal in range(len(plan["resultSchema"])))
+        queries.append(f"SELECT * FROM ({sql}) unsorted ({names}) ORDER BY {keys}")
+    for sql, rewrite, plan in zip(queries, rewrites(queries), plans(queries), strict=True):
+        expected = database.as_written(sql)
+        assert database.as_rewritten(rewrite) == expected, sql
+        assert database.in_stages(plan) == expected, sql
 
 
 # DuckDB lacks these, or departs from the standard, so the rows are worked out here.
@@ -163,14 +183,14 @@ def test_plans_follow_the_json_schema():
 
 
 def test_random_queries():
-    verdicts = list(random_queries.check(range(400)))
-    assert [case for case in verdicts if case[1] not in ("right", "not run by DuckDB")] == []
-    assert Counter(word for _, word, _ in verdicts)["right"] > 380
+    verdicts = list(random_queries.check(range(1000)))
+    assert [case for case in verdicts if case[1] not in random_queries.HARMLESS] == []
+    assert Counter(word for _, word, _ in verdicts)[random_queries.RIGHT] > 950
 
 
 def test_cached_plans_equal_fresh_ones_on_random_queries():
     stream = [
-        generator.with_other_literals(generator.query(seed), variant) for seed in range(400) for variant in range(5)
+        generator.with_other_literals(generator.query(seed).sql, variant) for seed in range(400) for variant in range(5)
     ]
     cache = ["--set", "query.plan.cache.enabled=true"]
     for words in (["plan", "--sql", "duckdb"], ["rewrite", "--format", "json"]):
