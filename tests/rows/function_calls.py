@@ -1,0 +1,159 @@
+"""Every way to call a function or an operator, from the signatures that tufa lists."""
+
+import itertools
+import json
+import re
+from dataclasses import dataclass
+
+from edge_values import EDGES
+from harness import tufa
+
+INTEGERS = ["TINYINT", "SMALLINT", "INTEGER", "BIGINT"]
+DECIMALS = [name for name in EDGES if name.startswith("DECIMAL")]
+NUMBERS = [*INTEGERS, *DECIMALS, "REAL", "DOUBLE"]
+DATES = ["DATE", "TIMESTAMP"]
+ARRAYS = ["INTEGER[]", "DOUBLE[]", "VARCHAR[]"]
+TEXTS = ["VARCHAR", "VARCHAR(3)"]
+VALUES = {
+    **EDGES,
+    "VARCHAR(3)": ["", "a", "ß", "日本語"],
+    "INTEGER[]": ["[]", "[1]", "[NULL]", "[2147483647, NULL, 0]"],
+    "DOUBLE[]": ["[]", "[-0.0, 1.5]", "[nan, NULL]"],
+    "VARCHAR[]": ["[]", "[é, NULL]"],
+}
+TYPES = {
+    **dict.fromkeys(["any", "T"], list(VALUES)),
+    "value": [name for name in VALUES if name not in ARRAYS],
+    "number": NUMBERS,
+    "integer": INTEGERS,
+    "decimal": DECIMALS,
+    "boolean": ["BOOLEAN"],
+    "text": TEXTS,
+    "bytes": ["VARBINARY"],
+    "date": ["DATE"],
+    "time": ["TIME"],
+    "interval": ["INTERVAL"],
+    "timestamp": DATES,
+    "datetime": [*DATES, "TIME", "INTERVAL"],
+    "array": ARRAYS,
+    "number array": ARRAYS[:2],
+    # A length, which must be small.
+    "count": ["TINYINT"],
+}
+# The types that one T can stand for at once.
+FAMILIES = [NUMBERS, DATES, TEXTS, ARRAYS[:2]]
+
+LITERALS = {"constant integer": ["-1", "0", "1", "25"], "0..100": ["0", "50", "100"], "0..1": ["0", "0.5", "1"]}
+# Values for the parameters that must be literals, in order, where the signature does not say which are valid.
+LITERALS_OF = {
+    "EXTRACT|DATE_TRUNC": [["'hour'", "'day'", "'month'", "'century'", "'millisecond'"]],
+    "REGEXP_REPLACE": [["'g'"]],
+    "NTILE": [["1", "3", "CAST(NULL AS INTEGER)"]],
+    "REGEXP_EXTRACT": [["0", "1"]],
+    "DATETRUNC": [["'day'"], ["'SECONDS'"], ["'UTC'"], ["'HOURS'"]],
+    "DATETIMECONVERT": [["'1:MILLISECONDS:EPOCH'"], ["'1:DAYS:EPOCH'"], ["'1:DAYS'"], ["'UTC'"]],
+    "TIMECONVERT": [["'MILLISECONDS'"], ["'DAYS'"]],
+    "DATEBIN": [["'20m'"]],
+    "AGO": [["'PT20M'"]],
+    "TODATETIME|FROMDATETIME": [["'yyyy-MM-dd'"], ["'UTC'"], ["5"]],
+    "TIMESTAMP(ADD|DIFF)": [["'day'", "'month'"]],
+    "PERCENTILESMARTTDIGEST": [["50"], ["''"]],
+    ".*(THETASKETCH|SMART.*)": [["''"]],
+    ".*(HLL|ULL).*": [["12"]],
+    ".*(TDIGEST|KLL).*": [["50"], ["100"]],
+}
+# Where a listed signature takes more than is of use here.
+NARROWED = {
+    "REPEAT": "text, count",
+    "NTILE": "constant integer",
+    "LPAD": "text, count, text",
+    "RPAD": "text, count, text",
+    "DATETIMECONVERT": "integer, 'text', 'text', 'text' [, 'text']",
+    "STRING_AGG": "any [, 'text']",
+}
+FORMS = {
+    "EXTRACT": "DATE_PART({})",
+    "POSITION": "POSITION({0} IN {1})",
+    "PERCENTILE_CONT": "PERCENTILE_CONT({1}) WITHIN GROUP (ORDER BY {0})",
+    "PERCENTILE_DISC": "PERCENTILE_DISC({1}) WITHIN GROUP (ORDER BY {0})",
+    "CURRENT_DATE": "CURRENT_DATE",
+    "CURRENT_TIMESTAMP": "CURRENT_TIMESTAMP",
+}
+COMPARISONS = ["=", "<>", "<", ">=", "IS DISTINCT FROM"]
+OPERATORS = {
+    "{0} + {1}": ["number, number", "date, integer", "datetime, interval", "interval, timestamp", "date, time"],
+    "{0} - {1}": ["number, number", "date, integer", "datetime, interval", "timestamp, timestamp"],
+    "{0} * {1}": ["number, number", "interval, integer", "integer, interval"],
+    "{0} / {1}": ["number, number", "interval, integer"],
+    "{0} % {1}": ["number, number"],
+    "- {0}": ["number", "interval"],
+    "{0} || {1}": ["text, text", "text, number", "datetime, text"],
+    **{f"{{0}} {operator} {{1}}": ["T, T"] for operator in COMPARISONS},
+    **dict.fromkeys(["{0} AND {1}", "{0} OR {1}"], ["boolean, boolean"]),
+    **dict.fromkeys(["NOT {0}", "{0} IS TRUE", "{0} IS NOT FALSE"], ["boolean"]),
+    **dict.fromkeys(["{0} LIKE {1}", "{0} ILIKE {1}"], ["text, text"]),
+    **dict.fromkeys(["{0} IN ({1}, {2})", "{0} BETWEEN {1} AND {2}"], ["T, T, T"]),
+    **dict.fromkeys(["COALESCE({0}, {1})", "ARRAY[{0}, {1}]"], ["T, T"]),
+    "{0} IS NULL": ["any"],
+    "CASE WHEN {0} THEN {1} ELSE {2} END": ["boolean, T, T"],
+    "CASE WHEN {0} THEN {1} END": ["boolean, any"],
+    "({0})[{1}]": ["array, integer"],
+    "{0} = ANY ({1})": ["integer, number array"],
+    **{f"CAST({{0}} AS {name})": ["number", "boolean", "text"] for name in [*NUMBERS, "BOOLEAN"]},
+    **{f"CAST({{0}} AS {name})": ["timestamp", "text"] for name in DATES},
+    "CAST({0} AS VARCHAR)": ["any"],
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    kind: str  # scalar, aggregate or window
+    form: str  # The SQL, with a numbered gap for each argument that is not a literal.
+    types: tuple  # Of those arguments.
+
+    def matches(self, pattern):
+        """By its name, or by its name and first types."""
+        return re.match(f"({pattern})( |$)", " ".join([self.name, *self.types])) is not None
+
+
+def parameter_lists(parameters):
+    """With none of the optional parameters, and with all."""
+    required, whole = parameters.split("[")[0], re.sub(r"[][]", "", parameters)
+    for text in dict.fromkeys([required.strip(), whole]):
+        words = [word.strip() for word in text.split(",") if word.strip()]
+        yield [words[place - 1] if word == "..." else word for place, word in enumerate(words)]
+
+
+def type_lists(words):
+    for types in itertools.product(*(TYPES[word] for word in words)):
+        alike = {name for word, name in zip(words, types, strict=True) if word == "T"}
+        if len(alike) <= 1 or any(alike <= set(family) for family in FAMILIES):
+            yield types
+
+
+def calls_of_function(name, kind, words):
+    own = iter(next((lists for pattern, lists in LITERALS_OF.items() if re.fullmatch(pattern, name)), []))
+    gaps = itertools.count()
+    choices = [
+        [f"{{{next(gaps)}}}"] if word in TYPES else next(own, None) or LITERALS.get(word, ["'|'"]) for word in words
+    ]
+    form = FORMS.get(name, name + "({})")
+    return [
+        Call(name, kind, form.replace("{}", ", ".join(arguments)) if "{}" in form else form.format(*arguments), types)
+        for arguments in itertools.product(*choices)
+        for types in type_lists([word for word in words if word in TYPES])
+    ]
+
+
+def overloads():
+    """For each overload, a list with a call for each choice of types."""
+    for function in json.loads(tufa("functions", "--format", "json").stdout):
+        name = function["name"]
+        for signature in function["signatures"]:
+            for words in parameter_lists(NARROWED.get(name, signature[len(name) + 1 : -1])):
+                yield calls_of_function(name, function["kind"], words)
+    for form, signatures in OPERATORS.items():
+        name = " ".join(re.sub(r"\{\d\}", "x", form).split())
+        for signature in signatures:
+            yield [Call(name, "scalar", f"({form})", types) for types in type_lists(signature.split(", "))]
