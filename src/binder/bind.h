@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binder/block.h"
+#include "types/coercion.h"
 
 // The binder's parts, which call each other as SQL nests.
 namespace tufa::core {
@@ -83,8 +84,9 @@ const Expr* bind_in_list(const ast::Expr& syntax, Block& block);
 const Expr* bind_null_if(const ast::Expr& syntax, const Function& function, Block& block);
 const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block);
 // What both sides are converted to.
-Type comparison_type(const Expr& left, const Expr& right, Span span);
-const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block);
+Type comparison_type(const Expr& left, const Expr& right, Span span, Purpose purpose = Purpose::Compare);
+const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block,
+                       Purpose purpose = Purpose::Compare);
 
 // subqueries.cpp
 const Expr* bind_scalar_subquery(const ast::Expr& syntax, Block& block, bool may_be_row = false);

@@ -8,24 +8,24 @@
 namespace tufa::core {
 namespace {
 
-const Expr* compare_rows(Op op, Exprs left, Exprs right, Span span, Block& block) {
+const Expr* compare_rows(Op op, Exprs left, Exprs right, Span span, Block& block, Purpose purpose) {
   Workspace::check_stack();
   if (left.size() != right.size()) {
     fail(Code::TypeMismatch, span, format("this compares {} values with {}", left.size(), right.size()));
   }
   if (op == Op::Equal || op == Op::Same || op == Op::NotEqual) {
     Vec<const Expr*> tests;
-    for (size_t i = 0; i < left.size(); ++i) tests.push_back(comparison(op, left[i], right[i], span, block));
+    for (size_t i = 0; i < left.size(); ++i) tests.push_back(comparison(op, left[i], right[i], span, block, purpose));
     return op == Op::NotEqual ? make_or(tests.list()) : make_and(tests.list());
   }
-  if (left.size() == 1) return comparison(op, left[0], right[0], span, block);
+  if (left.size() == 1) return comparison(op, left[0], right[0], span, block, purpose);
   // The first field that differs decides.
   const Op strict = holds(op, -1) ? Op::Less : Op::Greater;
   const Expr* a = block.evaluated_once(left[0]);
   const Expr* b = block.evaluated_once(right[0]);
-  const Expr* rest = compare_rows(op, left.subspan(1), right.subspan(1), span, block);
-  return make_test(Op::Or, {comparison(strict, a, b, span, block),
-                            make_test(Op::And, {comparison(Op::Equal, a, b, span, block), rest})});
+  const Expr* rest = compare_rows(op, left.subspan(1), right.subspan(1), span, block, purpose);
+  return make_test(Op::Or, {comparison(strict, a, b, span, block, purpose),
+                            make_test(Op::And, {comparison(Op::Equal, a, b, span, block, purpose), rest})});
 }
 
 const Expr* compare_with_each(Op op, bool all, const Expr* value, Exprs candidates, Span span, Block& block) {
@@ -60,19 +60,20 @@ Vec<const Expr*> bind_candidates(const ast::Expr& syntax, Type type, Block& bloc
 
 }  // namespace
 
-Type comparison_type(const Expr& left, const Expr& right, Span span) {
+Type comparison_type(const Expr& left, const Expr& right, Span span, Purpose purpose) {
   if (is_string_literal(left) != is_string_literal(right)) {
     const Type other = is_string_literal(left) ? right.type : left.type;
     if (!other.is(TypeId::Null) && !other.is(TypeId::Row)) return other;
   }
-  if (const std::optional<Type> common = common_type(left.type, right.type, Purpose::Compare)) return *common;
+  if (const std::optional<Type> common = common_type(left.type, right.type, purpose)) return *common;
   fail(Code::TypeMismatch, span, format("cannot compare {} with {}", to_string(left.type), to_string(right.type)),
        "convert one with CAST");
 }
 
-const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block) {
-  if (left->op == Op::Row && right->op == Op::Row) return compare_rows(op, left->args, right->args, span, block);
-  const Type type = comparison_type(*left, *right, span);
+const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block, Purpose purpose) {
+  if (left->op == Op::Row && right->op == Op::Row)
+    return compare_rows(op, left->args, right->args, span, block, purpose);
+  const Type type = comparison_type(*left, *right, span, purpose);
   return make_test(op, {coerce(left, type, block.query, span), coerce(right, type, block.query, span)});
 }
 

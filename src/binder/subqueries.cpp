@@ -59,7 +59,9 @@ Search bind_search(const ast::Expr& syntax, Block& block) {
   }
   const Expr* other =
       columns.size() == 1 && !(value->op == Op::Row && width == 1) ? columns[0] : make_row(columns.list(), syntax.span);
-  return {bound.plan, comparison(syntax.all ? negated(syntax.op) : syntax.op, value, other, syntax.span, block)};
+  // As in DuckDB, the two sides take the type that a UNION would give them.
+  return {bound.plan,
+          comparison(syntax.all ? negated(syntax.op) : syntax.op, value, other, syntax.span, block, Purpose::Hold)};
 }
 
 bool is_search(const ast::Expr& syntax) { return syntax.kind == Syntax::Quantified && syntax.query != nullptr; }

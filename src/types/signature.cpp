@@ -38,6 +38,7 @@ constexpr auto letters = std::to_array<Letter>({
     {'n', "number", is_number, TypeId::Integer},
     {'N', "number", is_number, TypeId::Integer},  // All of them take their common type.
     {'e', "decimal", [](Type type) { return type.is(TypeId::Decimal); }, TypeId::Null},
+    {'r', "real", [](Type type) { return type.is(TypeId::Real); }, TypeId::Null},
     {'d', "number", is_number, TypeId::Double, true},
     {'i', "integer", is_integer, TypeId::BigInt},
     {'I', "integer", is_integer, TypeId::Integer, true},
@@ -46,6 +47,7 @@ constexpr auto letters = std::to_array<Letter>({
     {'B', "boolean", [](Type type) { return type.is(TypeId::Boolean); }, TypeId::Integer, true},
     {'s', "text", is_text, TypeId::Varchar},
     {'S', "any", anything, TypeId::Varchar, true},
+    {'V', "value", [](Type type) { return !type.is_array(); }, TypeId::Varchar, true},
     {'y', "bytes", [](Type type) { return type.is(TypeId::Varbinary); }, TypeId::Varbinary},
     {'t', "timestamp", [](Type type) { return type.has_date(); }, TypeId::Timestamp},
     {'w', "datetime", [](Type type) { return type.is_temporal(); }, TypeId::Timestamp},

@@ -2,6 +2,7 @@
 
 #include "emit/dialects/duckdb_components.h"
 #include "plan/memory.h"
+#include "types/coercion.h"
 #include "types/registry.h"
 
 namespace tufa::core {
@@ -65,6 +66,14 @@ void DuckDbWriter::write_leaf(const Expr& expr) {
   if (!is_typed) out_ += "CAST(";
   ExprWriter::write_leaf(expr);
   if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
+}
+
+// DuckDB refuses a bare constant as a sort key.
+std::string DuckDbWriter::keys(List<SortKey> keys) {
+  return ExprWriter::keys(map_list(keys, [](SortKey key) {
+    if (key.value->is_constant()) key.value = make_expr(Op::Cast, without_promises(key.value->type), {key.value});
+    return key;
+  }));
 }
 
 void DuckDbWriter::write_cast(const Expr& expr) {

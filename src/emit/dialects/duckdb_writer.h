@@ -15,6 +15,7 @@ class DuckDbWriter final : public DialectWriter {
       : DialectWriter(Target::DuckDb, query, values, column_text), sketches_(sketches) {}
 
   std::string call(const Call& call, std::optional<Columns> partition = {}) override;
+  std::string keys(List<SortKey> keys) override;
   std::string type_name(Type type) const override;
 
  private:
