@@ -7,7 +7,7 @@
 #include "emit/json.h"
 #include "emit/text.h"
 #include "parser/normalizer.h"
-#include "planner/access.h"
+#include "planner/api/access.h"
 #include "planner/setting_table.h"
 
 namespace tufa::core {

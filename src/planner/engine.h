@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "planner/plan_cache.h"
+#include "planner/cache/plan_cache.h"
 
 namespace tufa::core {
 

@@ -1,4 +1,4 @@
-#include "planner/definitions.h"
+#include "planner/api/definitions.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "planner/user_rules.h"
+#include "planner/api/user_rules.h"
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
@@ -7,7 +7,7 @@
 #include "plan/operators.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
-#include "planner/access.h"
+#include "planner/api/access.h"
 
 namespace tufa {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "base/errors.h"
 #include "parser/normalizer.h"
-#include "planner/access.h"
+#include "planner/api/access.h"
 #include "planner/engine.h"
 #include "planner/explain.h"
 #include "planner/profile.h"
-#include "planner/user_rules.h"
+#include "planner/api/user_rules.h"
 
 namespace tufa {
 namespace {

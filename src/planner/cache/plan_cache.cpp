@@ -1,4 +1,4 @@
-#include "planner/plan_cache.h"
+#include "planner/cache/plan_cache.h"
 
 #include <numeric>
 

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "catalog/catalog.h"
 #include "parser/scanner.h"
-#include "planner/definitions.h"
+#include "planner/api/definitions.h"
 
 namespace tufa {
 namespace {

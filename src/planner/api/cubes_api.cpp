@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "cubes/design.h"
 #include "parser/request.h"
-#include "planner/access.h"
+#include "planner/api/access.h"
 
 namespace tufa {
 
