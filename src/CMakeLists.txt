@@ -28,7 +28,8 @@ endforeach()
 set_source_files_properties(types/sketch.cpp PROPERTIES UNITY_GROUP base)
 set_source_files_properties(cli/arguments.cpp PROPERTIES UNITY_GROUP flags)
 
-set_source_files_properties(planner/api/physical_api.cpp PROPERTIES UNITY_GROUP physical)
+set_source_files_properties(planner/api/physical_api.cpp PROPERTIES UNITY_GROUP stored_plans)
+set_source_files_properties(emit/json.cpp emit/structs.cpp PROPERTIES UNITY_GROUP plan_fields)
 
 foreach(embedded emit/page.html cubes/sketches.json)
   file(READ ${embedded} text)

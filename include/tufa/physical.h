@@ -140,6 +140,7 @@ struct Join {
   std::string type;
   std::vector<Key> keys;
   std::optional<Expression> condition;
+  std::optional<std::string> build;  // "left" or "right".
 };
 
 struct SetOp {

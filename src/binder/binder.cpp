@@ -8,6 +8,7 @@ namespace tufa::core {
 void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.parameter_types.resize(parsed.parameters, Type());
   query.catalog = &catalog;
+  query.engine = catalog.engine;
   query.worker_aggregates = catalog.worker_aggregates;
   Binding binding{query, catalog};
   const Bound bound = bind_query(*parsed.query, {binding});
@@ -23,12 +24,6 @@ void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   result.reserve(bound.columns.size());
   for (const OutputColumn& column : bound.columns) {
     result.push_back({column.name.text, column.id, query.column(column.id).type, !not_null.contains(column.id)});
-  }
-  query.edge_prefix = keep(catalog.unused_prefix());
-  for (const Table* table : query.tables) {
-    // A provider's tables are not among the catalog's.
-    while (equal_ignoring_case(table->name().substr(0, query.edge_prefix.size()), query.edge_prefix))
-      query.edge_prefix = keep(format("{}_", query.edge_prefix));
   }
   query.root = bound.plan;
   query.result = result.list();

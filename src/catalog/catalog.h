@@ -6,6 +6,7 @@
 
 #include "catalog/cube.h"
 #include "catalog/table_provider.h"
+#include "types/engine_features.h"
 #include "types/function.h"
 
 namespace tufa::core {
@@ -36,6 +37,7 @@ class Catalog {
   std::unordered_map<Name, std::optional<Type>, NameHash> declared_types;
   // The canonical names of the aggregates that workers can run. Absent where they can run all.
   std::optional<List<std::string_view>> worker_aggregates;
+  EngineFeatures engine;
   // Statements of the DDL files that do not concern a planner.
   size_t skipped_statements = 0;
 

@@ -83,6 +83,19 @@ void read_table(Catalog& catalog, const Place& place) {
   catalog.put(table);
 }
 
+void read_engine_features(const Place& place, EngineFeatures& engine) {
+  for (const std::string_view name : place.names()) {
+    const auto is_it = [&](const EngineFeatureName& each) { return equal_ignoring_case(each.name, name); };
+    const auto* known = std::ranges::find_if(engine_feature_names, is_it);
+    if (known == engine_feature_names.end()) {
+      fail(Code::BadCatalog, {}, format("engineFeatures: unknown feature {}", excerpt(name)),
+           format("this release knows {}",
+                  join(engine_feature_names, ", ", [](const auto& each) { return each.name; })));
+    }
+    engine.*known->feature = true;
+  }
+}
+
 // Workers may have functions that tufa does not know; no query can call those.
 List<std::string_view> read_worker_aggregates(const Place& place) {
   Vec<std::string_view> canonical;
@@ -118,12 +131,14 @@ void load_json(Catalog& catalog, std::string_view text) {
       field.for_each_field([&](const Place& table) { read_table(catalog, table); });
     } else if (field.is("workerAggregates")) {
       catalog.worker_aggregates = read_worker_aggregates(field);
+    } else if (field.is("engineFeatures")) {
+      read_engine_features(field, catalog.engine);
     } else if (field.is("cubes")) {
       read_cubes(catalog, field);
     } else if (field.is("version")) {
       field.require(field.value == format_version, format("{}, the format that this release reads", format_version));
     } else {
-      field.fail_unknown({"version", "tables", "cubes", "workerAggregates"});
+      field.fail_unknown({"version", "tables", "cubes", "workerAggregates", "engineFeatures"});
     }
   });
 }

@@ -93,8 +93,6 @@ const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Que
       declared.push_back({Name(column.name), type});
     }
     tables.push_back({make<Table>(Table{.path = each.path, .columns = declared.list()}), columns.list()});
-    while (equal_ignoring_case(each.path.back().text.substr(0, query.edge_prefix.size()), query.edge_prefix))
-      query.edge_prefix = keep(format("{}_", query.edge_prefix));
   }
   return make<BoundCube>(BoundCube{stored.name, definition.aggregate->input(), tables.list(), definition.reads_clock});
 }

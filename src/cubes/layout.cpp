@@ -3,6 +3,7 @@
 #include "catalog/json_place.h"
 #include "emit/dialects/dialect_writer.h"
 #include "emit/sql.h"
+#include "physical/lower.h"
 #include "plan/build.h"
 #include "plan/cube.h"
 #include "rules/driver.h"
@@ -68,14 +69,15 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
   const Node* rows = make_project(definition.aggregate->input(), computed.list());
   query.root = table.ships_rows ? rows : make_aggregate(rows, keys.list(), calls.list());
   query.result = result.list();
-  query.edge_prefix = source.catalog.unused_prefix();
+
   optimize(query, *RuleSet::builtin(), Phase::JoinOrder, nullptr);
-  query.final_shared = query.shared_plans();
+
   const std::string name = join(table.path, ".", [&](const Name& part) { return quoted_name(part.text, writer); });
-  const PlanView view{query, query.literals.values()};
+  const PlanInstance plan{lower_logical(query, query.shared_plans(), source.catalog.unused_prefix()),
+                          query.literals.values()};
   if (writer == Target::Druid)
-    return query_sql(view, writer, format("REPLACE INTO {} OVERWRITE ALL ", name)) + " PARTITIONED BY ALL";
-  return query_sql(view, writer, format("CREATE TABLE {} AS ", name));
+    return query_sql(plan, writer, format("REPLACE INTO {} OVERWRITE ALL ", name)) + " PARTITIONED BY ALL";
+  return query_sql(plan, writer, format("CREATE TABLE {} AS ", name));
 }
 
 Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, const CubeEngines& engines) {

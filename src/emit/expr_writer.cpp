@@ -1,6 +1,6 @@
 #include "emit/expr_writer.h"
 
-#include "emit/plan_view.h"
+#include "physical/names.h"
 #include "plan/operators.h"
 
 namespace tufa::core {

@@ -20,7 +20,7 @@ class ExprWriter {
   std::string conjunction(Exprs conjuncts);
   virtual std::string keys(List<SortKey> keys);
   // An aggregate or window call. `partition` is given for a window's.
-  virtual std::string call(const Call& call, std::optional<Columns> partition = {});
+  std::string call(const Call& call, std::optional<Columns> partition = {});
 
  protected:
   enum class Level : uint8_t { Any, Or, And, Not, Test, Concat, Sum, Product, Atom };

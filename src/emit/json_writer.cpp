@@ -8,6 +8,12 @@
 
 namespace tufa::core {
 
+namespace {
+
+std::string real_text(double value) { return format("{:.4g}", value); }
+
+}  // namespace
+
 void JsonWriter::grow(size_t bytes) {
   constexpr size_t smallest = 4000;
   const size_t used = end_ - out_.data();
@@ -39,6 +45,12 @@ void JsonWriter::number(int64_t value) {
   end_ = std::to_chars(out, out + longest, value).ptr;
 }
 
-void JsonWriter::real(double value) { raw(format("{:.4g}", value)); }
+void JsonWriter::real(double value) { raw(real_text(value)); }
+
+double JsonWriter::as_written(double value) {
+  const std::string text = real_text(value);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
 
 }  // namespace tufa::core

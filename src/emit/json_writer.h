@@ -25,6 +25,8 @@ class JsonWriter {
   void text(std::string_view text);
   void number(int64_t value);
   void real(double value);
+  // What a reader makes of a real that was written.
+  static double as_written(double value);
   void boolean(bool value) { raw(value ? "true" : "false"); }
   void null() { raw("null"); }
 

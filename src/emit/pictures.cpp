@@ -8,7 +8,14 @@ namespace {
 
 constexpr std::string_view page =
 #include "page.html.inc"
+#include "physical/names.h"
     ;
+
+void add_tables(const lowered::Node& node, Vec<std::string_view>& names) {
+  Workspace::check_stack();
+  if (const auto* scan = std::get_if<lowered::Scan>(&node.op)) names.push_back(scan->table->name());
+  for (const lowered::Node* input : node.inputs) add_tables(*input, names);
+}
 
 // Lines set flush left.
 std::string dot_label(std::string_view text) {
@@ -26,36 +33,37 @@ std::string dot_label(std::string_view text) {
 
 }  // namespace
 
-std::string plan_dot(const PlanView& plan) {
+std::string plan_dot(const PlanInstance& plan) {
   std::string dot = "digraph plan {\n  rankdir=BT;\n  node [shape=box, fontname=\"monospace\"];\n";
   const PlanParts parts = plan_parts(plan);
   for (size_t i = 0; i < parts.stages.size(); ++i) {
-    const Stage& stage = *plan.query.stages[i];
+    const lowered::Stage& stage = plan.plan->stages[i];
     dot += format("  stage{} [label={}{}];\n", stage.id, dot_label(parts.stages[i]),
                   stage.parallel ? ", peripheries=2" : "");
-    for (const Edge& edge : edges_into(stage, plan.query)) {
-      dot += format("  stage{} -> stage{} [label=\"{}\"];\n", edge.receive->from->id, stage.id,
-                    name_of(edge.receive->distribution));
+    for (const lowered::Receive* input : stage.inputs) {
+      dot += format("  stage{} -> stage{} [label=\"{}\"];\n", input->from->id, stage.id, name_of(input->distribution));
     }
   }
   return dot + format("  label={};\n}}\n", dot_label(parts.notes));
 }
 
-std::string plan_html(const PlanView& plan, std::string_view sql, const std::vector<PlanStep>& steps) {
+std::string plan_html(const PlanInstance& plan, std::string_view sql, const std::vector<PlanStep>& steps) {
   const PlanParts parts = plan_parts(plan);
   JsonWriter json;
   json.object([&] {
     json.key("sql").text(sql);
     json.key("notes").text(parts.notes);
     const std::string* text = parts.stages.data();
-    json.key("stages").objects(plan.query.stages, [&](const Stage* stage) {
-      json.key("id").number(stage->id);
-      json.key("parallel").boolean(stage->parallel);
+    json.key("stages").objects(plan.plan->stages, [&](const lowered::Stage& stage) {
+      json.key("id").number(stage.id);
+      json.key("parallel").boolean(stage.parallel);
       json.key("text").text(*text++);
-      json.key("tables").array(tables_in(*stage), [&](std::string_view name) { json.text(name); });
-      json.key("inputs").objects(edges_into(*stage, plan.query), [&](const Edge& edge) {
-        json.key("stage").number(edge.receive->from->id);
-        json.key("distribution").word(name_of(edge.receive->distribution));
+      Vec<std::string_view> tables;
+      add_tables(*stage.root, tables);
+      json.key("tables").array(tables, [&](std::string_view name) { json.text(name); });
+      json.key("inputs").objects(stage.inputs, [&](const lowered::Receive* input) {
+        json.key("stage").number(input->from->id);
+        json.key("distribution").word(name_of(input->distribution));
       });
     });
     json.key("steps").objects(steps, [&](const PlanStep& step) {

@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "emit/plan_view.h"
+#include "emit/plan_instance.h"
 
 namespace tufa::core {
 
 // The stage graph, for Graphviz.
-std::string plan_dot(const PlanView& plan);
+std::string plan_dot(const PlanInstance& plan);
 
 // The plan after one rule.
 struct PlanStep {
@@ -17,6 +17,6 @@ struct PlanStep {
 };
 
 // One page that needs no other file: the stage graph, each stage's operators, and the steps.
-std::string plan_html(const PlanView& plan, std::string_view sql, const std::vector<PlanStep>& steps);
+std::string plan_html(const PlanInstance& plan, std::string_view sql, const std::vector<PlanStep>& steps);
 
 }  // namespace tufa::core

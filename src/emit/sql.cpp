@@ -6,6 +6,7 @@
 
 #include "emit/dialects/duckdb_writer.h"
 #include "emit/dialects/engine_writer.h"
+#include "physical/names.h"
 #include "plan/build.h"
 #include "plan/guards.h"
 #include "plan/traverse.h"
@@ -49,48 +50,50 @@ const Expr* as_opaque_test(const Expr* conjunct) {
   return needs_it ? make_test(Op::IsTrue, {conjunct}) : conjunct;
 }
 
+// SQL has no right-sided semi-join, so such joins are written with their inputs the other way round.
+struct WrittenJoin {
+  lowered::JoinKind kind;
+  Exprs conjuncts;
+  const lowered::Node* left;
+  const lowered::Node* right;
+
+  WrittenJoin(const lowered::Join& join, const lowered::Node& node)
+      : kind(join.kind), conjuncts(join.conjuncts), left(node.inputs[0]), right(node.inputs[1]) {
+    using enum lowered::JoinKind;
+    if (kind != RightSemi && kind != RightAnti) return;
+    kind = kind == RightSemi ? Semi : Anti;
+    std::swap(left, right);
+  }
+
+  bool only_tests() const { return kind == lowered::JoinKind::Semi || kind == lowered::JoinKind::Anti; }
+};
+
 class SqlWriter {
  public:
-  SqlWriter(const PlanView& plan, const Labels& labels, Target target,
+  SqlWriter(const PlanInstance& instance, Target target,
             DuckDbWriter::Sketches sketches = DuckDbWriter::Sketches::Exact)
-      : query_(plan.query), labels_(labels), target_(target) {
+      : instance_(instance), plan_(*instance.plan), target_(target) {
     if (target == Target::DuckDb) {
-      exprs_ = std::make_unique<DuckDbWriter>(plan.query, plan.values, column_text_, sketches);
+      exprs_ = std::make_unique<DuckDbWriter>(*plan_.options, instance.values, column_text_, sketches);
     } else {
-      exprs_ = std::make_unique<EngineWriter>(target, plan.query, plan.values, column_text_);
+      exprs_ = std::make_unique<EngineWriter>(target, *plan_.options, instance.values, column_text_);
     }
   }
 
-  void name_input(const void* source, std::string_view name) { input_names_[source] = name; }
   bool replaced_a_sketch() const { return exprs_->replaced_a_sketch(); }
 
-  std::string statement(const Node& root, Columns columns) {
-    return render(*select(root, ColumnSet(columns)), columns, [&](size_t i) { return label(columns[i]); });
+  std::string stage(const lowered::Stage& stage) {
+    if (&stage == &plan_.stages.back()) return result(*stage.root);
+    return render(*select(*stage.root, ColumnSet(stage.columns)), stage.columns,
+                  [&](size_t i) { return label(stage.columns[i]); });
   }
 
-  std::string shared_query(const Shared& shared) {
+  std::string shared_query(const lowered::Stage& shared) {
     const bool runs_once = target_ == Target::DuckDb || target_ == Target::Postgres;
-    for_each_node(*shared.root, runs_once || shared.readers < 2 ? 0 : shared.root->kinds, [&](const Node& node) {
-      if (node.kind == Kind::Sort || is_volatile(node))
-        exprs_->cannot_say("a subquery that is read twice and has a LIMIT or a volatile call",
-                           "the engine would run it twice, perhaps to different rows");
-    });
-    return format("{}({})", runs_once ? "MATERIALIZED " : "", statement(*shared.root, shared.columns));
-  }
-
-  std::string stage(const Stage& stage, List<Edge> edges) {
-    for (const Edge& edge : edges) name_input(edge.receive, edge.name);
-    return stage.id == 0 ? result(*stage.root) : statement(*stage.root, stage.columns);
-  }
-
-  std::string result(const Node& root) {
-    const ColumnSet needed = result_columns(query_);
-    Selected top = select(root, needed);
-    // SQL keeps no order through a subquery, so the outermost SELECT states it.
-    if (!query_.order.empty() && !std::ranges::equal(top->order, query_.order)) sort(*top, query_.order, needed);
-    Vec<ColumnId> columns;
-    for (const ResultColumn& column : query_.result) columns.push_back(column.id);
-    return render(*top, columns.list(), [&](size_t i) { return query_.result[i].name; });
+    if (!runs_once && shared.must_run_once)
+      exprs_->cannot_say("a subquery that is read twice and has a LIMIT or a volatile call",
+                         "the engine would run it twice, perhaps to different rows");
+    return format("{}({})", runs_once ? "MATERIALIZED " : "", stage(shared));
   }
 
  private:
@@ -102,6 +105,17 @@ class SqlWriter {
     std::string_view operator()(ColumnId id) const { return text.at(id); }
   };
 
+  std::string result(const lowered::Node& root) {
+    Vec<ColumnId> columns;
+    for (const ResultColumn& column : plan_.result) columns.push_back(column.id);
+    ColumnSet needed(columns.list());
+    for (const SortKey& key : plan_.order) needed |= key.value->columns;
+    Selected top = select(root, needed);
+    // SQL keeps no order through a subquery, so the outermost SELECT states it.
+    if (!plan_.order.empty() && !std::ranges::equal(top->order, plan_.order)) sort(*top, plan_.order, needed);
+    return render(*top, columns.list(), [&](size_t i) { return plan_.result[i].name; });
+  }
+
   // After AS or a dot, DuckDB takes any word.
   std::string label_sql(std::string_view name) const {
     return target_ == Target::DuckDb && is_simple_name(name) ? std::string(name) : quoted_name(name, target_);
@@ -110,7 +124,7 @@ class SqlWriter {
   // Other engines cut long names short, or fold more than ASCII letters. Either could make two names one.
   std::string_view label(ColumnId id) const {
     constexpr size_t longest = 50;
-    const std::string_view name = labels_[id];
+    const std::string_view name = instance_.name_of(id);
     if (target_ == Target::DuckDb || (is_simple_name(name) && name.size() <= longest && name[0] != '_')) return name;
     const std::string_view tail = name.substr(name.rfind('.') + 1, longest);
     return keep(format("_{}_{}", id, !tail.empty() && is_simple_name(tail) ? tail : ""));
@@ -156,13 +170,11 @@ class SqlWriter {
   }
 
   // The engine's own optimizer would move a condition that can fail below its guards, but not below an OFFSET.
-  void fence(Select& select, const Node& input, Exprs conjuncts, const ColumnSet& needed) {
-    const bool drops_rows =
-        (input.kinds & mask_of(Kind::Filter, Kind::Join, Kind::Unnest, Kind::SetOp, Kind::SharedScan)) != 0;
+  void fence(Select& select, const lowered::Node& input, Exprs conjuncts, const ColumnSet& needed) {
     const auto needs_fence = [&](const Expr* each) {
       return can_fail_in_sql(each) && each->columns.intersects(ColumnSet(select.columns));
     };
-    if ((target_ != Target::DuckDb && target_ != Target::Postgres) || !drops_rows ||
+    if ((target_ != Target::DuckDb && target_ != Target::Postgres) || !input.may_drop_rows ||
         std::ranges::none_of(conjuncts, needs_fence))
       return;
     if (select.limit.empty()) select.limit = " OFFSET 0";
@@ -183,73 +195,86 @@ class SqlWriter {
     select.order = keys;
   }
 
-  [[gnu::noinline]] void read_values(Select& select, const Values& values) {
+  [[gnu::noinline]] Selected select(const lowered::Values& values, const lowered::Node& node,
+                                    const ColumnSet& /*needed*/) {
+    auto fresh = std::make_unique<Select>();
+    const Columns columns = node.output_columns();
     if (values.rows.empty()) {
-      for (const ColumnId id : values.columns) compute(select, id, exprs_->text(*make_null(query_.column(id).type)));
-      select.where = "FALSE";
-    } else if (values.rows.size() > 1 || !values.columns.empty()) {
+      for (const ColumnId id : columns) compute(*fresh, id, exprs_->text(*make_null(instance_.type_of(id))));
+      fresh->where = "FALSE";
+    } else if (values.rows.size() > 1 || !columns.empty()) {
       const auto row_sql = [&](Exprs row) { return format("({})", row.empty() ? "1" : exprs_->list(row)); };
-      read_labelled(select, format("(VALUES {})", join(values.rows, ", ", row_sql)), values.columns, values.columns);
-      if (!values.columns.empty())
-        select.from +=
-            format("({})", join(values.columns, ", ", [&](ColumnId id) { return quoted_name(label(id), target_); }));
+      read_labelled(*fresh, format("(VALUES {})", join(values.rows, ", ", row_sql)), columns, columns);
+      if (!columns.empty())
+        fresh->from +=
+            format("({})", join(columns, ", ", [&](ColumnId id) { return quoted_name(label(id), target_); }));
     }
+    return fresh;
   }
 
-  [[gnu::noinline]] void read_leaf(Select& select, const Node& node) {
-    if (const auto* scan = node.as<Scan>()) {
-      read(select, join(scan->table->path, ".", [&](const Name& part) { return stored_name(part, target_); }),
-           scan->columns, [&](size_t i) {
-             const Name& name = scan->table->columns[scan->ordinals[i]].name;
-             return target_ == Target::Postgres && name.is_bare ? keep(lower(name.text)) : name.text;
-           });
-      if (!scan->conjuncts.empty()) select.where = exprs_->conjunction(scan->conjuncts);
-      if (scan->limit != nullptr) select.limit = " LIMIT " + exprs_->count(*scan->limit);
-    } else if (const auto* shared = node.as<SharedScan>()) {
-      read_labelled(select, std::string(input_names_.at(shared->shared)), shared->columns, shared->sources);
-    } else if (const auto* receive = node.as<Receive>()) {
-      read_labelled(select, std::string(input_names_.at(receive)), receive->columns, receive->from->columns);
-    } else {
-      read_values(select, node.to<Values>());
-    }
+  [[gnu::noinline]] Selected select(const lowered::Scan& scan, const lowered::Node& node, const ColumnSet& /*needed*/) {
+    auto fresh = std::make_unique<Select>();
+    read(*fresh, join(scan.table->path, ".", [&](const Name& part) { return stored_name(part, target_); }),
+         node.output_columns(), [&](size_t i) {
+           const Name& name = scan.table->columns[scan.stored[i]].name;
+           return target_ == Target::Postgres && name.is_bare ? keep(lower(name.text)) : name.text;
+         });
+    if (!scan.conjuncts.empty()) fresh->where = exprs_->conjunction(scan.conjuncts);
+    if (scan.limit != nullptr) fresh->limit = " LIMIT " + exprs_->count(*scan.limit);
+    return fresh;
   }
 
-  [[gnu::noinline]] void read_set_op(Select& into, const SetOp& set_op) {
+  [[gnu::noinline]] Selected select_from(std::string_view table, const lowered::Node& node, Columns named_after) {
+    auto fresh = std::make_unique<Select>();
+    read_labelled(*fresh, std::string(table), node.output_columns(), named_after);
+    return fresh;
+  }
+
+  Selected select(const lowered::SharedScan& scan, const lowered::Node& node, const ColumnSet& /*needed*/) {
+    return select_from(scan.from->table_name, node, scan.sources);
+  }
+
+  Selected select(const lowered::Receive& receive, const lowered::Node& node, const ColumnSet& /*needed*/) {
+    return select_from(receive.name, node, receive.from->columns);
+  }
+
+  [[gnu::noinline]] Selected select(const lowered::SetOp& set_op, const lowered::Node& node,
+                                    const ColumnSet& /*needed*/) {
     if (target_ == Target::Druid) exprs_->cannot_say(name_of(set_op.type));
     std::string sql;
-    for (size_t k = 0; k < set_op.inputs.size(); ++k) {
-      const Selected input = select(*set_op.inputs[k], ColumnSet(set_op.sources[k]));
+    for (size_t k = 0; k < node.inputs.size(); ++k) {
+      const Columns sources = node.input_columns(set_op.sources[k], k);
+      const Selected input = select(*node.inputs[k], ColumnSet(sources));
       if (k > 0) sql.append(" ").append(name_of(set_op.type)).append(set_op.all ? " ALL " : " ");
-      sql.append("(").append(render(*input, set_op.sources[k], [&](size_t i) { return label(set_op.columns[i]); })) +=
-          ')';
+      sql.append("(").append(render(*input, sources, [&](size_t i) { return label(node.output[i].id); })) += ')';
     }
-    read_labelled(into, "(" + sql + ")", set_op.columns, set_op.columns);
+    return select_from("(" + sql + ")", node, node.output_columns());
   }
 
-  void add_exists(Select& left, Select& right, const Join& join) {
+  void add_exists(Select& left, Select& right, const WrittenJoin& join) {
     if (target_ != Target::Druid) {
-      left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.type == JoinType::Anti ? "NOT " : "", right.from,
-                          exprs_->conjunction(join.conjuncts));
+      left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.kind == lowered::JoinKind::Anti ? "NOT " : "",
+                          right.from, exprs_->conjunction(join.conjuncts));
       return;
     }
     // Druid has no correlated subqueries.
     const Expr* test = join.conjuncts.size() == 1 && join.conjuncts[0]->op == Op::Equal ? join.conjuncts[0] : nullptr;
     const ColumnSet inner(right.columns);
     const size_t side = test != nullptr && test->arg(0).columns.subset_of(inner) ? 0 : 1;
-    if (join.type == JoinType::Anti || test == nullptr || !test->arg(side).columns.subset_of(inner) ||
+    if (join.kind == lowered::JoinKind::Anti || test == nullptr || !test->arg(side).columns.subset_of(inner) ||
         test->arg(1 - side).columns.intersects(inner))
       exprs_->cannot_say("NOT EXISTS, NOT IN, or EXISTS on more than one equality");
     left.where = format("({}) IN (SELECT {} FROM {})", exprs_->text(test->arg(1 - side)), exprs_->text(test->arg(side)),
                         right.from);
   }
 
-  [[gnu::noinline]] void add_join(Select& left, Select& right, const Join& join, const ColumnSet& needed) {
-    fence(left, *join.left(), join.conjuncts, needed);
-    fence(right, *join.right(), join.conjuncts, needed);
+  [[gnu::noinline]] void add_join(Select& left, Select& right, const WrittenJoin& join, const ColumnSet& needed) {
+    fence(left, *join.left, join.conjuncts, needed);
+    fence(right, *join.right, join.conjuncts, needed);
     for (Select* side : {&left, &right}) {
       if (!side->is_plain() || !side->where.empty() || side->from.empty()) wrap(*side, needed);
     }
-    if (join.type >= JoinType::Semi && target_ > Target::Spark) return add_exists(left, right, join);
+    if (join.only_tests() && target_ > Target::Spark) return add_exists(left, right, join);
     const auto is_equality = [&](const Expr* each) {
       const ColumnSet ours(left.columns);
       const auto is_side = [&](size_t i, bool on_left) {
@@ -258,32 +283,34 @@ class SqlWriter {
       return each->op == Op::Equal &&
              ((is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true)));
     };
-    if (target_ == Target::Postgres && join.type == JoinType::Full && !join.conjuncts.empty() &&
+    if (target_ == Target::Postgres && join.kind == lowered::JoinKind::Full && !join.conjuncts.empty() &&
         std::ranges::none_of(join.conjuncts, is_equality))
       exprs_->cannot_say("a FULL JOIN without an equality");
-    const bool crosses = join.type == JoinType::Inner && join.conjuncts.empty();
-    left.from += format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.type),
+    const bool crosses = join.kind == lowered::JoinKind::Inner && join.conjuncts.empty();
+    left.from += format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.kind),
                         right.joins ? "(" + right.from + ")" : right.from);
-    const bool only_tests = join.type >= JoinType::Semi && target_ == Target::DuckDb;
+    const bool only_tests = join.only_tests() && target_ == Target::DuckDb;
     if (!crosses)
       left.from += " ON " + exprs_->conjunction(only_tests ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
     left.joins = true;
-    if (join.type < JoinType::Semi) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
+    if (!join.only_tests()) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
   }
 
-  void add_aggregate(Select& select, const Aggregate& aggregate) {
+  [[gnu::noinline]] void add(const lowered::Aggregate& aggregate, const lowered::Node& node, Select& select,
+                             const ColumnSet& below) {
+    if (!select.is_plain()) wrap(select, below);
     const auto listed = [&](Columns keys) { return join(keys, ", ", column_text_); };
     // A key that was dropped splits no group, and not every engine has an ANY_VALUE for it.
-    Vec<ColumnId> keys(aggregate.keys);
-    const List<Call> calls = filter_list(aggregate.calls, [&](const Call& call) {
-      const bool was_key = target_ != Target::DuckDb && used_columns(call).contains(call.output);
-      if (was_key) keys.push_back(call.output);
+    Vec<ColumnId> keys(node.input_columns(aggregate.keys));
+    const List<lowered::Call> calls = filter_list(aggregate.calls, [&](const lowered::Call& call) {
+      const bool was_key = target_ != Target::DuckDb && used_columns(*call.applied).contains(call.applied->output);
+      if (was_key) keys.push_back(call.applied->output);
       return !was_key;
     });
     if (!aggregate.sets.empty()) {
-      select.group_by =
-          format("GROUPING SETS ({})",
-                 join(aggregate.sets, ", ", [&](const ColumnSet& set) { return "(" + listed(set.list()) + ")"; }));
+      select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](lowered::Ordinals set) {
+                                 return "(" + listed(node.input_columns(set)) + ")";
+                               }));
     } else if (!keys.empty() || target_ == Target::DuckDb) {
       select.group_by = keys.empty() ? "()" : listed(keys.list());
     } else {
@@ -292,20 +319,22 @@ class SqlWriter {
     select.columns.assign(keys.begin(), keys.end());
     // A call may have the id of a column that the next one reads.
     std::vector<std::string> texts;
-    for (const Call& call : calls)
-      texts.push_back(call.is_grouping() && aggregate.sets.empty() ? "CAST(0 AS BIGINT)" : exprs_->call(call));
-    for (size_t i = 0; i < calls.size(); ++i) compute(select, calls[i].output, std::move(texts[i]));
+    for (const lowered::Call& call : calls)
+      texts.push_back(call.applied->is_grouping() && aggregate.sets.empty() ? "CAST(0 AS BIGINT)"
+                                                                            : exprs_->call_sql(call));
+    for (size_t i = 0; i < calls.size(); ++i) compute(select, calls[i].applied->output, std::move(texts[i]));
     if (select.totals) select.totals = select.computed;
-    if (target_ == Target::Spark && !aggregate.sets.empty() && aggregate.has_empty_set())
+    if (target_ == Target::Spark && std::ranges::any_of(aggregate.sets, &lowered::Ordinals::empty))
       add_row_for_no_input(select, aggregate);
   }
 
   // Over no rows, Spark leaves out the row of the empty grouping set. An outer join puts one of NULLs in its place.
-  void add_row_for_no_input(Select& select, const Aggregate& aggregate) {
+  void add_row_for_no_input(Select& select, const lowered::Aggregate& aggregate) {
     wrap(select, ColumnSet(select.columns));
     select.from = format("(SELECT 1) AS t{} LEFT JOIN {} ON TRUE", ++aliases_, select.from);
     select.joins = true;
-    for (const Call& call : aggregate.calls) {
+    for (const lowered::Call& each : aggregate.calls) {
+      const Call& call = *each.applied;
       if (call.function->nulls != Nulls::Never) continue;
       const uint64_t value = call.is_grouping() ? (uint64_t{1} << call.args.size()) - 1 : 0;
       column_text_.text[call.output] = format("coalesce({}, {})", column_text_(call.output), value);
@@ -313,108 +342,141 @@ class SqlWriter {
     }
   }
 
-  void add_lateral_unnest(Select& select, const Unnest& unnest, const ColumnSet& needed) {
+  // `made` has a column for each array, and then any for the position.
+  void add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& below) {
     const bool is_standard = target_ == Target::Trino || target_ == Target::Postgres;
-    if (!is_standard && (unnest.items.size() > 1 || (unnest.ordinality && target_ != Target::Spark)))
+    if (!is_standard && (unnest.arrays.size() > 1 || (unnest.has_ordinality && target_ != Target::Spark)))
       exprs_->cannot_say("UNNEST of several arrays, or with ordinality");
-    if (select.from.empty()) wrap(select, needed);
-    const std::string arrays = join(unnest.items, ", ", [&](const Computed& item) {
-      return exprs_->type_name(item.value->type), exprs_->text(*item.value);
+    if (select.from.empty()) wrap(select, below);
+    const std::string arrays = join(unnest.arrays, ", ", [&](const Expr* array) {
+      exprs_->type_name(array->type);  // It refuses a type that the engine lacks.
+      return exprs_->text(*array);
     });
     const std::string alias = format("t{}", ++aliases_);
     std::vector<std::string> names;
     if (target_ == Target::Spark) names.emplace_back("place");
-    for (const Computed& item : unnest.items) {
+    for (const ColumnId item : made.first(unnest.arrays.size())) {
       names.push_back(format("item{}", names.size()));
-      compute(select, item.id, format("{}.{}", alias, names.back()));
+      compute(select, item, format("{}.{}", alias, names.back()));
     }
-    if (unnest.ordinality)
-      compute(select, *unnest.ordinality,
-              is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
-    if (unnest.ordinality && is_standard) names.emplace_back("place");
-    select.from += format(" CROSS JOIN {}({}){} AS {}({})", target_ == Target::Spark ? "LATERAL posexplode" : "UNNEST",
-                          arrays, unnest.ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
+    if (unnest.has_ordinality)
+      compute(select, made.back(), is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
+    if (unnest.has_ordinality && is_standard) names.emplace_back("place");
+    select.from +=
+        format(" CROSS JOIN {}({}){} AS {}({})", target_ == Target::Spark ? "LATERAL posexplode" : "UNNEST", arrays,
+               unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
   }
 
   // In a select list, DuckDB's unnest calls advance together and pad the shorter arrays.
-  void add_unnest(Select& select, const Unnest& unnest, const ColumnSet& needed) {
-    if (target_ != Target::DuckDb) return add_lateral_unnest(select, unnest, needed | used_columns(unnest));
-    for (const Computed& item : unnest.items) compute(select, item.id, format("unnest({})", exprs_->text(*item.value)));
-    if (unnest.ordinality) {
-      const auto length = [&](const Computed& item) { return format("len({})", exprs_->text(*item.value)); };
-      compute(select, *unnest.ordinality,
-              format("unnest(range(1, greatest({}) + 1))", join(unnest.items, ", ", length)));
+  [[gnu::noinline]] void add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,
+                                    const ColumnSet& needed, const ColumnSet& below) {
+    if (!select.is_plain()) wrap(select, below);
+    const Columns made = node.output_columns().subspan(node.inputs[0]->output.size());
+    if (target_ != Target::DuckDb) return add_lateral_unnest(select, unnest, made, below);
+    for (size_t i = 0; i < unnest.arrays.size(); ++i)
+      compute(select, made[i], format("unnest({})", exprs_->text(*unnest.arrays[i])));
+    if (unnest.has_ordinality) {
+      const auto length = [&](const Expr* array) { return format("len({})", exprs_->text(*array)); };
+      compute(select, made.back(), format("unnest(range(1, greatest({}) + 1))", join(unnest.arrays, ", ", length)));
     }
     wrap(select, needed | select.computed);
   }
 
-  [[gnu::noinline]] void add_operator(Select& select, const Node& node, const ColumnSet& needed,
-                                      const ColumnSet& below) {
-    if (const auto* limited = node.as<Sort>()) {
-      sort(select, limited->keys, below);
-      if (limited->limit != nullptr) select.limit = " LIMIT " + exprs_->count(*limited->limit);
-      if (limited->offset != nullptr)
-        select.limit.insert(target_ == Target::Trino ? 0 : select.limit.size(),
-                            " OFFSET " + exprs_->count(*limited->offset));
-      return;
-    }
-    if (const auto* project = node.as<Project>()) {
-      if (project->computed.empty()) return;
-      if (!select.limit.empty() || !select.order_by.empty() || select.computed.intersects(used_columns(node)))
-        wrap(select, below);
-      for (const Computed& column : project->computed) compute(select, column.id, exprs_->text(*column.value));
-      return;
-    }
-    fence(select, *node.input(), conjuncts_in(node), below);
-    if (!select.is_plain() || (node.kind == Kind::Filter && !select.where.empty())) wrap(select, below);
-    if (const auto* filter = node.as<Filter>()) select.where = exprs_->conjunction(filter->conjuncts);
-    if (const auto* aggregate = node.as<Aggregate>()) add_aggregate(select, *aggregate);
-    if (const auto* unnest = node.as<Unnest>()) add_unnest(select, *unnest, needed);
-    if (const auto* window = node.as<Window>()) {
-      for (const Call& call : window->calls) compute(select, call.output, exprs_->call(call, window->partition));
-    }
+  [[gnu::noinline]] void add(const lowered::Sort& limited, const lowered::Node& /*node*/, Select& select,
+                             const ColumnSet& below) {
+    sort(select, limited.keys, below);
+    if (limited.limit != nullptr) select.limit = " LIMIT " + exprs_->count(*limited.limit);
+    if (limited.offset != nullptr)
+      select.limit.insert(target_ == Target::Trino ? 0 : select.limit.size(),
+                          " OFFSET " + exprs_->count(*limited.offset));
   }
 
-  Selected select(const Node& node, const ColumnSet& needed) {
-    Workspace::check_stack();
-    if (node.inputs.empty() || node.kind == Kind::SetOp) {
-      auto fresh = std::make_unique<Select>();
-      node.inputs.empty() ? read_leaf(*fresh, node) : read_set_op(*fresh, node.to<SetOp>());
-      return fresh;
-    }
-    const ColumnSet& below =
-        *make<ColumnSet>(node.kind == Kind::Aggregate ? used_columns(node) : needed | used_columns(node));
-    Selected input = select(*node.input(), below);
-    if (const auto* join = node.as<Join>()) {
-      add_join(*input, *select(*join->right(), below), *join, below);
-    } else {
-      add_operator(*input, node, needed, below);
-    }
+  [[gnu::noinline]] void add(const lowered::Project& project, const lowered::Node& node, Select& select,
+                             const ColumnSet& below) {
+    if (project.computed.empty()) return;
+    if (!select.limit.empty() || !select.order_by.empty() || select.computed.intersects(node.reads))
+      wrap(select, below);
+    for (const Computed& column : project.computed) compute(select, column.id, exprs_->text(*column.value));
+  }
+
+  [[gnu::noinline]] void add(const lowered::Filter& filter, const lowered::Node& node, Select& select,
+                             const ColumnSet& below) {
+    fence(select, *node.inputs[0], filter.conjuncts, below);
+    if (!select.is_plain() || !select.where.empty()) wrap(select, below);
+    select.where = exprs_->conjunction(filter.conjuncts);
+  }
+
+  [[gnu::noinline]] void add(const lowered::Window& window, const lowered::Node& node, Select& select,
+                             const ColumnSet& below) {
+    if (!select.is_plain()) wrap(select, below);
+    const Columns partition = node.input_columns(window.partition);
+    for (const lowered::Call& call : window.calls)
+      compute(select, call.applied->output, exprs_->call_sql(call, partition));
+  }
+
+  // In the arena, so that a deep plan takes little stack.
+  [[gnu::noinline]] static const ColumnSet& needed_below(const lowered::Node& node, const ColumnSet& needed) {
+    return std::holds_alternative<lowered::Aggregate>(node.op) ? node.reads : *make<ColumnSet>(needed | node.reads);
+  }
+
+  // An operator that fills a clause of its input's SELECT.
+  template <class Operator>
+  Selected select(const Operator& op, const lowered::Node& node, const ColumnSet& needed) {
+    const ColumnSet& below = needed_below(node, needed);
+    Selected input = select(*node.inputs[0], below);
+    add(op, node, *input, below);
     return input;
   }
 
-  const Query& query_;
-  const Labels& labels_;
+  Selected select(const lowered::Unnest& unnest, const lowered::Node& node, const ColumnSet& needed) {
+    const ColumnSet& below = needed_below(node, needed);
+    Selected input = select(*node.inputs[0], below);
+    add_unnest(*input, unnest, node, needed, below);
+    return input;
+  }
+
+  Selected select(const lowered::Join& op, const lowered::Node& node, const ColumnSet& needed) {
+    const WrittenJoin join(op, node);
+    const ColumnSet& below = needed_below(node, needed);
+    Selected left = select(*join.left, below);
+    add_join(*left, *select(*join.right, below), join, below);
+    return left;
+  }
+
+  static Selected select(const lowered::Apply& /*apply*/, const lowered::Node& /*node*/, const ColumnSet& /*needed*/) {
+    fail(Code::Internal, {}, "a subquery is left in a plan that is to be written as SQL");
+  }
+
+  Selected select(const lowered::Node& node, const ColumnSet& needed) {
+    Workspace::check_stack();
+    return std::visit([&](const auto& op) { return this->select(op, node, needed); }, node.op);
+  }
+
+  const PlanInstance& instance_;
+  const lowered::Plan& plan_;
   ColumnText column_text_;
   Target target_;
   std::unique_ptr<DialectWriter> exprs_;
-  std::unordered_map<const void*, std::string_view> input_names_;
+
   uint32_t aliases_ = 0;
 };
 
+bool has_exact_accumulators(const lowered::Node& node) {
+  Workspace::check_stack();
+  const auto* aggregate = std::get_if<lowered::Aggregate>(&node.op);
+  return (aggregate != nullptr && std::ranges::any_of(aggregate->calls, has_exact_accumulator)) ||
+         std::ranges::any_of(node.inputs, [](const lowered::Node* input) { return has_exact_accumulators(*input); });
+}
+
 }  // namespace
 
-std::string query_sql(const PlanView& plan, Target target, std::string_view lead) {
-  const Labels labels(plan.query, Labels::Of::LogicalPlan);
-  SqlWriter writer(plan, labels, target);
+std::string query_sql(const PlanInstance& plan, Target target, std::string_view lead) {
+  const List<lowered::Stage> parts = plan.plan->stages;
+  SqlWriter writer(plan, target);
   std::string sql;
-  size_t count = 0;
-  for (const Shared* shared : plan.query.final_shared) {
-    const std::string_view name = keep(format("{}{}", plan.query.edge_prefix, ++count));
-    sql += format("{} {} AS {}", count == 1 ? "WITH" : ",", name, writer.shared_query(*shared));
-    writer.name_input(shared, name);
-  }
-  sql.append(sql.empty() ? "" : " ").append(writer.result(*plan.query.root));
+  for (const lowered::Stage& shared : parts.first(parts.size() - 1))
+    sql += format("{} {} AS {}", sql.empty() ? "WITH" : ",", shared.table_name, writer.shared_query(shared));
+  sql.append(sql.empty() ? "" : " ").append(writer.stage(parts.back()));
   // By default, Druid approximates distinct counts and top rows, and Pinot takes NULL for a value.
   const std::string_view settings =
       target == Target::Druid   ? "SET useApproximateCountDistinct = FALSE; SET useApproximateTopN = FALSE; "
@@ -427,17 +489,13 @@ std::string query_sql(const PlanView& plan, Target target, std::string_view lead
   return format("{}{}{}{}", note, settings, lead, sql);
 }
 
-std::string stage_sql(const PlanView& plan, const Labels& labels, const Stage& stage, List<Edge> edges) {
-  return SqlWriter(plan, labels, Target::DuckDb, DuckDbWriter::Sketches::ByName).stage(stage, edges);
+std::string stage_sql(const PlanInstance& plan, const lowered::Stage& stage) {
+  return SqlWriter(plan, Target::DuckDb, DuckDbWriter::Sketches::ByName).stage(stage);
 }
 
-std::optional<std::string> accumulator_sql(const PlanView& plan, const Labels& labels, const Stage& stage,
-                                           List<Edge> edges) {
-  bool differs = false;
-  for_each_node(*stage.root, mask_of(Kind::Aggregate),
-                [&](const Node& node) { differs |= std::ranges::any_of(calls_of(node), has_exact_accumulator); });
-  if (!differs) return std::nullopt;
-  return SqlWriter(plan, labels, Target::DuckDb, DuckDbWriter::Sketches::ByNameWithExact).stage(stage, edges);
+std::optional<std::string> accumulator_sql(const PlanInstance& plan, const lowered::Stage& stage) {
+  if (!has_exact_accumulators(*stage.root)) return std::nullopt;
+  return SqlWriter(plan, Target::DuckDb, DuckDbWriter::Sketches::ByNameWithExact).stage(stage);
 }
 
 }  // namespace tufa::core

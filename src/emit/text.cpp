@@ -4,10 +4,7 @@
 #include <cmath>
 
 #include "emit/expr_writer.h"
-#include "plan/build.h"
-#include "plan/memory.h"
-#include "plan/properties.h"
-#include "plan/traverse.h"
+#include "physical/names.h"
 
 namespace tufa::core {
 namespace {
@@ -40,24 +37,22 @@ std::string level_text(SettingLevel level) {
 
 class TextWriter {
  public:
-  explicit TextWriter(const PlanView& plan)
-      : plan_(plan),
-        query_(plan.query),
-        labels_{Labels(query_, query_.stages.empty() ? Labels::Of::LogicalPlan : Labels::Of::Stages)},
-        exprs_(plan.values, labels_) {}
+  explicit TextWriter(const PlanInstance& instance)
+      : instance_(instance), plan_(*instance.plan), labels_{instance}, exprs_(instance.values, labels_) {}
 
   std::string write() {
-    if (query_.stages.empty()) {
-      tree(
-          format("Result {}{}", result_names(), query_.order.empty() ? "" : " ordered by " + exprs_.keys(query_.order)),
-          *query_.root);
-      for (const Shared* shared : query_.final_shared) tree("Shared " + shared_title(shared), *shared->root);
+    const lowered::Stage& last = plan_.stages.back();
+    if (plan_.has_stages) {
+      tree("Stage 0 (once): " + result_names(), *last.root);
     } else {
-      tree("Stage 0 (once): " + result_names(), *query_.stages.back()->root);
-      for (const Stage* stage : query_.stages) {
-        if (!stage->shared_name.empty())
-          tree(format("Stage {} ({}): shared {}", stage->id, place_of(*stage), stage->shared_name), *stage->root);
-      }
+      tree(format("Result {}{}", result_names(), plan_.order.empty() ? "" : " ordered by " + exprs_.keys(plan_.order)),
+           *last.root);
+    }
+    for (const lowered::Stage& stage : plan_.stages) {
+      if (!is_shared(stage)) continue;
+      tree(plan_.has_stages ? format("Stage {} ({}): shared {}", stage.id, place_of(stage), stage.shared_name)
+                            : "Shared " + shared_title(stage),
+           *stage.root);
     }
     return notes();
   }
@@ -65,10 +60,10 @@ class TextWriter {
   PlanParts write_parts() {
     PlanParts parts;
     follows_exchanges_ = false;
-    for (const Stage* stage : query_.stages) {
-      tree(format("Stage {} ({}): {}", stage->id, place_of(*stage),
-                  stage->id == 0 ? result_names() : names(stage->columns)),
-           *stage->root);
+    for (const lowered::Stage& stage : plan_.stages) {
+      tree(
+          format("Stage {} ({}): {}", stage.id, place_of(stage), stage.id == 0 ? result_names() : names(stage.columns)),
+          *stage.root);
       parts.stages.push_back(std::exchange(out_, {}));
     }
     parts.notes = notes();
@@ -77,137 +72,166 @@ class TextWriter {
 
  private:
   struct LabelOf {
-    Labels labels;
-    std::string_view operator()(ColumnId id) const { return labels[id]; }
+    const PlanInstance& instance;
+    std::string_view operator()(ColumnId id) const { return instance.name_of(id); }
   };
 
-  static std::string_view place_of(const Stage& stage) { return stage.parallel ? "parallel" : "once"; }
+  static bool is_shared(const lowered::Stage& stage) { return !stage.shared_name.empty(); }
+  static std::string_view place_of(const lowered::Stage& stage) { return stage.parallel ? "parallel" : "once"; }
+  static std::string shared_title(const lowered::Stage& stage) {
+    return format("{} ({})", stage.id, stage.shared_name);
+  }
+
   std::string names(Columns columns) const { return join(columns, ", ", labels_); }
+  std::string output_names(const lowered::Node& node) const { return names(node.output_columns()); }
+
   std::string result_names() const {
-    return join(query_.result, ", ", [&](const ResultColumn& column) {
+    return join(plan_.result, ", ", [&](const ResultColumn& column) {
       const std::string_view label = labels_(column.id);
       return label == column.name ? std::string(label) : format("{} AS {}", label, column.name);
     });
-  }
-  std::string shared_title(const Shared* shared) const {
-    return format("{} ({})", std::ranges::find(query_.final_shared, shared) - query_.final_shared.begin() + 1,
-                  shared->name);
   }
 
   void line(std::string_view text) { out_.append(printable(text)) += '\n'; }
 
   // Ends the text.
   std::string notes() {
-    if (!query_.stages.empty()) {
+    if (plan_.has_stages) {
       approximations();
       memory();
     }
-    for (const std::string_view note : query_.cube_notes) line(format("Cube: {}", note));
-    for (const std::string_view warning : plan_.warnings()) line(format("Warning: {}", warning));
+    for (const std::string_view note : plan_.cube_notes) line(format("Cube: {}", note));
+    for (const std::string_view warning : instance_.warnings()) line(format("Warning: {}", warning));
     return std::move(out_);
   }
 
-  void tree(const std::string& title, const Node& root) {
+  void tree(const std::string& title, const lowered::Node& root) {
     line(title);
     branch(root, true);
   }
 
-  void branch(const Node& node, bool is_last) {
+  void branch(const lowered::Node& node, bool is_last) {
     Workspace::check_stack();
     out_.append(indent_).append(is_last ? "└─ " : "├─ ");
     describe_line(node);
     const size_t depth = indent_.size();
     indent_ += is_last ? "   " : "│  ";
-    const auto* receive = node.as<Receive>();
-    if (receive != nullptr && follows_exchanges_ && receive->from->shared_name.empty())
-      branch(*receive->from->root, true);
+    const auto* receive = std::get_if<lowered::Receive>(&node.op);
+    if (receive != nullptr && follows_exchanges_ && !is_shared(*receive->from)) branch(*receive->from->root, true);
     for (size_t i = 0; i < node.inputs.size(); ++i) branch(*node.inputs[i], i + 1 == node.inputs.size());
     indent_.resize(depth);
   }
 
-  [[gnu::noinline]] void describe_line(const Node& node) {
-    std::string text = visit(node, [&](const auto& typed) { return describe(typed); });
-    if (plan_.shows_estimates && node.properties != nullptr)
-      text += format("  (~{} rows)", count_text(node.properties->rows.value_or(0)));
+  [[gnu::noinline]] void describe_line(const lowered::Node& node) {
+    std::string text = std::visit([&](const auto& op) { return describe(op, node); }, node.op);
+    if (instance_.shows_estimates && node.estimated_rows)
+      text += format("  (~{} rows)", count_text(*node.estimated_rows));
     line(text);
   }
 
-  std::string computed(List<Computed> columns) {
-    return join(columns, ", ", [&](const Computed& column) {
-      return format("{} := {}", labels_(column.id), exprs_.text(*column.value));
+  std::string assignment(ColumnId column, const Expr& value) {
+    if (value.is_column() && value.id == column) return std::string(labels_(column));
+    return format("{} := {}", labels_(column), exprs_.text(value));
+  }
+
+  // Of the last columns.
+  std::string assignments(List<lowered::Column> columns, Exprs values) {
+    const lowered::Column* column = columns.last(values.size()).data();
+    return join(values, ", ", [&](const Expr* value) { return assignment(column++->id, *value); });
+  }
+
+  std::string calls(List<lowered::Call> all, std::optional<Columns> partition = {}) {
+    return join(all, ", ", [&](const lowered::Call& call) {
+      return format("{} := {}", labels_(call.applied->output), exprs_.call(*call.applied, partition));
     });
   }
-  std::string calls(List<Call> all, std::optional<Columns> partition = {}) {
-    return join(all, ", ", [&](const Call& call) {
-      return format("{} := {}", labels_(call.output), exprs_.call(call, partition));
-    });
-  }
+
   std::string on(Exprs conjuncts) { return conjuncts.empty() ? "" : " on " + exprs_.conjunction(conjuncts); }
 
-  std::string describe(const Scan& scan) {
+  std::string describe(const lowered::Scan& scan, const lowered::Node& node) {
     const std::string alias = scan.alias == scan.table->name() ? "" : format(" AS {}", scan.alias);
-    return format("Scan {}{} [{}]{}{}", scan.table->full_name(), alias, names(scan.columns),
+    return format("Scan {}{} [{}]{}{}", scan.table->full_name(), alias, output_names(node),
                   scan.conjuncts.empty() ? "" : " where " + exprs_.conjunction(scan.conjuncts),
                   scan.limit == nullptr ? "" : " limit " + exprs_.text(*scan.limit));
   }
-  std::string describe(const Values& values) {
+
+  std::string describe(const lowered::Values& values, const lowered::Node& node) {
     const std::string rows = join(values.rows, ", ", [&](Exprs row) { return format("({})", exprs_.list(row)); });
-    return format("Values [{}] {}", names(values.columns), rows.empty() ? "no rows" : rows);
+    return format("Values [{}] {}", output_names(node), rows.empty() ? "no rows" : rows);
   }
-  std::string describe(const SharedScan& scan) const {
-    return format("Read shared {} [{}]", shared_title(scan.shared), names(scan.columns));
+
+  std::string describe(const lowered::SharedScan& scan, const lowered::Node& node) const {
+    return format("Read shared {} [{}]", shared_title(*scan.from), output_names(node));
   }
-  std::string describe(const Receive& receive) const {
-    const Stage& from = *receive.from;
+
+  std::string describe(const lowered::Receive& receive, const lowered::Node& node) const {
+    const lowered::Stage& from = *receive.from;
+    const std::string keys = join(receive.keys, ", ", [&](uint32_t key) { return labels_(node.output[key].id); });
     return format("Exchange {}{} from stage {} ({}){}", name_of(receive.distribution),
-                  receive.keys.empty() ? "" : format("({})", names(receive.keys)), from.id, place_of(from),
-                  from.shared_name.empty() ? "" : format(", shared {} [{}]", from.shared_name, names(receive.columns)));
+                  receive.keys.empty() ? "" : format("({})", keys), from.id, place_of(from),
+                  is_shared(from) ? format(", shared {} [{}]", from.shared_name, output_names(node)) : "");
   }
-  std::string describe(const Filter& filter) { return "Filter " + exprs_.conjunction(filter.conjuncts); }
-  std::string describe(const Project& project) {
-    if (!project.selected) return "Compute " + computed(project.computed);
-    const ComputedIndex index(project.computed);
-    return "Project " + join(*project.selected, ", ", [&](ColumnId id) {
-             return index.columns().contains(id) ? computed({{Computed{id, index.value_of(id)}}})
-                                                 : std::string(labels_(id));
-           });
+
+  std::string describe(const lowered::Filter& filter, const lowered::Node& /*node*/) {
+    return "Filter " + exprs_.conjunction(filter.conjuncts);
   }
-  std::string describe(const Aggregate& aggregate) {
-    std::string text = query_.stages.empty() ? "Aggregate" : format("Aggregate {}", name_of(aggregate.mode));
-    if (aggregate.partial) text += " in parts";
+
+  std::string describe(const lowered::Project& project, const lowered::Node& node) {
+    if (project.keeps_input) return "Compute " + assignments(node.output, project.values.last(project.computed.size()));
+    return "Project " + assignments(node.output, project.values);
+  }
+
+  std::string describe(const lowered::Aggregate& aggregate, const lowered::Node& node) {
+    std::string text = plan_.has_stages ? format("Aggregate {}", name_of(aggregate.mode)) : "Aggregate";
+    if (aggregate.is_partial) text += " in parts";
     if (!aggregate.sets.empty()) {
-      text += " by sets " +
-              join(aggregate.sets, ", ", [&](const ColumnSet& set) { return format("({})", names(set.list())); });
+      text += " by sets " + join(aggregate.sets, ", ",
+                                 [&](lowered::Ordinals set) { return format("({})", names(node.input_columns(set))); });
     } else if (!aggregate.keys.empty()) {
-      text += " by " + names(aggregate.keys);
+      text += " by " + names(node.input_columns(aggregate.keys));
     }
     return aggregate.calls.empty() ? text : format("{}: {}", text, calls(aggregate.calls));
   }
-  std::string describe(const Window& window) { return "Window " + calls(window.calls, window.partition); }
-  std::string describe(const Sort& sort) {
+
+  std::string describe(const lowered::Window& window, const lowered::Node& node) {
+    return "Window " + calls(window.calls, node.input_columns(window.partition));
+  }
+
+  std::string describe(const lowered::Sort& sort, const lowered::Node& /*node*/) {
     std::string text = sort.keys.empty() ? "Take" : "Sort by " + exprs_.keys(sort.keys);
     if (sort.limit != nullptr) text += " limit " + exprs_.text(*sort.limit);
     return sort.offset == nullptr ? text : text + " offset " + exprs_.text(*sort.offset);
   }
-  std::string describe(const Unnest& unnest) {
-    return format("Unnest {}{}", computed(unnest.items),
-                  unnest.ordinality ? format(" counting {}", labels_(*unnest.ordinality)) : "");
+
+  std::string describe(const lowered::Unnest& unnest, const lowered::Node& node) {
+    if (!unnest.has_ordinality) return "Unnest " + assignments(node.output, unnest.arrays);
+    return format("Unnest {} counting {}", assignments(node.output.first(node.output.size() - 1), unnest.arrays),
+                  labels_(node.output.back().id));
   }
-  std::string describe(const Join& join) {
-    return format("Join {}{}", join.type == JoinType::Inner && join.conjuncts.empty() ? "CROSS" : name_of(join.type),
+
+  std::string describe(const lowered::Join& join, const lowered::Node& /*node*/) {
+    const bool crosses = join.kind == lowered::JoinKind::Inner && join.conjuncts.empty();
+    return format("Join {}{}{}", crosses ? "CROSS" : name_of(join.kind), join.builds_left ? " (build left)" : "",
                   on(join.conjuncts));
   }
-  std::string describe(const Apply& apply) {
+
+  std::string describe(const lowered::Apply& apply, const lowered::Node& node) {
     return format("Apply {}{}{}", name_of(apply.type),
-                  apply.type == JoinType::Mark ? format(" {}", labels_(apply.mark)) : "", on(apply.conjuncts));
+                  apply.type == JoinType::Mark ? format(" {}", labels_(node.output.back().id)) : "",
+                  on(apply.conjuncts));
   }
-  std::string describe(const SetOp& set_op) const {
-    return format("{}{} [{}] of {}", name_of(set_op.type), set_op.all ? " ALL" : "", names(set_op.columns),
-                  join(set_op.sources, ", ", [&](Columns sources) { return format("[{}]", names(sources)); }));
+
+  std::string describe(const lowered::SetOp& set_op, const lowered::Node& node) const {
+    size_t input = 0;
+    const auto sources = [&](lowered::Ordinals each) {
+      return format("[{}]", names(node.input_columns(each, input++)));
+    };
+    return format("{}{} [{}] of {}", name_of(set_op.type), set_op.all ? " ALL" : "", output_names(node),
+                  join(set_op.sources, ", ", sources));
   }
 
   void approximations() {
-    for (const Call* call : approximated_calls(query_)) {
+    for (const Call* call : plan_.approximated) {
       const Sketch& sketch = *call->function->intermediate.sketch;
       const std::string accuracy =
           call->tuning.threshold == 0
@@ -220,21 +244,20 @@ class TextWriter {
   }
 
   void memory() {
-    const PlanMemory total = memory_of(query_);
-    const int64_t budget = query_.options.aggregation_bytes;
+    const int64_t budget = plan_.options->aggregation_bytes;
     const std::string budget_text = budget == 0 ? "" : format("; the engine is to stop at {}", size_text(budget));
-    if (total.blamed.empty()) {
-      return line(total.bytes == 0 ? "Memory: no aggregation state"
-                                   : format("Memory: at most {} of aggregation state per worker{}",
-                                            size_text(total.bytes), budget_text));
+    if (plan_.unbounded.empty()) {
+      return line(plan_.memory_bytes == 0 ? "Memory: no aggregation state"
+                                          : format("Memory: at most {} of aggregation state per worker{}",
+                                                   size_text(plan_.memory_bytes), budget_text));
     }
     line("Memory: unbounded" + budget_text);
-    for (const Call* call : total.blamed)
-      line(format("  {} keeps values without bound: {}", exprs_.call(*call), remedy_for(*call, query_)));
+    for (const auto& [call, remedy] : plan_.unbounded)
+      line(format("  {} keeps values without bound: {}", exprs_.call(*call), remedy));
   }
 
-  const PlanView& plan_;
-  const Query& query_;
+  const PlanInstance& instance_;
+  const lowered::Plan& plan_;
   LabelOf labels_;
   ExprWriter exprs_;
   bool follows_exchanges_ = true;
@@ -244,12 +267,12 @@ class TextWriter {
 
 }  // namespace
 
-std::string plan_text(const PlanView& plan) { return TextWriter(plan).write(); }
+std::string plan_text(const PlanInstance& plan) { return TextWriter(plan).write(); }
 
-PlanParts plan_parts(const PlanView& plan) { return TextWriter(plan).write_parts(); }
+PlanParts plan_parts(const PlanInstance& plan) { return TextWriter(plan).write_parts(); }
 
-std::string call_text(const Call& call, const PlanView& plan, const Labels& labels) {
-  const auto label = [&](ColumnId id) { return labels[id]; };
+std::string call_text(const Call& call, const PlanInstance& plan) {
+  const auto label = [&](ColumnId id) { return plan.name_of(id); };
   return ExprWriter(plan.values, label).call(call);
 }
 

@@ -2,22 +2,22 @@
 
 #include <string>
 
-#include "emit/plan_view.h"
+#include "emit/plan_instance.h"
 
 namespace tufa::core {
 
 // The plan as a tree for people: its stages if it has them, else the logical plan as it stands.
 // It has no blank line, and no control character from a user's text.
-std::string plan_text(const PlanView& plan);
+std::string plan_text(const PlanInstance& plan);
 
 struct PlanParts {
-  std::vector<std::string> stages;  // Each one's own tree, in the order of Query::stages.
+  std::vector<std::string> stages;  // Each one's own tree, in the order of the stages.
   std::string notes;
 };
 
-PlanParts plan_parts(const PlanView& plan);
+PlanParts plan_parts(const PlanInstance& plan);
 
 // A call, for a message.
-std::string call_text(const Call& call, const PlanView& plan, const Labels& labels);
+std::string call_text(const Call& call, const PlanInstance& plan);
 
 }  // namespace tufa::core

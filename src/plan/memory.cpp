@@ -72,8 +72,7 @@ void for_each_kept(const Call& call, const Query& query, FunctionRef<void(KeptVa
   if (state.growth == Growth::Fixed) {
     if (call.function->declaration != nullptr) return;
     const Type result = query.column(call.output).type;
-    return visit({call.intermediate != nullptr || state.type == nullptr ? result : state.type(argument, result),
-                  query.reference(call.output)});
+    return visit({state.type == nullptr ? result : state.type(argument, result), query.reference(call.output)});
   }
   visit({takes_items(call) ? argument.element() : argument, first});
   for (const Expr* separator : call.function->order_matters ? call.args.subspan(1) : Exprs())
@@ -138,6 +137,10 @@ int64_t most_rows(const Node& node, Query& query) {
     }
     default: return most_rows(*node.input(), query);
   }
+}
+
+List<Call> unsplit_calls_of(const Node& node) {
+  return node.kind == Kind::Aggregate ? node.to<Aggregate>().unsplit_calls() : calls_of(node);
 }
 
 struct CallMemory {
@@ -233,21 +236,24 @@ void bound_value_sizes(Query& query) {
   };
   const auto note_node = [&](const Node& node) {
     for (const ColumnId key : node.kind == Kind::Aggregate ? node.to<Aggregate>().keys : Columns())
-      note(query.key_bytes, key, varying_bytes({query.column(key).type, query.reference(key)}, lengths, query.options));
-    for (const Call& call : calls_of(node)) {
-      if (call.function->kind != Function::Kind::Aggregate || call.leaf != nullptr) continue;
+      note(query.staged->key_bytes, key,
+           varying_bytes({query.column(key).type, query.reference(key)}, lengths, query.options));
+    // A FINAL keeps what its LEAF does.
+    if (node.kind == Kind::Aggregate && node.to<Aggregate>().mode == Aggregate::Mode::Final) return;
+    for (const Call& call : unsplit_calls_of(node)) {
+      if (call.function->kind != Function::Kind::Aggregate) continue;
       int64_t bytes = 0;
       for_each_kept(call, query,
                     [&](KeptValue kept) { bytes = plus(bytes, varying_bytes(kept, lengths, query.options)); });
-      note(query.kept_bytes, call.output, bytes);
+      note(query.staged->kept_bytes, call.output, bytes);
     }
   };
-  for (const Stage* stage : query.stages)
+  for (const Stage* stage : query.stages())
     for_each_node(*stage->root, mask_of(Kind::Aggregate, Kind::Window), note_node);
 }
 
 int64_t max_value_bytes(const Call& call, const Query& query) {
-  return bytes_noted(query.kept_bytes, (call.leaf != nullptr ? *call.leaf : call).output);
+  return bytes_noted(query.staged->kept_bytes, call.output);
 }
 
 NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t> threshold) {
@@ -258,13 +264,12 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
   if (aggregate != nullptr && !aggregate->keys.empty()) memory.bytes_per_group = entry_overhead;
   for (const ColumnId key : aggregate != nullptr ? aggregate->keys : Columns()) {
     memory.bytes_per_group = plus(memory.bytes_per_group, fixed_bytes(query.column(key).type));
-    memory.max_key_bytes = plus(memory.max_key_bytes, bytes_noted(query.key_bytes, key));
+    memory.max_key_bytes = plus(memory.max_key_bytes, bytes_noted(query.staged->key_bytes, key));
   }
   memory.bytes_per_group = plus(memory.bytes_per_group, memory.max_key_bytes);
-  for (const Call& own : calls_of(node)) {
-    if (own.function->kind != Function::Kind::Aggregate) continue;
-    // A FINAL holds the same kind of state as its LEAF.
-    const Call& call = own.leaf != nullptr ? *own.leaf : own;
+  // A FINAL holds the same kind of state as its LEAF.
+  for (const Call& call : unsplit_calls_of(node)) {
+    if (call.function->kind != Function::Kind::Aggregate) continue;
     const CallMemory state =
         memory_of(call, query, aggregate != nullptr || call.tuning.threshold > 0 ? threshold : std::nullopt);
     const int64_t by_rows = state.per_input_row > 0 ? times(bounds.rows, state.per_input_row) : no_bound;
@@ -284,7 +289,7 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
 // All stages may run at once on one worker.
 PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold) {
   PlanMemory total;
-  for (const Stage* stage : query.stages) {
+  for (const Stage* stage : query.stages()) {
     for_each_node(*stage->root, mask_of(Kind::Aggregate, Kind::Window), [&](const Node& node) {
       const NodeMemory memory = memory_of(node, query, threshold);
       total.bytes = plus(total.bytes, memory.bytes);

@@ -19,7 +19,8 @@ ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query);
 // Settles how large the keys and the kept values of the physical plan can be. All that follows needs it.
 void bound_value_sizes(Query& query);
 
-// The bytes of text and arrays that the bound allows in what a call keeps of one row. Zero where it keeps none.
+// The bytes of text and arrays that the bound allows in what an unsplit call keeps of one row. Zero where it keeps
+// none.
 int64_t max_value_bytes(const Call& call, const Query& query);
 
 struct NodeMemory {

@@ -153,8 +153,6 @@ struct Call {
   std::string_view params;  // The parameter string, as given.
   Tuning tuning;
   const Approximation* approximation = nullptr;  // Where the rewrite made this call.
-  const Intermediate* intermediate = nullptr;    // Once it is split.
-  const Call* leaf = nullptr;                    // In a FINAL, the call whose values it merges.
 
   List<SortKey> window_order;
   const Frame* frame = nullptr;  // Null for the default.
@@ -180,10 +178,12 @@ struct Aggregate : NodeOf<Kind::Aggregate> {
   Columns keys;          // They keep their ids, and are NULL in the rows of a set that lacks them.
   List<ColumnSet> sets;  // All different. None stands for the one set of all keys.
   List<Call> calls;
-  ProvenBounds bounds;  // In a physical plan.
+  ProvenBounds bounds;     // Once it is placed.
+  List<Call> whole_calls;  // In a LEAF or a FINAL: each of the calls as it was before it was split.
 
   // The keys that every set has.
   ColumnSet common_keys() const;
+  List<Call> unsplit_calls() const { return mode == Mode::Direct ? calls : whole_calls; }
   // Whether it yields a row even for no input.
   bool has_empty_set() const;
 };
@@ -213,6 +213,7 @@ enum class JoinType : uint8_t { Inner, Left, Full, Semi, Anti, Mark };
 struct Join : NodeOf<Kind::Join> {
   JoinType type = JoinType::Inner;
   Exprs conjuncts;
+  bool builds_left = false;  // Once it is placed: the left input is the one to hold in memory.
 };
 
 // A join whose right input may read the left row. None is left after BASIC, and only these can be of type Mark,
@@ -237,15 +238,7 @@ struct SetOp : NodeOf<Kind::SetOp> {
 
 enum class Distribution : uint8_t { Hash, Broadcast, Random, Local, Singleton };
 
-struct Stage {
-  const Node* root;
-  Columns columns;  // The root's, in order.
-  ColumnSet not_null;
-  bool parallel;
-  uint32_t id = 0;
-  double estimated_rows = 0;     // Where the settings ask for it.
-  std::string_view shared_name;  // Where it computes a Shared.
-};
+struct Stage;
 
 // The receiving end of an exchange.
 struct Receive : NodeOf<Kind::Receive> {

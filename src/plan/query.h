@@ -2,6 +2,8 @@
 
 #include "plan/node.h"
 #include "plan/options.h"
+#include "plan/stages.h"
+#include "types/engine_features.h"
 
 namespace tufa::core {
 
@@ -59,6 +61,8 @@ class Query {
   // Those that the plan reads, each after the ones that it reads itself. It counts their readers.
   List<Shared*> shared_plans();
 
+  List<const Stage*> stages() const { return staged != nullptr ? staged->stages : List<const Stage*>(); }
+
   bool workers_support(const Function& aggregate) const;
   void warn(std::string_view message);
 
@@ -75,13 +79,8 @@ class Query {
   List<const BoundCube*> cubes;      // Those over a table that it reads.
   Vec<std::string_view> cube_notes;  // Which one answers, or why it does not.
   bool has_shared = false;
-  List<Shared*> final_shared;    // shared_plans(), once the rules are done.
-  std::string_view edge_prefix;  // No table's name starts with it.
-  List<const Stage*> stages;     // Producers first. The logical plan stays in `root`.
-  // By column, the most bytes of text and arrays in it as a group key, and in a value that the call which makes it
-  // keeps.
-  Vec<int64_t> key_bytes;
-  Vec<int64_t> kept_bytes;
+  EngineFeatures engine;
+  StagedPlan* staged = nullptr;  // Once the last phase has run.
 
  private:
   Vec<Column> columns_;

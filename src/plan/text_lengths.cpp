@@ -116,7 +116,7 @@ int64_t TextLengths::of_column(ColumnId column) {
     columns_.resize(query_.column_count(), {});
     constexpr KindMask defining =
         mask_of(Kind::Project, Kind::Aggregate, Kind::Window, Kind::Unnest, Kind::Values, Kind::SetOp, Kind::Receive);
-    for (const Stage* stage : query_.stages)
+    for (const Stage* stage : query_.stages())
       for_each_node(*stage->root, defining, [&](const Node& node) { define_columns(node); });
   }
   ColumnFacts& facts = columns_[column];

@@ -97,7 +97,7 @@ void validate(Query& query, std::string_view culprit) {
   for (const Shared* shared : query.shared_plans()) validate(query, *shared->root, {}, culprit);
   validate(query, *query.root, {}, culprit);
   validator.require(result_columns(query).subset_of(output_of(*query.root)), "a column of the result is missing");
-  for (const Stage* stage : query.stages) {
+  for (const Stage* stage : query.stages()) {
     validate(query, *stage->root, {}, culprit);
     validator.require(std::ranges::equal(ordered_output(*stage->root), stage->columns), "a stage lacks its columns");
     for_each_node(

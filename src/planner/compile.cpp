@@ -5,6 +5,7 @@
 #include "binder/binder.h"
 #include "cubes/definition.h"
 #include "parser/rescan.h"
+#include "physical/lower.h"
 #include "plan/memory.h"
 #include "planner/setting_table.h"
 
@@ -83,15 +84,23 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   if (!catalog->cubes.empty()) bind_cubes(*catalog, query);
   passed("BIND");
   optimize(query, rules, mode.last_phase, mode.observer);
-  check_single_stage(query, !query.stages.empty(), parsed.query->span);
+  check_single_stage(query, query.staged != nullptr, parsed.query->span);
   if (query.options.require_bounded_memory) require_bounded_memory(query);
-  query.final_shared = query.shared_plans();
+  plan->shared = query.shared_plans();
+  plan->lowered = query.staged != nullptr ? lower_stages(query, catalog->unused_prefix())
+                                          : lower_logical(query, plan->shared, catalog->unused_prefix());
+  passed("LOWER");
 
   plan->spellings = parsed.spellings;
   if (mode.records_guards) plan->literal_places = literal_places(statement);
   plan->query = &query;
-  plan->is_approximate = !approximated_calls(query).empty();
+
   return plan;
+}
+
+PlanInstance BoundPlan::logical_instance() const {
+  return {lower_logical(*compiled->query, compiled->shared, compiled->catalog->unused_prefix()), values, passed,
+          warnings};
 }
 
 BoundPlan BoundPlan::fresh(std::shared_ptr<const CompiledPlan> compiled) {

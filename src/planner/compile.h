@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "catalog/catalog.h"
-#include "emit/plan_view.h"
+#include "emit/plan_instance.h"
 #include "parser/parser.h"
 #include "parser/request.h"
 #include "rules/driver.h"
@@ -31,7 +31,10 @@ struct CompiledPlan {
   List<Spelling> spellings;
   std::optional<List<Token>> literal_places;
   const Query* query = nullptr;
-  bool is_approximate = false;
+  List<Shared*> shared;
+  const lowered::Plan* lowered = nullptr;  // Without stages, if planning stopped early.
+
+  bool is_approximate() const { return !lowered->approximated.empty(); }
 };
 
 struct CompileMode {
@@ -54,7 +57,9 @@ struct BoundPlan {
   bool from_cache = false;
 
   static BoundPlan fresh(std::shared_ptr<const CompiledPlan> compiled);
-  PlanView view() const { return {*compiled->query, values, passed, warnings}; }
+  PlanInstance instance() const { return {compiled->lowered, values, passed, warnings}; }
+  // The same before exchanges, in the current workspace.
+  PlanInstance logical_instance() const;
 
   // Runs an emitter in a workspace of its own.
   template <class Emit>
@@ -62,7 +67,7 @@ struct BoundPlan {
     const Options& options = compiled->query->options;
     Arena scratch(static_cast<size_t>(options.planning_bytes));
     const Workspace workspace(scratch, static_cast<size_t>(options.stack_bytes));
-    return write(view());
+    return write(instance());
   }
 };
 

@@ -33,7 +33,7 @@ bool is_sampled(int64_t hit, double rate) {
 }
 
 std::string all_renderings(const BoundPlan& plan) {
-  return plan.emit([](const PlanView& view) { return plan_json(view, true) + plan_text(view); });
+  return plan.emit([](const PlanInstance& it) { return plan_json(it, true) + plan_text(it); });
 }
 
 std::string template_for_log(std::string_view sql, const Options& options) {
@@ -161,7 +161,7 @@ Result<Plan> Engine::plan(std::string_view sql) const {
   Result<Plan> result = guarded(sql, [&] {
     std::shared_ptr<const BoundPlan> plan =
         snapshot.cache != nullptr ? plan_through_cache(sql, context) : plan_afresh(sql, snapshot, false);
-    if (plan->compiled->is_approximate) context.count(Meter::ApproximateOverrides);
+    if (plan->compiled->is_approximate()) context.count(Meter::ApproximateOverrides);
     return Access::wrap(std::move(plan));
   });
   if (snapshot.log) {

@@ -3,6 +3,7 @@
 #include "base/diff.h"
 #include "emit/pictures.h"
 #include "emit/text.h"
+#include "physical/lower.h"
 #include "plan/estimates.h"
 #include "plan/traverse.h"
 
@@ -39,7 +40,7 @@ class Tracer final : public RuleObserver {
     if (!wants_estimates) return;
     for (const Shared* shared : query.shared_plans()) estimate_all(*shared->root);
     estimate_all(*query.root);
-    for (const Stage* stage : query.stages) estimate_all(*stage->root);
+    for (const Stage* stage : query.stages()) estimate_all(*stage->root);
   }
 
   bool wants_estimates = false;
@@ -48,10 +49,13 @@ class Tracer final : public RuleObserver {
 
  private:
   static std::string text_of(Query& query) {
-    query.final_shared = query.shared_plans();
+    const List<Shared*> shared = query.shared_plans();
+    // Lowering stages derives properties, which must last as long as their nodes.
     Arena scratch;
-    const Workspace workspace(scratch);
-    return plan_text({query, query.literals.values()});
+    const Workspace workspace(query.staged != nullptr ? Workspace::arena() : scratch);
+    const std::string_view prefix = query.catalog->unused_prefix();
+    return plan_text({query.staged != nullptr ? lower_stages(query, prefix) : lower_logical(query, shared, prefix),
+                      query.literals.values()});
   }
 
   bool keeps_plans_;
@@ -71,11 +75,11 @@ Explanation explain(std::string_view sql, const ExplainOptions& options, const S
   if (options.format != Format::Text && mode.last_phase != Phase::PostLogical)
     fail(Code::BadSetting, {}, "a picture shows stages, which only the last phase makes");
   std::string text = BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, mode))
-                         .emit([&](PlanView view) {
-                           view.shows_estimates = options.estimates;
-                           return options.format == Format::Dot    ? plan_dot(view)
-                                  : options.format == Format::Html ? plan_html(view, sql, tracer.steps)
-                                                                   : plan_text(view);
+                         .emit([&](PlanInstance plan) {
+                           plan.shows_estimates = options.estimates;
+                           return options.format == Format::Dot    ? plan_dot(plan)
+                                  : options.format == Format::Html ? plan_html(plan, sql, tracer.steps)
+                                                                   : plan_text(plan);
                          });
   return {std::move(text), std::move(tracer.events)};
 }

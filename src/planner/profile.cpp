@@ -43,7 +43,10 @@ std::vector<StepTime> median_times(std::string_view sql, const Snapshot& snapsho
        runs.size() < 5 || Stopwatch::Clock::now() < end;) {
     Stopwatch stopwatch(of_rules);
     BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, {.observer = &stopwatch}))
-        .emit([&](const PlanView& view) { return plan_json(view, false), stopwatch.passed("JSON"); });
+        .emit([&](const PlanInstance& plan) {
+          plan_json(plan, false);
+          stopwatch.passed("JSON");
+        });
     // A user's rule may not be so steady.
     if (!runs.empty()) stopwatch.times.resize(runs[0].size());
     runs.push_back(std::move(stopwatch.times));

@@ -39,7 +39,7 @@ std::string DialectWriter::expand(std::string_view pattern, const Function* func
     }
   }
   // A pattern that repeats an argument doubles it at each level of nesting.
-  if (static_cast<int64_t>(sql.size()) > query_.options.planning_bytes / 8)
+  if (static_cast<int64_t>(sql.size()) > options_.planning_bytes / 8)
     fail(Code::LimitExceeded, {}, "the SQL of an expression is too long to write");
   return sql;
 }

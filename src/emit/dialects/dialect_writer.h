@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/expr_writer.h"
+#include "physical/plan.h"
 #include "plan/query.h"
 #include "types/engine.h"
 
@@ -10,11 +11,13 @@ namespace tufa::core {
 //   $O  ORDER BY the call's order, or else its first argument       $P  the second argument, a fraction, in percent
 class DialectWriter : public ExprWriter {
  public:
-  DialectWriter(Target engine, const Query& query, List<Value> values, ColumnText column_text)
-      : ExprWriter(values, column_text), target(engine), query_(query) {}
+  DialectWriter(Target engine, const Options& options, List<Value> values, ColumnText column_text)
+      : ExprWriter(values, column_text), target(engine), options_(options) {}
 
   // A count of rows.
   std::string count(const Expr& expr);
+  // An aggregate or window call. `partition` is given for a window's.
+  virtual std::string call_sql(const lowered::Call& lowered, std::optional<Columns> partition = {}) = 0;
   virtual std::string type_name(Type type) const = 0;
   // Whether an exact answer stands in for a sketch that the engine lacks.
   bool replaced_a_sketch() const { return replaced_a_sketch_; }
@@ -38,7 +41,7 @@ class DialectWriter : public ExprWriter {
   virtual std::string argument(const Expr& arg, Level level, const Function* function) = 0;
   bool states_null_order() const override { return true; }
 
-  const Query& query_;
+  const Options& options_;
   bool replaced_a_sketch_ = false;
 };
 

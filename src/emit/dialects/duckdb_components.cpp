@@ -49,7 +49,7 @@ std::string accumulate_components_sql(const Decomposition& decomposition) {
                 }));
 }
 
-std::string merge_components_sql(const Decomposition& decomposition, const Query& query) {
+std::string merge_components_sql(const Decomposition& decomposition, const Options& options) {
   // The formula is written as any expression, whose columns are the merged components.
   const List<Component> components = decomposition.components;
   const auto column = [&](std::string_view name) {
@@ -61,7 +61,7 @@ std::string merge_components_sql(const Decomposition& decomposition, const Query
   Literals literals;
   const Expr* result = make_formula(decomposition.result(), column, literals);
   return format("({})",
-                DuckDbWriter(query, literals.values(), column_text, DuckDbWriter::Sketches::Exact).text(*result));
+                DuckDbWriter(options, literals.values(), column_text, DuckDbWriter::Sketches::Exact).text(*result));
 }
 
 }  // namespace tufa::core

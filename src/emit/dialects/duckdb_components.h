@@ -9,6 +9,6 @@ namespace tufa::core {
 
 std::string accumulate_components_sql(const Decomposition& decomposition);
 // $1 is the row.
-std::string merge_components_sql(const Decomposition& decomposition, const Query& query);
+std::string merge_components_sql(const Decomposition& decomposition, const Options& options);
 
 }  // namespace tufa::core

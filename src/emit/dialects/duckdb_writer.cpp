@@ -21,8 +21,8 @@ bool has_evident_type(Type type) {
 
 }  // namespace
 
-bool has_exact_accumulator(const Call& call) {
-  const Call& written = call.leaf != nullptr ? *call.leaf : call;
+bool has_exact_accumulator(const lowered::Call& call) {
+  const Call& written = *call.whole;
   if (bounded_form_of(written) == nullptr || (written.distinct && written.function->name != "COUNT")) return false;
   const Type type = written.args[0]->type;
   return type.id != TypeId::Null && type.id < TypeId::Interval && type.precision <= 18 && type.dimensions <= 1;
@@ -127,18 +127,17 @@ std::string DuckDbWriter::pattern_of(const Function& function, Exprs args, Aggre
   return pattern.empty() ? lower(function.name) + "($<$*$>)$@" : pattern;
 }
 
-std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
+std::string DuckDbWriter::pattern_of(const lowered::Call& lowered, bool is_window) {
+  const Call& call = *lowered.applied;
   const Function& function = *call.function;
   if (function.engine_sql) return std::string(engine_pattern(function, name_of(target)));
-  const AggregateStep step = call.leaf != nullptr           ? AggregateStep::Merge
-                             : call.intermediate != nullptr ? AggregateStep::Accumulate
-                                                            : AggregateStep::Whole;
+  const AggregateStep step = lowered.step;
   const auto by_name = [&](std::string_view name, std::string_view distinct) {
     if (step == AggregateStep::Accumulate) return lower(name) + "_accumulate($*)$@";
     return format("CAST({}{}({}$*)$@ AS $T)", lower(name), step == AggregateStep::Merge ? "_merge" : "_direct",
                   distinct);
   };
-  if (sketches_ == Sketches::ByNameWithExact && !is_window && has_exact_accumulator(call))
+  if (sketches_ == Sketches::ByNameWithExact && !is_window && has_exact_accumulator(lowered))
     return by_name(call.distinct ? "DISTINCTCOUNT" : function.name, "");
   if (call.distinct && step == AggregateStep::Accumulate) return "list(DISTINCT $1)$@";
   if (call.distinct && step == AggregateStep::Merge) {
@@ -150,7 +149,7 @@ std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
   if (const Decomposition* parts = function.intermediate.decomposition;
       parts != nullptr && step != AggregateStep::Whole) {
     if (parts->result != nullptr)
-      return step == AggregateStep::Merge ? merge_components_sql(*parts, query_) : accumulate_components_sql(*parts);
+      return step == AggregateStep::Merge ? merge_components_sql(*parts, options_) : accumulate_components_sql(*parts);
     if (step == AggregateStep::Merge && parts->components[0].merge == Component::Merge::Sum)
       return "CAST(sum($1) AS BIGINT)";
   }
@@ -167,13 +166,13 @@ std::string DuckDbWriter::pattern_of(const Call& call, bool is_window) {
   return pattern_of(function, call.args, step);
 }
 
-std::string DuckDbWriter::call(const Call& call, std::optional<Columns> partition) {
+std::string DuckDbWriter::call_sql(const lowered::Call& lowered, std::optional<Columns> partition) {
+  const Call& call = *lowered.applied;
   const Parts parts{
       call.distinct ? "DISTINCT " : "",
       (call.order.empty() ? "" : " ORDER BY " + keys(call.order)) + (call.ignore_nulls ? " IGNORE NULLS" : ""),
       call_suffix(call, partition)};
-  return expand(pattern_of(call, partition.has_value()), call.function, call.args, query_.column(call.output).type,
-                parts);
+  return expand(pattern_of(lowered, partition.has_value()), call.function, call.args, lowered.type, parts);
 }
 
 // A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.

@@ -11,10 +11,10 @@ class DuckDbWriter final : public DialectWriter {
   // name, for the worker to supply. So can exact distinct counts and percentiles be.
   enum class Sketches : uint8_t { Exact, ByName, ByNameWithExact };
 
-  DuckDbWriter(const Query& query, List<Value> values, ColumnText column_text, Sketches sketches)
-      : DialectWriter(Target::DuckDb, query, values, column_text), sketches_(sketches) {}
+  DuckDbWriter(const Options& options, List<Value> values, ColumnText column_text, Sketches sketches)
+      : DialectWriter(Target::DuckDb, options, values, column_text), sketches_(sketches) {}
 
-  std::string call(const Call& call, std::optional<Columns> partition = {}) override;
+  std::string call_sql(const lowered::Call& lowered, std::optional<Columns> partition = {}) override;
   std::string keys(List<SortKey> keys) override;
   std::string type_name(Type type) const override;
 
@@ -29,12 +29,12 @@ class DuckDbWriter final : public DialectWriter {
   void write_cast(const Expr& expr);
   void write_row(const Expr& expr);
   std::string pattern_of(const Function& function, Exprs args, AggregateStep step) const;
-  std::string pattern_of(const Call& call, bool is_window);
+  std::string pattern_of(const lowered::Call& lowered, bool is_window);
 
   Sketches sketches_;
 };
 
 // Whether it is an exact distinct count or percentile, of values that tufa::runtime's set or list can hold.
-bool has_exact_accumulator(const Call& call);
+bool has_exact_accumulator(const lowered::Call& call);
 
 }  // namespace tufa::core

@@ -139,12 +139,13 @@ std::string EngineWriter::aggregate_pattern(const Call& call) {
   return pattern;
 }
 
-std::string EngineWriter::call(const Call& call, std::optional<Columns> partition) {
+std::string EngineWriter::call_sql(const lowered::Call& lowered, std::optional<Columns> partition) {
+  const Call& call = *lowered.applied;
   if (call.is_grouping()) return grouping_sql(call);
   const Call said = partition ? as_window_call(call) : call;
   const Parts parts{said.distinct ? "DISTINCT " : "", said.order.empty() ? "" : " ORDER BY " + keys(said.order),
                     (said.ignore_nulls ? " IGNORE NULLS" : "") + call_suffix(said, partition), said.order};
-  return expand(aggregate_pattern(said), said.function, said.args, query_.column(said.output).type, parts);
+  return expand(aggregate_pattern(said), said.function, said.args, lowered.type, parts);
 }
 
 }  // namespace tufa::core

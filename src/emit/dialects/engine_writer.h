@@ -10,7 +10,7 @@ class EngineWriter final : public DialectWriter {
  public:
   using DialectWriter::DialectWriter;
 
-  std::string call(const Call& call, std::optional<Columns> partition = {}) override;
+  std::string call_sql(const lowered::Call& lowered, std::optional<Columns> partition = {}) override;
   std::string keys(List<SortKey> keys) override;
   std::string type_name(Type type) const override;
 

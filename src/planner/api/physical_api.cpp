@@ -4,16 +4,12 @@
 #include "base/failure.h"
 #include "base/workspace.h"
 #include "emit/json_writer.h"
-#include "planner/physical_fields.h"
+#include "emit/plan_fields.h"
 
 namespace tufa::physical {
 namespace {
 
 using Json = nlohmann::json;
-using Op = decltype(Node::op);
-
-constexpr std::array<std::string_view, std::variant_size_v<Op>> op_names{
-    "Scan", "Values", "Receive", "Filter", "Project", "Aggregate", "Window", "Sort", "Unnest", "Join", "SetOp"};
 
 template <class T>
 constexpr bool is_optional = false;
@@ -67,13 +63,13 @@ struct Reader {
   void read(const Json& json, T& into) const {
     core::Workspace::check_stack();
     if (!json.is_object()) reject("must be an object");
-    for_each_field(into, [&]<class Member>(const char* name, Member& member) {
+    for_each_field(into, [&]<class Member>(std::string_view name, Member& member) {
       const Json* found = find(json, name, is_optional<Member>);
       if (found != nullptr) Reader{name}.read(*found, member);
     });
   }
 
-  const Json* find(const Json& object, const char* name, bool may_lack) const {
+  const Json* find(const Json& object, std::string_view name, bool may_lack) const {
     const auto found = object.find(name);
     if (found == object.end() && !may_lack) reject(core::format("lacks {}", name));
     return found == object.end() ? nullptr : &*found;
@@ -101,16 +97,17 @@ struct Writer {
   template <class T>
   void write(const T& value) {
     core::Workspace::check_stack();
-    json.object([&] { for_each_field(value, [&](const char* name, const auto& member) { field(name, member); }); });
+    json.object(
+        [&] { for_each_field(value, [&](std::string_view name, const auto& member) { field(name, member); }); });
   }
 
   template <class T>
-  void field(const char* name, const T& member) {
+  void field(std::string_view name, const T& member) {
     json.key(name);
     write(member);
   }
   template <class T>
-  void field(const char* name, const std::optional<T>& member) {
+  void field(std::string_view name, const std::optional<T>& member) {
     if (member) field(name, *member);
   }
 };

@@ -2,7 +2,7 @@
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
-#include "emit/plan_view.h"
+#include "physical/names.h"
 #include "plan/build.h"
 #include "plan/operators.h"
 #include "plan/properties.h"

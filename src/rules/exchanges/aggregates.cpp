@@ -48,8 +48,9 @@ Placed place_split(Aggregate* final, const Node* input, Columns hashed, const So
   Vec<ColumnId> keys(final->keys);
   Vec<Call> leaf_calls;
   Vec<Call> final_calls;
-  for (Call call : final->sets.empty() ? final->calls : concat(final->calls, set_identifiers(*final, query))) {
-    call.intermediate = &intermediate_of(call);
+  leaf->whole_calls = final->sets.empty() ? final->calls : concat(final->calls, set_identifiers(*final, query));
+  final->whole_calls = filter_list(final->calls, [](const Call& call) { return !call.is_grouping(); });
+  for (Call call : leaf->whole_calls) {
     leaf_calls.push_back(call);
     if (call.is_grouping()) {
       keys.push_back(call.output);
@@ -59,10 +60,10 @@ Placed place_split(Aggregate* final, const Node* input, Columns hashed, const So
     const Declaration* declared = call.function->declaration;
     const Type type = declared != nullptr
                           ? declared->intermediate
-                          : call.intermediate->type(call.args.empty() ? Type() : call.args[0]->type, result.type);
+                          : intermediate_of(call).type(call.args.empty() ? Type() : call.args[0]->type, result.type);
     const ColumnId partial = query.add_column({keep(format("partial_{}", result.name)), type});
     leaf_calls.back().output = partial;
-    call.leaf = make<Call>(leaf_calls.back());
+
     // What follows the first argument of a percentile or a sketch is constant, and the merge needs it too.
     const bool repeats_constants = call.function->intermediate.growth != Growth::Fixed;
     call.args = concat(keep({query.reference(partial)}), repeats_constants ? call.args.subspan(1) : Exprs());

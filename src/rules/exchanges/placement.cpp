@@ -200,9 +200,9 @@ List<const Stage*> Placer::place_query() {
 }
 
 bool insert_exchanges(RuleContext& cx) {
-  cx.query.stages = Placer(cx.query).place_query();
+  cx.query.staged = make<StagedPlan>(StagedPlan{Placer(cx.query).place_query()});
   bound_value_sizes(cx.query);
-  return cx.query.stages.size() > 1;
+  return cx.query.stages().size() > 1;
 }
 
 }  // namespace tufa::core

@@ -1,0 +1,90 @@
+#include "physical/labels.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tufa::core {
+namespace {
+
+// A count for each name, in the arena.
+class NameCounts {
+ public:
+  explicit NameCounts(size_t most_names) : slots_(std::bit_ceil(most_names + most_names / 2 + 1), 0) {
+    entries_.reserve(most_names);
+  }
+
+  bool contains(std::string_view name) { return slot_of(name) != 0; }
+
+  uint32_t& operator[](std::string_view name) {
+    uint32_t& slot = slot_of(name);
+    if (slot == 0) {
+      entries_.push_back({name});
+      slot = static_cast<uint32_t>(entries_.size());
+    }
+    return entries_[slot - 1].count;
+  }
+
+ private:
+  struct Entry {
+    std::string_view name;
+    uint32_t count = 0;
+  };
+
+  uint32_t& slot_of(std::string_view name) {
+    for (size_t i = (Name(name).hash * 0x9E3779B1U) >> 8;; ++i) {
+      uint32_t& slot = slots_[i & (slots_.size() - 1)];
+      if (slot == 0 || equal_ignoring_case(entries_[slot - 1].name, name)) return slot;
+    }
+  }
+
+  Vec<uint32_t> slots_;  // Positions in `entries_`, counted from 1.
+  Vec<Entry> entries_;   // They never move, so a count can be held on to.
+};
+
+std::string_view joined(std::string_view first, char separator, std::string_view second) {
+  char* text = allocate<char>(first.size() + 1 + second.size());
+  *std::ranges::copy(first, text).out = separator;
+  std::ranges::copy(second, text + first.size() + 1);
+  return {text, first.size() + 1 + second.size()};
+}
+
+}  // namespace
+
+List<lowered::Declared> label_columns(const Query& query, Columns defined) {
+  Vec<lowered::Declared> labels;
+  labels.reserve(query.column_count());
+  for (ColumnId id = 0; id < query.column_count(); ++id)
+    labels.push_back({query.column(id).name, query.column(id).type});
+
+  Vec<bool> is_defined(query.column_count(), false);
+  for (const ColumnId id : defined) is_defined[id] = true;
+  NameCounts wanted(defined.size());
+  Vec<std::pair<ColumnId, const uint32_t*>> rivals;  // Each column, and how many want its name.
+  rivals.reserve(defined.size());
+  bool any_clash = false;
+  for (ColumnId id = 0; id < query.column_count(); ++id) {
+    if (!is_defined[id]) continue;
+    rivals.push_back({id, &++wanted[labels[id].name]});
+    any_clash |= *rivals.back().second > 1;
+  }
+  if (!any_clash) return labels.list();
+
+  // Each column takes its stem, and perhaps a numbered name.
+  NameCounts taken(2 * rivals.size());
+  for (const auto& [id, count] : rivals) {
+    const Column& column = query.column(id);
+    const bool qualifies = *count > 1 && !column.qualifier.empty();
+    const std::string_view stem = qualifies ? joined(column.qualifier, '.', column.name) : column.name;
+    uint32_t& uses = taken[stem];
+    labels[id].name = stem;
+    while (++uses > 1) {
+      labels[id].name = joined(stem, '_', std::to_string(uses));
+      if (wanted.contains(labels[id].name) || taken.contains(labels[id].name)) continue;
+      taken[labels[id].name] = 1;
+      break;
+    }
+  }
+  return labels.list();
+}
+
+}  // namespace tufa::core

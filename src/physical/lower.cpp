@@ -1,0 +1,87 @@
+#include "physical/lower.h"
+
+#include "physical/labels.h"
+#include "physical/lower_operators.h"
+#include "plan/cube.h"
+#include "plan/memory.h"
+#include "plan/traverse.h"
+
+namespace tufa::core {
+namespace {
+
+// A provider's tables and a cube's are not among the catalog's.
+std::string_view prefix_for(const Query& query, std::string_view prefix) {
+  const auto avoid = [&](const Table& table) {
+    while (equal_ignoring_case(table.name().substr(0, prefix.size()), prefix)) prefix = keep(format("{}_", prefix));
+  };
+  for (const Table* table : query.tables) avoid(*table);
+  for (const BoundCube* cube : query.cubes) {
+    for (const CubeTable& each : cube->tables) avoid(*each.table);
+  }
+  return prefix;
+}
+
+lowered::Plan* start_plan(const Query& query, List<lowered::Stage> stages, bool has_stages) {
+  return make<lowered::Plan>(lowered::Plan{.has_stages = has_stages,
+                                           .stages = stages,
+                                           .result = query.result,
+                                           .order = query.order,
+                                           .parameters = query.parameter_types.list(),
+                                           .warnings = query.warnings.list(),
+                                           .cube_notes = query.cube_notes.list(),
+                                           .options = &query.options});
+}
+
+bool may_differ_between_runs(const Node& root) {
+  bool differs = false;
+  for_each_node(root, root.kinds, [&](const Node& node) { differs |= node.kind == Kind::Sort || is_volatile(node); });
+  return differs;
+}
+
+}  // namespace
+
+const lowered::Plan* lower_stages(const Query& query, std::string_view unused_prefix) {
+  Vec<lowered::Stage> stages(query.stages().size(), {});
+  lowered::Plan* plan = start_plan(query, stages.list(), true);
+  OperatorLowering operators(query, *plan, {}, prefix_for(query, unused_prefix));
+  lowered::Stage* next = stages.begin();
+  for (const Stage* stage : query.stages()) {
+    const lowered::Node* root = operators.lower(*stage->root);
+    // A join whose inputs are exchanged has its columns in another order.
+    if (query.engine.right_joins) root = operators.in_order(root, stage->columns);
+    *next++ = {.id = stage->id,
+               .parallel = stage->parallel,
+               .root = root,
+               .columns = stage->columns,
+               .inputs = std::exchange(operators.receives, {}).list(),
+               .shared_name = stage->shared_name,
+               .estimated_rows = stage->estimated_rows};
+  }
+  Vec<lowered::Unbounded> unbounded;
+  for (const Call* call : operators.unbounded) unbounded.push_back({call, keep(remedy_for(*call, query))});
+  plan->columns = label_columns(query, operators.defined.list());
+  plan->approximated = operators.approximated.list();
+  plan->memory_bytes = operators.memory_bytes;
+  plan->unbounded = unbounded.list();
+  return plan;
+}
+
+const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std::string_view unused_prefix) {
+  Vec<lowered::Stage> stages(shared.size() + 1, {});
+  lowered::Plan* plan = start_plan(query, stages.list(), false);
+  const std::string_view prefix = prefix_for(query, unused_prefix);
+  OperatorLowering operators(query, *plan, shared, prefix);
+  for (uint32_t i = 0; i < shared.size(); ++i) {
+    stages[i] = {.id = i + 1,
+                 .root = operators.lower(*shared[i]->root),
+                 .columns = shared[i]->columns,
+                 .shared_name = shared[i]->name,
+                 .table_name = keep(format("{}{}", prefix, i + 1)),
+                 .must_run_once = shared[i]->readers > 1 && may_differ_between_runs(*shared[i]->root)};
+  }
+  stages.back().root = operators.lower(*query.root);
+  plan->columns = label_columns(query, operators.defined.list());
+  return plan;
+}
+
+}  // namespace tufa::core

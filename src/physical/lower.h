@@ -1,0 +1,16 @@
+#pragma once
+
+#include "physical/plan.h"
+
+namespace tufa::core {
+
+// Both take a prefix that no table of the catalog starts with, for the names of what SQL reads as tables.
+
+// The stages of a query whose last phase has run.
+const lowered::Plan* lower_stages(const Query& query, std::string_view unused_prefix);
+
+// The logical plan as it stands, with `shared` as Query::shared_plans gave them. It derives nothing, so other threads
+// may be reading the query; and so it states no memory, no join keys, and every column as nullable.
+const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std::string_view unused_prefix);
+
+}  // namespace tufa::core
