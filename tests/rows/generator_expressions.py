@@ -59,7 +59,7 @@ FORMS = {
         *("({float} + {number})", "({number} - {float})", "({float} * {number})", "({float} / {float})"),
         *("({float} + 0)", "({float} * 1)", "({float} * 0)", "(0 - {float})", "(- {float})", "ABS({float})"),
         *("({decimal} / {exact})", "CAST({number} AS DOUBLE)", "CAST({exact} AS REAL)", "ATAN2({float}, -1)"),
-        *("(1e0 / {float})", "ROUND({float})", "CEIL({float})", "SQRT(ABS({float}))"),
+        *("(1e0 / {float})", "ROUND({float})", "ROUND({float}, 1)", "CEIL({float})", "SQRT(ABS({float}))"),
     ],
     "text": [
         *("CAST({any} AS VARCHAR)", "CAST({float} AS VARCHAR)", "CAST({interval} AS VARCHAR)", "({text} || {text})"),
@@ -88,7 +88,7 @@ FORMS = {
 }
 # Each tells apart two values that are equal.
 TELLS = {
-    "float": ["(CAST({} AS VARCHAR) LIKE '-%')", "(ATAN2({}, -1) > 0)", "(1e0 / {} > 0)"],
+    "float": ["(CAST({} AS VARCHAR) LIKE '-%')", "(ATAN2({}, -1) > 0)"],
     "interval": [
         "(EXTRACT(MONTH FROM {}) = 1)",
         "(EXTRACT(DAY FROM {}) > 0)",

@@ -1,5 +1,6 @@
 """Random queries over the tables of edge values."""
 
+from edge_values import cast_from_text
 from generator_base import COMPARISONS, Query
 from generator_expressions import HAS_TWINS, NARROWER, PEERS, Expressions, Value
 
@@ -18,6 +19,11 @@ TABLES = {
 
 def blurred(value):
     return Value(value.sql, value.kind, value.kind in HAS_TWINS)
+
+
+def sort_key(value):
+    """DuckDB turns -0.0 into 0.0 in a column that it sorts by, so a float is sorted by another value."""
+    return f"(- {value.sql})" if value.kind == "float" else value.sql
 
 
 def listed(values):
@@ -121,7 +127,7 @@ class Values(Expressions):
     def sorted_by_hidden_keys(self):
         source, columns, ids = self.source()
         # DuckDB reads a bare constant in ORDER BY as a position, or refuses it.
-        key = f"COALESCE({self.value(columns, 1).sql}, NULL){self.direction()}"
+        key = f"COALESCE({sort_key(self.value(columns, 1))}, NULL){self.direction()}"
         order = f" ORDER BY {key}, {', '.join(ids)}{self.pick('', self.limit())}"
         return f"SELECT {ids[0]}, {self.value(columns).sql} FROM {source}{self.where(columns)}{order}"
 
@@ -146,7 +152,10 @@ class Values(Expressions):
         if value.kind == "boolean":
             choices.append(Value(f"{self.pick('BOOL_AND', 'BOOL_OR')}({value.sql}){only}{over}", "boolean"))
         if not in_window:
-            order = f"ORDER BY {self.pick(*columns).sql}{self.direction()}, {', '.join(ids)}{self.direction()}"
+            key = sort_key(self.pick(*columns))
+            if self.chance(0.1):
+                key = cast_from_text(self.pick("1", "2"), self.pick("INTEGER", "VARCHAR", "DOUBLE"))
+            order = f"ORDER BY {key}{self.direction()}, {', '.join(ids)}{self.direction()}"
             choices += [
                 Value(f"ANY_VALUE({value.sql} {order}){only}", value.kind),
                 self.pick(
@@ -175,7 +184,10 @@ class Values(Expressions):
     def whole_groups(self):
         """Whichever value stands for a group, a filter on it must not change the group's count. So this finds none."""
         table, key = self.pick(*TABLES), self.pick(Value("dbl", "float"), Value("span", "interval"))
-        groups = f"SELECT {key.sql}, COUNT(*) AS n FROM {table} GROUP BY {key.sql}"
+        groups = self.pick(
+            f"SELECT {key.sql}, COUNT(*) AS n FROM {table} GROUP BY {key.sql}",
+            f"SELECT {key.sql}, COUNT(*) OVER (PARTITION BY {key.sql}) AS n FROM {table}",
+        )
         count = f"SELECT COUNT(*) FROM {table} t WHERE t.{key.sql} = g.{key.sql}"
         return f"SELECT n FROM ({groups}) g WHERE {self.tell(key)} AND n <> ({count})"
 
@@ -195,8 +207,8 @@ class Values(Expressions):
         return f"SELECT {alias}.g, {call} FROM {source} GROUP BY {self.pick('', 'ROLLUP ')}({alias}.g)"
 
     def window(self, columns, ids, key):
-        partition = f"PARTITION BY {key.sql} " if self.chance(0.75) else ""
-        order = f"ORDER BY {self.pick(*columns).sql}{self.direction()}"
+        partition = f"PARTITION BY {sort_key(key)} " if self.chance(0.75) else ""
+        order = f"ORDER BY {sort_key(self.pick(*columns))}{self.direction()}"
         total = f"{partition}{order}, {', '.join(ids)}"
         value, call = self.value(columns, 1), self.aggregate(columns, ids, in_window=True)
         frame = self.pick(partition, partition + order, f"{total} ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING")
