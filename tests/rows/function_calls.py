@@ -16,6 +16,7 @@ ARRAYS = ["INTEGER[]", "DOUBLE[]", "VARCHAR[]"]
 TEXTS = ["VARCHAR", "VARCHAR(3)"]
 VALUES = {
     **EDGES,
+    "VARCHAR": [*EDGES["VARCHAR"], "2024-02-29", "2.5", "-1e2"],
     "VARCHAR(3)": ["", "a", "ß", "日本語"],
     "INTEGER[]": ["[]", "[1]", "[NULL]", "[2147483647, NULL, 0]"],
     "DOUBLE[]": ["[]", "[-0.0, 1.5]", "[nan, NULL]"],
