@@ -28,6 +28,7 @@ TYPES = {
     "number": NUMBERS,
     "integer": INTEGERS,
     "decimal": DECIMALS,
+    "real": ["REAL"],
     "boolean": ["BOOLEAN"],
     "text": TEXTS,
     "bytes": ["VARBINARY"],
@@ -48,6 +49,7 @@ LITERALS = {"constant integer": ["-1", "0", "1", "25"], "0..100": ["0", "50", "1
 # Values for the parameters that must be literals, in order, where the signature does not say which are valid.
 LITERALS_OF = {
     "EXTRACT|DATE_TRUNC": [["'hour'", "'day'", "'month'", "'century'", "'millisecond'"]],
+    "STRING_AGG": [["'|'"]],
     "REGEXP_REPLACE": [["'g'"]],
     "NTILE": [["1", "3", "CAST(NULL AS INTEGER)"]],
     "REGEXP_EXTRACT": [["0", "1"]],
@@ -136,9 +138,7 @@ def type_lists(words):
 def calls_of_function(name, kind, words):
     own = iter(next((lists for pattern, lists in LITERALS_OF.items() if re.fullmatch(pattern, name)), []))
     gaps = itertools.count()
-    choices = [
-        [f"{{{next(gaps)}}}"] if word in TYPES else next(own, None) or LITERALS.get(word, ["'|'"]) for word in words
-    ]
+    choices = [[f"{{{next(gaps)}}}"] if word in TYPES else next(own, None) or LITERALS[word] for word in words]
     form = FORMS.get(name, name + "({})")
     return [
         Call(name, kind, form.replace("{}", ", ".join(arguments)) if "{}" in form else form.format(*arguments), types)
