@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tufa/physical.h>
+#include <tufa/view.h>
 
 #include <cstdint>
 #include <memory>
@@ -38,9 +39,13 @@ class TUFA_API Plan {
   std::vector<std::string> warnings() const;
   bool from_cache() const;
 
+  // The plan, typed, to walk where it lies. It is valid while this Plan or a copy of it lives.
+  view::Plan view() const&;
+  view::Plan view() const&& = delete;
+
   // On one line. With Dialect::DuckDb, each stage also has its SQL.
   Result<std::string> to_json(std::optional<Dialect> stage_sql = std::nullopt) const;
-  // The same as values, to walk.
+  // The same as values of its own, which outlive the plan.
   Result<physical::Plan> to_physical(std::optional<Dialect> stage_sql = std::nullopt) const;
   // A tree for people.
   Result<std::string> to_text() const;

@@ -13,4 +13,5 @@
 #include <tufa/rule.h>
 #include <tufa/settings.h>
 #include <tufa/statements.h>
+#include <tufa/view.h>
 // IWYU pragma: end_exports

@@ -1,11 +1,14 @@
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
+#include <tuple>
 
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/session.h"
 #include "cli/variations.h"
+#include "cli/walk_view.h"
 
 namespace tufa::cli {
 namespace {
@@ -13,11 +16,15 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // The median over batches, each long enough for the clock's own cost not to show.
-double median_micros(const Planner& planner, const std::vector<std::string>& queries) {
+double median_micros(const Planner& planner, const std::vector<std::string>& queries,
+                     void (*use)(const Plan&) = nullptr) {
   size_t next = 0;
   const auto time_batch = [&](size_t calls) {
     const Clock::time_point start = Clock::now();
-    for (size_t i = 0; i < calls; ++i) planner.plan(queries[next++ % queries.size()]).value();
+    for (size_t i = 0; i < calls; ++i) {
+      const Result<Plan> plan = planner.plan(queries[next++ % queries.size()]);
+      if (use != nullptr) use(plan.value());
+    }
     return std::chrono::duration<double, std::micro>(Clock::now() - start).count() / static_cast<double>(calls);
   };
   time_batch(2);
@@ -32,14 +39,39 @@ double median_micros(const Planner& planner, const std::vector<std::string>& que
   return std::round(*middle * 1000) / 1000;
 }
 
+// From the SQL to each form in which an engine can take the plan.
+Json times_to_outputs(const Planner& planner, const std::vector<std::string>& queries, std::string& text) {
+  struct Output {
+    const char* name;
+    void (*use)(const Plan&);
+  };
+  static constexpr std::array<Output, 3> outputs{
+      {{"view", [](const Plan& plan) { walk_view(plan.view()); }},
+       {"json", [](const Plan& plan) { std::ignore = plan.to_json(); }},
+       {"physical", [](const Plan& plan) { std::ignore = plan.to_physical(); }}}};
+  Json times;
+  for (const auto& [name, use] : outputs) {
+    times[name] = median_micros(planner, queries, use);
+    text += std::string(text.back() == ':' ? " " : ", ") + name + " " + dump(times[name]);
+  }
+  return times;
+}
+
 Result<std::string> bench(const std::string& sql, const Session& session) {
   if (const Result<Plan> plan = session.planner.plan(sql); !plan) return plan.error();
-  Json times{{"freshMicros", median_micros(session.planner_with_cache(false), {sql})}};
+  const Planner fresh = session.planner_with_cache(false);
+  Json times{{"freshMicros", median_micros(fresh, {sql})}};
   std::string text = "fresh " + dump(times["freshMicros"]) + " µs";
+  std::string outputs = "\n  fresh, through to:";
+  times["freshToMicros"] = times_to_outputs(fresh, {sql}, outputs);
   if (const Planner cached = session.planner_with_cache(true); cached.plan(sql) && hits(cached, sql)) {
-    times["hitMicros"] = median_micros(cached, variations(sql, [&] { return session.planner_with_cache(true); }));
+    const std::vector<std::string> queries = variations(sql, [&] { return session.planner_with_cache(true); });
+    times["hitMicros"] = median_micros(cached, queries);
     text += ", cache hit " + dump(times["hitMicros"]) + " µs";
+    outputs += "\n  a hit, through to:";
+    times["hitToMicros"] = times_to_outputs(cached, queries, outputs);
   }
+  text += outputs;
   const Result<std::vector<StepTime>> steps = session.planner.profile(sql);
   if (!steps) return steps.error();
   for (const StepTime& step : *steps) {
