@@ -62,8 +62,13 @@ def load(suite: Path, engine: Engine) -> duckdb.DuckDBPyConnection:
     )
     for file in sorted(suite.glob("data/*.parquet")):
         con.execute(f"INSERT INTO {quoted(file.stem)} FROM read_parquet(?)", [str(file)])
+    # Others may have types that the engine lacks.
+    named = (suite / "queries.sql").read_text().lower() + str(
+        con.execute("SELECT sql FROM duckdb_views() WHERE NOT internal").fetchall()
+    ).lower()
     for (table,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall():
-        engine.load(con, table)
+        if table.lower() in named:
+            engine.load(con, table)
     return con
 
 

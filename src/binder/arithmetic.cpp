@@ -143,7 +143,12 @@ const Expr* bind_sign(Op op, const Expr* operand, Span span, Query& query) {
       operand->op == Op::Literal
           ? query.literals.derive(fold_negate, type, {&operand->id, 1}, "whether it fits its type")
           : std::nullopt;
-  return slot ? make_leaf(Op::Literal, type, *slot) : make_expr(Op::Negate, type, {operand});
+  if (slot) return make_leaf(Op::Literal, type, *slot);
+  if (operand->op != Op::Literal || !type.is(TypeId::BigInt)) return make_expr(Op::Negate, type, {operand});
+  // And its opposite is beyond BIGINT again.
+  Type huge = type.as_decimal();
+  huge.is_huge_integer = true;
+  return make_expr(Op::Negate, huge, {coerce(operand, huge, query, span)});
 }
 
 }  // namespace tufa::core

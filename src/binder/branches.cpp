@@ -4,6 +4,7 @@
 
 #include "plan/build.h"
 #include "plan/guards.h"
+#include "plan/properties.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {
@@ -19,7 +20,9 @@ const Expr* only_where(const Expr* guard, const Expr* expr) {
 
 bool step_needs_guard(const Step& step) {
   if (step.value != nullptr) return step.value->needs_guard;
-  return any_needs_guard(step.conjuncts) || subtree_needs_guard(*step.subquery);
+  // A subquery that reads no outer column runs once, whichever rows reach it.
+  return any_needs_guard(step.conjuncts) ||
+         (subtree_needs_guard(*step.subquery) && !outer_columns(*step.subquery).empty());
 }
 
 }  // namespace
@@ -49,23 +52,33 @@ const Expr* Branches::reaches(const Expr* condition) const {
 }
 
 [[gnu::noinline]] void Branches::guard_steps(size_t first, const Expr* condition) {
-  const Expr* reached = reaches(condition);
   // Drawn again, it would choose other rows.
-  if (reached->is_volatile) return;
+  if (reaches(condition)->is_volatile) return;
   Steps& steps = block_.steps();
   const Steps unguarded(steps.list().subspan(first));
   steps.truncate(first);
-  const ColumnId column = block_.query.add_column({"reached", TypeId::Boolean});
-  steps.push_back({.column = column, .value = block_.over_groups(reached)});
-  const auto guarded = [&](const Expr* expr) { return only_where(block_.query.reference(column), expr); };
+  const auto computed = [&](const Expr* value) {
+    steps.push_back(
+        {.column = block_.query.add_column({"reached", TypeId::Boolean}), .value = block_.over_groups(value)});
+    return block_.query.reference(steps.back().column);
+  };
+  // Later branches start from here, and need not repeat the earlier conditions.
+  if (taken_.size() > 1) {
+    const Expr* taken = make_not(computed(reaches(nullptr)));
+    taken_.truncate(0);
+    taken_.push_back({taken, false});
+  }
+  const Expr* reached = computed(reaches(condition));
+  const auto guarded = [&](const Expr* expr) { return only_where(reached, expr); };
   for (Step step : unguarded) {
     if (step.value != nullptr) {
       step.value = guarded(step.value);
     } else {
       step.conjuncts = map_list(step.conjuncts, guarded);
-      step.subquery = transform_up(step.subquery, step.subquery->kinds, [&](const Node* node) {
-        return node->inputs.empty() ? node : map_exprs(*node, guarded);
-      });
+      if (!outer_columns(*step.subquery).empty())
+        step.subquery = transform_up(step.subquery, step.subquery->kinds, [&](const Node* node) {
+          return node->inputs.empty() ? node : map_exprs(*node, guarded);
+        });
     }
     steps.push_back(step);
   }

@@ -52,6 +52,15 @@ const Expr* as_array_of(const Expr& value, const Expr* operand, Span span, Query
   return operand;
 }
 
+// A number that has been rounded to REAL beside the first of `args` must not then be widened beside a DOUBLE.
+void unround_beside_doubles(Vec<const Expr*>& args, const ast::Expr& syntax, Block& block) {
+  const auto is_double = [](const Expr* arg) { return arg->type.is(TypeId::Double); };
+  if (!args[0]->type.is(TypeId::Real) || std::ranges::none_of(args, is_double)) return;
+  for (size_t i = 1; i < args.size(); ++i) {
+    if (syntax.args[i]->kind == ast::Expr::Kind::Literal) args[i] = bind_expr(*syntax.args[i], block);
+  }
+}
+
 Vec<const Expr*> bind_candidates(const ast::Expr& syntax, Type type, Block& block) {
   Vec<const Expr*> candidates;
   for (const ast::Expr* candidate : syntax.args.subspan(1)) candidates.push_back(bind_beside(*candidate, type, block));
@@ -90,9 +99,15 @@ const Expr* bind_comparison(const ast::Expr& syntax, Block& block) {
 
 const Expr* bind_between(const ast::Expr& syntax, Block& block) {
   const Expr* value = block.evaluated_once(bind_expr(*syntax.args[0], block));
-  const Vec<const Expr*> bounds = bind_candidates(syntax, value->type, block);
-  return make_test(Op::And, {comparison(Op::GreaterOrEqual, value, bounds[0], syntax.span, block),
-                             comparison(Op::LessOrEqual, value, bounds[1], syntax.span, block)});
+  Vec<const Expr*> args(concat(keep({value}), bind_candidates(syntax, value->type, block).list()));
+  // A floating bound makes both comparisons approximate, as in DuckDB.
+  if (std::ranges::any_of(args, [](const Expr* arg) { return arg->type.is_floating(); }) &&
+      std::ranges::all_of(args, [](const Expr* arg) { return arg->type.is_number(); })) {
+    unround_beside_doubles(args, syntax, block);
+    unify(args, "the operands of BETWEEN", block.query, syntax.span, Purpose::Compare);
+  }
+  return make_test(Op::And, {comparison(Op::GreaterOrEqual, args[0], args[1], syntax.span, block),
+                             comparison(Op::LessOrEqual, args[0], args[2], syntax.span, block)});
 }
 
 const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {
@@ -103,13 +118,7 @@ const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {
   Vec<const Expr*> args;
   args.push_back(value);
   args.append(candidates.list());
-  // A number that has been rounded to REAL must not be widened again beside a DOUBLE.
-  if (value->type.is(TypeId::Real) &&
-      std::ranges::any_of(args, [](const Expr* arg) { return arg->type.is(TypeId::Double); })) {
-    for (size_t i = 1; i < args.size(); ++i) {
-      if (syntax.args[i]->kind == ast::Expr::Kind::Literal) args[i] = bind_expr(*syntax.args[i], block);
-    }
-  }
+  unround_beside_doubles(args, syntax, block);
   unify(args, "the values of this IN", block.query, syntax.span, Purpose::Compare);
   return make_expr(Op::In, TypeId::Boolean, args.list());
 }
@@ -123,7 +132,10 @@ const Expr* bind_null_if(const ast::Expr& syntax, const Function& function, Bloc
   if (same_representation(value->type, compared))
     return make_expr(Op::Call, value->type, keep({value, coerce(other, compared, block.query, syntax.span)}),
                      &function);
-  value = block.evaluated_once(value);
+  // The value stands twice, so nested calls would double at each level.
+  constexpr uint32_t largest_repeated = 100;
+  value = value->size > largest_repeated ? block.query.reference(block.as_column(value, "value", syntax.span))
+                                         : block.evaluated_once(value);
   return make_expr(Op::Case, value->type,
                    {comparison(Op::Equal, value, other, syntax.span, block), make_null(value->type), value});
 }

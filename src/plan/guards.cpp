@@ -26,8 +26,7 @@ bool cast_can_fail(Type from, Type to) {
   if (from.is_integer() && to.is_integer()) return spare_digits < 0;
   // Rounding 9.9 up takes another digit, and an integer type holds only some numbers of its greatest length.
   if (to.is_integer() || wide.scale < narrow.scale) return spare_digits < 1;
-  // Arithmetic and comparisons widen to 38 digits at most. Where those run out, that is overflow.
-  return spare_digits < 0 && wide.precision < max_precision;
+  return spare_digits < 0;
 }
 
 }  // namespace
@@ -43,8 +42,8 @@ bool fails_for_some_values(const Expr& expr) {
     case Op::Like:
     case Op::ILike: return expr.args.size() == 3 && std::ranges::any_of(expr.args.subspan(1), is_open);
     case Op::Call:
-      return expr.function->fails == Fails::ForSomeValues ||
-             (expr.function->fails == Fails::ForSomeSecondArguments && is_open(expr.args[1]));
+      return expr.function->fails == Fails::ForSomeValues || (expr.function->fails == Fails::ForSomeLaterArguments &&
+                                                              std::ranges::any_of(expr.args.subspan(1), is_open));
     default: return false;
   }
 }

@@ -38,6 +38,8 @@ constexpr auto rule_table = std::to_array<Rule>({
     {"SimplifyExpressions", "folds constants, and simplifies AND, OR, NOT, CASE and COALESCE",
      during(Basic, FilterPushdown, ProjectPushdown), on_operators | mask_of(Kind::Values, Kind::Apply),
      simplify_expressions},
+    {"FilterBelowSubquery", "a filter on the outer rows comes before a subquery that can fail", during(Basic),
+     on_filter | mask_of(Kind::Apply), filter_below_subquery},
     {.name = "LowerMark",
      .summary = "IN, ANY and ALL used as values become aggregates of their subquery",
      .phases = during(Basic),

@@ -54,6 +54,7 @@ bool push_limits(RuleContext& cx);
 // subqueries/
 bool share_common_subplans(RuleContext& cx);
 bool inline_shared_plans(RuleContext& cx);
+Rewrite filter_below_subquery(const Node& node, RuleContext& cx);
 Rewrite lower_mark(const Node& node, RuleContext& cx);
 Rewrite unnest_subquery(const Node& node, RuleContext& cx);
 Rewrite split_null_aware_anti_join(const Node& node, RuleContext& cx);

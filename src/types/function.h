@@ -77,7 +77,7 @@ enum class Nulls : uint8_t {
 enum class Fails : uint8_t {
   Never,
   ForSomeValues,
-  ForSomeSecondArguments,  // A malformed pattern, or a divisor of zero. A literal is so for all rows or for none.
+  ForSomeLaterArguments,  // After the first: a pattern, a position, a divisor. A literal fails for all rows or none.
 };
 
 // The most characters that a function's text can have. For an array, it is about the items.

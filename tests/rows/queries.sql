@@ -156,3 +156,6 @@ SELECT x.s, x.n, y.m FROM (SELECT s, COUNT(*) AS n, MAX(a) AS top FROM loose GRO
 JOIN (SELECT s, COUNT(*) AS m FROM loose GROUP BY s) y ON x.top > y.m;
 SELECT a FROM keyed WHERE b IN (SELECT b FROM loose);
 SELECT y + 1, x FROM (SELECT a + b AS x, 2 AS y FROM (SELECT * FROM loose WHERE a > 0) t WHERE b > 0) u;
+
+-- What can fail.
+SELECT k.id, n FROM kinds k, LATERAL (SELECT SUM(CAST(txt AS INTEGER)) AS n FROM readings r WHERE r.kind_id = k.id AND r.id < 5) t WHERE k.name = 'good';

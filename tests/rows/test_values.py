@@ -21,6 +21,10 @@ CONSTANTS = [
         "SELECT DATE '2024-01-01' + INTERVAL '1 day -01:00:00' = TIMESTAMP '2024-01-01 23:00:00', INTERVAL '36:00:00' = INTERVAL '36' HOUR",
         [(True, True)],
     ),
+    ("SELECT MIN(ATAN2(0e0, -id)) > 0, MIN(ATAN2(CAST('-0.0' AS DOUBLE), -id)) > 0 FROM twins", [(True, False)]),
+    ("SELECT CAST(- -9223372036854775808 AS VARCHAR)", [("9223372036854775808",)]),
+    ("SELECT single BETWEEN 0e0 AND 0.1 FROM edges WHERE id = 4", [(False,)]),
+    ("SELECT " + "NULLIF(" * 40 + "a" + ", 0.5)" * 39 + ", 3e0) FROM keyed WHERE a > 2", [(None,), (5,)]),
     ("SELECT TIMESTAMP '2024-02-01 10:00:00+02:00'", [(datetime(2024, 2, 1, 10),)]),
 ]
 TYPES = [
@@ -117,6 +121,20 @@ GUARDS = [
         "SELECT id FROM readings WHERE (id = 1 AND CAST(txt AS INTEGER) > 0) OR (id = 2 AND CAST(txt AS INTEGER) > 0)",
         [(1,), (2,)],
     ),
+    (f"SELECT r.id FROM {GOOD} WHERE CAST(n AS DECIMAL(38,20)) > 4 OR SUBSTRING('abc', n, 1) = 'a'", [(1,), (3,)]),
+    ("SELECT r.id FROM readings r CROSS JOIN vacant v WHERE LOG2(r.n) = 5", []),
+    (
+        "SELECT t.id FROM (SELECT * FROM readings WHERE NOT EXISTS (SELECT 1 FROM copied)) t, keyed p WHERE p.a = CAST(txt AS INTEGER)",
+        [],
+    ),
+    (
+        "SELECT k.id, x FROM kinds k JOIN LATERAL (SELECT SUM(CAST(txt AS INTEGER)) x FROM readings r WHERE r.kind_id = k.id) t ON k.name = 'good'",
+        [(1, 6), (2, 7)],
+    ),
+    (
+        "SELECT x FROM (SELECT name, (SELECT SUM(CAST(txt AS INTEGER)) FROM readings r WHERE r.kind_id = k.id) x FROM kinds k) t WHERE name = 'good'",
+        [(6,), (7,)],
+    ),
 ]
 MOMENTS = [
     (
@@ -147,6 +165,22 @@ def test_a_filter_that_tells_equal_values_apart_stays_above_except(plain_engine)
     """DuckDB's own optimizer gets this wrong."""
     rest = "SELECT span FROM twins WHERE id = 1 EXCEPT SELECT span FROM twins WHERE id = 2"
     assert plain_engine.in_stages(plans([f"SELECT * FROM ({rest}) t WHERE EXTRACT(DAY FROM span) = 30"])[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("sql", "keys"),
+    [
+        ("keyed a JOIN loose b ON a.s = b.s AND a.a = CAST(b.s AS INTEGER)", 2),
+        ("keyed a, loose b WHERE a.s = b.s AND a.a = CAST(b.s AS INTEGER)", 2),
+        (
+            "keyed a, loose b WHERE (a.b > 1 AND CAST(a.s AS INTEGER) = b.a) OR (b.b = 1 AND CAST(a.s AS INTEGER) = b.a)",
+            1,
+        ),
+        ("keyed a JOIN loose b ON a.s = b.s WHERE a.a = CAST(b.s AS INTEGER)", 1),
+    ],
+)
+def test_an_equality_that_can_fail_is_a_key_unless_the_join_guards_it(sql, keys):
+    assert json.dumps(plans([f"SELECT 1 FROM {sql}"])[0]).count("nullsMatch") == keys
 
 
 def test_the_outer_order_wins_over_a_limited_subquery(database):

@@ -1,5 +1,7 @@
 #include "emit/dialects/duckdb_writer.h"
 
+#include <cmath>
+
 #include "emit/dialects/duckdb_components.h"
 #include "plan/memory.h"
 #include "types/coercion.h"
@@ -50,6 +52,12 @@ std::string_view DuckDbWriter::symbol(const Expr& expr) const {
 void DuckDbWriter::write_value(const Value& value, Type type) {
   if (type.is(TypeId::Varbinary)) {
     out_ += format("unhex('{}')", value.text);
+  } else if (type.is(TypeId::Double) && value.floating == 0 && std::signbit(value.floating)) {
+    // DuckDB takes an expression with -0e0 for the same as one with 0e0.
+    out_ += "CAST('-0.0' AS DOUBLE)";
+  } else if (type.is(TypeId::Integer) && value.exact == INT32_MIN) {
+    // Bare, it would be the opposite of a BIGINT.
+    out_ += format("CAST({} AS INTEGER)", INT32_MIN);
   } else if (type.is_floating()) {
     const std::string digits = to_string(value, type);
     out_ += type.is(TypeId::Real)                   ? format("CAST('{}' AS REAL)", digits)

@@ -35,9 +35,9 @@ Split split_for_inner_join(Exprs conjuncts, const Join& join, const Options& opt
   const auto is_key = [&](const Expr* each) {
     return as_equality(*each, output_of(*join.left()), output_of(*join.right())).has_value();
   };
-  const bool has_key = std::ranges::any_of(safe.chosen, is_key);
+
   const bool keeps_order = options.keep_join_order || join.hints != nullptr;
-  return with_guarded_keys(safe, [&](const Expr& each) { return is_key(&each) ? !has_key : keeps_order; });
+  return with_guarded_keys(safe, [&](const Expr& each) { return keeps_order || is_key(&each); });
 }
 
 // The conjuncts of a join's own condition that can be applied to one side.

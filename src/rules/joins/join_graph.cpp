@@ -52,11 +52,10 @@ class GraphBuilder {
     const size_t earlier = conditions_.size();
     if (last.join == step.node) {
       const BitSet own{step.last};
-      BitSet needs = relations_of(columns_of(conjuncts)) | own;
-      if (any_needs_guard(conjuncts)) needs = with_guards(needs, step);
-      last.needs = needs - own;
-      // A join that reads nothing of its left side may drop all of it.
-      if (keeps_conditions_) conditions_.push_back(last.needs.empty() ? all_under(step) : needs);
+      last.needs = (any_needs_guard(conjuncts) ? all_under(step) : relations_of(columns_of(conjuncts))) - own;
+      // A join that reads nothing of its left side may drop all of it, and so guard it.
+      if (keeps_conditions_ && last.needs.empty()) last.needs = all_under(step) - own;
+      if (keeps_conditions_) conditions_.push_back(last.needs | own);
       return;
     }
     for (const Expr* conjunct : conjuncts) {
@@ -73,8 +72,7 @@ class GraphBuilder {
     Vec<BitSet> added;
     for (const Expr* conjunct : conjuncts_in(*step.node)) {
       if (!conjunct->needs_guard) continue;
-      added.push_back(may_be_join_key(*conjunct) ? with_guards(relations_of(conjunct->columns), step)
-                                                 : all_under(step));
+      added.push_back(may_be_join_key(*conjunct) ? with_guards(relations_of(conjunct->columns)) : all_under(step));
       const auto is_near = [&](const BitSet& condition) { return condition.intersects(added.back()); };
       graph_.predicates.push_back({conjunct, added.back(), filter_list(earlier, is_near)});
     }
@@ -88,10 +86,7 @@ class GraphBuilder {
   }
 
   // These relations, and all that the conditions so far connect with them.
-  BitSet with_guards(BitSet relations, const Step& step) const {
-    // A left, semi or anti join that reads only its right side still runs where its left side has rows.
-    if (step.first != step.last && relations == BitSet{step.last} && graph_.relations[step.last].join == step.node)
-      return all_under(step);
+  BitSet with_guards(BitSet relations) const {
     for (bool grew = true; grew;) {
       grew = false;
       for (const BitSet& condition : conditions_) {

@@ -37,7 +37,7 @@ JoinParts::JoinParts(const JoinGraph& graph, Query& query) : graph_(graph), quer
   }
   for (Part& part : parts_) {
     if (part.dependent != nullptr) continue;
-    const Closed closed = close_predicates(part, part.relations, true);
+    const Closed closed = close_predicates(part);
     part.plan = make_guarded_filter(make_filter(part.plan, closed.now.list()), closed.afterwards.list());
   }
 }
@@ -89,26 +89,27 @@ double JoinParts::selectivity_of(const Predicate& predicate) const {
   return 1 / meeting_values(a, b);
 }
 
-// Takes the predicates that the part can now evaluate. One that can fail is a condition of the join that makes the
-// part only if that has no other, or if all that guards it has been applied within one of the sides.
-JoinParts::Closed JoinParts::close_predicates(Part& part, const BitSet& one_side, bool has_condition) const {
+// Takes the predicates that the part can now evaluate. One that can fail waits until the part is made, unless it is a
+// key of the inner join of `left` and `right` that makes it, and its guards have all been applied within those.
+JoinParts::Closed JoinParts::close_predicates(Part& part, const Part* left, const Part* right) const {
+  const auto can_be_key = [&](const Predicate& predicate) {
+    if (left == nullptr || right->dependent != nullptr) return false;
+    const auto is_applied = [&](const BitSet& guard) {
+      return guard.subset_of(left->relations) || guard.subset_of(right->relations);
+    };
+    return std::ranges::all_of(predicate.guards, is_applied) &&
+           as_equality(*predicate.conjunct, output_of(*left->plan), output_of(*right->plan));
+  };
   Closed closed;
   BitSet taken;
-  Vec<const Predicate*> guarded;
   part.open_predicates.for_each([&](uint32_t index) {
     const Predicate& predicate = predicates_[index];
     if (!predicate.relations.subset_of(part.relations)) return;
     taken.add(index);
-    predicate.conjunct->needs_guard ? guarded.push_back(&predicate) : closed.now.push_back(predicate.conjunct);
+    (!predicate.conjunct->needs_guard || can_be_key(predicate) ? closed.now : closed.afterwards)
+        .push_back(predicate.conjunct);
   });
   part.open_predicates -= taken;
-  const auto is_applied = [&](const BitSet& guard) { return guard.subset_of(one_side) || !guard.intersects(one_side); };
-  for (const Predicate* predicate : guarded) {
-    const bool is_alone = !has_condition && closed.now.empty() && closed.afterwards.empty();
-    const bool is_key = may_be_join_key(*predicate->conjunct) && !has_condition && closed.afterwards.empty() &&
-                        std::ranges::all_of(predicate->guards, is_applied);
-    (is_alone || is_key ? closed.now : closed.afterwards).push_back(predicate->conjunct);
-  }
   return closed;
 }
 
@@ -158,7 +159,7 @@ uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
     both.classes.back().distinct = std::min(both.classes.back().distinct, other.distinct);
   });
   const Join* outer = right.dependent != nullptr ? right.dependent->join : nullptr;
-  const Closed closed = close_predicates(both, left.relations, outer != nullptr || !conjuncts.empty());
+  const Closed closed = close_predicates(both, &left, &right);
   conjuncts.append(closed.now.list());
   both.plan = outer == nullptr
                   ? make_join(JoinType::Inner, left.plan, right.plan, conjuncts.list())

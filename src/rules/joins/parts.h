@@ -57,7 +57,7 @@ class JoinParts {
     Vec<const Expr*> now;
     Vec<const Expr*> afterwards;  // They can fail, and must wait for the join's other conditions.
   };
-  Closed close_predicates(Part& part, const BitSet& one_side, bool has_condition) const;
+  Closed close_predicates(Part& part, const Part* left = nullptr, const Part* right = nullptr) const;
 
   const JoinGraph& graph_;
   Query& query_;

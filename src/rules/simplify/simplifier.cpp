@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/guards.h"
 #include "plan/operators.h"
 #include "types/calendar.h"
 
@@ -32,8 +33,8 @@ const Expr* factor(const Expr& disjunction, Literals& literals) {
   };
   const Exprs first = operands_of(disjunction.args[0], Op::And);
   const Exprs common = filter_list(first.first(std::min(first.size(), most_tried)), [&](const Expr* candidate) {
-    // It would come before the conjuncts that may guard it.
-    if (candidate->needs_guard && candidate != first[0]) return false;
+    // It would come before the conjuncts that may guard it. A join needs its key all the same.
+    if (candidate->needs_guard && candidate != first[0] && !may_be_join_key(*candidate)) return false;
     return std::ranges::all_of(disjunction.args.subspan(1),
                                [&](const Expr* const& other) { return has(operands_of(other, Op::And), candidate); });
   });
