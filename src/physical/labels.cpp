@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace tufa::core {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 // A count for each name, in the arena.
 class NameCounts {
  public:
-  explicit NameCounts(size_t most_names) : slots_(std::bit_ceil(most_names + most_names / 2 + 1), 0) {
+  explicit NameCounts(size_t most_names) : slots_(std::bit_ceil(2 * most_names + 2), 0) {
     entries_.reserve(most_names);
   }
 
@@ -30,8 +31,22 @@ class NameCounts {
     uint32_t count = 0;
   };
 
+  // Eight bytes at a time, and the same in any letter case.
+  static uint64_t hash_of(std::string_view name) {
+    constexpr uint64_t lower_case = 0x2020202020202020;
+    constexpr uint64_t odd = 0x9E3779B97F4A7C15;
+    uint64_t word = 0;
+    if (name.size() < sizeof word) return Name(name).hash * odd;
+    uint64_t hash = name.size();
+    for (size_t at = 0; at < name.size(); at += sizeof word) {
+      std::memcpy(&word, name.data() + std::min(at, name.size() - sizeof word), sizeof word);
+      hash = (std::rotl(hash, 29) ^ (word | lower_case)) * odd;
+    }
+    return hash;
+  }
+
   uint32_t& slot_of(std::string_view name) {
-    for (size_t i = (Name(name).hash * 0x9E3779B1U) >> 8;; ++i) {
+    for (size_t i = hash_of(name) >> (64 - std::countr_zero(slots_.size()));; ++i) {
       uint32_t& slot = slots_[i & (slots_.size() - 1)];
       if (slot == 0 || equal_ignoring_case(entries_[slot - 1].name, name)) return slot;
     }
@@ -61,21 +76,22 @@ List<lowered::Declared> label_columns(const Query& query, Columns defined) {
   NameCounts wanted(defined.size());
   Vec<std::pair<ColumnId, const uint32_t*>> rivals;  // Each column, and how many want its name.
   rivals.reserve(defined.size());
-  bool any_clash = false;
+  size_t clashes = 0;
   for (ColumnId id = 0; id < query.column_count(); ++id) {
     if (!is_defined[id]) continue;
     rivals.push_back({id, &++wanted[labels[id].name]});
-    any_clash |= *rivals.back().second > 1;
+    clashes += *rivals.back().second > 1 ? 1 : 0;
   }
-  if (!any_clash) return labels.list();
+  if (clashes == 0) return labels.list();
 
-  // Each column takes its stem, and perhaps a numbered name.
-  NameCounts taken(2 * rivals.size());
+  // At most two columns share each clash, and each takes a stem and perhaps a numbered name.
+  NameCounts taken(4 * clashes);
   for (const auto& [id, count] : rivals) {
+    if (*count == 1) continue;
     const Column& column = query.column(id);
-    const bool qualifies = *count > 1 && !column.qualifier.empty();
-    const std::string_view stem = qualifies ? joined(column.qualifier, '.', column.name) : column.name;
+    const std::string_view stem = column.qualifier.empty() ? column.name : joined(column.qualifier, '.', column.name);
     uint32_t& uses = taken[stem];
+    if (uses == 0 && !column.qualifier.empty() && wanted.contains(stem)) uses = 1;
     labels[id].name = stem;
     while (++uses > 1) {
       labels[id].name = joined(stem, '_', std::to_string(uses));

@@ -21,7 +21,6 @@ CONSTANTS = [
         "SELECT DATE '2024-01-01' + INTERVAL '1 day -01:00:00' = TIMESTAMP '2024-01-01 23:00:00', INTERVAL '36:00:00' = INTERVAL '36' HOUR",
         [(True, True)],
     ),
-    ("SELECT MIN(ATAN2(0e0, -id)) > 0, MIN(ATAN2(CAST('-0.0' AS DOUBLE), -id)) > 0 FROM twins", [(True, False)]),
     ("SELECT CAST(- -9223372036854775808 AS VARCHAR)", [("9223372036854775808",)]),
     ("SELECT single BETWEEN 0e0 AND 0.1 FROM edges WHERE id = 4", [(False,)]),
     ("SELECT " + "NULLIF(" * 40 + "a" + ", 0.5)" * 39 + ", 3e0) FROM keyed WHERE a > 2", [(None,), (5,)]),
@@ -181,6 +180,11 @@ def test_a_filter_that_tells_equal_values_apart_stays_above_except(plain_engine)
 )
 def test_an_equality_that_can_fail_is_a_key_unless_the_join_guards_it(sql, keys):
     assert json.dumps(plans([f"SELECT 1 FROM {sql}"])[0]).count("nullsMatch") == keys
+
+
+def test_the_two_zeros_stay_two_calls(plain_engine):
+    sql = "SELECT MIN(ATAN2(0e0, -id)) > 0, MIN(ATAN2(CAST('-0.0' AS DOUBLE), -id)) > 0 FROM twins"
+    assert plain_engine.in_stages(plans([sql])[0]) == [(True, False)]
 
 
 def test_the_outer_order_wins_over_a_limited_subquery(database):
