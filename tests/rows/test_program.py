@@ -135,7 +135,10 @@ def test_summary_counts_real_hits_where_there_is_a_catalog():
 def test_bench_reports_a_hit_only_where_there_can_be_one():
     script = "SELECT a FROM loose WHERE b = 1; SET usePlanCache = false; SELECT 1"
     cached, bypassed = lines_of(tufa("bench", "--format", "json", *CATALOG, "-e", script).stdout)
-    assert (sorted(cached), sorted(bypassed)) == (["freshMicros", "freshToMicros", "hitMicros", "hitToMicros", "steps"], ["freshMicros", "freshToMicros", "steps"])
+    assert (sorted(cached), sorted(bypassed)) == (
+        ["freshMicros", "freshToMicros", "hitMicros", "hitToMicros", "steps"],
+        ["freshMicros", "freshToMicros", "steps"],
+    )
     assert list(cached["steps"])[:3] == ["SCAN", "PARSE", "BIND"]
     assert cached["steps"]["POST_LOGICAL"]["rules"].keys() == {"InsertExchanges"}
 
