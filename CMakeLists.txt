@@ -24,6 +24,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+# A switch without a default must name every enumerator: that is how a new operator finds the places that need it.
+add_compile_options(-Werror=switch)
 if(TUFA_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

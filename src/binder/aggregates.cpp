@@ -32,14 +32,11 @@ void check_modifiers(const ast::Expr& syntax, const Function& function) {
 }
 
 bool same_call(const Call& a, const Call& b, Literals& literals) {
-  const auto same = [&](const Expr* x, const Expr* y) {
-    return x == nullptr || y == nullptr ? x == y : same_expr(*x, *y, literals);
-  };
   const auto same_key = [&](const SortKey& x, const SortKey& y) {
-    return x.descending == y.descending && x.nulls_first == y.nulls_first && same(x.value, y.value);
+    return x.descending == y.descending && x.nulls_first == y.nulls_first && same_expr(*x.value, *y.value, literals);
   };
-  return a.function == b.function && a.distinct == b.distinct && std::ranges::equal(a.args, b.args, same) &&
-         same(a.filter, b.filter) && std::ranges::equal(a.order, b.order, same_key);
+  return a.function == b.function && a.distinct == b.distinct && same_exprs(a.args, b.args, literals) &&
+         same_optional_expr(a.filter, b.filter, literals) && std::ranges::equal(a.order, b.order, same_key);
 }
 
 // An aggregate belongs to the innermost query whose columns it reads.

@@ -5,6 +5,7 @@
 
 #include "plan/build.h"
 #include "plan/hints.h"
+#include "plan/traits.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {
@@ -105,9 +106,9 @@ struct HintOption {
     return *number;
   }
 
-  // Spelled as Distribution is.
   Distribution distribution() const {
-    return static_cast<Distribution>(choice({"hash", "broadcast", "random", "local"}));
+    constexpr std::array named{Distribution::Hash, Distribution::Broadcast, Distribution::Random, Distribution::Local};
+    return named[choice({"hash", "broadcast", "random", "local"})];
   }
 };
 

@@ -130,7 +130,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   const bool is_lateral = block.lateral_references != references && !keeps_right;
   check_distinct_names(left.relations, right.relations);
   block.visible = concat(left.relations, right.relations);
-  Relations relations = type >= JoinType::Semi ? left.relations : block.visible;
+  Relations relations = yields_right_columns(type) ? block.visible : left.relations;
 
   const InClause in_on(block, Clause::On);
   Condition on = syntax.on != nullptr ? bind_condition(*syntax.on, block) : Condition();

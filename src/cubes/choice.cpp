@@ -7,7 +7,8 @@
 namespace tufa::core {
 namespace {
 
-// Distinct values must stay distinct, and engines write floating numbers as text in their own ways.
+// The type that the argument is cast to for this sketch, if it takes one that keeps distinct values distinct.
+// Floating numbers do not go through text, which each engine writes differently.
 std::optional<Type> item_for(const Json& sketch, Type argument) {
   if (family_of(sketch).estimates == Estimate::Quantile) return parse_type(sketch["items"][0].get<std::string>());
   const Type item = argument.is_integer() ? TypeId::BigInt : argument.is_floating() ? TypeId::Double : TypeId::Varchar;
@@ -20,18 +21,18 @@ std::optional<Type> item_for(const Json& sketch, Type argument) {
 
 // tufa answers in SQL, so a reader counts only if its SQL reads the sketch, unless the user asks for that sketch.
 Strategy strategy_with(const Json& sketch, const CubeEngines& engines, bool is_wanted) {
-  const auto all_readers = [&](const char* skill, const char* or_else = nullptr) {
+  const auto all_readers = [&](const char* capability, const char* or_else = nullptr) {
     return std::ranges::all_of(engines.readers, [&](Target reader) {
-      return skill_of(sketch, name_of(reader), skill) != nullptr ||
-             (or_else != nullptr && skill_of(sketch, name_of(reader), or_else) != nullptr);
+      return capability_of(sketch, name_of(reader), capability) != nullptr ||
+             (or_else != nullptr && capability_of(sketch, name_of(reader), or_else) != nullptr);
     });
   };
   if (!all_readers("read", is_wanted ? "load" : nullptr)) return Strategy::FactGrain;
-  if (skill_of(sketch, name_of(engines.writer), "write") != nullptr) return Strategy::PreAggregated;
+  if (capability_of(sketch, name_of(engines.writer), "write") != nullptr) return Strategy::PreAggregated;
   return all_readers("ingest") ? Strategy::IngestTime : Strategy::FactGrain;
 }
 
-// In a tail, an error of half the distance to the end is the most that leaves the answer of use.
+// Enlarges the sketch for a quantile near 0 or 1, until its rank error is at most half the distance to that end.
 void fit_to_tail(SketchChoice& choice, double quantile) {
   const Family& family = family_of(*choice.sketch);
   const auto error = [&] { return family.error(static_cast<double>(choice.size), quantile); };
@@ -101,7 +102,7 @@ SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines,
   for (const std::string_view engine : target_names) {
     const bool is_involved = (engine == writer && best.strategy == Strategy::PreAggregated) ||
                              std::ranges::any_of(engines.readers, [&](Target each) { return name_of(each) == engine; });
-    if (const Json* caveat = is_involved ? skill_of(*best.sketch, engine, "caveat") : nullptr)
+    if (const Json* caveat = is_involved ? capability_of(*best.sketch, engine, "caveat") : nullptr)
       best.warnings.push_back(format("{}: {}", engine, caveat->get<std::string>()));
   }
   return best;

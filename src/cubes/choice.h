@@ -27,7 +27,7 @@ struct SketchChoice {
 SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines, Estimate estimates, Type argument,
                            double quantile, std::string_view wanted);
 
-// The family that a user's word stands for.
+// Takes the name of a family, or of one of its sketches.
 const Family& family_named(const SketchTable& table, std::string_view word);
 
 }  // namespace tufa::core

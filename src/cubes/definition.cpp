@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "binder/bind.h"
+#include "cubes/answer.h"
 #include "cubes/families.h"
+#include "cubes/select_project_join.h"
 #include "parser/parser.h"
-#include "plan/cube.h"
 #include "plan/traverse.h"
-#include "rules/cubes/facts.h"
 
 namespace tufa::core {
 namespace {
@@ -116,7 +116,7 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
     refuse(span, "this form of cube",
            "write SELECT dimensions, metrics FROM ... GROUP BY dimensions, without HAVING, grouping sets, windows or "
            "LIMIT");
-  if (!Facts::of(*aggregate->input(), query) || query.tables.empty())
+  if (!SelectProjectJoin::of(*aggregate->input(), query) || query.tables.empty())
     refuse(span, "a cube over more than tables, filters and inner or left joins");
   Vec<CubeDefinition::Item> items;
   ColumnSet unselected(aggregate->keys);
@@ -155,7 +155,7 @@ void bind_cubes(const Catalog& catalog, Query& query) {
       return each.dimension != nullptr;
     });
   });
-  query.cubes = cubes.list();
+  if (!cubes.empty()) query.cubes = make<BoundCubes>(cubes.list());
 }
 
 }  // namespace tufa::core

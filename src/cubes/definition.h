@@ -11,12 +11,12 @@ struct CubeDefinition {
   struct Item {
     std::string_view name;
     ColumnId id;
-    List<const Call*> calls;  // From the left. None for a dimension.
+    List<const Call*> calls;  // Its aggregate calls, from left to right. Empty for a dimension.
   };
 
   const Aggregate* aggregate;
   List<Item> items;
-  bool reads_clock;  // Then its rows are those of the day when it was built, and it answers no query.
+  bool reads_clock;  // It calls NOW() or the like, so its rows go out of date and it answers no query.
 };
 
 // Binds the query that starts at token `first`, and refuses one that is no cube. Its literals are constants.

@@ -1,8 +1,8 @@
 #include "cubes/design.h"
 
 #include "catalog/json_place.h"
+#include "cubes/bound_cube.h"
 #include "cubes/layout.h"
-#include "plan/cube.h"
 
 namespace tufa::core {
 namespace {
@@ -29,18 +29,19 @@ size_t read_cube_name(const Scanned& statement, std::vector<Name>& path) {
   return next;
 }
 
-// Gives each call a place in the table of the grain that it needs, so that no call makes another's finer.
+// Assigns each call to a table. A call that needs a finer grain gets a table of its own, so the others stay small.
 class CubeDesigner {
  public:
-  CubeDesigner(const CubeSource& source, std::vector<Name> path, const CubeRequest& request)
+  CubeDesigner(const CubeSource& source, std::vector<Name> path, const CubeRequest& request,
+               const SketchTable& sketches)
       : source_(source),
         request_(request),
-        sketches_(request.sketch_tables),
+        sketches_(sketches),
         path_(std::move(path)),
         definition_(bind_cube_definition(source.statement, source.first_token, source.catalog, query_)) {}
 
   std::string design() {
-    check_wishes();
+    check_preferences();
     // The table at the cube's own grain comes first, so that queries try it first.
     table_named("");
     nlohmann::ordered_json out{{"name", full_name(path_)}, {"metrics", Json::array()}, {"build", Json::array()}};
@@ -72,15 +73,16 @@ class CubeDesigner {
     return join(path, ".", [](const Name& part) { return part.text; });
   }
 
-  // The metric, or nothing for the whole cube; and the sketch.
-  static std::pair<std::string_view, std::string_view> read_wish(std::string_view wish) {
-    const size_t equals = wish.rfind('=');
-    return {equals == std::string_view::npos ? "" : trim(wish.substr(0, equals)), trim(wish.substr(equals + 1))};
+  // Splits METRIC=SKETCH. The metric is empty for a bare SKETCH, which applies to the whole cube.
+  static std::pair<std::string_view, std::string_view> read_preference(std::string_view preference) {
+    const size_t equals = preference.rfind('=');
+    return {equals == std::string_view::npos ? "" : trim(preference.substr(0, equals)),
+            trim(preference.substr(equals + 1))};
   }
 
-  void check_wishes() const {
-    for (const std::string& wish : request_.sketches) {
-      const auto [metric, sketch] = read_wish(wish);
+  void check_preferences() const {
+    for (const std::string& preference : request_.sketches) {
+      const auto [metric, sketch] = read_preference(preference);
       const Family& family = family_named(sketches_, sketch);
       const auto takes_it = [&](const CubeDefinition::Item& item) {
         return (metric.empty() || equal_ignoring_case(metric, item.name)) &&
@@ -97,8 +99,8 @@ class CubeDesigner {
 
   std::string_view wanted_for(std::string_view name, Estimate estimates) const {
     std::string_view for_cube;
-    for (const std::string& wish : request_.sketches) {
-      const auto [metric, sketch] = read_wish(wish);
+    for (const std::string& preference : request_.sketches) {
+      const auto [metric, sketch] = read_preference(preference);
       if (family_named(sketches_, sketch).estimates != estimates) continue;
       if (equal_ignoring_case(metric, name)) return sketch;
       if (metric.empty()) for_cube = sketch;
@@ -127,14 +129,11 @@ class CubeDesigner {
         return component_call(call, *column.component, query_.column(call.output).type).first;
       return Call{.args = call.args.first(1), .filter = column.sketch ? call.filter : nullptr};
     };
-    const auto same = [&](const Expr* x, const Expr* y) {
-      return x == y || (x != nullptr && y != nullptr && same_expr(*x, *y, query_.literals));
-    };
     if (definition_.items[a.item].calls.empty() ||
         a.sketch.value_or(SketchChoice()).sketch != b.sketch.value_or(SketchChoice()).sketch)
       return false;
-    return stored(a).function == stored(b).function && std::ranges::equal(stored(a).args, stored(b).args, same) &&
-           same(stored(a).filter, stored(b).filter);
+    return stored(a).function == stored(b).function && same_exprs(stored(a).args, stored(b).args, query_.literals) &&
+           same_optional_expr(stored(a).filter, stored(b).filter, query_.literals);
   }
 
   // Metrics share what they can: any quantile comes from the one sketch, at the largest size that any needs.
@@ -173,9 +172,10 @@ class CubeDesigner {
       store(tables_[0],
             {components.size() == 1 ? name : format("{}_{}", name, component.name), item, index, &component});
     }
-    if (!components.empty())
-      return note_table(tables_[0]),
-             SketchChoice{.strategy = Strategy::PreAggregated, .reason = "its components merge exactly"};
+    if (!components.empty()) {
+      note_table(tables_[0]);
+      return {.strategy = Strategy::PreAggregated, .reason = "its components merge exactly"};
+    }
     if (function.estimates == Estimate::DistinctCount || (function.estimates == Estimate::Quantile && !call.distinct)) {
       const double quantile = call.args.size() > 1 ? query_.literals.pin(call.args[1]->id, "").to_double() : 0.5;
       SketchChoice choice = choose_sketch(sketches_, source_.engines, function.estimates, call.args[0]->type, quantile,
@@ -198,8 +198,9 @@ class CubeDesigner {
       const PlannedColumn argument{name, item, index};
       PlannedTable& table = table_with_argument(argument);
       store(table, argument);
-      return note_table(table), SketchChoice{.strategy = Strategy::PreAggregated,
-                                             .reason = "it keeps its argument in the grain, in a table of its own"};
+      note_table(table);
+      return {.strategy = Strategy::PreAggregated,
+              .reason = "it keeps its argument in the grain, in a table of its own"};
     }
     return {.reason =
                 format("this {} cannot be put together from parts; APPROX_PERCENTILE and APPROX_COUNT_DISTINCT can",
@@ -225,7 +226,7 @@ class CubeDesigner {
 
   const CubeSource& source_;
   const CubeRequest& request_;
-  SketchTable sketches_;
+  const SketchTable& sketches_;
   std::vector<Name> path_;
   Query query_{Options()};
   CubeDefinition definition_;
@@ -234,7 +235,8 @@ class CubeDesigner {
 
 }  // namespace
 
-std::string design_cube(std::string_view sql, const Catalog& catalog, const CubeRequest& request) {
+std::string design_cube(std::string_view sql, const Catalog& catalog, const CubeRequest& request,
+                        const SketchTable& sketches) {
   if (request.readers.empty()) fail(Code::BadSetting, {}, "a cube needs a reader");
   if (request.writer == Target::Pinot) refuse({}, "Pinot as the writer of a cube", "its SQL creates no tables");
   Scanner scanner(sql);
@@ -243,9 +245,7 @@ std::string design_cube(std::string_view sql, const Catalog& catalog, const Cube
   std::vector<Name> path;
   const size_t first = read_cube_name(statement, path);
   const CubeEngines engines{request.writer, request.readers};
-  return CubeDesigner({catalog, statement, first, engines}, path, request).design();
+  return CubeDesigner({catalog, statement, first, engines}, path, request, sketches).design();
 }
-
-std::string sketch_table_json(const std::vector<std::string>& extensions) { return SketchTable(extensions).to_json(); }
 
 }  // namespace tufa::core

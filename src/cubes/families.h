@@ -4,7 +4,7 @@
 
 namespace tufa::core {
 
-// Sketches with one model of error, whatever their bytes.
+// Sketches that share an algorithm and an error model, though their serialized formats may differ.
 struct Family {
   enum class Accuracy : uint8_t { Uniform, BestInTails, Bulky };
 

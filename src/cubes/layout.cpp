@@ -1,23 +1,23 @@
 #include "cubes/layout.h"
 
 #include "catalog/json_place.h"
+#include "cubes/bound_cube.h"
 #include "emit/dialects/dialect_writer.h"
 #include "emit/sql.h"
 #include "physical/lower.h"
 #include "plan/build.h"
-#include "plan/cube.h"
 #include "rules/driver.h"
 
 namespace tufa::core {
 namespace {
 
-// $k is the size, and $K two to its power.
+// Fills in a pattern: $k becomes the size, and $K two to the power of the size.
 std::string sized(const Json& pattern, int64_t size) {
   return with_code(with_code(pattern, "$k", std::to_string(size)), "$K",
                    std::to_string(int64_t{1} << std::min<int64_t>(size, 62)));
 }
 
-// NULL in the rows that the call's filter drops, since every sketch skips those.
+// The value to feed the sketch. It is NULL in the rows that the call's filter drops, since every sketch skips NULLs.
 const Expr* sketched_value(const Call& call, Type item) {
   const Expr* value =
       same_representation(call.args[0]->type, item) ? call.args[0] : make_expr(Op::Cast, item, {call.args[0]});
@@ -25,7 +25,7 @@ const Expr* sketched_value(const Call& call, Type item) {
 }
 
 const Function* writer_of(const SketchChoice& choice, Target engine) {
-  const std::string pattern = sized(*skill_of(*choice.sketch, name_of(engine), "write"), choice.size);
+  const std::string pattern = sized(*capability_of(*choice.sketch, name_of(engine), "write"), choice.size);
   return make<Function>(Function{.name = "SKETCH",
                                  .nulls = Nulls::Any,
                                  .kind = Function::Kind::Aggregate,
@@ -45,7 +45,8 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
   for (const PlannedColumn& column : table.columns) {
     const CubeDefinition::Item& item = definition.items[column.item];
     const auto add_column = [&](Type type) {
-      return result.push_back({column.name, query.add_column({column.name, type}), type}), result.back().id;
+      result.push_back({column.name, query.add_column({column.name, type}), type});
+      return result.back().id;
     };
     if (item.calls.empty()) {
       result.push_back({column.name, item.id, query.column(item.id).type});
@@ -98,9 +99,9 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
       std::vector<Target> holders = engines.readers;
       if (!table.ships_rows) holders.push_back(engines.writer);
       for (const Target engine : holders) {
-        if (const Json* read = skill_of(sketch, name_of(engine), "read"))
+        if (const Json* read = capability_of(sketch, name_of(engine), "read"))
           json["sketch"]["read"][name_of(engine)] =
-              sized(with_code(*read, "$m", skill_of(sketch, name_of(engine), "merge")->get<std::string>()), size);
+              sized(with_code(*read, "$m", capability_of(sketch, name_of(engine), "merge")->get<std::string>()), size);
       }
     }
     entry["columns"].push_back(json);
@@ -115,7 +116,7 @@ Json druid_ingestion(const PlannedTable& table) {
             {"metricsSpec", Json::array()}};
   for (const PlannedColumn& column : table.columns) {
     const Json* pattern =
-        column.sketch ? skill_of(*column.sketch->sketch, "druid", table.ships_rows ? "ingest" : "load") : nullptr;
+        column.sketch ? capability_of(*column.sketch->sketch, "druid", table.ships_rows ? "ingest" : "load") : nullptr;
     if (!column.sketch || pattern == nullptr) {
       spec["dimensions"].push_back(column.name);
       continue;

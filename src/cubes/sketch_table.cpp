@@ -5,7 +5,7 @@
 namespace tufa::core {
 namespace {
 
-void check_skills(const Place& engine, bool counts) {
+void check_capabilities(const Place& engine, bool counts) {
   const Place evidence = engine.at("evidence");
   evidence.require(evidence.value == "run" || evidence.value == "documentation", "run or documentation");
   engine.require(engine.has("merge") == engine.has("read"), "an object with both merge and read, or neither");
@@ -34,7 +34,7 @@ void check_sketch(const Place& sketch) {
                     format("an integer from 4 to {}", most));
     } else if (field.key == "engines") {
       field.for_each_field(
-          [&](const Place& engine) { check_skills(engine, family->estimates == Estimate::DistinctCount); });
+          [&](const Place& engine) { check_capabilities(engine, family->estimates == Estimate::DistinctCount); });
     } else if (field.key != "name" && field.key != "family" && field.key != "format" && field.key != "items") {
       field.fail_unknown({"name", "family", "format", "items", "size", "largestSize", "engines"});
     }
@@ -95,9 +95,9 @@ std::string SketchTable::to_json() const {
   return Json{{"version", 1}, {"sketches", sketches}, {"portability", matrix}}.dump();
 }
 
-const Json* skill_of(const Json& sketch, std::string_view engine, const char* field) {
-  const auto skills = sketch["engines"].find(engine);
-  return skills != sketch["engines"].end() && skills->contains(field) ? &(*skills)[field] : nullptr;
+const Json* capability_of(const Json& sketch, std::string_view engine, const char* field) {
+  const auto capabilities = sketch["engines"].find(engine);
+  return capabilities != sketch["engines"].end() && capabilities->contains(field) ? &(*capabilities)[field] : nullptr;
 }
 
 const Family& family_of(const Json& sketch) { return *find_family(sketch["family"].get_ref<const std::string&>()); }

@@ -24,7 +24,7 @@ class SketchTable {
 };
 
 // Null where the engine has no such field for the sketch.
-const nlohmann::json* skill_of(const nlohmann::json& sketch, std::string_view engine, const char* field);
+const nlohmann::json* capability_of(const nlohmann::json& sketch, std::string_view engine, const char* field);
 const Family& family_of(const nlohmann::json& sketch);
 // `pattern` with each `code` replaced.
 std::string with_code(std::string pattern, std::string_view code, std::string_view value);

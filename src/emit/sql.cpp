@@ -127,7 +127,8 @@ class SqlWriter {
     const std::string_view name = instance_.name_of(id);
     if (target_ == Target::DuckDb || (is_simple_name(name) && name.size() <= longest && name[0] != '_')) return name;
     const std::string_view tail = name.substr(name.rfind('.') + 1, longest);
-    return keep(format("_{}_{}", id, !tail.empty() && is_simple_name(tail) ? tail : ""));
+    return keep(
+        format("_{}_{}", instance_.plan->columns[id].labelled_as, !tail.empty() && is_simple_name(tail) ? tail : ""));
   }
 
   std::string render(const Select& select, Columns columns, FunctionRef<std::string_view(size_t)> name_at) const {
@@ -303,9 +304,10 @@ class SqlWriter {
     // A key that was dropped splits no group, and not every engine has an ANY_VALUE for it.
     Vec<ColumnId> keys(node.input_columns(aggregate.keys));
     const List<lowered::Call> calls = filter_list(aggregate.calls, [&](const lowered::Call& call) {
-      const bool was_key = target_ != Target::DuckDb && used_columns(*call.applied).contains(call.applied->output);
-      if (was_key) keys.push_back(call.applied->output);
-      return !was_key;
+      if (target_ == Target::DuckDb || !call.applied->stands_for_key) return true;
+      column_text_.text[call.applied->output] = std::string(column_text_(call.applied->args[0]->id));
+      keys.push_back(call.applied->output);
+      return false;
     });
     if (!aggregate.sets.empty()) {
       select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](lowered::Ordinals set) {
@@ -317,12 +319,10 @@ class SqlWriter {
       select.totals.emplace();
     }
     select.columns.assign(keys.begin(), keys.end());
-    // A call may have the id of a column that the next one reads.
-    std::vector<std::string> texts;
-    for (const lowered::Call& call : calls)
-      texts.push_back(call.applied->is_grouping() && aggregate.sets.empty() ? "CAST(0 AS BIGINT)"
-                                                                            : exprs_->call_sql(call));
-    for (size_t i = 0; i < calls.size(); ++i) compute(select, calls[i].applied->output, std::move(texts[i]));
+    for (const lowered::Call& call : calls) {
+      const bool is_constant = call.applied->is_grouping() && aggregate.sets.empty();
+      compute(select, call.applied->output, is_constant ? "CAST(0 AS BIGINT)" : exprs_->call_sql(call));
+    }
     if (select.totals) select.totals = select.computed;
     if (target_ == Target::Spark && std::ranges::any_of(aggregate.sets, &lowered::Ordinals::empty))
       add_row_for_no_input(select, aggregate);

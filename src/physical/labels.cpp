@@ -69,10 +69,10 @@ List<lowered::Declared> label_columns(const Query& query, Columns defined) {
   Vec<lowered::Declared> labels;
   labels.reserve(query.column_count());
   for (ColumnId id = 0; id < query.column_count(); ++id)
-    labels.push_back({query.column(id).name, query.column(id).type});
+    labels.push_back({query.column(id).name, query.column(id).type, query.column(id).labelled_as});
 
   Vec<bool> is_defined(query.column_count(), false);
-  for (const ColumnId id : defined) is_defined[id] = true;
+  for (const ColumnId id : defined) is_defined[labels[id].labelled_as] = true;
   NameCounts wanted(defined.size());
   Vec<std::pair<ColumnId, const uint32_t*>> rivals;  // Each column, and how many want its name.
   rivals.reserve(defined.size());
@@ -100,6 +100,7 @@ List<lowered::Declared> label_columns(const Query& query, Columns defined) {
       break;
     }
   }
+  for (lowered::Declared& label : labels) label.name = labels[label.labelled_as].name;
   return labels.list();
 }
 

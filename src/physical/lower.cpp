@@ -2,7 +2,6 @@
 
 #include "physical/labels.h"
 #include "physical/lower_operators.h"
-#include "plan/cube.h"
 #include "plan/memory.h"
 #include "plan/traverse.h"
 
@@ -15,9 +14,7 @@ std::string_view prefix_for(const Query& query, std::string_view prefix) {
     while (equal_ignoring_case(table.name().substr(0, prefix.size()), prefix)) prefix = keep(format("{}_", prefix));
   };
   for (const Table* table : query.tables) avoid(*table);
-  for (const BoundCube* cube : query.cubes) {
-    for (const CubeTable& each : cube->tables) avoid(*each.table);
-  }
+  for (const Table* table : query.cubes != nullptr ? query.cubes->tables : List<const Table*>()) avoid(*table);
   return prefix;
 }
 

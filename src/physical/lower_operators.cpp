@@ -6,6 +6,7 @@
 #include "plan/hints.h"
 #include "plan/memory.h"
 #include "plan/properties.h"
+#include "plan/traits.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {
@@ -41,6 +42,26 @@ JoinKind kind_of(JoinType type, bool is_mirrored) {
 // With its inputs exchanged, for an engine that then builds on the right.
 bool is_mirrored(const Node& node, const Query& query) {
   return query.engine.right_joins && node.kind == Kind::Join && node.to<Join>().builds_left;
+}
+
+// Whether it may keep values from an expression above it that would fail on them. A shared plan may hold anything.
+bool filters_rows(Kind kind) {
+  switch (kind) {
+    case Kind::SharedScan:
+    case Kind::Filter:
+    case Kind::Unnest:
+    case Kind::Join:
+    case Kind::SetOp: return true;
+    case Kind::Scan:
+    case Kind::Values:
+    case Kind::Receive:
+    case Kind::Project:
+    case Kind::Aggregate:
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::Apply: break;
+  }
+  return false;
 }
 
 ColumnSet columns_of(List<SortKey> keys) {
@@ -83,8 +104,7 @@ const lowered::Node* OperatorLowering::lower(const Node& node) {
   }
   visit(node, [&](const auto& typed) { lower_operator(typed, into); });
   if (node.hints != nullptr) into.hints = node.hints->for_engine;
-  into.may_drop_rows =
-      (node.kinds & mask_of(Kind::Filter, Kind::Join, Kind::Unnest, Kind::SetOp, Kind::SharedScan)) != 0;
+  into.may_drop_rows = filters_rows(node.kind) || std::ranges::any_of(into.inputs, &lowered::Node::may_drop_rows);
   if (node.properties != nullptr) into.estimated_rows = node.properties->rows;
 }
 
@@ -230,8 +250,8 @@ lowered::AggregateMemory OperatorLowering::add_memory(const Node& node) {
   // All stages may run at once on one worker.
   if (__builtin_add_overflow(memory_bytes, memory.bytes, &memory_bytes)) memory_bytes = INT64_MAX;
   if (node.kind == Kind::Window || node.to<Aggregate>().mode != Aggregate::Mode::Final)
-    unbounded.append(memory.blamed.list());
-  return {memory.blamed.empty(), memory.groups, memory.bytes_per_group, memory.bytes, memory.max_key_bytes};
+    unbounded.append(memory.unbounded_calls.list());
+  return {memory.unbounded_calls.empty(), memory.groups, memory.bytes_per_group, memory.bytes, memory.max_key_bytes};
 }
 
 void OperatorLowering::lower_operator(const Aggregate& aggregate, lowered::Node& into) {
@@ -307,9 +327,8 @@ void OperatorLowering::lower_operator(const Apply& apply, lowered::Node& into) {
   if (plan_.has_stages) fail(Code::Internal, {}, "a stage has an Apply");
   into.op = lowered::Apply{apply.type, apply.conjuncts};
   into.reads = columns_of(apply.conjuncts);
-  const Columns mark(&apply.mark, apply.type == JoinType::Mark ? 1 : 0);
-  defined.append(mark);
-  set_output(apply, into.inputs.first(passed_inputs(apply).size()), mark, into);
+  defined.append(apply.marks);
+  set_output(apply, into.inputs.first(passed_inputs(apply).size()), apply.marks, into);
 }
 
 void OperatorLowering::lower_operator(const SetOp& set_op, lowered::Node& into) {

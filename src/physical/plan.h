@@ -169,8 +169,9 @@ struct Stage {
 };
 
 struct Declared {
-  std::string_view name;  // They all differ in more than letter case.
+  std::string_view name;
   Type type;
+  ColumnId labelled_as;  // Columns that differ in this have names that differ in more than letter case.
 };
 
 struct Unbounded {

@@ -2,15 +2,9 @@
 
 #include <algorithm>
 
-#include "plan/traverse.h"
+#include "plan/traits.h"
 
 namespace tufa::core {
-
-std::string_view name_of(Kind kind) {
-  constexpr std::string_view names[] = {"Scan",   "Values", "SharedScan", "Receive", "Filter", "Project", "Aggregate",
-                                        "Window", "Sort",   "Unnest",     "Join",    "Apply",  "SetOp"};
-  return names[static_cast<size_t>(kind)];
-}
 
 bool Call::operator==(const Call& other) const {
   return function == other.function && output == other.output && unchanged(args, other.args) &&
@@ -46,18 +40,32 @@ const Node* with_input(const Node& node, const Node* input) {
 }
 
 Exprs conjuncts_in(const Node& node) {
-  if (const auto* filter = node.as<Filter>()) return filter->conjuncts;
-  if (const auto* join = node.as<Join>()) return join->conjuncts;
-  return node.kind == Kind::Apply ? node.to<Apply>().conjuncts : Exprs();
+  switch (node.kind) {
+    case Kind::Filter: return node.to<Filter>().conjuncts;
+    case Kind::Join: return node.to<Join>().conjuncts;
+    case Kind::Apply: return node.to<Apply>().conjuncts;
+    case Kind::Scan:
+    case Kind::Values:
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Project:
+    case Kind::Aggregate:
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::Unnest:
+    case Kind::SetOp: break;
+  }
+  return {};
 }
 
 const Node* with_conjuncts(const Node& node, Exprs conjuncts) {
   if (unchanged(conjuncts_in(node), conjuncts)) return &node;
-  if (const auto* join = node.as<Join>()) return rejoin(node, join->type, node.left(), node.right(), conjuncts);
   if (node.kind == Kind::Filter) return make_filter(node.input(), conjuncts);
-  Apply* apply = copy_node(node.to<Apply>());
-  apply->conjuncts = conjuncts;
-  return apply;
+  return visit(node, [&](const auto& original) -> const Node* {
+    auto* copy = copy_node(original);
+    if constexpr (requires { copy->conjuncts; }) copy->conjuncts = conjuncts;
+    return copy;
+  });
 }
 
 const Node* make_one_row() {
@@ -93,26 +101,23 @@ const Node* make_aggregate(const Node* input, Columns keys, List<Call> calls) {
   return aggregate;
 }
 
-const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs conjuncts) {
+const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs conjuncts, const Hints* hints) {
   auto* join = make_node<Join>(keep({left, right}));
   join->type = type;
   join->conjuncts = conjuncts;
+  join->hints = hints;
   return join;
 }
 
 const Node* rejoin(const Node& original, JoinType type, const Node* left, const Node* right, Exprs conjuncts) {
-  auto* join = make_node<Join>(keep({left, right}));
-  join->type = type;
-  join->conjuncts = conjuncts;
-  join->hints = original.hints;
-  return join;
+  return make_join(type, left, right, conjuncts, original.hints);
 }
 
 const Node* make_apply(JoinType type, const Node* left, const Node* right, Exprs conjuncts, ColumnId mark) {
   auto* apply = make_node<Apply>(keep({left, right}));
   apply->type = type;
   apply->conjuncts = conjuncts;
-  apply->mark = mark;
+  if (type == JoinType::Mark) apply->marks = keep({mark});
   return apply;
 }
 

@@ -5,7 +5,7 @@
 // Constructors of nodes. They rewrite nothing, except that an operator with nothing to do is left out.
 namespace tufa::core {
 
-// Sets what a node derives from its inputs, and forgets what was derived for the node it was copied from.
+// Gives a node its inputs. Its cached properties are cleared, since it may be a copy of another node.
 void link(Node& node, Kind kind, Nodes inputs);
 
 template <class T>
@@ -20,7 +20,7 @@ T* make_node(const Node* input) {
   return make_node<T>(keep({input}));
 }
 
-// A copy to change before it is shared.
+// A mutable copy. Change it only before it becomes part of a plan.
 template <class T>
 T* copy_node(const T& original, Nodes inputs) {
   T* node = make<T>(original);
@@ -41,7 +41,7 @@ T* copy_node(const T& original, const Node* input) {
 const Node* with_inputs(const Node& node, Nodes inputs);
 const Node* with_input(const Node& node, const Node* input);
 
-// Of a Filter, a Join or an Apply. Other nodes have none.
+// The condition of a Filter, a Join or an Apply. Empty for other nodes.
 Exprs conjuncts_in(const Node& node);
 const Node* with_conjuncts(const Node& node, Exprs conjuncts);
 
@@ -50,8 +50,9 @@ const Node* make_empty(Columns columns);
 const Node* make_filter(const Node* input, Exprs conjuncts);
 const Node* make_project(const Node* input, List<Computed> computed);
 const Node* make_aggregate(const Node* input, Columns keys, List<Call> calls = {});
-const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs conjuncts = {});
-// A join that takes the place of `original`, a Join or an Apply, and so has its hints.
+const Node* make_join(JoinType type, const Node* left, const Node* right, Exprs conjuncts = {},
+                      const Hints* hints = nullptr);
+// A join that replaces `original`, a Join or an Apply, and keeps its hints.
 const Node* rejoin(const Node& original, JoinType type, const Node* left, const Node* right, Exprs conjuncts);
 const Node* make_apply(JoinType type, const Node* left, const Node* right, Exprs conjuncts = {}, ColumnId mark = 0);
 const Node* make_union(Nodes inputs, Columns columns, List<Columns> sources);

@@ -28,27 +28,45 @@ void Dependencies::add_equalities(Exprs conjuncts) {
   }
 }
 
-// What holds among an input's rows holds among any selection of them, also by way of columns that are dropped.
-// It does not hold for a side that a join pads, or for keys that a grouping set blanks.
+void Dependencies::add_keys(const Node& node) {
+  for (const ColumnSet& key : keys_of(node)) known_.push_back({key, output_of(node)});
+}
+
+// A dependency among an input's rows also holds for any subset of them, even if it goes through dropped columns.
+// It does not hold for a side that a join pads with NULLs, or for keys that a grouping set makes NULL.
 void Dependencies::collect(const Node& node) {
   if (known_.size() >= most_dependencies) return;
   Workspace::check_stack();
-  if (node.kind == Kind::Scan || node.kind == Kind::Aggregate) {
-    for (const ColumnSet& key : keys_of(node)) known_.push_back({key, output_of(node)});
-  }
-  if (const auto* join = node.as<Join>()) {
-    if (join->type == JoinType::Full) return;
-    if (join->type == JoinType::Inner) {
-      add_equalities(join->conjuncts);
-      collect(*join->right());
-    }
-  } else if (const auto* project = node.as<Project>()) {
-    for (const Computed& column : project->computed) add_computed(column.id, *column.value);
-  } else if (const auto* filter = node.as<Filter>()) {
-    add_equalities(filter->conjuncts);
-  } else if (node.inputs.size() != 1 || node.kind == Kind::SetOp ||
-             (node.kind == Kind::Aggregate && !node.to<Aggregate>().sets.empty())) {
-    return;
+  switch (node.kind) {
+    case Kind::Scan: return add_keys(node);
+    case Kind::Values:
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Apply:
+    case Kind::SetOp: return;
+    case Kind::Filter: add_equalities(node.to<Filter>().conjuncts); break;
+    case Kind::Project:
+      for (const Computed& column : node.to<Project>().computed) add_computed(column.id, *column.value);
+      break;
+    case Kind::Aggregate:
+      add_keys(node);
+      if (!node.to<Aggregate>().sets.empty()) return;
+      for (const Call& call : node.to<Aggregate>().calls) {
+        if (!call.stands_for_key) continue;
+        known_.push_back({{call.output}, call.args[0]->columns});
+        known_.push_back({call.args[0]->columns, {call.output}});
+      }
+      break;
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::Unnest: break;
+    case Kind::Join:
+      if (node.to<Join>().type == JoinType::Full) return;
+      if (node.to<Join>().type == JoinType::Inner) {
+        add_equalities(node.to<Join>().conjuncts);
+        collect(*node.right());
+      }
+      break;
   }
   collect(*node.input());
 }

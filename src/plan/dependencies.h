@@ -19,6 +19,7 @@ class Dependencies {
   };
 
   void collect(const Node& node);
+  void add_keys(const Node& node);
   void add_equalities(Exprs conjuncts);
   void add_computed(ColumnId column, const Expr& value);
 

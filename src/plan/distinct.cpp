@@ -46,9 +46,10 @@ Distinct distinct_in_filter(ColumnId id, const Filter& filter, Query& query) {
   distinct.present *= own.size() == filter.conjuncts.size()
                           ? estimate_rows(filter, query) / estimate_rows(*filter.input(), query)
                           : estimate_selectivity(own, query);
-  // The other side of the join has the same restriction, so the two meet in fewer values.
-  const Exprs echoes = filter_list(own, [](const Expr* each) { return each->echo == Echo::OfEqualColumn; });
-  distinct.domain = std::max(distinct.domain * estimate_selectivity(echoes, query), 1.0);
+  // The other side of the join has the same predicate, so the join key's domain shrinks too.
+  const Exprs transitive =
+      filter_list(own, [](const Expr* each) { return each->redundancy == Redundancy::Transitive; });
+  distinct.domain = std::max(distinct.domain * estimate_selectivity(transitive, query), 1.0);
   return distinct;
 }
 
@@ -57,8 +58,7 @@ Distinct distinct_in_join(ColumnId id, const Node& join, Query& query) {
   const Node& other = *join.inputs[on_left ? 1 : 0];
   if (!on_left && !output_of(*join.right()).contains(id)) return all_different(join, query);
   Distinct distinct = estimate_distinct(id, *join.inputs[on_left ? 0 : 1], query);
-  if (join.kind != Kind::Join || (join.to<Join>().type != JoinType::Inner && join.to<Join>().type != JoinType::Semi))
-    return distinct;
+  if (join.kind != Kind::Join || keeps_unmatched_left_rows(join.to<Join>().type)) return distinct;
   for (const Expr* conjunct : conjuncts_in(join)) {
     if (!conjunct->columns.contains(id)) continue;
     const auto equality = as_equality(*conjunct, {id}, output_of(other));
@@ -68,7 +68,7 @@ Distinct distinct_in_join(ColumnId id, const Node& join, Query& query) {
   return distinct;
 }
 
-// Branches most often draw their keys from one range.
+// The branches are assumed to draw their values from the same domain, so domains do not add up.
 Distinct distinct_in_set_op(ColumnId id, const SetOp& set_op, Query& query) {
   const size_t position = position_in(set_op.columns, id);
   Distinct all = estimate_distinct(set_op.sources[0][position], *set_op.input(), query);
@@ -83,6 +83,18 @@ Distinct distinct_in_set_op(ColumnId id, const SetOp& set_op, Query& query) {
     all.measured &= branch.measured;
   }
   return all;
+}
+
+Distinct distinct_in_project(ColumnId id, const Project& project, Query& query) {
+  if (output_of(*project.input()).contains(id)) return estimate_distinct(id, *project.input(), query);
+  return estimate_distinct(*std::ranges::find(project.computed, id, &Computed::id)->value, *project.input(), query);
+}
+
+Distinct distinct_in_aggregate(ColumnId id, const Aggregate& aggregate, Query& query) {
+  const auto call = std::ranges::find(aggregate.calls, id, &Call::output);
+  if (call == aggregate.calls.end()) return estimate_distinct(id, *aggregate.input(), query);
+  return call->stands_for_key ? estimate_distinct(*call->args[0], *aggregate.input(), query)
+                              : all_different(aggregate, query);
 }
 
 Distinct derive_distinct(ColumnId id, const Node& node, Query& query) {
@@ -101,12 +113,14 @@ Distinct derive_distinct(ColumnId id, const Node& node, Query& query) {
     case Kind::Join:
     case Kind::Apply: return distinct_in_join(id, node, query);
     case Kind::SetOp: return distinct_in_set_op(id, node.to<SetOp>(), query);
-    default: break;
+    case Kind::Project: return distinct_in_project(id, node.to<Project>(), query);
+    case Kind::Aggregate: return distinct_in_aggregate(id, node.to<Aggregate>(), query);
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::Unnest: break;
   }
-  if (output_of(*node.input()).contains(id)) return estimate_distinct(id, *node.input(), query);
-  if (node.kind != Kind::Project) return all_different(node, query);
-  return estimate_distinct(*std::ranges::find(node.to<Project>().computed, id, &Computed::id)->value, *node.input(),
-                           query);
+  return output_of(*node.input()).contains(id) ? estimate_distinct(id, *node.input(), query)
+                                               : all_different(node, query);
 }
 
 }  // namespace
@@ -125,7 +139,7 @@ double stored_distinct(const Table& table, const TableColumn& column) {
 }
 
 Distinct estimate_distinct(ColumnId column, const Node& node, Query& query) {
-  // A node with thousands of columns must not be searched through for each.
+  // Only the latest results are searched, or a node with thousands of columns would take quadratic time.
   constexpr int most_searched = 16;
   const DistinctMemo*& memos = properties_of(node).distinct;
   int searched = 0;
@@ -133,7 +147,7 @@ Distinct estimate_distinct(ColumnId column, const Node& node, Query& query) {
     if (memo->column == column) return memo->distinct;
   }
   Workspace::check_stack();
-  // The left row of an Apply is one value to its right side.
+  // A column that the node does not produce is an outer reference, which has one value in each evaluation.
   Distinct distinct =
       output_of(node).contains(column) ? derive_distinct(column, node, query) : Distinct{1, 1, 1, 1, false};
   distinct.kept_rows = std::min(distinct.kept_rows, estimate_rows(node, query));
@@ -182,6 +196,13 @@ double estimate_groups(Columns keys, const Node& input, Query& query) {
 
 bool groups_are_measured(Columns keys, const Node& input, Query& query) {
   return std::ranges::all_of(keys, [&](ColumnId key) { return estimate_distinct(key, input, query).measured; });
+}
+
+bool partial_aggregate_pays(Columns keys, const Node& input, double least_factor, Query& query) {
+  if (!groups_are_measured(keys, input, query)) return false;
+  const double groups = estimate_groups(keys, input, query);
+  return groups * query.options.parallelism() * least_factor <= estimate_rows(input, query) &&
+         groups * 4 <= static_cast<double>(query.options.groups_limit);
 }
 
 }  // namespace tufa::core

@@ -34,18 +34,18 @@ bool keeps_equal_values_equal(const Expr& expr) {
 
 }  // namespace
 
-Likeness likeness_of(const Expr& expr, const ColumnSet& merged) {
-  if (!expr.columns.intersects(merged)) return Likeness::Identical;
+Equivalence equivalence_of(const Expr& expr, const ColumnSet& merged) {
+  if (!expr.columns.intersects(merged)) return Equivalence::Identical;
   Workspace::check_stack();
   bool operands_differ = expr.is_column();
   for (const Expr* arg : expr.args) {
-    const Likeness likeness = likeness_of(*arg, merged);
-    if (likeness == Likeness::Unknown) return likeness;
-    operands_differ |= likeness == Likeness::Equal;
+    const Equivalence equivalence = equivalence_of(*arg, merged);
+    if (equivalence == Equivalence::Unknown) return equivalence;
+    operands_differ |= equivalence == Equivalence::Equal;
   }
-  if (!operands_differ) return Likeness::Identical;
-  if (!expr.is_column() && !keeps_equal_values_equal(expr)) return Likeness::Unknown;
-  return equal_means_identical(expr.type) ? Likeness::Identical : Likeness::Equal;
+  if (!operands_differ) return Equivalence::Identical;
+  if (!expr.is_column() && !keeps_equal_values_equal(expr)) return Equivalence::Unknown;
+  return equal_means_identical(expr.type) ? Equivalence::Identical : Equivalence::Equal;
 }
 
 bool respects_equality(Exprs exprs, const ColumnSet& merged) {

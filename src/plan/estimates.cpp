@@ -22,7 +22,7 @@ double aggregate_rows(const Aggregate& aggregate, Query& query) {
     const double groups = estimate_groups(aggregate.keys, *aggregate.input(), query);
     if (!aggregate.partial && aggregate.mode != Aggregate::Mode::Leaf) return groups;
     // Each worker has a row for each group that it meets.
-    const double workers = static_cast<double>(query.options.workers);
+    const double workers = query.options.parallelism();
     return aggregate.keys.empty() ? workers : std::min(groups * workers, estimate_rows(*aggregate.input(), query));
   }
   double rows = 0;
@@ -57,8 +57,10 @@ double derive_rows(const Node& node, Query& query) {
       }
       return rows;
     }
-    default: return estimate_rows(*node.input(), query);
+    case Kind::Project:
+    case Kind::Window: break;
   }
+  return estimate_rows(*node.input(), query);
 }
 
 }  // namespace
@@ -74,7 +76,7 @@ void assume_rows(const Node& node, double rows) { properties_of(node).rows = row
 
 double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
                         FunctionRef<Distinct(const Expr&)> distinct_on_left, const Node& right, Query& query) {
-  KeyValues key;
+  JoinKeyDomain key;
   double left_table = 1;
   double right_table = 1;
   double matched = 1;
@@ -87,7 +89,7 @@ double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
     }
     const Distinct a = distinct_on_left(*equality->left);
     const Distinct b = estimate_distinct(*equality->right, right, query);
-    const double values = meeting_values(a, b);
+    const double values = join_domain_size(a, b);
     key.add(values);
     left_table = std::max(left_table, a.table_rows);
     right_table = std::max(right_table, b.table_rows);
@@ -100,8 +102,9 @@ double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
     case JoinType::Full: return std::max(matches, 1.0);
     case JoinType::Semi: return std::min(matched * 0.9, matches);
     case JoinType::Anti: return std::clamp(1 - std::min(matched, matches), 0.2, 0.9);
-    default: return 1;
+    case JoinType::Mark: break;
   }
+  return 1;
 }
 
 }  // namespace tufa::core

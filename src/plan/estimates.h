@@ -4,26 +4,26 @@
 
 #include "plan/query.h"
 
-// Guesses, for choosing between plans that are all correct. They are derived only where there is a choice,
-// and read literals through coarse buckets, so that most other values lead to the same plan.
+// Cardinality estimates, for choosing between plans that are all correct. They are derived only where there is a
+// choice. Literals are read through coarse buckets, so that a cached plan fits most other values.
 namespace tufa::core {
 
 double stored_rows(const Table& table);
 double stored_distinct(const Table& table, const TableColumn& column);
 
 double estimate_rows(const Node& node, Query& query);
-// For a new node whose maker knows more than can be derived from it.
+// Sets the estimate of a new node, for a rule that has a better one than estimate_rows would derive.
 void assume_rows(const Node& node, double rows);
 // The share of rows that satisfy all the conjuncts.
 double estimate_selectivity(Exprs conjuncts, Query& query);
 // A number, or the length of a list, to the nearest power of two.
 double estimate_count(const Expr& literal, std::string_view why, Query& query);
 
-// The different values of a column.
+// The estimated number of distinct values of a column.
 struct Distinct {
   double domain;          // Before any filter: a filter does not shrink the range from which keys are drawn.
-  double present;         // Among the rows at hand.
-  double table_rows;      // Of the table that it comes from, before any filter.
+  double present;         // In the node's rows.
+  double table_rows;      // The rows of the table that it comes from, before any filter.
   double kept_rows;       // How many of those are left.
   bool measured;          // It rests on statistics and not on defaults.
   double sparseness = 1;  // How many integers its range has for each value.
@@ -31,8 +31,9 @@ struct Distinct {
   double span() const { return domain * sparseness; }
 };
 
-// Among how many values two keys meet. The one with the narrower range is taken to lie within the other's.
-inline double meeting_values(const Distinct& a, const Distinct& b) {
+// The number of values from which the two keys of an equi-join are drawn; its selectivity is the inverse.
+// It assumes containment: the narrower range lies within the wider one.
+inline double join_domain_size(const Distinct& a, const Distinct& b) {
   return std::max({std::min({a.span(), b.span(), std::max(a.domain, b.domain)}), a.present, b.present});
 }
 
@@ -41,9 +42,12 @@ Distinct estimate_distinct(const Expr& value, const Node& node, Query& query);
 double estimate_groups(Columns keys, const Node& input, Query& query);
 // Whether the catalog has statistics for all that estimate_groups reads.
 bool groups_are_measured(Columns keys, const Node& input, Query& query);
+// Whether statistics show that grouping each worker's rows by `keys` divides them by `least_factor` or more. The groups
+// must also stay far below numGroupsLimit, which only the query's own aggregates should reach.
+bool partial_aggregate_pays(Columns keys, const Node& input, double least_factor, Query& query);
 
-// The values that a join's key can take.
-class KeyValues {
+// The number of values of a join key that may have several columns.
+class JoinKeyDomain {
  public:
   void add(double values) {
     strongest_ = std::max(strongest_, values);

@@ -79,9 +79,9 @@ const Expr* with_args(const Expr& expr, Exprs args) {
   return unchanged(expr.args, args) ? &expr : make_expr(expr.op, expr.type, args, expr.function);
 }
 
-const Expr* with_echo(const Expr& conjunct, Echo echo) {
+const Expr* with_redundancy(const Expr& conjunct, Redundancy redundancy) {
   Expr* copy = make<Expr>(conjunct);
-  copy->echo = echo;
+  copy->redundancy = redundancy;
   return copy;
 }
 
@@ -116,8 +116,15 @@ bool same_expr(const Expr& a, const Expr& b, Literals& literals) {
   }
   if (a.op == Op::Literal) return literals.equal(a.id, b.id);
   Workspace::check_stack();
-  return a.id == b.id &&
-         std::ranges::equal(a.args, b.args, [&](const Expr* x, const Expr* y) { return same_expr(*x, *y, literals); });
+  return a.id == b.id && same_exprs(a.args, b.args, literals);
+}
+
+bool same_exprs(Exprs a, Exprs b, Literals& literals) {
+  return std::ranges::equal(a, b, [&](const Expr* x, const Expr* y) { return same_expr(*x, *y, literals); });
+}
+
+bool same_optional_expr(const Expr* a, const Expr* b, Literals& literals) {
+  return a == nullptr || b == nullptr ? a == b : same_expr(*a, *b, literals);
 }
 
 const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<const Expr*(ColumnId)> replacement) {

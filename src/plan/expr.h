@@ -15,25 +15,25 @@ using ColumnSet = BitSet;
 struct Expr;
 using Exprs = List<const Expr*>;
 
-// For estimates, which must not count twice what two conjuncts both reject.
-enum class Echo : uint8_t {
+// Marks a conjunct that overlaps another one, so that estimates do not count their selectivity twice.
+enum class Redundancy : uint8_t {
   None,
-  OfEqualColumn,  // It repeats what is asked of a column that a join equates with its own.
-  Anticipated,    // A disjunction whose parts have been applied to the tables below.
+  Transitive,  // It was inferred through a join's equality, from a predicate on the other side.
+  PushedDown,  // It is a join's OR, and what it implies for each table is already applied below the join.
 };
 
 // Immutable, and shared freely. Operands already have the types that their operator needs.
 struct Expr {
   Op op;
   bool is_volatile = false;
-  bool checks_rows =
-      false;  // It holds a SingleRow, whose error must be raised for the rows of the query and no others.
+  // It holds a SingleRow, whose error must be raised for exactly the rows that the query as written evaluates.
+  bool checks_rows = false;
   bool needs_guard = false;  // A part of it fails for some values. See guards.h.
   mutable bool simplified = false;
-  Echo echo = Echo::None;
+  Redundancy redundancy = Redundancy::None;
   uint32_t id = 0;     // A column, a literal's slot, or a parameter's number.
   uint32_t shape = 0;  // A hash of everything but the literals.
-  uint32_t size = 1;   // Nodes when written out as a tree.
+  uint32_t size = 1;   // The number of nodes, counting a shared operand each time it occurs.
   Type type;
   const Function* function = nullptr;
   Exprs args;
@@ -53,17 +53,17 @@ const Expr* make_expr(Op op, Type type, std::initializer_list<const Expr*> args)
 const Expr* make_test(Op op, std::initializer_list<const Expr*> args);
 const Expr* make_null(Type type);
 const Expr* make_truth(bool truth);
-// For a value that has been computed. A truth value is always TRUE or FALSE, never a literal.
+// A folded value. A BOOLEAN becomes Op::True or Op::False, never an Op::Literal.
 const Expr* make_constant(Type type, Slot slot, Literals& literals);
-// `value` itself where it has that type already.
+// Returns `value` itself if it has that type already.
 const Expr* make_cast(const Expr* value, Type type);
 const Expr* make_not(const Expr* condition);
-// One operand is itself, and none is the operator's identity.
+// A single operand is returned as it is. With no operands, AND is TRUE and OR is FALSE.
 const Expr* make_and(Exprs conjuncts);
 const Expr* make_or(Exprs disjuncts);
 const Expr* with_args(const Expr& expr, Exprs args);
 
-const Expr* with_echo(const Expr& conjunct, Echo echo);
+const Expr* with_redundancy(const Expr& conjunct, Redundancy redundancy);
 
 // Appends the operands of nested ANDs, leaving out TRUE.
 void add_conjuncts(Vec<const Expr*>& conjuncts, const Expr* condition);
@@ -71,8 +71,11 @@ Exprs conjuncts_of(const Expr* condition);
 ColumnSet columns_of(Exprs exprs);
 bool all_movable(Exprs exprs);
 
-// The same value on every row. Where literals decide that, it leaves a guard.
+// Whether both have the same value on every row. Comparing two literals records a guard for the plan cache.
 bool same_expr(const Expr& a, const Expr& b, Literals& literals);
+bool same_exprs(Exprs a, Exprs b, Literals& literals);
+// For an expression that may be absent, such as a call's filter. Two null pointers are the same.
+bool same_optional_expr(const Expr* a, const Expr* b, Literals& literals);
 
 // Replaces each of `columns` by what `replacement` gives for it.
 const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<const Expr*(ColumnId)> replacement);

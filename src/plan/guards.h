@@ -7,11 +7,11 @@
 // does not count: nearly every filter could overflow, and none could then move.
 namespace tufa::core {
 
-// Of its own operator or function. Expr::needs_guard also covers its arguments.
+// Looks only at the top operator or function. Expr::needs_guard also covers the arguments.
 bool fails_for_some_values(const Expr& expr);
 
 bool any_needs_guard(Exprs exprs);
-// Of the node's own expressions.
+// Looks only at the node's own expressions, not at its inputs'.
 bool needs_guard(const Node& node);
 bool subtree_needs_guard(const Node& root);
 

@@ -8,10 +8,10 @@ namespace tufa::core {
 struct Hints {
   // The key that says the rows already are where the operator needs them. Empty if none does.
   std::string_view asserts_layout;
-  // Of an aggregate.
+  // For an aggregate.
   bool skips_leaf = false;
   bool values_stay_apart = false;  // It asserts that no two workers have the same argument of a distinct count.
-  // Of a join.
+  // For a join.
   std::optional<Distribution> left;
   std::optional<Distribution> right;
   bool is_lookup = false;

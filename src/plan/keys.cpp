@@ -7,7 +7,7 @@
 namespace tufa::core {
 namespace {
 
-// Joins multiply keys; a few are enough.
+// Each join can multiply the number of keys, and the rules need only a few.
 constexpr size_t most_keys = 6;
 
 // Columns of `node` that the conjuncts equate with something that it does not produce.
@@ -42,7 +42,7 @@ List<ColumnSet> keys_of_scan(const Scan& scan) {
 
 List<ColumnSet> keys_of_join(const Node& node, JoinType type, Exprs conjuncts) {
   const List<ColumnSet> left = keys_of(*node.left());
-  if (type >= JoinType::Semi) return left;
+  if (!yields_right_columns(type)) return left;
   if (type == JoinType::Full || left.empty()) return {};
   Vec<ColumnSet> keys;
   if (matches_at_most_once(*node.right(), conjuncts)) keys.append(left);
@@ -76,8 +76,11 @@ List<ColumnSet> derive_keys(const Node& node) {
     case Kind::Join: return keys_of_join(node, node.to<Join>().type, node.to<Join>().conjuncts);
     case Kind::Apply: return keys_of_join(node, node.to<Apply>().type, node.to<Apply>().conjuncts);
     case Kind::SetOp: return node.to<SetOp>().all ? List<ColumnSet>() : only(node.to<SetOp>().columns);
-    default: return {};
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Unnest: break;
   }
+  return {};
 }
 
 }  // namespace
@@ -107,8 +110,16 @@ bool has_exactly_one_row(const Node& node) {
     case Kind::Apply:
       return node.to<Apply>().type == JoinType::Inner && node.to<Apply>().conjuncts.empty() &&
              has_exactly_one_row(*node.left()) && has_exactly_one_row(*node.right());
-    default: return false;
+    case Kind::Scan:
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Filter:
+    case Kind::Sort:
+    case Kind::Unnest:
+    case Kind::Join:
+    case Kind::SetOp: break;
   }
+  return false;
 }
 
 }  // namespace tufa::core

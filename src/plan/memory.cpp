@@ -15,7 +15,7 @@ constexpr int64_t entry_overhead = 16;
 // The pointer and length of anything whose size varies.
 constexpr int64_t header = 16;
 
-// Both stop at no_bound.
+// Both saturate at no_bound.
 int64_t plus(int64_t a, int64_t b) { return __builtin_add_overflow(a, b, &a) ? no_bound : a; }
 int64_t times(int64_t a, int64_t b) { return __builtin_mul_overflow(a, b, &a) ? no_bound : a; }
 
@@ -35,7 +35,7 @@ int64_t fixed_bytes(Type type) {
   }
 }
 
-// Something that an aggregate holds. Its source has that value, or has it as an item.
+// A value that an aggregate holds. `source` gives that value, or an array of which it is an item.
 struct KeptValue {
   Type type;
   const Expr* source;  // Null for a field of a row.
@@ -84,7 +84,7 @@ int64_t bytes_noted(const Vec<int64_t>& by_column, ColumnId column) {
   return column < by_column.size() ? by_column[column] : 0;
 }
 
-// With NULL.
+// How many values the type has, counting NULL.
 int64_t possible_values(Type type) {
   return type.is(TypeId::Boolean) ? 3 : type.is(TypeId::TinyInt) ? 257 : type.is(TypeId::SmallInt) ? 65'537 : no_bound;
 }
@@ -104,7 +104,7 @@ int64_t most_groups(const Aggregate& aggregate, int64_t input_rows, const Query&
 
 int64_t most_joined_rows(const Join& join, Query& query) {
   const int64_t left = most_rows(*join.left(), query);
-  if (left == no_bound || join.type >= JoinType::Semi) return left;
+  if (left == no_bound || !yields_right_columns(join.type)) return left;
   const int64_t right = most_rows(*join.right(), query);
   if (join.type == JoinType::Inner) return times(left, right);
   return plus(times(left, std::max<int64_t>(right, 1)), join.type == JoinType::Full ? right : 0);
@@ -116,7 +116,11 @@ int64_t most_rows(const Node& node, Query& query) {
   Workspace::check_stack();
   switch (node.kind) {
     case Kind::Values: return static_cast<int64_t>(node.to<Values>().rows.size());
-    case Kind::Unnest: return no_bound;
+    case Kind::Scan:
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Unnest:
+    case Kind::Apply: return no_bound;
     case Kind::Join: return most_joined_rows(node.to<Join>(), query);
     case Kind::Aggregate:
       return node.to<Aggregate>().partial ? no_bound : proven_bounds(node.to<Aggregate>(), query).groups;
@@ -135,8 +139,11 @@ int64_t most_rows(const Node& node, Query& query) {
       }
       return rows;
     }
-    default: return most_rows(*node.input(), query);
+    case Kind::Filter:
+    case Kind::Project:
+    case Kind::Window: break;
   }
+  return most_rows(*node.input(), query);
 }
 
 List<Call> unsplit_calls_of(const Node& node) {
@@ -163,7 +170,7 @@ CallMemory memory_of(const Call& call, const Query& query, std::optional<int64_t
 
   const Type argument = call.args.empty() ? Type() : call.args[0]->type;
   const Type value = takes_items(call) ? argument.element() : argument;
-  // A set keeps what does not fit a slot behind a pointer.
+  // A value that is too large for a slot of the set is kept behind a pointer.
   if (state.growth == Growth::DistinctValues && each == 16) each += header;
   // A list doubles as it grows.
   each = state.growth == Growth::AllValues ? times(each, 2) : plus(each, entry_overhead);
@@ -220,7 +227,7 @@ Tuning tuning_for(const Function& bounded_form, const Options& options) {
 
 ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query) {
   const auto is_fixed = [](const Call& call) { return intermediate_of(call).growth == Growth::Fixed; };
-  // Not asking leaves a LIMIT below free to vary in the plan cache.
+  // The input's rows do not matter here. Bounding them would tie the cached plan to the value of a LIMIT below.
   if (aggregate.keys.empty() && std::ranges::all_of(aggregate.calls, is_fixed)) return {no_bound, 1};
   const int64_t rows = most_rows(*aggregate.input(), query);
   return {times(rows, std::max<int64_t>(static_cast<int64_t>(aggregate.sets.size()), 1)),
@@ -279,7 +286,7 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
     } else if (state.per_group != no_bound) {
       memory.bytes_per_group = plus(memory.bytes_per_group, state.per_group);
     } else if (memory.groups > 0) {
-      memory.blamed.push_back(&call);
+      memory.unbounded_calls.push_back(&call);
     }
   }
   memory.bytes = plus(memory.bytes, times(memory.groups, memory.bytes_per_group));
@@ -294,7 +301,7 @@ PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold) {
       const NodeMemory memory = memory_of(node, query, threshold);
       total.bytes = plus(total.bytes, memory.bytes);
       if (node.kind == Kind::Window || node.to<Aggregate>().mode != Aggregate::Mode::Final)
-        total.blamed.append(memory.blamed.list());
+        total.unbounded_calls.append(memory.unbounded_calls.list());
     });
   }
   return total;
@@ -312,7 +319,7 @@ std::string remedy_for(const Call& call, const Query& query) {
   }
   const std::string_view by_name =
       bounded->intermediate.growth == Growth::DistinctValues ? "APPROX_COUNT_DISTINCT" : "APPROX_PERCENTILE";
-  // If the rewrite is on, it has passed this call over.
+  // If the approximate rewrite is on already, it has left this call exact, so suggesting it would not help.
   return format("{}use {}", query.options.use_approximate_function ? "" : "SET useApproximateFunction = true, or ",
                 by_name);
 }
@@ -320,19 +327,19 @@ std::string remedy_for(const Call& call, const Query& query) {
 void require_bounded_memory(const Query& query) {
   const PlanMemory memory = memory_of(query);
   const int64_t budget = query.options.aggregation_bytes;
-  if (memory.blamed.empty() && (budget == 0 || memory.bytes <= budget)) return;
-  std::string hint = memory.blamed.empty() ? "" : remedy_for(*memory.blamed[0], query);
-  if (const PlanMemory least = memory_of(query, 1); budget > 0 && least.blamed.empty()) {
+  if (memory.unbounded_calls.empty() && (budget == 0 || memory.bytes <= budget)) return;
+  std::string hint = memory.unbounded_calls.empty() ? "" : remedy_for(*memory.unbounded_calls[0], query);
+  if (const PlanMemory least = memory_of(query, 1); budget > 0 && least.unbounded_calls.empty()) {
     if (!hint.empty()) hint += "; ";
     hint += least.bytes <= budget
                 ? format("the largest threshold that fits is {}", largest_threshold_within(budget, query))
                 : "no threshold fits: lower numGroupsLimit, maxValueBytes or the sketches' sizes";
   }
-  if (memory.blamed.empty()) {
+  if (memory.unbounded_calls.empty()) {
     fail(Code::MemoryBound, {0, 0},
          format("aggregation may take {} bytes on a worker, over the budget of {}", memory.bytes, budget), hint);
   }
-  const Call& call = *memory.blamed[0];
+  const Call& call = *memory.unbounded_calls[0];
   fail(Code::MemoryBound, call.span.known() ? call.span : Span{0, 0},
        format("{}{} keeps values without bound", call.function->name, call.distinct ? "(DISTINCT)" : ""), hint);
 }

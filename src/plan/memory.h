@@ -8,15 +8,15 @@ namespace tufa::core {
 
 const Intermediate& intermediate_of(const Call& call);
 
-// What the approximate rewrite makes of a call. Null where it leaves it exact.
+// The function that the approximate rewrite puts in place of the call's. Null if it leaves the call exact.
 const Function* bounded_form_of(const Call& call);
 std::string_view params_for(const Function& bounded_form, const Options& options);
 Tuning tuning_for(const Function& bounded_form, const Options& options);
 
-// For a logical aggregate.
+// Upper bounds on the input rows and groups of a logical aggregate.
 ProvenBounds proven_bounds(const Aggregate& aggregate, Query& query);
 
-// Settles how large the keys and the kept values of the physical plan can be. All that follows needs it.
+// Works out how large the keys and the kept values of the physical plan can be. Call it before the functions below.
 void bound_value_sizes(Query& query);
 
 // The bytes of text and arrays that the bound allows in what an unsplit call keeps of one row. Zero where it keeps
@@ -26,9 +26,9 @@ int64_t max_value_bytes(const Call& call, const Query& query);
 struct NodeMemory {
   int64_t groups;
   int64_t bytes_per_group;
-  int64_t bytes;              // More than the product where the groups share a bounded number of values.
-  Vec<const Call*> blamed;    // If there are any, the figures leave them out and are no bound.
-  int64_t max_key_bytes = 0;  // Of text and arrays, in all the keys of a group.
+  int64_t bytes;                     // More than the product where the groups share a bounded number of values.
+  Vec<const Call*> unbounded_calls;  // If there are any, the figures leave them out and are no bound.
+  int64_t max_key_bytes = 0;         // Of text and arrays, in all the keys of a group.
 };
 
 // For an Aggregate or a Window of the physical plan. A `threshold` asks what it would be if every call
@@ -37,12 +37,12 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
 
 struct PlanMemory {
   int64_t bytes = 0;
-  Vec<const Call*> blamed;  // As the query wrote them, or the rewrite did.
+  Vec<const Call*> unbounded_calls;  // As the query wrote them, or the rewrite did.
 };
 
 PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold = {});
 
-// What to do about a call that is blamed.
+// Advice for the user on how to bound an unbounded call.
 std::string remedy_for(const Call& call, const Query& query);
 
 // Refuses a plan that has no bound, or one above the budget.

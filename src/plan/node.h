@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "catalog/table.h"
 #include "plan/expr.h"
 #include "types/window_frame.h"
@@ -8,6 +10,7 @@
 // Nodes are immutable and live in the arena.
 namespace tufa::core {
 
+// A new kind needs its entry in plan/traits.h. No switch on a Kind has a default, so the compiler names the rest.
 enum class Kind : uint8_t {
   Scan,
   Values,
@@ -27,6 +30,8 @@ enum class Kind : uint8_t {
 std::string_view name_of(Kind kind);
 
 using KindMask = uint16_t;
+constexpr KindMask all_kinds = std::numeric_limits<KindMask>::max();
+constexpr size_t most_kinds = std::numeric_limits<KindMask>::digits;
 
 template <class... Kinds>
 constexpr KindMask mask_of(Kinds... kinds) {
@@ -39,13 +44,13 @@ struct Properties;
 using Nodes = List<const Node*>;
 using Columns = List<ColumnId>;
 
-// For a column that is among them.
+// The column must be among them.
 size_t position_in(Columns columns, ColumnId column);
 
 struct Node {
   Kind kind;
-  mutable uint8_t settled_phases = 0;  // In which no rule applies to this subtree.
-  KindMask kinds = 0;                  // Here and below.
+  mutable uint8_t settled_phases = 0;  // The phases in which no rule applies to this subtree any more.
+  KindMask kinds = 0;                  // Of this node and all below it.
   uint32_t depth = 1;
   Nodes inputs;
   const Hints* hints = nullptr;
@@ -67,6 +72,7 @@ struct Node {
 
 template <Kind K>
 struct NodeOf : Node {
+  static_assert(static_cast<size_t>(K) < most_kinds, "KindMask needs a wider type");
   static constexpr Kind tag = K;
 };
 
@@ -93,9 +99,9 @@ struct Shared {
   std::string_view name;
   Columns columns;
   ColumnSet not_null;
-  ColumnSet needed;  // By its readers together; set by pruning.
+  ColumnSet needed;  // The columns that its readers need. Pruning sets it.
   uint32_t readers = 0;
-  uint32_t mark = 0;
+  uint32_t mark = 0;   // For Query::shared_plans, to tell whether it has been visited.
   uint32_t stage = 0;  // Its position among the stages, once it has one.
 };
 
@@ -140,11 +146,13 @@ struct Frame {
 
 struct Approximation;
 
-// Of an aggregate or a window function.
+// A call of an aggregate or a window function.
 struct Call {
   const Function* function = nullptr;
   ColumnId output = 0;
   bool distinct = false;
+  // An ANY_VALUE of a column that was a group key. The other keys determine it, so grouping by it changes nothing.
+  bool stands_for_key = false;
   Exprs args;
   const Expr* filter = nullptr;
   List<SortKey> order;
@@ -176,7 +184,7 @@ struct Aggregate : NodeOf<Kind::Aggregate> {
   Mode mode = Mode::Direct;
   bool partial = false;  // A group may come out as several rows, since an aggregate above merges them.
   Columns keys;          // They keep their ids, and are NULL in the rows of a set that lacks them.
-  List<ColumnSet> sets;  // All different. None stands for the one set of all keys.
+  List<ColumnSet> sets;  // The grouping sets, all different. Empty for a plain GROUP BY.
   List<Call> calls;
   ProvenBounds bounds;     // Once it is placed.
   List<Call> whole_calls;  // In a LEAF or a FINAL: each of the calls as it was before it was split.
@@ -210,6 +218,31 @@ struct Unnest : NodeOf<Kind::Unnest> {
 // Semi and Anti yield the left rows that have, or lack, a match. RIGHT JOIN is Left with its inputs exchanged.
 enum class JoinType : uint8_t { Inner, Left, Full, Semi, Anti, Mark };
 
+// The other types only test whether a left row has a match.
+constexpr bool yields_right_columns(JoinType type) {
+  switch (type) {
+    case JoinType::Inner:
+    case JoinType::Left:
+    case JoinType::Full: return true;
+    case JoinType::Semi:
+    case JoinType::Anti:
+    case JoinType::Mark: break;
+  }
+  return false;
+}
+
+constexpr bool keeps_unmatched_left_rows(JoinType type) {
+  switch (type) {
+    case JoinType::Left:
+    case JoinType::Full:
+    case JoinType::Anti:
+    case JoinType::Mark: return true;
+    case JoinType::Inner:
+    case JoinType::Semi: break;
+  }
+  return false;
+}
+
 struct Join : NodeOf<Kind::Join> {
   JoinType type = JoinType::Inner;
   Exprs conjuncts;
@@ -221,7 +254,7 @@ struct Join : NodeOf<Kind::Join> {
 struct Apply : NodeOf<Kind::Apply> {
   JoinType type = JoinType::Inner;
   Exprs conjuncts;
-  ColumnId mark = 0;
+  Columns marks;  // One column for type Mark, and none for the others.
 };
 
 // UNION is an Aggregate over UNION ALL.

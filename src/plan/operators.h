@@ -10,7 +10,7 @@ namespace tufa::core {
 std::string_view symbol_of(Op op);
 // As the JSON plan writes it.
 std::string_view name_of(Op op);
-// Of an operator or a call.
+// The operator's name, or for a call the function's.
 inline std::string_view name_of(const Expr& expr) {
   return expr.op == Op::Call ? expr.function->name : name_of(expr.op);
 }

@@ -23,6 +23,7 @@ struct Options : Limits {
   bool require_bounded_memory = false;
 
   bool multistage = true;
+  bool single_node = false;
   int64_t workers = 4;
   int64_t broadcast_rows = 1'000'000;
   bool keep_join_order = false;
@@ -37,6 +38,9 @@ struct Options : Limits {
   int64_t cache_templates = 1000;
   int64_t cache_bytes = int64_t{256} << 20;
   double cache_verification_rate = 0;
+
+  // What estimates divide the rows among.
+  double parallelism() const { return single_node ? 1 : static_cast<double>(workers); }
 
   bool operator==(const Options&) const = default;
 };

@@ -7,25 +7,10 @@
 namespace tufa::core {
 namespace {
 
-ColumnSet derive_output(const Node& node) {
-  if (const auto* project = node.as<Project>(); project != nullptr && project->selected) {
-    return ColumnSet(*project->selected);
-  }
-  if (const auto* scan = node.as<Scan>()) return ColumnSet(scan->columns);
-  ColumnSet output;
-  for (const Node* input : passed_inputs(node)) output |= output_of(*input);
-  if (node.kind == Kind::Filter || node.kind == Kind::Join) return output;
-  Vec<ColumnId> defined;
-  if (const auto* aggregate = node.as<Aggregate>()) defined.append(aggregate->keys);
-  add_defined_columns(node, defined);
-  for (const ColumnId column : defined) output.add(column);
-  return output;
-}
-
 ColumnSet derive_outer(const Node& node) {
   ColumnSet outer;
   for (const Node* input : node.inputs) outer |= outer_columns(*input);
-  // It reads only its inputs' own columns, and may have thousands of inputs.
+  // A shortcut: a set operation reads only its inputs' own columns, and may have thousands of inputs.
   if (node.kind == Kind::SetOp) return outer;
   outer |= used_columns(node);
   for (const Node* input : node.inputs) outer -= output_of(*input);
@@ -36,7 +21,7 @@ ColumnSet not_null_of_join(const Node& node, JoinType type, Exprs conjuncts) {
   if (type == JoinType::Full) return {};
   ColumnSet columns = not_null_columns(*node.left());
   if (type == JoinType::Inner) columns |= not_null_columns(*node.right());
-  if (type == JoinType::Inner || type == JoinType::Semi) columns |= null_rejected_by(conjuncts) & output_of(node);
+  if (!keeps_unmatched_left_rows(type)) columns |= null_rejected_by(conjuncts) & output_of(node);
   return columns;
 }
 
@@ -47,7 +32,7 @@ ColumnSet not_null_of_calls(const Node& node, bool has_rows) {
     const auto nullable = [&](const Expr* arg) { return may_be_null(*arg, input); };
     const bool has_values = has_rows && call.filter == nullptr && call.frame == nullptr &&
                             call.function->nulls == Nulls::Follow && std::ranges::none_of(call.args, nullable);
-    // A LEAF yields intermediate values, which promise nothing.
+    // A LEAF yields intermediate values, which may be NULL whatever the final result is.
     const bool is_partial = node.kind == Kind::Aggregate && node.to<Aggregate>().mode == Aggregate::Mode::Leaf;
     if (!is_partial && (call.function->nulls == Nulls::Never || has_values)) columns.add(call.output);
   }

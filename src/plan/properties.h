@@ -2,7 +2,7 @@
 
 #include "plan/node.h"
 
-// Facts about a node's rows. Each is derived when first asked for, and kept with the node.
+// The logical properties of a node. Each is derived when first asked for, and kept with the node.
 namespace tufa::core {
 
 struct DistinctMemo;
@@ -33,7 +33,7 @@ struct Equality {
   const Expr* conjunct;
 };
 
-// Takes = and IS NOT DISTINCT FROM.
+// Recognizes = and IS NOT DISTINCT FROM, with the operands in either order.
 std::optional<Equality> as_equality(const Expr& conjunct, const ColumnSet& left, const ColumnSet& right);
 
 }  // namespace tufa::core

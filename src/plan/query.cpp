@@ -14,7 +14,14 @@ ColumnId Query::add_column(const Column& column) {
   if (id == 0) columns_.reserve(32);
   columns_.push_back(column);
   columns_.back().reference = make_leaf(Op::Column, columns_.back().type, id);
+  columns_.back().labelled_as = id;
   return id;
+}
+
+ColumnId Query::copy_column_with_label(ColumnId original) {
+  const ColumnId copy = copy_column(original);
+  columns_[copy].labelled_as = columns_[original].labelled_as;
+  return copy;
 }
 
 const Expr* Query::integer(int64_t value, Type type) {

@@ -8,16 +8,17 @@
 namespace tufa::core {
 
 class Catalog;
-struct BoundCube;
+class Query;
 
 struct Column {
   std::string_view name;
   Type type;
   std::string_view qualifier;
-  // The stored column whose values it has, or a selection of them. For estimates only.
+  // The stored column that its values come from, if any. For estimates only.
   const Table* table = nullptr;
   const TableColumn* source = nullptr;
   const Expr* reference = nullptr;
+  ColumnId labelled_as = 0;  // The column whose label it has in the output: usually itself.
 };
 
 struct ResultColumn {
@@ -33,6 +34,18 @@ struct Approximation {
   SettingLevel level;
 };
 
+// The catalog's cubes over a query's tables. src/cubes implements it, since binding a cube takes the binder.
+class QueryCubes {
+ public:
+  // A plan that computes the aggregate from a cube, or null. Either way it adds to the query's cube_notes.
+  virtual const Node* answer(const Aggregate& aggregate, Query& query) const = 0;
+
+  List<const Table*> tables;  // Those in which the cubes are stored.
+
+ protected:
+  ~QueryCubes() = default;
+};
+
 // One query on its way through the planner: its columns, its literals, and its plan so far.
 class Query {
  public:
@@ -41,6 +54,8 @@ class Query {
   ColumnId add_column(const Column& column);
   // A new id for the same values.
   ColumnId copy_column(ColumnId original) { return add_column(columns_[original]); }
+  // The same, and plans show it under the original's label. So the two must never be in one operator's output.
+  ColumnId copy_column_with_label(ColumnId original);
   const Column& column(ColumnId id) const { return columns_[id]; }
   void rename_column(ColumnId id, std::string_view name, std::string_view qualifier = {}) {
     columns_[id].name = name;
@@ -58,7 +73,7 @@ class Query {
   static const Node* read_shared(Shared* shared);
   // Reads `sources` under new ids.
   const SharedScan* read_shared(Shared* shared, Columns sources);
-  // Those that the plan reads, each after the ones that it reads itself. It counts their readers.
+  // The shared plans in use, each after the ones that it reads itself. It also counts their readers.
   List<Shared*> shared_plans();
 
   List<const Stage*> stages() const { return staged != nullptr ? staged->stages : List<const Stage*>(); }
@@ -75,9 +90,9 @@ class Query {
   Vec<Type> parameter_types;
   Vec<std::string_view> warnings;
   std::optional<List<std::string_view>> worker_aggregates;
-  Vec<const Table*> tables;          // One for each mention.
-  List<const BoundCube*> cubes;      // Those over a table that it reads.
-  Vec<std::string_view> cube_notes;  // Which one answers, or why it does not.
+  Vec<const Table*> tables;           // One for each mention.
+  const QueryCubes* cubes = nullptr;  // Null if there is none over a table that it reads.
+  Vec<std::string_view> cube_notes;   // Which one answers, or why it does not.
   bool has_shared = false;
   EngineFeatures engine;
   StagedPlan* staged = nullptr;  // Once the last phase has run.
@@ -87,7 +102,7 @@ class Query {
   uint32_t last_mark_ = 0;
 };
 
-// What the result reads of the root.
+// The root's columns that the result yields or is sorted by.
 ColumnSet result_columns(const Query& query);
 
 // The root, under a Sort if it is not in the result's order already. A Project keeps the order of its input.

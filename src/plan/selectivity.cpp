@@ -115,7 +115,7 @@ double estimate_count(const Expr& literal, std::string_view why, Query& query) {
 double estimate_selectivity(Exprs conjuncts, Query& query) {
   double share = 1;
   for (size_t i = 0; i < conjuncts.size(); ++i) {
-    // BETWEEN, and its like written by hand, leave their two bounds side by side.
+    // Two adjacent bounds on one column, as BETWEEN leaves them, are estimated as one range.
     const Expr& first = *conjuncts[i];
     const Expr* second = i + 1 < conjuncts.size() ? conjuncts[i + 1] : nullptr;
     const ColumnStatistics* statistics = range_statistics(first, query);
@@ -125,7 +125,7 @@ double estimate_selectivity(Exprs conjuncts, Query& query) {
       share *= range_selectivity(probe_range<Bounds::Both>, {{low->arg(1).id, high->arg(1).id}}, statistics, query);
       ++i;
     } else {
-      share *= first.echo == Echo::Anticipated ? 0.5 : selectivity(first, query);
+      share *= first.redundancy == Redundancy::PushedDown ? 0.5 : selectivity(first, query);
     }
   }
   return share;

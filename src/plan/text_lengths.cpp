@@ -17,7 +17,7 @@ constexpr int deepest_proof = 200;
 
 bool has_text(Type type) { return type.id == TypeId::Varchar || type.id == TypeId::Varbinary; }
 
-// A text's bytes, which are no fewer than its characters, or an integer's value.
+// The length of a text in bytes, which bounds its characters, or the value of an integer. Rounded up to a power of two.
 template <int64_t least>
 int64_t probe_size(List<Value> values, Type /*type*/, const void* /*subject*/) {
   const Value& value = values[0];
@@ -63,21 +63,35 @@ void TextLengths::define_columns(const Node& node) {
   const auto define_as = [&](Columns columns, Columns sources) {
     for (size_t i = 0; i < columns.size(); ++i) define(columns[i], query_.reference(sources[i]));
   };
-  for (const Call& call : calls_of(node)) define(call.output, nullptr, &call);
-  if (const auto* project = node.as<Project>()) {
-    for (const Computed& computed : project->computed) define(computed.id, computed.value);
-  } else if (const auto* unnest = node.as<Unnest>()) {
-    for (const Computed& item : unnest->items) define(item.id, item.value);
-  } else if (const auto* values = node.as<Values>()) {
-    for (const Exprs row : values->rows) {
-      for (size_t i = 0; i < row.size(); ++i) define(values->columns[i], row[i]);
+  switch (node.kind) {
+    case Kind::Values:
+      for (const Exprs row : node.to<Values>().rows) {
+        for (size_t i = 0; i < row.size(); ++i) define(node.to<Values>().columns[i], row[i]);
+      }
+      break;
+    case Kind::Receive: define_as(node.to<Receive>().columns, node.to<Receive>().from->columns); break;
+    case Kind::Project:
+      for (const Computed& computed : node.to<Project>().computed) define(computed.id, computed.value);
+      break;
+    case Kind::Aggregate:
+    case Kind::Window:
+      for (const Call& call : calls_of(node)) define(call.output, nullptr, &call);
+      break;
+    case Kind::Unnest:
+      for (const Computed& item : node.to<Unnest>().items) define(item.id, item.value);
+      break;
+    case Kind::SetOp: {
+      const auto& set_op = node.to<SetOp>();
+      for (const Columns sources : set_op.type == SetOp::Type::Union ? set_op.sources : set_op.sources.first(1))
+        define_as(set_op.columns, sources);
+      break;
     }
-  } else if (const auto* set_op = node.as<SetOp>()) {
-    const bool is_union = set_op->type == SetOp::Type::Union;
-    for (const Columns sources : is_union ? set_op->sources : set_op->sources.first(1))
-      define_as(set_op->columns, sources);
-  } else if (const auto* receive = node.as<Receive>()) {
-    define_as(receive->columns, receive->from->columns);
+    case Kind::Scan:
+    case Kind::SharedScan:
+    case Kind::Filter:
+    case Kind::Sort:
+    case Kind::Join:
+    case Kind::Apply: break;
   }
 }
 
@@ -114,20 +128,18 @@ int64_t TextLengths::of_operator(const Expr& expr) {
 int64_t TextLengths::of_column(ColumnId column) {
   if (columns_.empty()) {
     columns_.resize(query_.column_count(), {});
-    constexpr KindMask defining =
-        mask_of(Kind::Project, Kind::Aggregate, Kind::Window, Kind::Unnest, Kind::Values, Kind::SetOp, Kind::Receive);
     for (const Stage* stage : query_.stages())
-      for_each_node(*stage->root, defining, [&](const Node& node) { define_columns(node); });
+      for_each_node(*stage->root, all_kinds, [&](const Node& node) { define_columns(node); });
   }
-  ColumnFacts& facts = columns_[column];
-  if (facts.length) return *facts.length;
+  ColumnLength& known = columns_[column];
+  if (known.length) return *known.length;
   // A stored column has no definition.
-  int64_t length = facts.definitions == nullptr ? unknown_length : 0;
-  for (const Definition* each = facts.definitions; each != nullptr && length < unknown_length; each = each->next) {
+  int64_t length = known.definitions == nullptr ? unknown_length : 0;
+  for (const Definition* each = known.definitions; each != nullptr && length < unknown_length; each = each->next) {
     length = std::max(length, each->value != nullptr ? of_expr(*each->value)
                                                      : of_call(each->call->function->length, each->call->args));
   }
-  facts.length = length;
+  known.length = length;
   return length;
 }
 
@@ -172,7 +184,7 @@ int64_t TextLengths::of_call(TextLength rule, Exprs args) {
   return unknown_length;
 }
 
-// Conditions and positions are passed over. The text in a row is not followed.
+// Skips arguments that are not text, such as conditions and positions. A ROW makes the length unknown.
 int64_t TextLengths::of_longest(Exprs args) {
   int64_t length = 0;
   for (const Expr* arg : args) {
@@ -190,7 +202,7 @@ int64_t TextLengths::of_sum(Exprs args) {
   return std::min(length, unknown_length);
 }
 
-// It is a factor, so a short literal is not rounded up as far as elsewhere.
+// This length multiplies another, so a short literal is rounded up less than elsewhere.
 int64_t TextLengths::of_replacement(const Expr& text) {
   if (text.op != Op::Literal) return std::max<int64_t>(of_expr(text), 1);
   return query_.literals.observe(probe_size<1>, {&text.id, 1}, "its rough length, which bounds memory");

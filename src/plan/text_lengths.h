@@ -21,7 +21,7 @@ class TextLengths {
     const Call* call;
     const Definition* next;
   };
-  struct ColumnFacts {
+  struct ColumnLength {
     const Definition* definitions = nullptr;
     std::optional<int64_t> length;
   };
@@ -39,7 +39,7 @@ class TextLengths {
   int64_t count_in(const Expr& number, Probe probe);
 
   Query& query_;
-  Vec<ColumnFacts> columns_;  // Empty until a column is asked about.
+  Vec<ColumnLength> columns_;  // Empty until a column is asked about.
   int depth_ = 0;
 };
 

@@ -1,9 +1,27 @@
 #include "plan/traverse.h"
 
-#include "plan/build.h"
+#include <algorithm>
+#include <array>
+
+#include "plan/map_members.h"
+#include "plan/properties.h"
 
 namespace tufa::core {
 namespace {
+
+template <Kind K>
+constexpr std::string_view name_if_operator() {
+  if constexpr (requires { Traits<K>::name; }) {
+    return Traits<K>::name;
+  } else {
+    return {};
+  }
+}
+
+// By the value of the Kind. Values that no operator has get an empty name.
+constexpr auto kind_names = []<size_t... values>(std::index_sequence<values...>) {
+  return std::array{name_if_operator<static_cast<Kind>(values)>()...};
+}(std::make_index_sequence<most_kinds>());
 
 const Expr* mapped(const Expr* expr, ExprMap change) { return expr == nullptr ? nullptr : change(expr); }
 SortKey mapped(SortKey key, ExprMap change) { return {change(key.value), key.descending, key.nulls_first}; }
@@ -15,52 +33,74 @@ List<T> mapped(List<T> items, ExprMap change) {
   return map_list(items, [&](const T& item) { return mapped(item, change); });
 }
 
-template <class T, class Item>
-const Node* map_member(const Node& node, List<Item> T::* member, ExprMap change) {
-  const List<Item> items = mapped(node.to<T>().*member, change);
-  if (unchanged(node.to<T>().*member, items)) return &node;
-  T* copy = copy_node(node.to<T>());
-  copy->*member = items;
-  return copy;
-}
+List<Exprs> mapped(List<Exprs> rows, ExprMap change) { return map_lists(rows, change); }
 
-const Node* map_values(const Values& values, ExprMap change) {
-  Vec<Exprs> rows;
-  for (size_t i = 0; i < values.rows.size(); ++i) {
-    const Exprs row = mapped(values.rows[i], change);
-    if (unchanged(values.rows[i], row)) continue;
-    if (rows.empty()) rows.append(values.rows);
-    rows[i] = row;
+// Calls `action` with each expression in a member.
+template <class Member, class Action>
+void for_each_expr_in(const Member& value, const Action& action) {
+  if constexpr (std::is_same_v<Member, const Expr*>) {
+    if (value != nullptr) action(*value);
+  } else if constexpr (std::is_same_v<Member, SortKey> || std::is_same_v<Member, Computed>) {
+    action(*value.value);
+  } else if constexpr (std::is_same_v<Member, Call>) {
+    for_each_expr(value, action);
+  } else {
+    for (const auto& item : value) for_each_expr_in(item, action);
   }
-  if (rows.empty()) return &values;
-  Values* copy = copy_node(values);
-  copy->rows = rows.list();
-  return copy;
 }
 
-const Node* map_sort(const Sort& sort, ExprMap change) {
-  const List<SortKey> keys = mapped(sort.keys, change);
-  const Expr* limit = mapped(sort.limit, change);
-  const Expr* offset = mapped(sort.offset, change);
-  if (unchanged(sort.keys, keys) && limit == sort.limit && offset == sort.offset) return &sort;
-  Sort* copy = copy_node(sort);
-  copy->keys = keys;
-  copy->limit = limit;
-  copy->offset = offset;
-  return copy;
+template <class Action>
+void for_each_own_expr(const Node& node, const Action& action) {
+  for_each_member<Role::Evaluated, Role::Computed>(node, [&](const auto& value) { for_each_expr_in(value, action); });
+}
+
+// Calls `action` with each column that a member names or computes.
+template <class Member, class Action>
+void for_each_column_in(const Member& value, const Action& action) {
+  if constexpr (std::is_same_v<Member, ColumnId>) {
+    action(value);
+  } else if constexpr (std::is_same_v<Member, std::optional<ColumnId>>) {
+    if (value) action(*value);
+  } else if constexpr (std::is_same_v<Member, ColumnSet>) {
+    value.for_each(action);
+  } else if constexpr (std::is_same_v<Member, Computed>) {
+    action(value.id);
+  } else if constexpr (std::is_same_v<Member, Call>) {
+    action(value.output);
+  } else {
+    for (const auto& item : value) for_each_column_in(item, action);
+  }
+}
+
+template <Role... roles, class Action>
+void for_each_column(const Node& node, const Action& action) {
+  for_each_member<roles...>(node, [&](const auto& value) { for_each_column_in(value, action); });
+}
+
+std::optional<Columns> selected_columns(const Node& node) {
+  std::optional<Columns> columns;
+  for_each_member<Role::Selected>(node, [&](const std::optional<Columns>& selected) { columns = selected; });
+  return columns;
 }
 
 void add_ordered_output(const Node& node, Vec<ColumnId>& columns) {
   Workspace::check_stack();
-  if (const auto* project = node.as<Project>(); project != nullptr && project->selected) {
-    return columns.append(*project->selected);
-  }
-  if (const auto* aggregate = node.as<Aggregate>()) columns.append(aggregate->keys);
+  if (const std::optional<Columns> selected = selected_columns(node)) return columns.append(*selected);
+  for_each_member<Role::Passed>(node, [&](Columns passed) { columns.append(passed); });
   for (const Node* input : passed_inputs(node)) add_ordered_output(*input, columns);
   add_defined_columns(node, columns);
 }
 
 }  // namespace
+
+std::string_view name_of(Kind kind) { return kind_names[static_cast<size_t>(kind)]; }
+
+std::optional<Kind> kind_named(std::string_view name) {
+  const auto* found =
+      std::ranges::find_if(kind_names, [&](std::string_view each) { return equal_ignoring_case(each, name); });
+  if (name.empty() || found == kind_names.end()) return std::nullopt;
+  return static_cast<Kind>(found - kind_names.begin());
+}
 
 Call map_exprs(const Call& call, ExprMap change) {
   Call copy = call;
@@ -74,26 +114,10 @@ Call map_exprs(const Call& call, ExprMap change) {
 }
 
 const Node* map_exprs(const Node& node, ExprMap change) {
-  switch (node.kind) {
-    case Kind::Values: return map_values(node.to<Values>(), change);
-    case Kind::Filter: return map_member(node, &Filter::conjuncts, change);
-    case Kind::Project: return map_member(node, &Project::computed, change);
-    case Kind::Aggregate: return map_member(node, &Aggregate::calls, change);
-    case Kind::Window: return map_member(node, &Window::calls, change);
-    case Kind::Sort: return map_sort(node.to<Sort>(), change);
-    case Kind::Unnest: return map_member(node, &Unnest::items, change);
-    case Kind::Join: return map_member(node, &Join::conjuncts, change);
-    case Kind::Apply: return map_member(node, &Apply::conjuncts, change);
-    default: return &node;
-  }
+  return map_members<Role::Evaluated, Role::Computed>(node, [&](const auto& value) { return mapped(value, change); });
 }
 
-void for_each_expr(const Node& node, FunctionRef<void(const Expr&)> visit) {
-  map_exprs(node, [&](const Expr* expr) {
-    visit(*expr);
-    return expr;
-  });
-}
+void for_each_expr(const Node& node, FunctionRef<void(const Expr&)> visit) { for_each_own_expr(node, visit); }
 
 void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit) {
   map_exprs(call, [&](const Expr* expr) {
@@ -104,58 +128,45 @@ void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit) {
 
 ColumnSet used_columns(const Call& call) {
   ColumnSet used;
-  map_exprs(call, [&](const Expr* expr) { return used |= expr->columns, expr; });
+  for_each_expr(call, [&](const Expr& expr) { used |= expr.columns; });
   return used;
 }
 
 ColumnSet used_columns(const Node& node) {
   ColumnSet used;
-  if (node.inputs.empty()) return used;
-  map_exprs(node, [&](const Expr* expr) { return used |= expr->columns, expr; });
-  if (const auto* aggregate = node.as<Aggregate>()) used |= ColumnSet(aggregate->keys);
-  if (const auto* window = node.as<Window>()) used |= ColumnSet(window->partition);
-  if (const auto* set_op = node.as<SetOp>()) {
-    for (const Columns sources : set_op->sources) used |= ColumnSet(sources);
-  }
+  for_each_own_expr(node, [&](const Expr& expr) { used |= expr.columns; });
+  for_each_column<Role::Read, Role::Passed>(node, [&](ColumnId id) { used.add(id); });
+  // A leaf may read its own columns, as a Scan's conjuncts do.
+  if (node.inputs.empty() && !used.empty()) used -= ColumnSet(ordered_output(node));
   return used;
 }
 
 bool is_volatile(const Node& node) {
   bool found = false;
-  map_exprs(node, [&](const Expr* expr) { return found |= expr->is_volatile, expr; });
+  for_each_own_expr(node, [&](const Expr& expr) { found |= expr.is_volatile; });
   return found;
 }
 
 void add_defined_columns(const Node& node, Vec<ColumnId>& columns) {
-  switch (node.kind) {
-    case Kind::Scan: return columns.append(node.to<Scan>().columns);
-    case Kind::Values: return columns.append(node.to<Values>().columns);
-    case Kind::SharedScan: return columns.append(node.to<SharedScan>().columns);
-    case Kind::Receive: return columns.append(node.to<Receive>().columns);
-    case Kind::SetOp: return columns.append(node.to<SetOp>().columns);
-    case Kind::Project:
-      for (const Computed& column : node.to<Project>().computed) columns.push_back(column.id);
-      return;
-    case Kind::Unnest:
-      for (const Computed& item : node.to<Unnest>().items) columns.push_back(item.id);
-      if (const std::optional<ColumnId> ordinality = node.to<Unnest>().ordinality) columns.push_back(*ordinality);
-      return;
-    case Kind::Apply:
-      if (node.to<Apply>().type == JoinType::Mark) columns.push_back(node.to<Apply>().mark);
-      return;
-    default:
-      for (const Call& call : calls_of(node)) columns.push_back(call.output);
-  }
+  for_each_member<Role::Computed, Role::Defined>(node, [&]<class Member>(const Member& value) {
+    if constexpr (std::is_same_v<Member, Columns>) {
+      columns.append(value);
+    } else {
+      for_each_column_in(value, [&](ColumnId id) { columns.push_back(id); });
+    }
+  });
 }
 
 Nodes passed_inputs(const Node& node) {
-  switch (node.kind) {
-    case Kind::Aggregate:
-    case Kind::SetOp: return {};
-    case Kind::Join: return node.inputs.first(node.to<Join>().type >= JoinType::Semi ? 1 : 2);
-    case Kind::Apply: return node.inputs.first(node.to<Apply>().type >= JoinType::Semi ? 1 : 2);
-    default: return node.inputs;
-  }
+  return node.inputs.first(visit(node, []<class T>(const T& typed) { return Traits<T::tag>::passed_inputs(typed); }));
+}
+
+ColumnSet derive_output(const Node& node) {
+  if (const std::optional<Columns> selected = selected_columns(node)) return ColumnSet(*selected);
+  ColumnSet output;
+  for (const Node* input : passed_inputs(node)) output |= output_of(*input);
+  for_each_column<Role::Passed, Role::Computed, Role::Defined>(node, [&](ColumnId id) { output.add(id); });
+  return output;
 }
 
 Columns ordered_output(const Node& node) {
@@ -165,8 +176,11 @@ Columns ordered_output(const Node& node) {
 }
 
 List<Call> calls_of(const Node& node) {
-  if (const auto* aggregate = node.as<Aggregate>()) return aggregate->calls;
-  return node.kind == Kind::Window ? node.to<Window>().calls : List<Call>();
+  List<Call> calls;
+  for_each_member<Role::Computed>(node, [&]<class Member>(const Member& value) {
+    if constexpr (std::is_same_v<Member, List<Call>>) calls = value;
+  });
+  return calls;
 }
 
 void for_each_node(const Node& root, KindMask kinds, FunctionRef<void(const Node&)> visit) {

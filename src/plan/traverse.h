@@ -2,28 +2,11 @@
 
 #include "plan/node.h"
 
-// What can be done to a node of any kind.
+// What can be done to a node of any kind. It all follows from plan/traits.h.
 namespace tufa::core {
 
-template <class Visitor>
-decltype(auto) visit(const Node& node, Visitor&& visitor) {
-  switch (node.kind) {
-    case Kind::Scan: return visitor(node.to<Scan>());
-    case Kind::Values: return visitor(node.to<Values>());
-    case Kind::SharedScan: return visitor(node.to<SharedScan>());
-    case Kind::Receive: return visitor(node.to<Receive>());
-    case Kind::Filter: return visitor(node.to<Filter>());
-    case Kind::Project: return visitor(node.to<Project>());
-    case Kind::Aggregate: return visitor(node.to<Aggregate>());
-    case Kind::Window: return visitor(node.to<Window>());
-    case Kind::Sort: return visitor(node.to<Sort>());
-    case Kind::Unnest: return visitor(node.to<Unnest>());
-    case Kind::Join: return visitor(node.to<Join>());
-    case Kind::Apply: return visitor(node.to<Apply>());
-    case Kind::SetOp: break;
-  }
-  return visitor(node.to<SetOp>());
-}
+// The kind that name_of gives this name, in any letter case.
+std::optional<Kind> kind_named(std::string_view name);
 
 using ExprMap = FunctionRef<const Expr*(const Expr*)>;
 
@@ -32,7 +15,7 @@ const Node* map_exprs(const Node& node, ExprMap change);
 Call map_exprs(const Call& call, ExprMap change);
 void for_each_expr(const Node& node, FunctionRef<void(const Expr&)> visit);
 void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit);
-// Columns that the node itself reads.
+// The columns that the node itself reads, of its inputs or of an outer query.
 ColumnSet used_columns(const Node& node);
 ColumnSet used_columns(const Call& call);
 bool is_volatile(const Node& node);
@@ -41,8 +24,10 @@ bool is_volatile(const Node& node);
 void add_defined_columns(const Node& node, Vec<ColumnId>& columns);
 // The inputs whose columns it passes on.
 Nodes passed_inputs(const Node& node);
-// Its columns in the order in which a physical plan has them.
+// The node's columns, in the order in which a physical plan has them.
 Columns ordered_output(const Node& node);
+// The same as a set. Use output_of, which caches it.
+ColumnSet derive_output(const Node& node);
 
 // The aggregate or window calls of a node, if it has any.
 List<Call> calls_of(const Node& node);

@@ -23,25 +23,40 @@ class Validator {
     Vec<ColumnId> defined;
     add_defined_columns(node, defined);
     for (const ColumnId column : defined) {
-      // ANY_VALUE of what was a group key keeps the key's id.
-      const bool is_passed = node.kind == Kind::Aggregate && output_of(*node.input()).contains(column);
-      require(is_passed || !defined_.contains(column), "a column is defined twice");
+      require(!defined_.contains(column), "a column is defined twice");
       defined_.add(column);
     }
-    map_exprs(node, [&](const Expr* expr) { return check(*expr), expr; });
-    if (const auto* filter = node.as<Filter>()) check_conditions(filter->conjuncts);
-    if (const auto* project = node.as<Project>()) check_types(*project);
-    if (const auto* aggregate = node.as<Aggregate>()) check_own(aggregate->keys, *node.input());
-    if (const auto* window = node.as<Window>()) check_own(window->partition, *node.input());
-    if (const auto* set_op = node.as<SetOp>()) check_sources(*set_op);
-    if (const auto* join = node.as<Join>()) {
-      check_conditions(join->conjuncts);
-      require(join->type != JoinType::Mark, "a join is of type Mark");
-      require(!outer_columns(*node.right()).intersects(output_of(*node.left())), "a join's right side reads its left");
+    for_each_expr(node, [&](const Expr& expr) { check(expr); });
+    switch (node.kind) {
+      case Kind::Scan: return check_conditions(node.to<Scan>().conjuncts);
+      case Kind::Filter: return check_conditions(node.to<Filter>().conjuncts);
+      case Kind::Project: return check_types(node.to<Project>());
+      case Kind::Aggregate: return check_aggregate(node.to<Aggregate>());
+      case Kind::Window: return check_own(node.to<Window>().partition, *node.input());
+      case Kind::Join: return check_join(node.to<Join>());
+      case Kind::SetOp: return check_sources(node.to<SetOp>());
+      case Kind::Values:
+      case Kind::SharedScan:
+      case Kind::Receive:
+      case Kind::Sort:
+      case Kind::Unnest:
+      case Kind::Apply: return;
     }
   }
 
  private:
+  void check_aggregate(const Aggregate& aggregate) const {
+    check_own(aggregate.keys, *aggregate.input());
+    for (const Call& call : aggregate.calls)
+      require(!call.stands_for_key || call.args[0]->is_column(), "a call that stands for a group key reads no column");
+  }
+
+  void check_join(const Join& join) const {
+    check_conditions(join.conjuncts);
+    require(join.type != JoinType::Mark, "a join is of type Mark");
+    require(!outer_columns(*join.right()).intersects(output_of(*join.left())), "a join's right side reads its left");
+  }
+
   void check_conditions(Exprs conjuncts) const {
     for (const Expr* conjunct : conjuncts) require(fits(conjunct->type, TypeId::Boolean), "a condition is not BOOLEAN");
   }
@@ -84,6 +99,25 @@ class Validator {
   ColumnSet defined_;
 };
 
+bool can_run_in(const Stage& stage, const Node& node, const Options& options) {
+  switch (node.kind) {
+    case Kind::Scan: return stage.parallel || options.single_node || node.to<Scan>().table->replicated;
+    case Kind::Receive: return (node.to<Receive>().distribution == Distribution::Singleton) != stage.parallel;
+    case Kind::SharedScan:
+    case Kind::Apply: return false;
+    case Kind::Values:
+    case Kind::Filter:
+    case Kind::Project:
+    case Kind::Aggregate:
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::Unnest:
+    case Kind::Join:
+    case Kind::SetOp: break;
+  }
+  return true;
+}
+
 }  // namespace
 
 void validate(const Query& query, const Node& root, const ColumnSet& outer, std::string_view culprit) {
@@ -100,14 +134,13 @@ void validate(Query& query, std::string_view culprit) {
   for (const Stage* stage : query.stages()) {
     validate(query, *stage->root, {}, culprit);
     validator.require(std::ranges::equal(ordered_output(*stage->root), stage->columns), "a stage lacks its columns");
-    for_each_node(
-        *stage->root, mask_of(Kind::Scan, Kind::Receive, Kind::Apply, Kind::SharedScan), [&](const Node& node) {
-          const auto* receive = node.as<Receive>();
-          const auto* scan = node.as<Scan>();
-          validator.require(receive != nullptr ? (receive->distribution == Distribution::Singleton) != stage->parallel
-                                               : scan != nullptr && (stage->parallel || scan->table->replicated),
-                            "a stage reads what it cannot reach");
-        });
+    for_each_node(*stage->root, all_kinds, [&](const Node& node) {
+      validator.require(can_run_in(*stage, node, query.options), "a stage reads what it cannot reach");
+    });
+    if (query.options.single_node) {
+      validator.require(!stage->parallel && (stage->id == 0 || !stage->shared_name.empty()),
+                        "a plan for a single node has a stage that is parallel, or that computes no shared plan");
+    }
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace tufa::core {
 
-// Checks what every plan must satisfy: each column is defined once and read only where it is in reach, and
+// Checks what every plan must satisfy: each column is defined once and read only where it is in scope, and
 // operands have their operators' types. `culprit` names what made this plan, for the error.
 // Columns in `outer` come from above.
 void validate(const Query& query, const Node& root, const ColumnSet& outer, std::string_view culprit);

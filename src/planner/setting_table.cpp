@@ -36,6 +36,7 @@ constexpr auto settings = std::to_array<Setting>({
     {"requireBoundedMemory", &Options::require_bounded_memory, per_query},
 
     {"useMultistageEngine", &Options::multistage, per_query},
+    {"singleNode", &Options::single_node, per_query},
     {"numWorkers", &Options::workers, per_query, 1, 1'000'000},
     {"maxBroadcastRows", &Options::broadcast_rows, per_query},
     {"keepJoinOrder", &Options::keep_join_order, per_query},

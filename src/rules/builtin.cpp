@@ -10,7 +10,7 @@ using enum Phase;
 constexpr KindMask on_filter = mask_of(Kind::Filter);
 constexpr KindMask on_join = mask_of(Kind::Join);
 constexpr KindMask on_aggregate = mask_of(Kind::Aggregate);
-constexpr KindMask on_anything = UINT16_MAX;
+constexpr KindMask on_anything = all_kinds;
 constexpr KindMask on_operators =
     mask_of(Kind::Filter, Kind::Project, Kind::Aggregate, Kind::Window, Kind::Sort, Kind::Unnest, Kind::Join);
 constexpr PhaseMask in_pushdown = during(FilterPushdown);

@@ -11,13 +11,11 @@ Rewrite remove_needless_distinct(const Node& node, RuleContext& cx);
 Rewrite drop_determined_group_keys(const Node& node, RuleContext& cx);
 Rewrite case_to_filter(const Node& node, RuleContext& cx);
 bool aggregate_early(RuleContext& cx);
+bool answer_from_cubes(RuleContext& cx);
 
 // columns/
 bool prune_columns(RuleContext& cx);
 Rewrite merge_projects(const Node& node, RuleContext& cx);
-
-// cubes/
-bool answer_from_cubes(RuleContext& cx);
 
 // exchanges/
 bool insert_exchanges(RuleContext& cx);

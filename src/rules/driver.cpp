@@ -21,7 +21,7 @@ class PhaseRun {
         observer_(observer) {}
 
   void run() {
-    // Exchanges come last of all.
+    // An engine's own rules in this phase see the logical plan, so they run before exchanges are placed.
     if (phase_ == Phase::PostLogical) rewrite_all();
     for (const bool last : {false, true}) {
       bool changed = !last;
@@ -63,7 +63,7 @@ class PhaseRun {
     }
   }
 
-  // Whether the rule may be tried.
+  // Makes the rule the current one. False if it is switched off.
   bool begin(uint16_t index) {
     cx_.rule = &rules_[index];
     if (observer_ != nullptr) {
@@ -198,9 +198,9 @@ void RuleSet::add(const Rule& rule, std::shared_ptr<const void> what_it_points_t
   rules_.push_back(rule);
   kept_.push_back(std::move(what_it_points_to));
   if (!rule.on_by_default) off_by_default_.push_back(index);
-  for (size_t phase = 0; phase < phase_count; ++phase) {
-    if (((rule.phases | rule.cleans_up_after) & during(static_cast<Phase>(phase))) == 0) continue;
-    InPhase& active = phases_[phase];
+  for (const Phase phase : phases_in_order) {
+    if (((rule.phases | rule.cleans_up_after) & during(phase)) == 0) continue;
+    InPhase& active = phases_[static_cast<size_t>(phase)];
     if (rule.pass != nullptr) {
       active.passes.push_back(index);
       continue;
@@ -244,12 +244,11 @@ void optimize(Query& query, const RuleSet& rules, std::optional<Phase> last, Rul
   const BitSet skipped = rules.switched_off(query.options);
   if (observer != nullptr) observer->started(query);
   if (query.options.validate) validate(query, "binding");
-  for (size_t phase = 0; last && phase <= static_cast<size_t>(*last); ++phase) {
-    PhaseRun(query, rules, static_cast<Phase>(phase), skipped,
-             observer != nullptr && observer->watches_rules ? observer : nullptr)
-        .run();
-    if (observer != nullptr) observer->passed(name_of(static_cast<Phase>(phase)));
-    if (query.options.validate) validate(query, name_of(static_cast<Phase>(phase)));
+  for (const Phase phase : last ? List<Phase>(phases_in_order) : List<Phase>()) {
+    PhaseRun(query, rules, phase, skipped, observer != nullptr && observer->watches_rules ? observer : nullptr).run();
+    if (observer != nullptr) observer->passed(name_of(phase));
+    if (query.options.validate) validate(query, name_of(phase));
+    if (phase == last) break;
   }
   if (observer != nullptr) observer->finished(query);
 }

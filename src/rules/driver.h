@@ -22,7 +22,7 @@ class RuleSet {
 
   struct InPhase {
     KindMask kinds = 0;
-    std::array<std::vector<uint16_t>, static_cast<size_t>(Kind::SetOp) + 1> by_kind;
+    std::array<std::vector<uint16_t>, most_kinds> by_kind;
     std::vector<uint16_t> passes;
   };
   const InPhase& in(Phase phase) const { return phases_[static_cast<size_t>(phase)]; }
@@ -33,7 +33,7 @@ class RuleSet {
   std::vector<Rule> rules_;
   std::vector<uint32_t> off_by_default_;
   std::vector<std::shared_ptr<const void>> kept_;
-  std::array<InPhase, phase_count> phases_;
+  std::array<InPhase, phases_in_order.size()> phases_;
 };
 
 // Sees what the rules do.

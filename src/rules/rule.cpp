@@ -1,21 +1,26 @@
 #include "rules/rule.h"
 
 #include <algorithm>
-#include <array>
 
 namespace tufa::core {
 
 std::string_view name_of(Phase phase) {
-  static constexpr std::array<std::string_view, phase_count> names{"BASIC", "FILTER_PUSHDOWN", "PROJECT_PUSHDOWN",
-                                                                   "PRUNE", "JOIN_ORDER",      "POST_LOGICAL"};
-  return names[static_cast<size_t>(phase)];
+  switch (phase) {
+    case Phase::Basic: return "BASIC";
+    case Phase::FilterPushdown: return "FILTER_PUSHDOWN";
+    case Phase::ProjectPushdown: return "PROJECT_PUSHDOWN";
+    case Phase::Prune: return "PRUNE";
+    case Phase::JoinOrder: return "JOIN_ORDER";
+    case Phase::PostLogical: break;
+  }
+  return "POST_LOGICAL";
 }
 
 Phase phase_named(std::string_view name) {
   std::vector<std::string_view> known;
-  for (size_t i = 0; i < phase_count; ++i) {
-    known.push_back(name_of(static_cast<Phase>(i)));
-    if (equal_ignoring_case(name, known.back())) return static_cast<Phase>(i);
+  for (const Phase phase : phases_in_order) {
+    known.push_back(name_of(phase));
+    if (equal_ignoring_case(name, known.back())) return phase;
   }
   fail(Code::BadSetting, {}, format("unknown phase {}", excerpt(name)), format("the phases are {}", join(known, ", ")));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "plan/query.h"
@@ -7,7 +8,8 @@
 namespace tufa::core {
 
 enum class Phase : uint8_t { Basic, FilterPushdown, ProjectPushdown, Prune, JoinOrder, PostLogical };
-constexpr size_t phase_count = 6;
+constexpr std::array phases_in_order{Phase::Basic, Phase::FilterPushdown, Phase::ProjectPushdown,
+                                     Phase::Prune, Phase::JoinOrder,      Phase::PostLogical};
 
 std::string_view name_of(Phase phase);
 Phase phase_named(std::string_view name);
@@ -42,7 +44,8 @@ struct Rule {
   std::string_view summary;
   PhaseMask phases = 0;
   KindMask kinds = 0;  // The nodes that it is tried on; for a pass, those of which the plan must have one.
-  // One of these two. A pass sees the whole query, once, before its phase's other rules; it says if it did anything.
+  // A rule has either `rewrite` or `pass`. A pass sees the whole query, once, before its phase's other rules,
+  // and returns whether it changed anything.
   Rewrite (*rewrite)(const Node& node, RuleContext& cx) = nullptr;
   bool (*pass)(RuleContext& cx) = nullptr;
   bool runs_last = false;         // A pass that waits for the other rules of its phase, which then run again.
@@ -64,10 +67,10 @@ struct Split {
   Exprs rest;
 };
 
-// Chooses only among conjuncts that may move, and that need no guard: for a place where they meet more values.
+// For moving conjuncts to where they see more rows. Only those that are movable and cannot fail are chosen.
 Split split_movable(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose);
-// For a place where they meet the same values. One that needs a guard is then chosen too, unless it would leave
-// behind another conjunct, which may be its guard.
+// For moving them to where they see the same values. One that can fail is then chosen too, unless another conjunct,
+// which may be its guard, would stay behind.
 Split split_for_same_values(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose);
 
 }  // namespace tufa::core

@@ -71,7 +71,7 @@ def same_rows(expected, actual, ordered=False):
 
 
 class Database:
-    def __init__(self, workers=3, optimizer=True, convert=comparable):
+    def __init__(self, workers=3, optimizer=True, convert=comparable, single_node=False):
         self.workers = workers
         self.convert = convert
         self.standard = self._connect(STANDARD + ("" if optimizer else NO_OPTIMIZER))
@@ -83,8 +83,9 @@ class Database:
                 "SELECT name, column_names FROM (SHOW ALL TABLES) WHERE name IN (SELECT table_name FROM duckdb_tables())"
             ).fetchall()
         )
-        for table in self.tables:
-            self._deal(table)
+        if not single_node:
+            for table in self.tables:
+                self._deal(table)
 
     @staticmethod
     def _connect(settings=""):

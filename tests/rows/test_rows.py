@@ -7,7 +7,7 @@ import generator
 import jsonschema
 import pytest
 import random_queries
-from harness import CATALOG, HERE, LARGE, ROOT, answer_lines, plans, rewrites, same_rows, tufa
+from harness import CATALOG, HERE, LARGE, ROOT, Database, answer_lines, plans, rewrites, same_rows, tufa
 
 QUERIES = [sql.strip() for sql in re.sub(r"--.*", "", (HERE / "queries.sql").read_text()).split(";") if sql.strip()]
 SKIPPABLE = [rule["name"] for rule in json.loads(tufa("rules", "--format", "json").stdout) if rule["canBeSkipped"]]
@@ -40,6 +40,15 @@ def test_same_rows_as_written(database, sql, flags):
     expected = database.as_written(sql)
     for actual in both_ways(database, sql, *flags):
         assert same_rows(expected, actual, ordered=is_sorted(database, sql)), actual
+
+
+@pytest.mark.parametrize("flags", [[], LARGE], ids=["no-statistics", "large"])
+def test_same_rows_on_a_single_node(flags):
+    node = Database(single_node=True)
+    for sql, plan in zip(QUERIES, plans(QUERIES, "--set", "singleNode=true", *flags), strict=True):
+        assert not any(stage["parallel"] for stage in plan["stages"]), sql
+        assert not re.search('"mode": "(LEAF|FINAL)"', json.dumps(plan)), sql
+        assert same_rows(node.as_written(sql), node.in_stages(plan), ordered=is_sorted(node, sql)), sql
 
 
 @pytest.mark.parametrize("direction", ["ASC", "DESC"])

@@ -47,10 +47,7 @@ std::shared_ptr<const core::RuleSet> core::with_user_rule(const RuleSet& rules, 
              .changes_aggregate_functions = rule.changes_aggregate_functions,
              .on_by_default = rule.on_by_default,
              .user = kept.get()};
-  for (int kind = 0; kind <= static_cast<int>(Kind::SetOp); ++kind) {
-    if (equal_ignoring_case(name_of(static_cast<Kind>(kind)), rule.matches))
-      added.kinds = mask_of(static_cast<Kind>(kind));
-  }
+  if (const std::optional<Kind> kind = kind_named(rule.matches)) added.kinds = mask_of(*kind);
   require_of_rule(added.kinds != 0, format("there is no operator {}", excerpt(rule.matches)));
   require_of_rule(!rule.name.empty() && rule.rewrite, "a rule needs a name and a function");
   auto extended = std::make_shared<RuleSet>(rules);

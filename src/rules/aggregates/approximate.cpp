@@ -32,7 +32,10 @@ Call approximated(const Call& call, Query& query) {
 
 bool approximate_aggregates(RuleContext& cx) {
   Query& query = cx.query;
-  if (!query.options.use_approximate_function) return cx.decline("use.approximate.function is off"), false;
+  if (!query.options.use_approximate_function) {
+    cx.decline("use.approximate.function is off");
+    return false;
+  }
   const auto rewrite = [&](const Node* node) -> const Node* {
     const auto& aggregate = node->to<Aggregate>();
     const List<Call> calls = map_list(aggregate.calls, [&](const Call& call) { return approximated(call, query); });

@@ -5,10 +5,11 @@
 #include "plan/dependencies.h"
 #include "plan/keys.h"
 #include "plan/properties.h"
+#include "plan/rename.h"
 #include "rules/builtin.h"
 #include "types/registry.h"
 
-// What keys and functional dependencies make needless in an aggregate.
+// Simplifies aggregates by means of unique keys and functional dependencies.
 namespace tufa::core {
 namespace {
 
@@ -35,15 +36,20 @@ Rewrite remove_needless_distinct(const Node& node, RuleContext& cx) {
   if (!aggregate.sets.empty() || aggregate.keys.empty()) return no_match;
   if (!is_unique_on(*node.input(), ColumnSet(aggregate.keys))) return cx.decline("the input may have equal rows");
   Vec<Computed> values;
+  Vec<Renaming> dropped_keys;
   for (const Call& call : aggregate.calls) {
-    if (output_of(*node.input()).contains(call.output)) continue;
+    if (call.stands_for_key) {
+      dropped_keys.push_back({call.args[0]->id, call.output});
+      continue;
+    }
     values.push_back({call.output, value_for_one_row(call, not_null_columns(*node.input()), cx.query)});
     if (values.back().value == nullptr) return cx.decline("a call has no plain form for one row");
   }
-  return make_project(node.input(), values.list());
+  return rename_columns(*make_project(node.input(), values.list()), dropped_keys.list(), cx.query);
 }
 
-// A key that follows from the others splits no group. It keeps its column, as the value of any row.
+// A key that follows from the others splits no group, so ANY_VALUE can carry it. The call's result takes over the
+// key's id, which the operators above read, and the column gets a new id below the aggregate.
 // One key always stays, since an aggregate without any has a row even for no input.
 Rewrite drop_determined_group_keys(const Node& node, RuleContext& cx) {
   constexpr size_t most_keys_tried = 32;
@@ -61,12 +67,17 @@ Rewrite drop_determined_group_keys(const Node& node, RuleContext& cx) {
   }
   if (kept.size() == aggregate.keys.size()) return cx.decline("no key follows from the others");
   Vec<Call> calls;
+  Vec<Renaming> renamings;
   for (const ColumnId key : aggregate.keys) {
-    if (!kept.contains(key))
-      calls.push_back({.function = &any_value, .output = key, .args = keep({cx.query.reference(key)})});
+    if (kept.contains(key)) continue;
+    const ColumnId below = cx.query.copy_column_with_label(key);
+    renamings.push_back({key, below});
+    calls.push_back(
+        {.function = &any_value, .output = key, .stands_for_key = true, .args = keep({cx.query.reference(below)})});
   }
-  return make_aggregate(node.input(), filter_list(aggregate.keys, [&](ColumnId key) { return kept.contains(key); }),
-                        concat(calls.list(), aggregate.calls));
+  const Node* renamed = rename_columns(aggregate, renamings.list(), cx.query);
+  return make_aggregate(renamed->input(), filter_list(aggregate.keys, [&](ColumnId key) { return kept.contains(key); }),
+                        concat(calls.list(), renamed->to<Aggregate>().calls));
 }
 
 }  // namespace tufa::core

@@ -12,15 +12,7 @@
 namespace tufa::core {
 namespace {
 
-// Each worker makes its own groups. They must be far from the limit, which only the query's own should reach.
-bool shrinks(const Node& input, Columns keys, double least_factor, Query& query) {
-  if (!groups_are_measured(keys, input, query)) return false;
-  const double groups = estimate_groups(keys, input, query);
-  return groups * static_cast<double>(query.options.workers) * least_factor <= estimate_rows(input, query) &&
-         groups * 4 <= static_cast<double>(query.options.groups_limit);
-}
-
-// Arguments are then evaluated for rows that the join would have dropped.
+// Below the join, a call is also evaluated on rows that the join would have dropped.
 bool is_safe_on_any_row(const Call& call) {
   return (call.filter == nullptr || cannot_fail(*call.filter)) &&
          std::ranges::all_of(call.args, [](const Expr* arg) { return cannot_fail(*arg); });
@@ -40,7 +32,7 @@ const Node* below_join(const Aggregate& aggregate, const Join& join, size_t side
   const ColumnSet& own = output_of(input);
   ColumnSet read_above = ColumnSet(aggregate.keys) | columns_of(join.conjuncts);
   const auto moves = [&](const Call& call) {
-    return rolls_up(call, query) && !own.contains(call.output) && used_columns(call).subset_of(own) &&
+    return rolls_up(call, query) && !call.stands_for_key && used_columns(call).subset_of(own) &&
            is_safe_on_any_row(call) && (join.type == JoinType::Left || has_headroom(call, query));
   };
   for (const Call& call : aggregate.calls) {
@@ -50,11 +42,18 @@ const Node* below_join(const Aggregate& aggregate, const Join& join, size_t side
   }
   if (!respects_equality(join.conjuncts, own)) return nullptr;
   const Columns keys = (read_above & own).list();
-  // A join that drops most rows is the cheaper way to have fewer.
-  if (keys.empty() || estimate_rows(join, query) < estimate_rows(input, query) / 2 || !shrinks(input, keys, 2, query))
+  // If the join itself drops most rows, it is cheaper to run it first.
+  if (keys.empty() || estimate_rows(join, query) < estimate_rows(input, query) / 2 ||
+      !partial_aggregate_pays(keys, input, 2, query))
     return nullptr;
   RollUp steps(query);
-  for (const Call& call : aggregate.calls) moves(call) ? steps.add(call) : steps.add_whole(call);
+  for (const Call& call : aggregate.calls) {
+    if (moves(call)) {
+      steps.add(call);
+    } else {
+      steps.add_whole(call);
+    }
+  }
   const Node* parts = steps.parts(&input, keys);
   return steps.whole(aggregate,
                      with_inputs(join, side == 0 ? keep({parts, join.right()}) : keep({join.left(), parts})));
@@ -66,12 +65,10 @@ const Node* below_union(const Aggregate& aggregate, const SetOp& set_op, Query& 
   const auto keys_in = [&](size_t branch) {
     return map_list(aggregate.keys, [&](ColumnId key) { return set_op.source_of(key, branch); });
   };
-  const auto moves = [&](const Call& call) {
-    return rolls_up(call, query) && !output_of(set_op).contains(call.output);
-  };
+  const auto moves = [&](const Call& call) { return rolls_up(call, query) && !call.stands_for_key; };
   if (aggregate.keys.empty() || !std::ranges::all_of(aggregate.calls, moves)) return nullptr;
   for (size_t branch = 0; branch < set_op.inputs.size(); ++branch) {
-    if (!shrinks(*set_op.inputs[branch], keys_in(branch), least_factor, query)) return nullptr;
+    if (!partial_aggregate_pays(keys_in(branch), *set_op.inputs[branch], least_factor, query)) return nullptr;
   }
   RollUp steps(query);
   for (const Call& call : aggregate.calls) steps.add(call);
@@ -87,7 +84,8 @@ const Node* below_union(const Aggregate& aggregate, const SetOp& set_op, Query& 
         return substitute(expr, expr->columns,
                           [&](ColumnId id) { return query.reference(set_op.source_of(id, branch)); });
       });
-      outputs.push_back(own.output = query.copy_column(call.output));
+      own.output = query.copy_column(call.output);
+      outputs.push_back(own.output);
       return own;
     });
     branches.push_back(parts);
@@ -114,8 +112,10 @@ const Node* aggregated_early(const Aggregate& aggregate, Query& query) {
 
 bool aggregate_early(RuleContext& cx) {
   Query& query = cx.query;
-  if (query.options.aggregation_bytes > 0)
-    return cx.decline("more aggregates would draw on maxAggregationBytes"), false;
+  if (query.options.aggregation_bytes > 0) {
+    cx.decline("more aggregates would draw on maxAggregationBytes");
+    return false;
+  }
   cx.decline("no statistics show a side or a branch that its calls could shrink");
   const auto rewrite = [&](const Node* node) {
     const Node* early = aggregated_early(node->to<Aggregate>(), query);

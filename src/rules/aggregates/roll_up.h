@@ -4,23 +4,23 @@
 
 namespace tufa::core {
 
-// Whether an aggregate of the call's own results for parts of a group gives its result for the group.
+// Whether the call can be computed for parts of a group, and those results aggregated, as counts are summed.
 bool rolls_up(const Call& call, const Query& query);
-// Likewise, where no two parts have a value in common.
+// Such a call rolls up only if no two parts have a value in common.
 bool is_exact_distinct_count(const Call& call);
 
-// Calls made in two steps: for parts of each group, and then over the parts.
+// Splits calls between two aggregates: a partial one over parts of each group, and one above it that combines them.
 class RollUp {
  public:
   explicit RollUp(Query& query) : query_(query) {}
 
   void add(const Call& call);
-  // For a call that the second step can make by itself.
+  // Leaves the call as it is, in the upper aggregate.
   void add_whole(const Call& call) { upper_.push_back(call); }
 
   List<Call> part_calls() const { return lower_.list(); }
   Aggregate* parts(const Node* input, Columns keys) const;
-  // What takes the place of `original`, over an input that has the parts.
+  // The upper aggregate, which replaces `original`. `input` has the columns of part_calls().
   const Node* whole(const Aggregate& original, const Node* input) const;
 
  private:

@@ -10,7 +10,7 @@
 namespace tufa::core {
 namespace {
 
-// The items that stand where a needed column does.
+// `items` has one entry for each of `columns`. Keeps those of the needed columns.
 template <class T>
 List<T> those_needed(List<T> items, Columns columns, const ColumnSet& needed) {
   size_t next = 0;
@@ -50,17 +50,17 @@ const Node* prune_shared_scan(const SharedScan& scan, const ColumnSet& needed) {
 }
 
 template <class T>
-const Node* prune_calls(const T& node, const ColumnSet& needed) {
+const T& prune_calls(const T& node, const ColumnSet& needed) {
   const List<Call> calls = filter_list(node.calls, [&](const Call& call) { return needed.contains(call.output); });
-  if (calls.size() == node.calls.size()) return &node;
+  if (calls.size() == node.calls.size()) return node;
   T* narrow = copy_node(node);
   narrow->calls = calls;
-  return narrow;
+  return *narrow;
 }
 
 const Node* prune(const Node* node, const ColumnSet& needed);
 
-// The other set operations compare whole rows.
+// Only UNION ALL can lose columns: INTERSECT and EXCEPT compare whole rows.
 const Node* prune_set_op(const SetOp& set_op, const ColumnSet& needed) {
   const bool narrows = set_op.type == SetOp::Type::Union && !all_needed(set_op.columns, needed);
   Vec<const Node*> inputs;
@@ -77,25 +77,39 @@ bool is_bare_row(const Node& node) {
   return node.kind == Kind::Values && node.to<Values>().rows.size() == 1 && node.to<Values>().columns.empty();
 }
 
-// Leaves out what the node itself computes in vain. Null where that is all that it does.
-const Node* drop_unread(const Node& node, const ColumnSet& needed) {
-  if (const auto* project = node.as<Project>()) {
-    const List<Computed> computed =
-        filter_list(project->computed, [&](const Computed& each) { return needed.contains(each.id); });
-    return computed.empty()                              ? nullptr
-           : computed.size() == project->computed.size() ? &node
-                                                         : make_project(node.input(), computed);
-  }
-  if (const auto* window = node.as<Window>()) {
-    const Node* narrow = prune_calls(*window, needed);
-    return calls_of(*narrow).empty() ? nullptr : narrow;
-  }
+const Node* prune_inputs(const Node& node, const ColumnSet& needed) {
+  ColumnSet below = used_columns(node);
+  if (!passed_inputs(node).empty()) below |= needed;
+  return with_inputs(node, map_list(node.inputs, [&](const Node* input) { return prune(input, below); }));
+}
+
+const Node* prune_project(const Project& project, const ColumnSet& needed) {
+  const List<Computed> computed =
+      filter_list(project.computed, [&](const Computed& each) { return needed.contains(each.id); });
+  if (computed.empty()) return prune(project.input(), needed);
+  return prune_inputs(unchanged(project.computed, computed) ? project : *make_project(project.input(), computed),
+                      needed);
+}
+
+const Node* prune_aggregate(const Aggregate& aggregate, const ColumnSet& needed) {
+  const Aggregate& narrow = prune_calls(aggregate, needed);
+  return narrow.keys.empty() && narrow.calls.empty() ? make_one_row() : prune_inputs(narrow, needed);
+}
+
+const Node* prune_window(const Window& window, const ColumnSet& needed) {
+  const Window& narrow = prune_calls(window, needed);
+  return narrow.calls.empty() ? prune(window.input(), needed) : prune_inputs(narrow, needed);
+}
+
+const Node* prune_join(const Join& join, const ColumnSet& needed) {
   // With at most one match, a left join yields each left row exactly once.
-  const auto* join = node.as<Join>();
-  const bool is_idle = join != nullptr && join->type == JoinType::Left &&
-                       !needed.intersects(output_of(*join->right())) &&
-                       matches_at_most_once(*join->right(), join->conjuncts);
-  return is_idle ? nullptr : node.kind == Kind::Aggregate ? prune_calls(node.to<Aggregate>(), needed) : &node;
+  if (join.type == JoinType::Left && !needed.intersects(output_of(*join.right())) &&
+      matches_at_most_once(*join.right(), join.conjuncts))
+    return prune(join.left(), needed);
+  const Node* pruned = prune_inputs(join, needed);
+  if (join.type != JoinType::Inner) return pruned;
+  if (is_bare_row(*pruned->left())) return make_filter(pruned->right(), join.conjuncts);
+  return is_bare_row(*pruned->right()) ? make_filter(pruned->left(), join.conjuncts) : pruned;
 }
 
 const Node* prune(const Node* node, const ColumnSet& needed) {
@@ -104,21 +118,18 @@ const Node* prune(const Node* node, const ColumnSet& needed) {
     case Kind::Scan: return prune_scan(node->to<Scan>(), needed);
     case Kind::Values: return prune_values(node->to<Values>(), needed);
     case Kind::SharedScan: return prune_shared_scan(node->to<SharedScan>(), needed);
+    case Kind::Project: return prune_project(node->to<Project>(), needed);
+    case Kind::Aggregate: return prune_aggregate(node->to<Aggregate>(), needed);
+    case Kind::Window: return prune_window(node->to<Window>(), needed);
+    case Kind::Join: return prune_join(node->to<Join>(), needed);
     case Kind::SetOp: return prune_set_op(node->to<SetOp>(), needed);
-    default: break;
+    case Kind::Receive:
+    case Kind::Filter:
+    case Kind::Sort:
+    case Kind::Unnest:
+    case Kind::Apply: break;
   }
-  const Node* narrow = drop_unread(*node, needed);
-  if (narrow == nullptr) return prune(node->input(), needed);
-  const auto* aggregate = narrow->as<Aggregate>();
-  if (aggregate != nullptr && aggregate->keys.empty() && aggregate->calls.empty()) return make_one_row();
-  ColumnSet below = used_columns(*narrow);
-  if (aggregate == nullptr) below |= needed;
-  const Nodes inputs = map_list(narrow->inputs, [&](const Node* input) { return prune(input, below); });
-  if (const auto* join = narrow->as<Join>(); join != nullptr && join->type == JoinType::Inner) {
-    if (is_bare_row(*inputs[0]) || is_bare_row(*inputs[1]))
-      return make_filter(inputs[is_bare_row(*inputs[0]) ? 1 : 0], join->conjuncts);
-  }
-  return with_inputs(*narrow, inputs);
+  return prune_inputs(*node, needed);
 }
 
 }  // namespace
@@ -129,7 +140,7 @@ bool prune_columns(RuleContext& cx) {
   for (Shared* shared : shared_plans) shared->needed = {};
   const Node* before = std::exchange(query.root, prune(query.root, result_columns(query)));
   bool changed = before != query.root;
-  // Readers first, so that each knows all that is asked of it.
+  // Readers come before the plans they read, so each `needed` is complete when its turn comes.
   for (Shared* shared : std::views::reverse(shared_plans)) {
     shared->columns = shared->needed.list();
     before = std::exchange(shared->root, prune(shared->root, shared->needed));

@@ -26,14 +26,14 @@ bool can_split(const Call& call) {
 Placed place_direct(Aggregate* aggregate, Placed input) {
   const ColumnSet common = aggregate->common_keys();
   link(*aggregate, Kind::Aggregate, keep({input.node}));
-  // An equal column that some set lacks is NULL there, and no longer tells where the row is.
-  input.spread.keys = map_list(input.spread.keys, [&](const ColumnSet& key) { return key & common; });
-  const bool is_lost = std::ranges::any_of(input.spread.keys, &ColumnSet::empty);
-  return {aggregate, is_lost ? Spread{Spread::Type::Anywhere} : input.spread.once()};
+  // A key is NULL in the rows of a grouping set that lacks it, so only the common keys still describe the partitioning.
+  input.partitioning.keys = map_list(input.partitioning.keys, [&](const ColumnSet& key) { return key & common; });
+  const bool is_lost = std::ranges::any_of(input.partitioning.keys, &ColumnSet::empty);
+  return {aggregate, is_lost ? Partitioning{Partitioning::Type::Arbitrary} : input.partitioning.evaluated_once()};
 }
 
-// A group among the first of all is among the first of each worker that has rows of it, if the order leaves no
-// ties among groups. Without calls ties do no harm: any group that gets through is whole.
+// Whether each worker can keep only its own top N groups. A group in the overall top N is in the top N of every worker
+// that has rows of it, provided that no groups tie. Without calls ties do no harm, since a group has nothing to merge.
 bool can_trim_leaf(const Aggregate& aggregate, const Sort& trim) {
   const ColumnSet keys(aggregate.keys);
   const ColumnSet order = used_columns(trim);
@@ -74,18 +74,18 @@ Placed place_split(Aggregate* final, const Node* input, Columns hashed, const So
   leaf->calls = leaf_calls.list();
   const Node* sent =
       trim != nullptr && can_trim_leaf(*final, *trim) ? static_cast<const Node*>(copy_node(*trim, leaf)) : leaf;
-  const Placed merged = placer.group({sent, {Spread::Type::Anywhere}}, final->sets.empty() ? hashed : keys.list(),
-                                     ColumnSet(ordered_output(*leaf)));
+  const Placed merged = placer.colocate({sent, {Partitioning::Type::Arbitrary}},
+                                        final->sets.empty() ? hashed : keys.list(), ColumnSet(ordered_output(*leaf)));
   link(*final, Kind::Aggregate, keep({merged.node}));
   final->mode = Aggregate::Mode::Final;
   final->keys = keys.list();
   final->sets = {};
   final->calls = final_calls.list();
-  return {final, merged.spread};
+  return {final, merged.partitioning};
 }
 
 // Whether statistics say that each worker finds nearly all of its rows different on these columns.
-bool hardly_repeats(Columns columns, const Node& input, Query& query) {
+bool is_nearly_unique(Columns columns, const Node& input, Query& query) {
   if (is_unique_on(input, ColumnSet(columns))) return true;
   if (columns.empty() || !groups_are_measured(columns, input, query)) return false;
   // An estimate for several columns is their product, which is too high where they go together.
@@ -109,14 +109,14 @@ std::optional<ColumnId> counted_column(const Aggregate& aggregate, const Query& 
   return aggregate.sets.empty() && query.workers_support(builtin("SUM")) ? counted : std::nullopt;
 }
 
-// A set spares sending a value again only if the same worker meets it again.
+// Collecting values in a set before sending them pays only if a worker often sees the same value twice.
 bool sets_save_little(const Aggregate& aggregate, ColumnId counted, Query& query) {
   const Node& input = *aggregate.input();
   const Columns pairs = (ColumnSet(aggregate.keys) | ColumnSet{counted}).list();
   const double rows = estimate_rows(input, query);
   constexpr double fewest_rows = 100'000;
   return rows >= fewest_rows && groups_are_measured(pairs, input, query) &&
-         estimate_groups(pairs, input, query) * static_cast<double>(query.options.workers) >= rows;
+         estimate_groups(pairs, input, query) * query.options.parallelism() >= rows;
 }
 
 bool trusts_values_apart(const Aggregate& aggregate, Query& query) {
@@ -136,34 +136,35 @@ Placed place_counted_apart(const Aggregate& aggregate, const Placed& input, Colu
   return placed;
 }
 
-[[gnu::noinline]] Placed place_over(const Aggregate& aggregate, Placed input, Wants wants, const Sort* trim,
+[[gnu::noinline]] Placed place_over(const Aggregate& aggregate, Placed input, Requirements required, const Sort* trim,
                                     Placer& placer) {
   Query& query = placer.query;
   Aggregate* physical = copy_node(aggregate);
   physical->bounds = proven_bounds(aggregate, query);
   const ColumnSet common = aggregate.common_keys();
   const bool skips_leaf = aggregate.hints != nullptr && aggregate.hints->skips_leaf && !common.empty();
-  if (aggregate.partial || input.spread.groups(common) ||
+  if (aggregate.partial || input.partitioning.colocates(common) ||
       (!skips_leaf && !common.empty() && placer.trusts_layout(aggregate)))
     return place_direct(physical, input);
   const Columns keys = aggregate.sets.empty() ? aggregate.keys : common.list();
-  const Columns hashed = placer.keys_to_hash(keys, wants.keys, *aggregate.input());
-  const auto by_rows = [&] { return place_direct(physical, placer.group(input, hashed, wants.columns)); };
+  const Columns hashed = placer.keys_to_hash(keys, required.keys, *aggregate.input());
+  const auto by_rows = [&] { return place_direct(physical, placer.colocate(input, hashed, required.columns)); };
   if (skips_leaf || !std::ranges::all_of(aggregate.calls, can_split)) return by_rows();
   if (!query.options.multistage) return place_split(physical, input.node, hashed, trim, placer);
-  // The threshold that a refusal offers must hold for the plan with sketches, so this one keeps that shape.
+  // A refusal for memory suggests a threshold, which is computed from this plan. So the plan must keep the LEAF and
+  // FINAL that it would have with sketches.
   const std::optional<ColumnId> counted =
       query.options.require_bounded_memory ? std::nullopt : counted_column(aggregate, query);
   if (counted) {
-    if (input.spread.groups({*counted}) || trusts_values_apart(aggregate, query))
+    if (input.partitioning.colocates({*counted}) || trusts_values_apart(aggregate, query))
       return place_counted_apart(*physical, input, hashed, placer);
     if (sets_save_little(aggregate, *counted, query)) {
       if (placer.spreads_evenly(keys, *aggregate.input())) return by_rows();
-      return place_counted_apart(*physical, placer.group(input, keep({*counted}), wants.columns), hashed, placer);
+      return place_counted_apart(*physical, placer.colocate(input, keep({*counted}), required.columns), hashed, placer);
     }
   }
   const bool is_trimmed = trim != nullptr && can_trim_leaf(aggregate, *trim);
-  if (!keys.empty() && !is_trimmed && aggregate.sets.empty() && hardly_repeats(keys, *aggregate.input(), query))
+  if (!keys.empty() && !is_trimmed && aggregate.sets.empty() && is_nearly_unique(keys, *aggregate.input(), query))
     return by_rows();
   return place_split(physical, input.node, hashed, trim, placer);
 }

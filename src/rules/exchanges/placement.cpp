@@ -14,32 +14,38 @@
 namespace tufa::core {
 namespace {
 
-using enum Spread::Type;
+using enum Partitioning::Type;
 
-Spread spread_of(const Scan& scan) {
+Partitioning partitioning_of(const Scan& scan, const Options& options) {
+  if (options.single_node) return {Single};
   if (scan.table->replicated) return {Replicated};
   Vec<ColumnId> keys;
   for (const uint32_t ordinal : scan.table->partitioned_by) {
     const auto found = std::ranges::find(scan.ordinals, ordinal);
-    if (found == scan.ordinals.end()) return {Anywhere};
+    if (found == scan.ordinals.end()) return {Arbitrary};
     keys.push_back(scan.columns[found - scan.ordinals.begin()]);
   }
-  return keys.empty() ? Spread{Anywhere} : Spread::hashed(keys.list());
+  return keys.empty() ? Partitioning{Arbitrary} : Partitioning::hashed(keys.list());
 }
 
-Spread with_copied_columns(Spread spread, const Project& project) {
-  spread.keys = map_list(spread.keys, [&](ColumnSet key) {
+Partitioning with_copied_columns(Partitioning partitioning, const Project& project) {
+  partitioning.keys = map_list(partitioning.keys, [&](ColumnSet key) {
     for (const Computed& column : project.computed) {
       if (column.value->is_column() && key.contains(column.value->id)) key.add(column.id);
     }
     return key;
   });
-  return spread;
+  return partitioning;
+}
+
+// In the arena, so that a deep plan takes little stack.
+const ColumnSet& with_columns_read_by(const Node& node, const ColumnSet& columns) {
+  return *make<ColumnSet>(columns | used_columns(node));
 }
 
 }  // namespace
 
-Spread Spread::renamed(Columns from, Columns to) const {
+Partitioning Partitioning::renamed(Columns from, Columns to) const {
   if (type != Hashed) return *this;
   const List<ColumnSet> new_keys = map_list(keys, [&](const ColumnSet& key) {
     ColumnSet columns;
@@ -48,17 +54,17 @@ Spread Spread::renamed(Columns from, Columns to) const {
     }
     return columns;
   });
-  return std::ranges::any_of(new_keys, &ColumnSet::empty) ? Spread{Anywhere} : Spread{Hashed, new_keys};
+  return std::ranges::any_of(new_keys, &ColumnSet::empty) ? Partitioning{Arbitrary} : Partitioning{Hashed, new_keys};
 }
 
-Spread Spread::hashed(Columns columns) {
+Partitioning Partitioning::hashed(Columns columns) {
   Vec<ColumnSet> keys;
   for (const ColumnId column : columns) keys.push_back({column});
   return {Hashed, keys.list()};
 }
 
-bool Spread::groups(const ColumnSet& columns) const {
-  if (type != Hashed) return type != Anywhere;
+bool Partitioning::colocates(const ColumnSet& columns) const {
+  if (type != Hashed) return type != Arbitrary;
   return std::ranges::all_of(keys, [&](const ColumnSet& key) { return key.intersects(columns); });
 }
 
@@ -68,7 +74,7 @@ Stage* Placer::add_stage(const Placed& input, const ColumnSet& needed) {
   const Node* root = input.node;
   if (columns.size() != all.size() || all.empty()) {
     Project* narrow = root->kind == Kind::Project ? copy_node(root->to<Project>()) : make_node<Project>(root);
-    // Rows without columns still count, and need something to travel in.
+    // A stage must send at least one column, even if only the number of its rows matters.
     if (columns.empty()) {
       columns = keep({query.add_column({"present", TypeId::Boolean})});
       narrow->computed = keep({Computed{columns[0], make_truth(true)}});
@@ -76,8 +82,10 @@ Stage* Placer::add_stage(const Placed& input, const ColumnSet& needed) {
     narrow->selected = columns;
     root = narrow;
   }
-  stages_.push_back(make<Stage>(Stage{
-      .root = root, .columns = columns, .not_null = not_null_columns(*root), .parallel = input.spread.is_parallel()}));
+  stages_.push_back(make<Stage>(Stage{.root = root,
+                                      .columns = columns,
+                                      .not_null = not_null_columns(*root),
+                                      .parallel = input.partitioning.is_parallel()}));
   return stages_.back();
 }
 
@@ -95,14 +103,17 @@ Placed Placer::exchange(const Placed& input, Distribution distribution, const Co
   }
   receive->distribution = distribution;
   switch (distribution) {
-    case Distribution::Hash: receive->keys = keys; return {receive, Spread::hashed(keys)};
+    case Distribution::Hash: receive->keys = keys; return {receive, Partitioning::hashed(keys)};
     case Distribution::Singleton: return {receive, {Single}};
-    default: return {receive, {Anywhere}};
+    case Distribution::Broadcast:
+    case Distribution::Random:
+    case Distribution::Local: break;
   }
+  return {receive, {Arbitrary}};
 }
 
-Placed Placer::group(const Placed& input, Columns keys, const ColumnSet& needed) {
-  if (input.spread.groups(ColumnSet(keys))) return {input.node, input.spread.once()};
+Placed Placer::colocate(const Placed& input, Columns keys, const ColumnSet& needed) {
+  if (input.partitioning.colocates(ColumnSet(keys))) return {input.node, input.partitioning.evaluated_once()};
   return exchange(input, keys.empty() ? Distribution::Singleton : Distribution::Hash, needed, keys);
 }
 
@@ -118,12 +129,12 @@ Placed Placer::place_shared_scan(const SharedScan& scan) {
     const auto* found = std::ranges::lower_bound(own, std::pair(source, ColumnId{0}));
     return found != own.end() && found->first == source ? found->second : query.copy_column(source);
   });
-  return {receive, shared_spreads_[scan.shared->stage].renamed(stage.columns, receive->columns)};
+  return {receive, shared_partitionings_[scan.shared->stage].renamed(stage.columns, receive->columns)};
 }
 
 bool Placer::spreads_evenly(Columns keys, const Node& input) {
   constexpr double values_per_worker = 25;
-  return estimate_groups(keys, input, query) >= values_per_worker * static_cast<double>(query.options.workers);
+  return estimate_groups(keys, input, query) >= values_per_worker * query.options.parallelism();
 }
 
 Columns Placer::keys_to_hash(Columns keys, const ColumnSet& wanted, const Node& input) {
@@ -137,45 +148,58 @@ bool Placer::trusts_layout(const Node& node) {
 }
 
 // The first rows of all are among the first rows of each worker.
-Placed Placer::place_sort(const Sort& sort, const ColumnSet& needed) {
+Placed Placer::place_sort(const Sort& sort, Requirements required) {
+  const ColumnSet& needed = with_columns_read_by(sort, required.columns);
   const Sort* partial = sort.partial ? &sort : partial_sort(sort, query.literals);
   const auto* aggregate = sort.input()->as<Aggregate>();
   Placed input =
       aggregate != nullptr ? place_aggregate(*aggregate, no_keys_, partial, *this) : place(*sort.input(), needed);
-  if (partial != nullptr && (sort.partial || input.spread.is_parallel())) {
+  if (partial != nullptr && (sort.partial || input.partitioning.is_parallel())) {
     const Node* in_scan = sort.keys.empty() ? limit_in_scan(input.node, partial->limit) : nullptr;
-    input = {in_scan != nullptr ? in_scan : copy_node(*partial, input.node), input.spread.once()};
+    input = {in_scan != nullptr ? in_scan : copy_node(*partial, input.node), input.partitioning.evaluated_once()};
+  } else if (partial != nullptr && sort.keys.empty() && query.options.single_node) {
+    if (const Node* in_scan = limit_in_scan(input.node, partial->limit)) input.node = in_scan;
   }
-  return sort.partial ? input : Placed{with_input(sort, group(input, {}, needed).node), {Single}};
+  return sort.partial ? input : Placed{with_input(sort, colocate(input, {}, needed).node), {Single}};
 }
 
-Placed Placer::place_window(const Window& window, Wants wants) {
+Placed Placer::place_window(const Window& window, Requirements required) {
+  const ColumnSet& needed = with_columns_read_by(window, required.columns);
   const ColumnSet partition(window.partition);
-  const ColumnSet shared_keys = partition & wants.keys;
-  Placed input = place(*window.input(), {wants.columns, shared_keys.empty() ? partition : shared_keys});
-  if (!input.spread.groups(partition) && (partition.empty() || !trusts_layout(window)))
-    input = group(input, keys_to_hash(window.partition, wants.keys, *window.input()), wants.columns);
-  return {with_input(window, input.node), input.spread.once()};
+  const ColumnSet shared_keys = partition & required.keys;
+  Placed input = place(*window.input(), {needed, shared_keys.empty() ? partition : shared_keys});
+  if (!input.partitioning.colocates(partition) && (partition.empty() || !trusts_layout(window)))
+    input = colocate(input, keys_to_hash(window.partition, required.keys, *window.input()), needed);
+  return {with_input(window, input.node), input.partitioning.evaluated_once()};
 }
 
-Placed Placer::place(const Node& node, Wants wants) {
+// An operator that treats each row by itself runs wherever its input is.
+Placed Placer::place_row_by_row(const Node& node, Requirements required) {
+  Placed input = place(*node.input(), {with_columns_read_by(node, required.columns), required.keys});
+  if (const auto* project = node.as<Project>()) input.partitioning = with_copied_columns(input.partitioning, *project);
+  return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node) : with_input(node, input.node),
+          input.partitioning.type == Replicated && is_volatile(node) ? Partitioning{Single} : input.partitioning};
+}
+
+Placed Placer::place(const Node& node, Requirements required) {
   Workspace::check_stack();
   switch (node.kind) {
-    case Kind::Scan: return {with_columns_that_scan_gives(node.to<Scan>(), query), spread_of(node.to<Scan>())};
+    case Kind::Scan:
+      return {with_columns_that_scan_gives(node.to<Scan>(), query), partitioning_of(node.to<Scan>(), query.options)};
     case Kind::Values: return {&node, {is_volatile(node) ? Single : Replicated}};
     case Kind::SharedScan: return place_shared_scan(node.to<SharedScan>());
-    case Kind::Aggregate: return place_aggregate(node.to<Aggregate>(), wants.keys, nullptr, *this);
-    case Kind::Join: return place_join(node.to<Join>(), wants, *this);
-    case Kind::SetOp: return place_set_op(node.to<SetOp>(), wants.keys, *this);
-    default: break;
+    case Kind::Filter:
+    case Kind::Project:
+    case Kind::Unnest: return place_row_by_row(node, required);
+    case Kind::Aggregate: return place_aggregate(node.to<Aggregate>(), required.keys, nullptr, *this);
+    case Kind::Window: return place_window(node.to<Window>(), required);
+    case Kind::Sort: return place_sort(node.to<Sort>(), required);
+    case Kind::Join: return place_join(node.to<Join>(), required, *this);
+    case Kind::SetOp: return place_set_op(node.to<SetOp>(), required.keys, *this);
+    case Kind::Receive:
+    case Kind::Apply: break;
   }
-  const ColumnSet& below = *make<ColumnSet>(wants.columns | used_columns(node));
-  if (const auto* sort = node.as<Sort>()) return place_sort(*sort, below);
-  if (const auto* window = node.as<Window>()) return place_window(*window, {below, wants.keys});
-  Placed input = place(*node.input(), {below, wants.keys});
-  if (const auto* project = node.as<Project>()) input.spread = with_copied_columns(input.spread, *project);
-  return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node) : with_input(node, input.node),
-          input.spread.type == Replicated && is_volatile(node) ? Spread{Single} : input.spread};
+  fail(Code::Internal, {}, format("the logical plan still has the operator {}", name_of(node.kind)));
 }
 
 List<const Stage*> Placer::place_query() {
@@ -184,11 +208,11 @@ List<const Stage*> Placer::place_query() {
     const Placed placed = place(*shared->root, columns);
     add_stage(placed, columns)->shared_name = shared->name;
     shared->stage = static_cast<uint32_t>(stages_.size() - 1);
-    shared_spreads_.resize(stages_.size(), placed.spread.once());
+    shared_partitionings_.resize(stages_.size(), placed.partitioning.evaluated_once());
   }
   ColumnSet needed;
   for (const ResultColumn& column : query.result) needed.add(column.id);
-  const Node* root = select_result(query, group(place(*sort_result(query), needed), {}, needed).node);
+  const Node* root = select_result(query, colocate(place(*sort_result(query), needed), {}, needed).node);
   stages_.push_back(make<Stage>(Stage{.root = root, .columns = ordered_output(*root), .parallel = false}));
   Vec<const Stage*> stages;
   for (Stage* stage : stages_) {

@@ -4,7 +4,7 @@
 #include "plan/operators.h"
 #include "rules/exchanges/placement.h"
 
-// Leaves to an engine's scan what its table says that it can do.
+// Pushes column selection, filters and limits into a scan, as far as the catalog says that the table supports them.
 namespace tufa::core {
 namespace {
 
@@ -36,7 +36,7 @@ const Node* with_columns_that_scan_gives(const Scan& scan, Query& query) {
 const Node* filter_in_scan(const Filter& filter, const Node* input) {
   const auto* scan = input->as<Scan>();
   if (scan == nullptr || scan->table->scan.filters.empty()) return with_input(filter, input);
-  // What the scan tests already may be a guard.
+  // A conjunct that the scan has already may be a guard, so one that can fail must then stay above.
   const auto [inside, above] = (scan->conjuncts.empty() ? split_for_same_values : split_movable)(
       filter.conjuncts, [&](const Expr& each) { return scan_evaluates(each, scan->table->scan); });
   Scan* filtering = copy_node(*scan);

@@ -6,7 +6,7 @@
 namespace tufa::core {
 namespace {
 
-using enum Spread::Type;
+using enum Partitioning::Type;
 
 // A branch's columns for some of the operation's own.
 Columns in_branch(Columns columns, const SetOp& set_op, size_t branch) {
@@ -14,50 +14,51 @@ Columns in_branch(Columns columns, const SetOp& set_op, size_t branch) {
   return map_list(columns, [&](ColumnId id) { return set_op.source_of(id, branch); });
 }
 
-// What two spreads over the same columns have in common.
-Spread common_spread(const Spread& a, const Spread& b) {
-  if (a.type != Hashed || b.type != Hashed || a.keys.size() != b.keys.size()) return {Anywhere};
+// What two partitionings over the same columns have in common.
+Partitioning common_partitioning(const Partitioning& a, const Partitioning& b) {
+  if (a.type != Hashed || b.type != Hashed || a.keys.size() != b.keys.size()) return {Arbitrary};
   const ColumnSet* other = b.keys.data();
   const List<ColumnSet> keys = map_list(a.keys, [&](const ColumnSet& key) { return key & *other++; });
-  return std::ranges::any_of(keys, &ColumnSet::empty) ? Spread{Anywhere} : Spread{Hashed, keys};
+  return std::ranges::any_of(keys, &ColumnSet::empty) ? Partitioning{Arbitrary} : Partitioning{Hashed, keys};
 }
 
-Spread spread_above(const Placed& input, const SetOp& set_op, size_t branch) {
-  return input.spread.renamed(set_op.sources[branch], set_op.columns);
+Partitioning partitioning_above(const Placed& input, const SetOp& set_op, size_t branch) {
+  return input.partitioning.renamed(set_op.sources[branch], set_op.columns);
 }
 
-// Parallel branches stay where they are. Rows that are in one place, or in all, must be dealt out to count once.
-Spread line_up_union(const SetOp& set_op, Vec<Placed>& inputs, Placer& placer) {
-  Spread spread = spread_above(inputs[0], set_op, 0);
+// Parallel branches stay where they are. The others go through a random exchange, so that each row is on one worker.
+Partitioning align_union(const SetOp& set_op, Vec<Placed>& inputs, Placer& placer) {
+  Partitioning partitioning = partitioning_above(inputs[0], set_op, 0);
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i].spread.is_parallel())
+    if (!inputs[i].partitioning.is_parallel())
       inputs[i] = placer.exchange(inputs[i], Distribution::Random, ColumnSet(set_op.sources[i]));
-    spread = common_spread(spread, spread_above(inputs[i], set_op, i));
+    partitioning = common_partitioning(partitioning, partitioning_above(inputs[i], set_op, i));
   }
-  return spread;
+  return partitioning;
 }
 
 // Equal rows agree on any of their columns, so a hash that one input has already serves for all.
-Spread line_up_equal_rows(const SetOp& set_op, Vec<Placed>& inputs, const ColumnSet& wanted_keys, Placer& placer) {
+Partitioning align_equal_rows(const SetOp& set_op, Vec<Placed>& inputs, const ColumnSet& wanted_keys, Placer& placer) {
   Columns keys;
   for (size_t i = 0; i < inputs.size() && keys.empty(); ++i) {
     Vec<ColumnId> own;
-    for (const ColumnSet& key : spread_above(inputs[i], set_op, i).keys) own.push_back(key.first());
+    for (const ColumnSet& key : partitioning_above(inputs[i], set_op, i).keys) own.push_back(key.first());
     keys = own.list();
   }
   if (keys.empty()) keys = placer.keys_to_hash(set_op.columns, wanted_keys, set_op);
-  const Spread spread = Spread::hashed(keys);
+  const Partitioning partitioning = Partitioning::hashed(keys);
   const auto is_in_place = [&](size_t i) {
-    return common_spread(spread, spread_above(inputs[i], set_op, i)).type == Hashed;
+    return common_partitioning(partitioning, partitioning_above(inputs[i], set_op, i)).type == Hashed;
   };
-  const bool all_parallel = std::ranges::all_of(inputs, [](const Placed& input) { return input.spread.is_parallel(); });
+  const bool all_parallel =
+      std::ranges::all_of(inputs, [](const Placed& input) { return input.partitioning.is_parallel(); });
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (is_in_place(i)) continue;
-    if (all_parallel && placer.trusts_layout(set_op)) return {Anywhere};
+    if (all_parallel && placer.trusts_layout(set_op)) return {Arbitrary};
     inputs[i] =
         placer.exchange(inputs[i], Distribution::Hash, ColumnSet(set_op.sources[i]), in_branch(keys, set_op, i));
   }
-  return spread;
+  return partitioning;
 }
 
 }  // namespace
@@ -68,15 +69,16 @@ Placed place_set_op(const SetOp& set_op, const ColumnSet& wanted_keys, Placer& p
   for (size_t i = 0; i < set_op.inputs.size(); ++i)
     inputs.push_back(
         placer.place(*set_op.inputs[i], {ColumnSet(set_op.sources[i]), ColumnSet(in_branch(wanted, set_op, i))}));
-  const auto any_input = [&](auto test) { return std::ranges::any_of(inputs, test, &Placed::spread); };
-  Spread spread{any_input([](const Spread& each) { return each.type == Single; }) ? Single : Replicated};
-  if (any_input(&Spread::is_parallel)) {
-    spread = set_op.type == SetOp::Type::Union ? line_up_union(set_op, inputs, placer)
-                                               : line_up_equal_rows(set_op, inputs, wanted_keys, placer);
+  const auto any_input = [&](auto test) { return std::ranges::any_of(inputs, test, &Placed::partitioning); };
+  Partitioning partitioning{any_input([](const Partitioning& each) { return each.type == Single; }) ? Single
+                                                                                                    : Replicated};
+  if (any_input(&Partitioning::is_parallel)) {
+    partitioning = set_op.type == SetOp::Type::Union ? align_union(set_op, inputs, placer)
+                                                     : align_equal_rows(set_op, inputs, wanted_keys, placer);
   }
   Vec<const Node*> nodes;
   for (const Placed& input : inputs) nodes.push_back(input.node);
-  return {with_inputs(set_op, nodes.list()), spread};
+  return {with_inputs(set_op, nodes.list()), partitioning};
 }
 
 }  // namespace tufa::core

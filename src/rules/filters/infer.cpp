@@ -8,7 +8,7 @@
 #include "rules/filters/origins.h"
 #include "rules/simplify/simplifier.h"
 
-// Adds filters that drop, early, rows that a join further up would not match.
+// Infers predicates through join equalities and from ORs, and adds them as filters below the join.
 namespace tufa::core {
 namespace {
 
@@ -23,25 +23,25 @@ const Expr* column_test(const Expr& conjunct) {
              : nullptr;
 }
 
-// Rows whose `column` would not pass in the place of the conjunct's own have no effect on the result.
-struct Demand {
+// `conjunct` tests one column. Rows that would fail the same test on `column` cannot affect the result.
+struct ImpliedTest {
   ColumnId column;
   const Expr* conjunct;
 
-  bool operator==(const Demand&) const = default;
+  bool operator==(const ImpliedTest&) const = default;
 };
 
-struct Demands {
-  Vec<Demand> tests;
-  Vec<const Expr*> disjunctions;  // Likewise for rows that pass none of the disjuncts.
+struct ImpliedPredicates {
+  Vec<ImpliedTest> tests;
+  Vec<const Expr*> disjunctions;  // Rows that fail one of these cannot affect the result either.
 
-  void add(Demand demand) {
+  void add(ImpliedTest test) {
     constexpr size_t most = 64;
-    if (tests.size() < most && std::ranges::find(tests, demand) == tests.end()) tests.push_back(demand);
+    if (tests.size() < most && std::ranges::find(tests, test) == tests.end()) tests.push_back(test);
   }
 };
 
-// What the disjunction asks of `columns` alone. Null where one of its disjuncts asks nothing.
+// The predicate on `columns` alone that the disjunction implies. Null if some disjunct says nothing about them.
 const Expr* part_within(const Expr& disjunction, const ColumnSet& columns) {
   if (!disjunction.columns.intersects(columns)) return nullptr;
   Vec<const Expr*> disjuncts;
@@ -79,39 +79,43 @@ class Inference {
   }
 
  private:
-  const Node* push(const Node* node, const Demands& demands) {
-    if (demands.tests.empty() && demands.disjunctions.empty() && !node->contains(Kind::Join)) return node;
+  const Node* push(const Node* node, const ImpliedPredicates& implied) {
+    if (implied.tests.empty() && implied.disjunctions.empty() && !node->contains(Kind::Join)) return node;
     Workspace::check_stack();
-    if (const auto* join = node->as<Join>()) return push_into_join(*join, demands);
-    Demands below;
+    if (const auto* join = node->as<Join>()) return push_into_join(*join, implied);
+    ImpliedPredicates below;
     Vec<const Expr*> here;
     const Exprs present = conjuncts_in(*node);
-    for (const Demand& demand : demands.tests) {
-      if (demand.conjunct->columns.contains(demand.column) &&
-          std::ranges::find(present, demand.conjunct) != present.end())
+    for (const ImpliedTest& test : implied.tests) {
+      if (test.conjunct->columns.contains(test.column) && std::ranges::find(present, test.conjunct) != present.end())
         continue;
-      passes_column(*node, demand.column) ? below.add(demand) : here.push_back(as_conjunct(demand));
+      if (passes_column(*node, test.column)) {
+        below.add(test);
+      } else {
+        here.push_back(as_conjunct(test));
+      }
     }
-    for (const Expr* disjunction : demands.disjunctions) {
+    for (const Expr* disjunction : implied.disjunctions) {
       if (const Expr* part = part_within(*disjunction, output_of(*node))) {
         here.push_back(part);
-        anticipated_.push_back(disjunction);
+        pushed_down_.push_back(disjunction);
       }
     }
     return make_filter(
         with_inputs(*node, map_list(node->inputs, [&](const Node* input) { return push(input, below); })), here.list());
   }
 
-  const Expr* as_conjunct(const Demand& demand) {
-    const Expr* renamed = substitute(demand.conjunct, demand.conjunct->columns,
-                                     [&](ColumnId) { return query_.reference(demand.column); });
-    return with_echo(*simplify(renamed, query_.literals), Echo::OfEqualColumn);
+  const Expr* as_conjunct(const ImpliedTest& test) {
+    const Expr* renamed =
+        substitute(test.conjunct, test.conjunct->columns, [&](ColumnId) { return query_.reference(test.column); });
+    return with_redundancy(*simplify(renamed, query_.literals), Redundancy::Transitive);
   }
 
-  // A row of `to` matches only rows of the other side whose `column` equals its own, and those pass these tests.
-  void carry_across(ColumnId column, const Node& side, const Demands& above, ColumnId equal, Demands& to) {
-    for (const Demand& demand : above.tests) {
-      if (demand.column == column) to.add({equal, demand.conjunct});
+  // The join equates `column` of `side` with `equal`. So each test that `column` passes is added to `to`, for `equal`.
+  void carry_across(ColumnId column, const Node& side, const ImpliedPredicates& above, ColumnId equal,
+                    ImpliedPredicates& to) {
+    for (const ImpliedTest& test : above.tests) {
+      if (test.column == column) to.add({equal, test.conjunct});
     }
     if (tested_.empty()) return;
     origins_.for_each(column, side, [&](const Filter& filter, ColumnId there) {
@@ -121,18 +125,19 @@ class Inference {
     });
   }
 
-  [[gnu::noinline]] std::pair<Demands, Demands> demands_on_sides(const Join& join, const Demands& above) {
+  [[gnu::noinline]] std::pair<ImpliedPredicates, ImpliedPredicates> implied_for_sides(const Join& join,
+                                                                                      const ImpliedPredicates& above) {
     constexpr uint32_t largest_disjunction = 2000;
-    Demands left;
-    Demands right;
+    ImpliedPredicates left;
+    ImpliedPredicates right;
     // Dropping a row of a padded side would change other rows, and not just drop some.
     if (join.type == JoinType::Full) return {};
-    const bool drops_left = join.type == JoinType::Inner || join.type == JoinType::Semi;
-    for (const Demand& demand : above.tests) {
-      if (output_of(*join.left()).contains(demand.column)) {
-        left.add(demand);
+    const bool drops_left = !keeps_unmatched_left_rows(join.type);
+    for (const ImpliedTest& test : above.tests) {
+      if (output_of(*join.left()).contains(test.column)) {
+        left.add(test);
       } else if (join.type == JoinType::Inner) {
-        right.add(demand);
+        right.add(test);
       }
     }
     for_each_equated(join, [&](ColumnId a, ColumnId b) {
@@ -149,13 +154,13 @@ class Inference {
     return {std::move(left), std::move(right)};
   }
 
-  const Node* push_into_join(const Join& join, const Demands& above) {
-    const auto [left, right] = demands_on_sides(join, above);
+  const Node* push_into_join(const Join& join, const ImpliedPredicates& above) {
+    const auto [left, right] = implied_for_sides(join, above);
     const Node* new_left = push(join.left(), left);
     const Node* new_right = push(join.right(), right);
     const Exprs conjuncts = map_list(join.conjuncts, [&](const Expr* each) {
-      const bool is_anticipated = each->op == Op::Or && std::ranges::find(anticipated_, each) != anticipated_.end();
-      return is_anticipated ? with_echo(*each, Echo::Anticipated) : each;
+      const bool is_pushed_down = each->op == Op::Or && std::ranges::find(pushed_down_, each) != pushed_down_.end();
+      return is_pushed_down ? with_redundancy(*each, Redundancy::PushedDown) : each;
     });
     if (new_left == join.left() && new_right == join.right()) return &join;
     return rejoin(join, join.type, new_left, new_right, conjuncts);
@@ -164,7 +169,7 @@ class Inference {
   Query& query_;
   OriginSearch origins_;
   ColumnSet tested_;
-  Vec<const Expr*> anticipated_;
+  Vec<const Expr*> pushed_down_;
 };
 
 }  // namespace

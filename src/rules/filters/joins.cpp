@@ -27,8 +27,8 @@ Split with_guarded_keys(const Split& split, FunctionRef<bool(const Expr&)> is_wa
   return {chosen.list(), rest.list()};
 }
 
-// A cross join guards nothing, and needs a key even if that can fail. OrderJoins finds a safer place for keys further
-// down, where it may change the order.
+// A cross join drops no rows, so it guards nothing, and it takes an equality as its key even if that can fail.
+// Such an equality for a join further down is left to OrderJoins, unless the join order is fixed.
 Split split_for_inner_join(Exprs conjuncts, const Join& join, const Options& options) {
   const Split safe = split_within(conjuncts, join);
   if (!is_cross_join(join) || !any_needs_guard(safe.rest)) return safe;
@@ -70,7 +70,7 @@ Rewrite reduce_outer_join(const Node& node, RuleContext& cx) {
   const JoinType type = node.kind == Kind::Join ? node.to<Join>().type : JoinType::Inner;
   if (type == JoinType::Full) return cx.decline("the join above keeps the rows that fail its condition");
   const ColumnSet rejected = null_rejected_by(conjuncts_in(node));
-  const bool keeps_left = type == JoinType::Left || type == JoinType::Anti;
+  const bool keeps_left = keeps_unmatched_left_rows(type);
   const Node* result =
       with_inputs(node, map_list(node.inputs, [&](const Node* input) {
                     return keeps_left && input == node.left() ? input : without_padding(input, rejected);
@@ -98,7 +98,7 @@ Rewrite push_join_condition(const Node& node, RuleContext& cx) {
   const Join& join = node.to<Join>();
   if (join.conjuncts.empty()) return no_match;
   if (join.type == JoinType::Full) return cx.decline("both sides are preserved");
-  const bool keeps_left = join.type == JoinType::Left || join.type == JoinType::Anti;
+  const bool keeps_left = keeps_unmatched_left_rows(join.type);
   const Split left = keeps_left ? Split{{}, join.conjuncts} : split_for_side(join.conjuncts, *join.left());
   const Split right = split_for_side(left.rest, *join.right());
   if (left.chosen.empty() && right.chosen.empty())

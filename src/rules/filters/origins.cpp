@@ -31,7 +31,7 @@ void OriginSearch::for_each(ColumnId column, const Node& node, Visit visit) {
   const auto* join = node.as<Join>();
   if (join == nullptr) return;
   for_each(column, *join->inputs[output_of(*join->left()).contains(column) ? 0 : 1], visit);
-  if (join->type != JoinType::Inner && join->type != JoinType::Semi) return;
+  if (keeps_unmatched_left_rows(join->type)) return;
   for_each_equated(*join, [&](ColumnId left, ColumnId right) {
     if (left == column) for_each(right, *join->right(), visit);
     if (right == column) for_each(left, *join->left(), visit);

@@ -8,7 +8,7 @@ namespace tufa::core {
 // a column that a join has equated with it. All searches share one budget, so some may be missed.
 class OriginSearch {
  public:
-  // With the column that had the value there.
+  // `column` is the one that held the value at that filter.
   using Visit = FunctionRef<void(const Filter& filter, ColumnId column)>;
 
   void for_each(ColumnId column, const Node& node, Visit visit);
@@ -17,8 +17,7 @@ class OriginSearch {
   int steps_left_ = 20'000;
 };
 
-// Whether each row's `column` is the same column's value in the node's one input, and whether rows of the input
-// that differ in it never meet. Dropping the input's rows by that column then only drops the node's.
+// Whether a filter on `column` gives the same rows below the node as above it.
 bool passes_column(const Node& node, ColumnId column);
 
 // Calls `visit` with the left and the right column of each conjunct that equates two.

@@ -6,7 +6,7 @@
 #include "rules/builtin.h"
 
 // Filters below operators other than joins. Volatile conjuncts, and those that check a row count, never move.
-// Those that can fail pass only an operator that keeps every value.
+// One that can fail moves only below an operator that removes none of the values that it reads.
 namespace tufa::core {
 namespace {
 
@@ -15,7 +15,7 @@ Rewrite push_below(const Node& under, const Split& conjuncts, std::string_view w
   return make_filter(with_input(under, make_filter(under.input(), conjuncts.chosen)), conjuncts.rest);
 }
 
-// Those that have one value for all rows that are equal in `keys`.
+// Chooses the conjuncts that have the same value for all rows that are equal in `keys`.
 Split split_by_keys(const Filter& filter, const ColumnSet& keys) {
   return split_for_same_values(filter.conjuncts, [&](const Expr& each) {
     return each.columns.subset_of(keys) && respects_equality(each, keys);

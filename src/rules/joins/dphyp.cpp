@@ -11,7 +11,7 @@ namespace {
 
 using Mask = uint64_t;
 
-// Steps and not time, so that a query always gets the same plan.
+// The budget counts steps and not time, so that a query always gets the same plan.
 constexpr int step_budget = 12'000;
 
 Mask lowest(Mask set) { return set & (~set + 1); }
@@ -176,7 +176,7 @@ class DpHyp {
   double rows_of(uint32_t first, uint32_t second) const {
     const Plan& a = plans_[first];
     const Plan& b = plans_[second];
-    KeyValues key;
+    JoinKeyDomain key;
     for (Mask common = a.classes & b.classes; common != 0; common &= common - 1)
       key.add(std::max(distinct_in(a.set, first_member(common)), distinct_in(b.set, first_member(common))));
     double rows = a.rows * (is_dependent(second) ? parts_[second].fan_out : b.rows);
@@ -190,7 +190,7 @@ class DpHyp {
     if (!can_join(first, second)) return;
     const Plan& a = plans_[first];
     const Plan& b = plans_[second];
-    // Between orders that yield alike, the smaller hash table wins.
+    // Among orders that yield as many rows, the one with the smaller hash table wins.
     constexpr double cost_of_building = 0.1;
     const double below = a.cost + b.cost + cost_of_building * std::min(a.rows, b.rows);
     uint16_t& slot = slot_of(a.set | b.set);
@@ -229,7 +229,7 @@ class DpHyp {
 }  // namespace
 
 void join_by_dynamic_programming(JoinParts& parts) {
-  // Each new set tries every predicate.
+  // Sets are 64-bit masks. Predicates are limited too, since each new set of relations tries them all.
   constexpr size_t most = 64;
   if (parts.size() > 2 && parts.size() <= most && parts.class_count() <= most && parts.predicates().size() <= most)
     DpHyp(parts).run();

@@ -41,7 +41,11 @@ class GraphBuilder {
     const auto first = static_cast<uint32_t>(graph_.relations.size());
     add(*node.input());
     if (const auto* join = node.as<Join>()) {
-      join->type == JoinType::Inner ? add(*join->right()) : graph_.relations.push_back({join->right(), join});
+      if (join->type == JoinType::Inner) {
+        add(*join->right());
+      } else {
+        graph_.relations.push_back({join->right(), join});
+      }
     }
     steps_.push_back({&node, first, static_cast<uint32_t>(graph_.relations.size() - 1)});
   }
@@ -66,8 +70,8 @@ class GraphBuilder {
     if (keeps_conditions_) add_guarded_conjuncts(step, conditions_.list().first(earlier));
   }
 
-  // A key waits for the joins that are connected with its own tables, so that it can still connect the others.
-  // Anything else waits for all that it had under it.
+  // A conjunct that can fail must run after the joins that may guard it. For a join key, those are only the joins
+  // connected with its own tables, so that it can still serve as a key. For any other, they are all the joins below it.
   void add_guarded_conjuncts(const Step& step, List<BitSet> earlier) {
     Vec<BitSet> added;
     for (const Expr* conjunct : conjuncts_in(*step.node)) {
@@ -145,9 +149,9 @@ class GraphBuilder {
 
   JoinGraph graph_;
   Vec<Step> steps_;                // Inputs first.
-  bool keeps_conditions_ = false;  // Only where something can fail.
-  Vec<BitSet> conditions_;         // The relations of each that has been applied so far.
-  Vec<uint32_t> leaders_;
+  bool keeps_conditions_ = false;  // Whether conditions_ is filled, which is needed only if a conjunct can fail.
+  Vec<BitSet> conditions_;         // For each condition applied so far, the relations that it reads.
+  Vec<uint32_t> leaders_;          // A union-find forest over graph_.members.
 };
 
 }  // namespace

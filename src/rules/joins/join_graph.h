@@ -12,7 +12,7 @@ struct JoinGraph {
     const Node* plan;
     // For the right side of a left, semi or anti join:
     const Join* join = nullptr;
-    BitSet needs;
+    BitSet needs;  // The relations that must be joined before it.
   };
 
   struct Predicate {
@@ -28,13 +28,13 @@ struct JoinGraph {
 
   Vec<Relation> relations;
   Vec<Predicate> predicates;
-  Vec<List<Member>> classes;  // Columns that equalities make all the same.
+  Vec<List<Member>> classes;  // The equivalence classes of columns under the equalities.
   Vec<Member> members;        // Every column, by id.
 
   uint32_t relation_of(ColumnId column) const;
 };
 
-// Whether the node is the top of such a tree. A join with hints keeps the sides that they speak of.
+// Whether the node is the top of such a tree. A join with hints is left out, since they refer to its two sides.
 bool starts_join_graph(const Node& node);
 JoinGraph make_join_graph(const Node& root);
 

@@ -40,13 +40,13 @@ class KeySender {
     const Node* right = join.right();
     for_each_equated(join, [&](ColumnId a, ColumnId b) {
       right = restrict(right, b, *join.left(), a);
-      if (join.type == JoinType::Inner || join.type == JoinType::Semi) left = restrict(left, a, *join.right(), b);
+      if (!keeps_unmatched_left_rows(join.type)) left = restrict(left, a, *join.right(), b);
     });
     return left == join.left() && right == join.right() ? &join : with_inputs(join, keep({left, right}));
   }
 
  private:
-  // `node` without some of the rows whose `key` is no value of `other_key`.
+  // Adds a semi-join below an aggregate in `node`, to drop rows whose `key` cannot match `other_key` of `other`.
   const Node* restrict(const Node* node, ColumnId key, const Node& other, ColumnId other_key) {
     if (!node->contains(Kind::Aggregate)) return node;
     Workspace::check_stack();

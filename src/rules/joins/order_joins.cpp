@@ -27,7 +27,7 @@ bool order_joins(RuleContext& cx) {
   }
   return rewrite_roots(cx.query, [&](const Node* root) {
     const Node* ordered = reorder(root, cx.query);
-    // Producers come first, so a reader finds this known, however long the chain.
+    // Shared plans come before their readers. Estimating each now keeps a long chain of them from recursing deeply.
     if (root != cx.query.root) estimate_rows(*ordered, cx.query);
     return ordered;
   });

@@ -37,8 +37,8 @@ JoinParts::JoinParts(const JoinGraph& graph, Query& query) : graph_(graph), quer
   }
   for (Part& part : parts_) {
     if (part.dependent != nullptr) continue;
-    const Closed closed = close_predicates(part);
-    part.plan = make_guarded_filter(make_filter(part.plan, closed.now.list()), closed.afterwards.list());
+    const ReadyPredicates ready = take_ready_predicates(part);
+    part.plan = make_guarded_filter(make_filter(part.plan, ready.now.list()), ready.afterwards.list());
   }
 }
 
@@ -46,14 +46,14 @@ const Expr* JoinParts::equal(ColumnId a, ColumnId b) const {
   return make_test(Op::Equal, {query_.reference(a), query_.reference(b)});
 }
 
-// In the relation that has its first column.
+// Estimated in the relation that has the expression's first column.
 Distinct JoinParts::distinct_of(const Expr& value) const {
   if (value.columns.empty()) return {1, 1, 1, 1, true};
   return estimate_distinct(value, *graph_.relations[graph_.relation_of(value.columns.first())].plan, query_);
 }
 
 // The member with the smallest range is taken to lie within the others, and their filters to select from it:
-// a year of a calendar that spans centuries is a good part of the years that have sales.
+// if a date table spans centuries and sales cover five years, a filter on one year keeps a fifth of the sales.
 void JoinParts::add_class(uint32_t index) {
   const List<JoinGraph::Member> members = graph_.classes[index];
   const auto distinct = [&](const JoinGraph::Member& member) {
@@ -86,12 +86,12 @@ double JoinParts::selectivity_of(const Predicate& predicate) const {
     return estimate_selectivity({&predicate.conjunct, 1}, query_);
   const Distinct a = distinct_of(conjunct.arg(0));
   const Distinct b = distinct_of(conjunct.arg(1));
-  return 1 / meeting_values(a, b);
+  return 1 / join_domain_size(a, b);
 }
 
 // Takes the predicates that the part can now evaluate. One that can fail waits until the part is made, unless it is a
 // key of the inner join of `left` and `right` that makes it, and its guards have all been applied within those.
-JoinParts::Closed JoinParts::close_predicates(Part& part, const Part* left, const Part* right) const {
+JoinParts::ReadyPredicates JoinParts::take_ready_predicates(Part& part, const Part* left, const Part* right) const {
   const auto can_be_key = [&](const Predicate& predicate) {
     if (left == nullptr || right->dependent != nullptr) return false;
     const auto is_applied = [&](const BitSet& guard) {
@@ -100,17 +100,17 @@ JoinParts::Closed JoinParts::close_predicates(Part& part, const Part* left, cons
     return std::ranges::all_of(predicate.guards, is_applied) &&
            as_equality(*predicate.conjunct, output_of(*left->plan), output_of(*right->plan));
   };
-  Closed closed;
+  ReadyPredicates ready;
   BitSet taken;
   part.open_predicates.for_each([&](uint32_t index) {
     const Predicate& predicate = predicates_[index];
     if (!predicate.relations.subset_of(part.relations)) return;
     taken.add(index);
-    (!predicate.conjunct->needs_guard || can_be_key(predicate) ? closed.now : closed.afterwards)
+    (!predicate.conjunct->needs_guard || can_be_key(predicate) ? ready.now : ready.afterwards)
         .push_back(predicate.conjunct);
   });
   part.open_predicates -= taken;
-  return closed;
+  return ready;
 }
 
 std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const {
@@ -121,7 +121,7 @@ std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const
   }
   bool connected = a.class_set.intersects(b.class_set);
   if (!connected && !a.open_predicates.intersects(b.open_predicates)) return std::nullopt;
-  KeyValues key;
+  JoinKeyDomain key;
   (a.class_set & b.class_set).for_each([&](uint32_t index) {
     key.add(std::max(class_in(a, index).distinct, class_in(b, index).distinct));
   });
@@ -137,7 +137,7 @@ std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const
 uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
   Part& a = parts_[first];
   Part& b = parts_[second];
-  // Engines build their hash table from the right input.
+  // The smaller input goes on the right, where an engine builds its hash table unless told otherwise.
   const bool swaps = a.dependent != nullptr || (b.dependent == nullptr && a.rows < b.rows);
   const Part& left = swaps ? b : a;
   const Part& right = swaps ? a : b;
@@ -159,12 +159,12 @@ uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
     both.classes.back().distinct = std::min(both.classes.back().distinct, other.distinct);
   });
   const Join* outer = right.dependent != nullptr ? right.dependent->join : nullptr;
-  const Closed closed = close_predicates(both, &left, &right);
-  conjuncts.append(closed.now.list());
+  const ReadyPredicates ready = take_ready_predicates(both, &left, &right);
+  conjuncts.append(ready.now.list());
   both.plan = outer == nullptr
                   ? make_join(JoinType::Inner, left.plan, right.plan, conjuncts.list())
                   : make_filter(make_join(outer->type, left.plan, right.plan, outer->conjuncts), conjuncts.list());
-  both.plan = make_guarded_filter(both.plan, closed.afterwards.list());
+  both.plan = make_guarded_filter(both.plan, ready.afterwards.list());
   assume_rows(*both.plan, both.rows);
   parts_.push_back(std::move(both));
   return size() - 1;

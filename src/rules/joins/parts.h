@@ -25,7 +25,7 @@ class JoinParts {
     BitSet class_set = {};
     Vec<Class> classes = {};  // By index.
     const JoinGraph::Relation* dependent = nullptr;
-    double fan_out = 1;  // Of a dependent one: the rows that its join yields for each that it is given.
+    double fan_out = 1;  // For a dependent relation: the rows that its join yields for each left row.
     bool is_joined = false;
   };
 
@@ -43,7 +43,7 @@ class JoinParts {
   List<Predicate> predicates() const { return predicates_.list(); }
   size_t class_count() const { return graph_.classes.size(); }
 
-  // Nothing where no condition connects them.
+  // The estimated rows of their join. Nothing if no condition connects them.
   std::optional<double> joined_rows(const Part& a, const Part& b) const;
   // Returns the new part's index.
   uint32_t join(uint32_t first, uint32_t second, double rows);
@@ -53,11 +53,11 @@ class JoinParts {
   Distinct distinct_of(const Expr& value) const;
   void add_class(uint32_t index);
   double selectivity_of(const Predicate& predicate) const;
-  struct Closed {
+  struct ReadyPredicates {
     Vec<const Expr*> now;
     Vec<const Expr*> afterwards;  // They can fail, and must wait for the join's other conditions.
   };
-  Closed close_predicates(Part& part, const Part* left = nullptr, const Part* right = nullptr) const;
+  ReadyPredicates take_ready_predicates(Part& part, const Part* left = nullptr, const Part* right = nullptr) const;
 
   const JoinGraph& graph_;
   Query& query_;

@@ -6,7 +6,7 @@
 #include "plan/traverse.h"
 #include "rules/builtin.h"
 
-// What can be left out, given which columns are read above and whether it matters how often a row occurs.
+// Removes or weakens joins and DISTINCTs, given which columns are read above them and whether duplicates matter there.
 namespace tufa::core {
 namespace {
 
@@ -18,19 +18,14 @@ enum class Duplicates : uint8_t {
 
 bool is_plain_distinct(const Node& node) {
   const auto* aggregate = node.as<Aggregate>();
-  if (aggregate == nullptr || !aggregate->sets.empty() || aggregate->keys.empty() || node.hints != nullptr)
-    return false;
-  // The calls that stand for keys that were dropped.
-  return std::ranges::all_of(aggregate->calls,
-                             [&](const Call& call) { return output_of(*node.input()).contains(call.output); });
+  return aggregate != nullptr && aggregate->sets.empty() && !aggregate->keys.empty() && aggregate->calls.empty() &&
+         node.hints == nullptr;
 }
 
-// Without it, the operators above would also see the values that are only equal to those it keeps.
+// If it merges values that are equal but not identical, such as 0.0 and -0.0, removing it would expose both.
 bool merges_only_identical_rows(const Aggregate& distinct, const Query& query) {
   return std::ranges::all_of(distinct.keys,
-                             [&](ColumnId key) { return equal_means_identical(query.column(key).type); }) &&
-         std::ranges::all_of(distinct.calls,
-                             [&](const Call& call) { return equal_means_identical(call.args[0]->type); });
+                             [&](ColumnId key) { return equal_means_identical(query.column(key).type); });
 }
 
 Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
@@ -46,12 +41,21 @@ Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
       if (!node.to<SetOp>().all) return Duplicates::DoNotCount;
       return node.to<SetOp>().type == SetOp::Type::Union ? above : Duplicates::Count;
     case Kind::Join:
-      if (input == 1 && node.to<Join>().type >= JoinType::Semi && !is_volatile(node)) return Duplicates::DoNotCount;
+      if (input == 1 && !yields_right_columns(node.to<Join>().type) && !is_volatile(node))
+        return Duplicates::DoNotCount;
       return above == Duplicates::Count || is_volatile(node) ? Duplicates::Count : Duplicates::CostTime;
     case Kind::Filter:
     case Kind::Project: return above == Duplicates::Count || is_volatile(node) ? Duplicates::Count : above;
-    default: return Duplicates::Count;
+    case Kind::Scan:
+    case Kind::Values:
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::Unnest:
+    case Kind::Apply: break;
   }
+  return Duplicates::Count;
 }
 
 // A column that is never NULL in a match is NULL in exactly the padded rows.
@@ -67,9 +71,9 @@ const Node* as_anti_join(const Filter& filter, const ColumnSet& needed) {
   return make_filter(rejoin(*join, JoinType::Anti, join->left(), join->right(), join->conjuncts), rest);
 }
 
-const Node* lighter_join(const Join& join, const ColumnSet& needed, Duplicates duplicates) {
+const Node* simpler_join(const Join& join, const ColumnSet& needed, Duplicates duplicates) {
   const auto is_read = [&](const Node* side) { return needed.intersects(output_of(*side)); };
-  // Each left row comes out once or more, and that is all that is asked.
+  // A left join yields each left row at least once. If duplicates do not matter, that is the left input itself.
   if (join.type == JoinType::Left && duplicates != Duplicates::Count && !is_read(join.right())) return join.left();
   for (const size_t side : {1, 0}) {
     const Node* distinct = join.inputs[side];
@@ -83,13 +87,16 @@ const Node* lighter_join(const Join& join, const ColumnSet& needed, Duplicates d
 const Node* reduce(const Node* node, const ColumnSet& needed, Duplicates duplicates, const Query& query) {
   if ((node->kinds & mask_of(Kind::Join, Kind::Aggregate)) == 0) return node;
   Workspace::check_stack();
-  const Node* lighter = node->kind == Kind::Filter ? as_anti_join(node->to<Filter>(), needed)
-                        : node->kind == Kind::Join ? lighter_join(node->to<Join>(), needed, duplicates)
-                        : duplicates == Duplicates::DoNotCount && is_plain_distinct(*node) &&
-                                merges_only_identical_rows(node->to<Aggregate>(), query)
-                            ? node->input()
-                            : nullptr;
-  if (lighter != nullptr) return reduce(lighter, needed, duplicates, query);
+  const Node* simpler = nullptr;
+  if (const auto* filter = node->as<Filter>()) {
+    simpler = as_anti_join(*filter, needed);
+  } else if (const auto* join = node->as<Join>()) {
+    simpler = simpler_join(*join, needed, duplicates);
+  } else if (duplicates == Duplicates::DoNotCount && is_plain_distinct(*node) &&
+             merges_only_identical_rows(node->to<Aggregate>(), query)) {
+    simpler = node->input();
+  }
+  if (simpler != nullptr) return reduce(simpler, needed, duplicates, query);
   ColumnSet& below = *make<ColumnSet>(used_columns(*node));
   if (!passed_inputs(*node).empty()) below |= needed;
   size_t position = 0;

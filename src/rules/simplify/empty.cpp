@@ -35,7 +35,7 @@ Rewrite join_with_empty(const Join& join, const Query& query) {
   if (is_empty(join.left()))
     return join.type == JoinType::Full ? padded(join.right(), *join.left(), query) : nothing_like(join);
   if (!is_empty(join.right()) && (!never_holds(join) || join.type == JoinType::Full)) return no_match;
-  if (join.type == JoinType::Inner || join.type == JoinType::Semi) return nothing_like(join);
+  if (!keeps_unmatched_left_rows(join.type)) return nothing_like(join);
   return join.type == JoinType::Anti ? join.left() : padded(join.left(), *join.right(), query);
 }
 

@@ -34,15 +34,11 @@ const Expr* decide_null_test(const Expr* conjunct, const ColumnSet& not_null) {
 
 Rewrite simplify_expressions(const Node& node, RuleContext& cx) {
   Literals& literals = cx.query.literals;
-  const Node* result = node.kind == Kind::Filter || node.kind == Kind::Join || node.kind == Kind::Apply
-                           ? nullptr
-                           : map_exprs(node, [&](const Expr* expr) { return simplify(expr, literals); });
-  if (const auto* apply = node.as<Apply>(); apply != nullptr && apply->type == JoinType::Mark) {
-    // A mark tells NULL from FALSE.
-    result = map_exprs(node, [&](const Expr* expr) { return simplify(expr, literals); });
-  } else if (result == nullptr) {
-    result = with_conjuncts(node, simplify_conjuncts(conjuncts_in(node), literals));
-  }
+  // In a condition, NULL may be simplified to FALSE. A mark join tells the two apart.
+  const bool has_condition = node.kind == Kind::Filter || node.kind == Kind::Join ||
+                             (node.kind == Kind::Apply && node.to<Apply>().type != JoinType::Mark);
+  const Node* result = has_condition ? with_conjuncts(node, simplify_conjuncts(conjuncts_in(node), literals))
+                                     : map_exprs(node, [&](const Expr* expr) { return simplify(expr, literals); });
   return result != &node ? result : no_match;
 }
 

@@ -4,7 +4,7 @@
 #include "rules/builtin.h"
 #include "rules/simplify/simplifier.h"
 
-// Conjuncts that compare one value with constants. They are all NULL together, so only the other values matter.
+// Conjuncts that compare one value with constants. If the value is NULL they all are, so only other values matter.
 namespace tufa::core {
 namespace {
 

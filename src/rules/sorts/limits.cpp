@@ -32,7 +32,7 @@ const Node* cut_branches(const SetOp& set_op, const Sort& partial, Query& query)
                      }));
 }
 
-// `node` with fewer rows somewhere below it, where that spares work.
+// Pushes `partial` below the unions and left joins in `node`. Returns `node` itself if there are none.
 const Node* cut_early(const Node* node, const Sort& partial, Query& query) {
   Workspace::check_stack();
   if (const auto* set_op = node->as<SetOp>())
@@ -70,7 +70,7 @@ bool push_limits(RuleContext& cx) {
   return rewrite_roots(query, [&](const Node* root) { return transform_up(root, mask_of(Kind::Sort), push); });
 }
 
-// The lower one's order serves for both, and its first rows are as good as any.
+// If the upper sort's keys are a prefix of the lower one's, the lower sort with the smaller limit does for both.
 Rewrite merge_limits(const Node& node, RuleContext& cx) {
   const auto& upper = node.to<Sort>();
   const auto* lower = node.input()->as<Sort>();

@@ -40,7 +40,7 @@ bool drop_determined_sort_keys(RuleContext& cx) {
   cx.decline("no sort key follows from those before it");
   const Node* top = query.root;
   while (top->kind == Kind::Project) top = top->input();
-  // The two must stay the same, or the result would be sorted again.
+  // The result's order and the top Sort's keys must stay the same, or the result would be sorted twice.
   const bool is_sorted = top->kind == Kind::Sort && std::ranges::equal(top->to<Sort>().keys, query.order);
   const List<SortKey> order = deciding_keys(query.order, is_sorted ? *top->input() : *query.root);
   const bool shortened = !unchanged(std::exchange(query.order, order), order);

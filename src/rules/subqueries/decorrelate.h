@@ -19,7 +19,7 @@ std::optional<Decorrelated> pull_up_conditions(const Node* subquery, const Colum
 Decorrelated push_down_domain(const Node* subquery, const ColumnSet& outer, Shared* left, Query& query);
 
 // The same two for an aggregate with no keys, except that a left row for which it has no input gets no row.
-std::optional<Decorrelated> pull_up_conditions(const Aggregate& total, const ColumnSet& outer, Query& query);
-Decorrelated push_down_domain(const Aggregate& total, const ColumnSet& outer, Shared* left, Query& query);
+std::optional<Decorrelated> pull_up_conditions(const Aggregate& scalar, const ColumnSet& outer, Query& query);
+Decorrelated push_down_domain(const Aggregate& scalar, const ColumnSet& outer, Shared* left, Query& query);
 
 }  // namespace tufa::core

@@ -27,25 +27,22 @@ class DomainPusher {
       const Pushed domain = new_domain();
       return {make_join(JoinType::Inner, &node, domain.plan), domain.domain};
     }
-    if (const auto* join = node.as<Join>()) return push_join(*join);
-    if (const auto* set_op = node.as<SetOp>()) return push_set_op(*set_op);
-    const Pushed input = push(*node.input());
     switch (node.kind) {
-      case Kind::Aggregate: return push_aggregate(node.to<Aggregate>(), input);
-      case Kind::Sort: return {limit_each(node.to<Sort>(), input), input.domain};
-      case Kind::Apply:
-        return {
-            renamed(*with_inputs(node, keep({input.plan, renamed_below(node.right(), input.domain)})), input.domain),
-            input.domain};
-      default: break;
+      case Kind::Filter:
+      case Kind::Project:
+      case Kind::Unnest: return push_row_by_row(node);
+      case Kind::Aggregate: return push_aggregate(node.to<Aggregate>(), push(*node.input()));
+      case Kind::Window: return push_window(node.to<Window>());
+      case Kind::Sort: return push_sort(node.to<Sort>());
+      case Kind::Join: return push_join(node.to<Join>());
+      case Kind::Apply: return push_apply(node.to<Apply>());
+      case Kind::SetOp: return push_set_op(node.to<SetOp>());
+      case Kind::Scan:
+      case Kind::Values:
+      case Kind::SharedScan:
+      case Kind::Receive: break;
     }
-    const Node* result = renamed(*with_input(node, input.plan), input.domain);
-    if (const auto* window = result->as<Window>()) {
-      Window* apart = copy_node(*window);
-      apart->partition = concat(input.domain, window->partition);
-      result = apart;
-    }
-    return {result, input.domain};
+    fail(Code::Internal, {}, format("a {} reads a column of an outer query", name_of(node.kind)));
   }
 
   // NULL is a value of the domain like any other.
@@ -94,6 +91,29 @@ class DomainPusher {
         domain);
   }
 
+  Pushed push_row_by_row(const Node& node) {
+    const Pushed input = push(*node.input());
+    return {renamed(*with_input(node, input.plan), input.domain), input.domain};
+  }
+
+  Pushed push_window(const Window& window) {
+    const Pushed pushed = push_row_by_row(window);
+    Window* apart = copy_node(pushed.plan->to<Window>());
+    apart->partition = concat(pushed.domain, window.partition);
+    return {apart, pushed.domain};
+  }
+
+  Pushed push_sort(const Sort& sort) {
+    const Pushed input = push(*sort.input());
+    return {limit_each(sort, input), input.domain};
+  }
+
+  Pushed push_apply(const Apply& apply) {
+    const Pushed left = push(*apply.left());
+    const Node* both = with_inputs(apply, keep({left.plan, renamed_below(apply.right(), left.domain)}));
+    return {renamed(*both, left.domain), left.domain};
+  }
+
   Pushed push_join(const Join& join) {
     const bool is_full = join.type == JoinType::Full;
     const bool into_right = is_full || is_correlated(*join.right());
@@ -130,8 +150,8 @@ class DomainPusher {
     return {wider, domain};
   }
 
-  // A total must have its row for a value with no input rows. An outer join gives that value a row, which the
-  // calls are told to ignore.
+  // The empty grouping set must yield a row even for a domain value that has no input rows. An outer join gives that
+  // value a row, which a filter hides from the calls.
   Pushed push_aggregate(const Aggregate& aggregate, const Pushed& input) {
     if (!aggregate.has_empty_set()) return {grouped_by_domain(aggregate, input), input.domain};
     const ColumnId present = query_.add_column({"present", TypeId::Boolean});
@@ -193,10 +213,10 @@ Decorrelated push_down_domain(const Node* subquery, const ColumnSet& outer, Shar
   return {pushed.plan, pusher.same_values(outer.list(), pushed.domain)};
 }
 
-Decorrelated push_down_domain(const Aggregate& total, const ColumnSet& outer, Shared* left, Query& query) {
+Decorrelated push_down_domain(const Aggregate& scalar, const ColumnSet& outer, Shared* left, Query& query) {
   DomainPusher pusher(outer, left, query);
-  const DomainPusher::Pushed input = pusher.push(*total.input());
-  return {pusher.grouped_by_domain(total, input), pusher.same_values(outer.list(), input.domain)};
+  const DomainPusher::Pushed input = pusher.push(*scalar.input());
+  return {pusher.grouped_by_domain(scalar, input), pusher.same_values(outer.list(), input.domain)};
 }
 
 }  // namespace tufa::core

@@ -4,7 +4,7 @@
 #include "plan/properties.h"
 #include "rules/builtin.h"
 
-// The three-valued results of IN, ANY and ALL, from plain joins and aggregates.
+// Computes the three-valued results of IN, ANY and ALL with plain joins and aggregates, in place of a mark join.
 namespace tufa::core {
 namespace {
 
@@ -62,14 +62,14 @@ ReadTwice read_twice(const Node* plan, const Expr* value, Query& query) {
   return {Query::read_shared(shared), again, substitute(value, value->columns, renamed)};
 }
 
-const Node* join_totals(const Node* left, const Node* rows, List<Call> calls) {
+const Node* join_scalar_aggregate(const Node* left, const Node* rows, List<Call> calls) {
   return make_apply(JoinType::Inner, left, make_aggregate(rows, {}, calls));
 }
 
 const Node* with_mark(const Node* input, const Apply& apply, const Expr* found, const Expr* unknown) {
   const Expr* mark = make_expr(Op::Case, TypeId::Boolean,
                                {found, make_truth(true), unknown, make_null(TypeId::Boolean), make_truth(false)});
-  return make_project(input, keep({Computed{apply.mark, mark}}));
+  return make_project(input, keep({Computed{apply.marks[0], mark}}));
 }
 
 // x < ANY q holds just where x < MAX(q), and x <> ANY q where x differs from either end.
@@ -83,7 +83,7 @@ const Node* mark_by_extremes(const Apply& apply, const Comparison& test, Query& 
   }
   const NullCheck nulls = check_nulls(test.outer, test.inner, query);
   calls.append(nulls.counts);
-  return with_mark(join_totals(apply.left(), apply.right(), calls.list()), apply, make_or(found.list()),
+  return with_mark(join_scalar_aggregate(apply.left(), apply.right(), calls.list()), apply, make_or(found.list()),
                    nulls.some_unknown);
 }
 
@@ -92,8 +92,8 @@ const Node* mark_by_lookup(const Apply& apply, const Comparison& test, Query& qu
   const ReadTwice rows = read_twice(apply.right(), test.inner, query);
   const Call matches = query.call("COUNT", TypeId::BigInt);
   const NullCheck nulls = check_nulls(test.outer, rows.value, query);
-  const Node* counted = join_totals(apply.left(), make_filter(rows.first, apply.conjuncts), keep({matches}));
-  return with_mark(join_totals(counted, rows.second, nulls.counts), apply, is_positive(matches, query),
+  const Node* counted = join_scalar_aggregate(apply.left(), make_filter(rows.first, apply.conjuncts), keep({matches}));
+  return with_mark(join_scalar_aggregate(counted, rows.second, nulls.counts), apply, is_positive(matches, query),
                    nulls.some_unknown);
 }
 
@@ -108,8 +108,9 @@ Rewrite lower_mark(const Node& node, RuleContext& cx) {
   if (comparison && comparison->op != Op::Equal) return mark_by_extremes(apply, *comparison, query);
   if (!may_be_null(*test, not_null_columns(*apply.left()) | not_null_columns(*apply.right()))) {
     const Call matches = query.call("COUNT", TypeId::BigInt);
-    const Node* counted = join_totals(apply.left(), make_filter(apply.right(), apply.conjuncts), keep({matches}));
-    return make_project(counted, keep({Computed{apply.mark, is_positive(matches, query)}}));
+    const Node* counted =
+        join_scalar_aggregate(apply.left(), make_filter(apply.right(), apply.conjuncts), keep({matches}));
+    return make_project(counted, keep({Computed{apply.marks[0], is_positive(matches, query)}}));
   }
   if (comparison && outer_columns(*apply.right()).empty()) return mark_by_lookup(apply, *comparison, query);
   // In general, count the rows for which the test is not FALSE, and those for which it is TRUE.
@@ -117,8 +118,8 @@ Rewrite lower_mark(const Node& node, RuleContext& cx) {
   Call certain = query.call("COUNT", TypeId::BigInt);
   certain.filter = test;
   const Node* candidates = make_filter(apply.right(), keep({make_not(make_test(Op::IsFalse, {test}))}));
-  return with_mark(join_totals(apply.left(), candidates, keep({possible, certain})), apply, is_positive(certain, query),
-                   is_positive(possible, query));
+  return with_mark(join_scalar_aggregate(apply.left(), candidates, keep({possible, certain})), apply,
+                   is_positive(certain, query), is_positive(possible, query));
 }
 
 // A row survives if no comparison is TRUE and none is NULL. The first is an anti-join that can be hashed, and

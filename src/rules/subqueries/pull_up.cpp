@@ -23,8 +23,8 @@ bool tolerates_more_rows(const Node& node) {
   return !needs_guard(node) && (node.kind != Kind::Apply || !subtree_needs_guard(*node.right()));
 }
 
-// Whether a conjunct that can fail would meet inner rows that the correlated ones keep from it. A lone key meets them
-// all as written, and one that fails on the outer row's values meets those.
+// Whether pulling up the correlated conjuncts would expose a conjunct that can fail to rows that they now keep from it.
+// That is no risk if it is the only correlated one, or if it is a join key that can fail only on the outer row.
 bool loses_guard(Exprs conjuncts, Exprs correlated, const ColumnSet& outer) {
   return std::ranges::any_of(conjuncts, [&](const Expr* each) {
     if (!each->needs_guard || correlated.empty() || (correlated.size() == 1 && correlated[0] == each)) return false;
@@ -70,21 +70,37 @@ Pulled pull_through_aggregate(const Aggregate& aggregate, const Decorrelated& in
                       conjuncts.list()};
 }
 
+// Whether a filter on the first input could instead be applied above the node, perhaps after changing the node.
+bool lets_conditions_pass(const Node& node) {
+  switch (node.kind) {
+    case Kind::Filter:
+    case Kind::Project:
+    case Kind::Aggregate:
+    case Kind::Unnest: return true;
+    case Kind::Join: return node.to<Join>().type != JoinType::Full;
+    case Kind::Apply: return node.to<Apply>().type != JoinType::Full;
+    case Kind::Scan:
+    case Kind::Values:
+    case Kind::SharedScan:
+    case Kind::Receive:
+    case Kind::Window:
+    case Kind::Sort:
+    case Kind::SetOp: break;
+  }
+  return false;
+}
+
 }  // namespace
 
 Pulled pull_up_conditions(const Node* subquery, const ColumnSet& outer, Query& query) {
   const Node& node = *subquery;
   if (!outer_columns(node).intersects(outer)) return Decorrelated{subquery, {}};
   Workspace::check_stack();
-  if (node.kind == Kind::Sort || node.kind == Kind::Window || node.kind == Kind::SetOp || checks_rows(node))
-    return std::nullopt;
-  const JoinType type = node.kind == Kind::Join    ? node.to<Join>().type
-                        : node.kind == Kind::Apply ? node.to<Apply>().type
-                                                   : JoinType::Inner;
-  const Pulled first = type == JoinType::Full ? std::nullopt : pull_up_conditions(node.input(), outer, query);
+  if (!lets_conditions_pass(node) || checks_rows(node)) return std::nullopt;
+  const Pulled first = pull_up_conditions(node.input(), outer, query);
   if (!first) return std::nullopt;
   if (node.kind == Kind::Filter) return pull_from_condition(node, keep({first->plan}), first->conjuncts, outer);
-  if (node.kind == Kind::Join && type == JoinType::Inner) {
+  if (node.kind == Kind::Join && node.to<Join>().type == JoinType::Inner) {
     const Pulled second = pull_up_conditions(node.right(), outer, query);
     if (!second) return std::nullopt;
     return pull_from_condition(node, keep({first->plan, second->plan}), concat(first->conjuncts, second->conjuncts),
@@ -101,10 +117,11 @@ Pulled pull_up_conditions(const Node* subquery, const ColumnSet& outer, Query& q
   return Decorrelated{with_inputs(node, keep({first->plan, node.right()})), first->conjuncts};
 }
 
-Pulled pull_up_conditions(const Aggregate& total, const ColumnSet& outer, Query& query) {
-  if (used_columns(total).intersects(outer) || checks_rows(total) || !tolerates_more_rows(total)) return std::nullopt;
-  const Pulled input = pull_up_conditions(total.input(), outer, query);
-  return input ? pull_through_aggregate(total, *input, outer, query) : std::nullopt;
+Pulled pull_up_conditions(const Aggregate& scalar, const ColumnSet& outer, Query& query) {
+  if (used_columns(scalar).intersects(outer) || checks_rows(scalar) || !tolerates_more_rows(scalar))
+    return std::nullopt;
+  const Pulled input = pull_up_conditions(scalar.input(), outer, query);
+  return input ? pull_through_aggregate(scalar, *input, outer, query) : std::nullopt;
 }
 
 }  // namespace tufa::core

@@ -11,14 +11,14 @@ namespace tufa::core {
 namespace {
 
 // Decides whether one plan has the same rows as another, with at least its columns.
-class Cover {
+class SubplanMatcher {
  public:
-  explicit Cover(Query& query) : query_(query) {}
+  explicit SubplanMatcher(Query& query) : query_(query) {}
 
-  bool covers(const Node& wide, const Node& narrow) {
+  bool subsumes(const Node& wide, const Node& narrow) {
     Workspace::check_stack();
     if (wide.kind != narrow.kind || wide.hints != nullptr || narrow.hints != nullptr) return false;
-    if (!std::ranges::equal(wide.inputs, narrow.inputs, [&](const Node* a, const Node* b) { return covers(*a, *b); }))
+    if (!std::ranges::equal(wide.inputs, narrow.inputs, [&](const Node* a, const Node* b) { return subsumes(*a, *b); }))
       return false;
     switch (wide.kind) {
       case Kind::Scan:
@@ -37,9 +37,16 @@ class Cover {
       case Kind::Project:
         return pair_up(wide.to<Project>().computed, narrow.to<Project>().computed, &Computed::id,
                        [&](const Computed& a, const Computed& b) { return same(a.value, b.value); });
-      case Kind::Aggregate: return covers_groups(wide.to<Aggregate>(), narrow.to<Aggregate>());
-      default: return false;
+      case Kind::Aggregate: return subsumes_groups(wide.to<Aggregate>(), narrow.to<Aggregate>());
+      case Kind::Values:
+      case Kind::Receive:
+      case Kind::Window:
+      case Kind::Sort:
+      case Kind::Unnest:
+      case Kind::Apply:
+      case Kind::SetOp: break;
     }
+    return false;
   }
 
   ColumnId counterpart(ColumnId narrow) const {
@@ -60,7 +67,7 @@ class Cover {
     return std::ranges::equal(wide, narrow, [&](const Expr* a, const Expr* b) { return same(a, b); });
   }
 
-  // Columns by where they are read from.
+  // Pairs the columns of two scans that read the same source column.
   bool pair_up(Columns wide, List<uint32_t> wide_sources, Columns narrow, List<uint32_t> narrow_sources) {
     for (size_t i = 0; i < narrow.size(); ++i) {
       const auto found = std::ranges::find(wide_sources, narrow_sources[i]);
@@ -75,13 +82,12 @@ class Cover {
     return std::ranges::all_of(narrow, [&](const T& wanted) {
       const auto found = std::ranges::find_if(wide, [&](const T& each) { return are_same(each, wanted); });
       if (found == wide.end()) return false;
-      // An ANY_VALUE with the id of its argument has a counterpart already, which must be this one.
       pairs_.push_back({wanted.*id, (*found).*id});
-      return counterpart(wanted.*id) == (*found).*id;
+      return true;
     });
   }
 
-  bool covers_groups(const Aggregate& wide, const Aggregate& narrow) {
+  bool subsumes_groups(const Aggregate& wide, const Aggregate& narrow) {
     const Columns keys = map_list(narrow.keys, [&](ColumnId key) { return counterpart(key); });
     return wide.sets.empty() && narrow.sets.empty() && ColumnSet(wide.keys) == ColumnSet(keys) &&
            pair_up(wide.calls, narrow.calls, &Call::output, [&](const Call& a, const Call& b) {
@@ -96,23 +102,28 @@ class Cover {
   Vec<std::pair<ColumnId, ColumnId>> pairs_;  // A column of the narrow plan, and the wide one's.
 };
 
-class Sharing {
+class SubplanSharer {
  public:
-  explicit Sharing(Query& query) : query_(query) {}
+  explicit SubplanSharer(Query& query) : query_(query) {}
 
   bool run() {
-    rewrite_roots(query_, [&](const Node* root) { return list(*root), root; });
+    rewrite_roots(query_, [&](const Node* root) {
+      collect(*root);
+      return root;
+    });
     Vec<Subplan*> candidates;
     for (Subplan& subplan : subplans_) {
       if (subplan.node->kind == Kind::Join || subplan.node->kind == Kind::Aggregate) candidates.push_back(&subplan);
     }
-    // The largest first, and among equals the one with most columns, which can cover the others.
-    const auto rank = [](const Subplan* each) { return std::tuple(-each->size, each->outline, -each->columns, each); };
+    // The largest first, and among equals the one with most columns, which can subsume the others.
+    const auto rank = [](const Subplan* each) {
+      return std::tuple(-each->size, each->fingerprint, -each->columns, each);
+    };
     std::ranges::sort(candidates, {}, rank);
     for (size_t i = 0; i < candidates.size(); ++i) {
       constexpr size_t most_tried = 16;
       const size_t end = std::min(candidates.size(), i + most_tried);
-      for (size_t k = i + 1; k < end && candidates[k]->outline == candidates[i]->outline; ++k)
+      for (size_t k = i + 1; k < end && candidates[k]->fingerprint == candidates[i]->fingerprint; ++k)
         share(*candidates[i], *candidates[k]);
     }
     return !readers_.empty() && rewrite_roots(query_, [&](const Node* root) { return replaced(root); });
@@ -121,31 +132,32 @@ class Sharing {
  private:
   struct Subplan {
     const Node* node;
-    int64_t size = 1;  // Its nodes, which are the ones just before it in the list.
+    int64_t size = 1;  // The number of its nodes. They are the entries of subplans_ that end with this one.
     int64_t columns = 0;
     double stored_rows = 0;
-    uint32_t outline = 0;  // A hash that plans which cover each other share.
+    uint32_t fingerprint = 0;  // Equal for two plans if one subsumes the other.
     bool is_taken = false;
     Shared* shared = nullptr;
   };
 
-  void list(const Node& node) {
+  void collect(const Node& node) {
     Workspace::check_stack();
-    Subplan subplan{.node = &node,
-                    .outline = static_cast<uint32_t>(static_cast<size_t>(node.kind) + 16 * conjuncts_in(node).size())};
+    Subplan subplan{
+        .node = &node,
+        .fingerprint = static_cast<uint32_t>(static_cast<size_t>(node.kind) + 16 * conjuncts_in(node).size())};
     if (const auto* scan = node.as<Scan>()) {
-      subplan.outline += scan->table->path.back().hash;
+      subplan.fingerprint += scan->table->path.back().hash;
       subplan.columns = std::ssize(scan->columns);
       subplan.stored_rows = stored_rows(*scan->table);
     }
     subplan.columns += std::ssize(calls_of(node));
     for (const Node* input : node.inputs) {
-      list(*input);
+      collect(*input);
       const Subplan& below = subplans_.back();
       subplan.size += below.size;
       subplan.columns += below.columns;
       subplan.stored_rows += below.stored_rows;
-      subplan.outline = subplan.outline * 1'000'003 + below.outline;
+      subplan.fingerprint = subplan.fingerprint * 1'000'003 + below.fingerprint;
     }
     subplans_.push_back(subplan);
   }
@@ -155,8 +167,8 @@ class Sharing {
     if (narrow.is_taken || (wide.is_taken && wide.shared == nullptr) || wide.columns > most_columns) return;
     // The rows must be held for their second reader, which is worth it only where they are few.
     if (estimate_rows(*wide.node, query_) * 8 > wide.stored_rows) return;
-    Cover cover(query_);
-    if (!cover.covers(*wide.node, *narrow.node)) return;
+    SubplanMatcher matcher(query_);
+    if (!matcher.subsumes(*wide.node, *narrow.node)) return;
     if (wide.shared == nullptr) {
       wide.shared = query_.share(wide.node, output_of(*wide.node).list(), "common");
       take(wide, Query::read_shared(wide.shared));
@@ -164,7 +176,7 @@ class Sharing {
     auto* reader = make_node<SharedScan>();
     reader->shared = wide.shared;
     reader->columns = output_of(*narrow.node).list();
-    reader->sources = map_list(reader->columns, [&](ColumnId id) { return cover.counterpart(id); });
+    reader->sources = map_list(reader->columns, [&](ColumnId id) { return matcher.counterpart(id); });
     // A reader has each of the shared columns once.
     if (ColumnSet(reader->sources).size() == reader->sources.size()) take(narrow, reader);
   }
@@ -197,7 +209,7 @@ bool reads_a_table_twice(const Query& query) {
 
 bool share_common_subplans(RuleContext& cx) {
   cx.decline("no join or aggregate with few rows occurs twice");
-  return cx.query.options.multistage && reads_a_table_twice(cx.query) && Sharing(cx.query).run();
+  return cx.query.options.multistage && reads_a_table_twice(cx.query) && SubplanSharer(cx.query).run();
 }
 
 }  // namespace tufa::core

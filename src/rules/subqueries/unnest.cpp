@@ -12,7 +12,7 @@
 namespace tufa::core {
 namespace {
 
-// The left input, ready to give its different values of `outer`.
+// The left input as a shared plan, from which the distinct values of the `outer` columns are read.
 struct Domain {
   Shared* left;
   ColumnSet outer;
@@ -27,7 +27,8 @@ Domain share_left(const Apply& apply, const ColumnSet& outer, Query& query) {
     if (equal_means_identical(query.column(id).type)) return;
     bool tells_apart = false;
     for_each_node(*apply.right(), apply.right()->kinds, [&](const Node& node) {
-      for_each_expr(node, [&](const Expr& expr) { tells_apart |= likeness_of(expr, {id}) != Likeness::Identical; });
+      for_each_expr(node,
+                    [&](const Expr& expr) { tells_apart |= equivalence_of(expr, {id}) != Equivalence::Identical; });
     });
     if (!tells_apart) return;
     const Expr* value = make_discriminator(query.reference(id), query.literals);
@@ -38,12 +39,12 @@ Domain share_left(const Apply& apply, const ColumnSet& outer, Query& query) {
   return {query.share(left, output_of(*left).list(), "outer"), columns};
 }
 
-// A total has one row for every left row. Grouped, it has none where nothing matches; a left join brings
-// that row back with NULLs, which is right for every aggregate but a count.
-const Node* unnest_total(const Apply& apply, const ColumnSet& outer, Query& query) {
-  Aggregate* total = copy_node(apply.right()->to<Aggregate>());
+// A scalar aggregate has one row for every left row. Once grouped, it has none where nothing matches. A left join
+// brings that row back with NULLs, which is right for every aggregate but a count (the "COUNT bug").
+const Node* unnest_scalar_aggregate(const Apply& apply, const ColumnSet& outer, Query& query) {
+  Aggregate* scalar = copy_node(apply.right()->to<Aggregate>());
   Vec<Computed> counts;
-  total->calls = map_list(total->calls, [&](Call call) {
+  scalar->calls = map_list(scalar->calls, [&](Call call) {
     if (call.function->nulls != Nulls::Never) return call;
     const ColumnId count = std::exchange(call.output, query.copy_column(call.output));
     counts.push_back(
@@ -51,11 +52,11 @@ const Node* unnest_total(const Apply& apply, const ColumnSet& outer, Query& quer
     return call;
   });
   const Node* left = apply.left();
-  std::optional<Decorrelated> grouped = pull_up_conditions(*total, outer, query);
+  std::optional<Decorrelated> grouped = pull_up_conditions(*scalar, outer, query);
   if (!grouped) {
     const Domain domain = share_left(apply, outer, query);
     left = Query::read_shared(domain.left);
-    grouped = push_down_domain(*total, domain.outer, domain.left, query);
+    grouped = push_down_domain(*scalar, domain.outer, domain.left, query);
   }
   return make_filter(make_project(make_join(JoinType::Left, left, grouped->plan, grouped->conjuncts), counts.list()),
                      apply.conjuncts);
@@ -71,7 +72,7 @@ const Node* hoist(const Apply& apply) {
   return make_filter(with_inputs(top, inputs.list()), apply.conjuncts);
 }
 
-bool is_total(const Node& node) {
+bool is_scalar_aggregate(const Node& node) {
   if (node.kind != Kind::Aggregate || !node.to<Aggregate>().keys.empty()) return false;
   // A RAW form gives an empty sketch for no rows, which is neither NULL nor 0.
   return std::ranges::none_of(calls_of(node), [](const Call& call) { return call.function->is_raw(); });
@@ -85,7 +86,7 @@ Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
   Query& query = cx.query;
   const ColumnSet& outer = outer_columns(*apply.right());
   const std::optional<Decorrelated> pulled = pull_up_conditions(apply.right(), outer, query);
-  // In one condition with the pulled conjuncts, the Apply's own would not wait for them.
+  // The pulled conjuncts may guard the Apply's own, and would no longer if all were in one join condition.
   const auto fails_on_right = [&](const Expr* each) {
     const auto is_safe = [&](const Expr* side) {
       return !side->needs_guard || !side->columns.intersects(output_of(*apply.right()));
@@ -96,7 +97,7 @@ Rewrite unnest_subquery(const Node& node, RuleContext& cx) {
     return rejoin(apply, apply.type, apply.left(), pulled->plan, concat(pulled->conjuncts, apply.conjuncts));
   }
   if (apply.type == JoinType::Inner) {
-    if (is_total(*apply.right())) return unnest_total(apply, outer, query);
+    if (is_scalar_aggregate(*apply.right())) return unnest_scalar_aggregate(apply, outer, query);
     if (const Node* hoisted = hoist(apply)) return hoisted;
   } else if (has_exactly_one_row(*apply.right()) && (apply.type != JoinType::Left || apply.conjuncts.empty())) {
     // With one row to match, these joins only test it.

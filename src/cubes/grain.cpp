@@ -1,4 +1,4 @@
-#include "rules/cubes/grain.h"
+#include "cubes/grain.h"
 
 #include <algorithm>
 #include <array>
@@ -11,11 +11,11 @@ namespace {
 
 using enum IntervalUnit;
 
-// A function of a moment that is the same throughout each unit of time.
+// A function of a timestamp that is constant within each unit of time, such as DATE_TRUNC or YEAR.
 struct Bucket {
   IntervalUnit unit;
-  size_t moment;  // Which argument.
-  bool is_start;  // It is the first moment of the unit.
+  size_t moment;  // The position of the timestamp among the arguments.
+  bool is_start;  // Its result is the first moment of the unit, as for DATE_TRUNC.
 };
 
 std::optional<Bucket> as_bucket(const Expr& expr, Query& query) {
@@ -36,7 +36,7 @@ std::optional<Bucket> as_bucket(const Expr& expr, Query& query) {
   return is_daily ? std::optional(Bucket{Day, expr.args.size() - 1, false}) : std::nullopt;
 }
 
-// Weeks lie across months, quarters and years.
+// Whether each fine unit lies within one coarse unit. A week can span two months, quarters or years.
 bool nests(IntervalUnit fine, IntervalUnit coarse) { return fine == coarse || (fine > coarse && fine != Week); }
 
 int64_t probe_starts_unit(List<Value> values, Type /*type*/, const void* subject) {

@@ -1,4 +1,4 @@
-#include "plan/cube.h"
+#include "cubes/bound_cube.h"
 
 #include "types/registry.h"
 

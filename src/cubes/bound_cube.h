@@ -8,8 +8,8 @@ namespace tufa::core {
 struct CubeColumn {
   const Expr* dimension = nullptr;
   Call call;                         // A component; or, with a `reader`, the call whose first argument is sketched.
-  const Function* reader = nullptr;  // An aggregate of the stored sketches.
-  std::string_view accuracy;         // Of that, for people.
+  const Function* reader = nullptr;  // The aggregate that merges the stored sketches and gives the estimate.
+  std::string_view accuracy;         // The reader's error bound, as text for explain.
 };
 
 struct CubeTable {
@@ -25,9 +25,9 @@ struct BoundCube {
   bool reads_clock;
 };
 
-// None where the call cannot be made in parts that a table can hold.
+// The partial results from which the call can be put together. Empty if it has none that a table can store.
 List<Component> components_of(const Call& call);
-// The call that makes the component from rows, without an output column; and its type.
+// The call that computes a component from the fact rows, and its result type. The caller sets its output column.
 std::pair<Call, Type> component_call(const Call& call, const Component& component, Type result);
 
 }  // namespace tufa::core

@@ -1,35 +1,35 @@
+#include "cubes/answer.h"
+
 #include <algorithm>
 
+#include "cubes/grain.h"
+#include "cubes/merger.h"
+#include "cubes/select_project_join.h"
 #include "plan/build.h"
-#include "plan/cube.h"
 #include "plan/guards.h"
 #include "plan/traverse.h"
-#include "rules/builtin.h"
-#include "rules/cubes/facts.h"
-#include "rules/cubes/grain.h"
-#include "rules/cubes/merger.h"
 
 // Each row of a cube stands for facts that agree on its dimensions. If the query's keys and filters follow from those,
 // each of its groups is a set of the cube's rows, and merging their components gives its calls.
 namespace tufa::core {
 namespace {
 
-// One table of the cube, as far as it serves the query.
+// The part of the answer that comes from one table of the cube.
 class TableAnswer {
  public:
-  TableAnswer(const CubeTable& stored, const Facts& cube_facts, Query& query)
+  TableAnswer(const CubeTable& stored, const SelectProjectJoin& cube_facts, Query& query)
       : query_(query), scan_(make_node<Scan>()), merger_(query) {
     Vec<ColumnId> ids;
     Vec<uint32_t> ordinals;
-    const auto normal = [&](const Expr* expr) { return cube_facts.normal(expr); };
+    const auto normalize = [&](const Expr* expr) { return cube_facts.normalize(expr); };
     for (CubeColumn column : stored.columns) {
       const TableColumn& source = stored.table->columns[ids.size()];
       ordinals.push_back(static_cast<uint32_t>(ids.size()));
       ids.push_back(query.add_column({source.name.text, source.type, stored.table->name(), stored.table, &source}));
       if (column.dimension != nullptr) {
-        dimensions_.push_back({ids.back(), normal(column.dimension)});
+        dimensions_.push_back({ids.back(), normalize(column.dimension)});
       } else {
-        column.call = map_exprs(column.call, normal);
+        column.call = map_exprs(column.call, normalize);
         column.call.output = ids.back();
         measures_.push_back(column);
       }
@@ -39,7 +39,7 @@ class TableAnswer {
     scan_->ordinals = ordinals.list();
   }
 
-  // Whether it can give these groups of these rows.
+  // Rewrites the query's group keys and filters over the table's dimensions. False if that is not possible.
   bool group(Exprs keys, Exprs conjuncts) {
     // A table without dimensions has a row even for no facts, which must not become a group or a value.
     return (keys.empty() || !dimensions_.empty()) && translate(keys, keys_) && translate(conjuncts, conjuncts_);
@@ -69,15 +69,13 @@ class TableAnswer {
     return std::ranges::find(into, nullptr) == into.end();
   }
 
-  // The stored value, or NULL in the rows that the call's filter drops. Null if it is of other values or rows.
+  // Reads the stored column for a call with these arguments and this filter, as NULL in the rows that the filter
+  // drops. Returns null if the column was computed from other arguments or under another filter.
   const Expr* value_of(const CubeColumn& column, Exprs args, const Expr* filter) {
-    const auto same = [&](const Expr* a, const Expr* b) {
-      return a == b || (a != nullptr && b != nullptr && same_expr(*a, *b, query_.literals));
-    };
-    if (!std::ranges::equal(column.call.args.first(column.reader != nullptr ? 1 : column.call.args.size()), args, same))
-      return nullptr;
+    const Exprs stored_args = column.reader != nullptr ? column.call.args.first(1) : column.call.args;
+    if (!same_exprs(stored_args, args, query_.literals)) return nullptr;
     const Expr* value = query_.reference(column.call.output);
-    if (same(column.call.filter, filter)) return value;
+    if (same_optional_expr(column.call.filter, filter, query_.literals)) return value;
     const Expr* condition = filter != nullptr && column.call.filter == nullptr
                                 ? over_dimensions(filter, dimensions_.list(), query_)
                                 : nullptr;
@@ -101,7 +99,7 @@ class TableAnswer {
     return !parts.empty();
   }
 
-  // How often a value occurs makes no difference to these.
+  // A call that ignores duplicates can be computed from the dimensions themselves.
   bool from_dimensions(const Call& call) {
     bool is_whole = (call.distinct || call.function->ignores_duplicates) && !dimensions_.empty();
     const Call translated = map_exprs(call, [&](const Expr* expr) {
@@ -138,11 +136,11 @@ class TableAnswer {
   Vec<CubeColumn> measures_;
   Exprs keys_;
   Exprs conjuncts_;
-  Merger merger_;
+  ComponentMerger merger_;
 };
 
-// Every table has every group, so their answers lie side by side.
-const Node* side_by_side(List<TableAnswer*> answers, const Aggregate& aggregate, Query& query) {
+// Every table has every group, so an inner join on the keys combines their answers.
+const Node* join_answers(List<TableAnswer*> answers, const Aggregate& aggregate, Query& query) {
   const Node* plan = answers[0]->build(aggregate.keys, aggregate.sets);
   for (const TableAnswer* answer : answers.subspan(1)) {
     Vec<const Expr*> conjuncts;
@@ -156,16 +154,19 @@ const Node* side_by_side(List<TableAnswer*> answers, const Aggregate& aggregate,
   return plan;
 }
 
-// The plan, or else null. Either way, `note` says why.
-const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const Facts& facts, std::string& note,
-                        Query& query) {
-  const auto no = [&](std::string_view why) { return note = format("{} does not fit: {}", cube.name, why), nullptr; };
+// Returns null if the cube does not fit. `note` gets the reason, or else the tables that answer.
+const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const SelectProjectJoin& facts,
+                        std::string& note, Query& query) {
+  const auto no = [&](std::string_view why) {
+    note = format("{} does not fit: {}", cube.name, why);
+    return nullptr;
+  };
   if (cube.reads_clock) return no("its definition reads the clock, which has moved on since it was built");
-  std::optional<Facts> stored = Facts::of(*cube.facts, query);
-  const std::optional<Exprs> conjuncts = stored ? stored->cover(facts) : std::nullopt;
+  std::optional<SelectProjectJoin> stored = SelectProjectJoin::of(*cube.facts, query);
+  const std::optional<Exprs> conjuncts = stored ? stored->compensation_for(facts) : std::nullopt;
   if (!stored || !conjuncts) return no("its tables, joins or filters are not the query's");
   Vec<const Expr*> keys;
-  for (const ColumnId key : aggregate.keys) keys.push_back(facts.normal(query.reference(key)));
+  for (const ColumnId key : aggregate.keys) keys.push_back(facts.normalize(query.reference(key)));
   Vec<TableAnswer*> answers;
   for (const CubeTable& table : cube.tables) {
     auto* answer = make<TableAnswer>(table, *stored, query);
@@ -174,7 +175,7 @@ const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const
   if (answers.empty()) return no("a group key or a filter does not follow from its dimensions");
   for (const Call& call : aggregate.calls) {
     const Call normal =
-        call.is_grouping() ? call : map_exprs(call, [&](const Expr* expr) { return facts.normal(expr); });
+        call.is_grouping() ? call : map_exprs(call, [&](const Expr* expr) { return facts.normalize(expr); });
     if (std::ranges::any_of(answers, [&](TableAnswer* answer) { return answer->serve(normal); })) continue;
     const bool is_exact = call.function->estimates == Estimate::Nothing && components_of(call).empty();
     return no(format("it has nothing for this {}{}", call.function->name,
@@ -190,29 +191,30 @@ const Node* answer_from(const BoundCube& cube, const Aggregate& aggregate, const
   for (const TableAnswer* answer : used) {
     for (const std::string_view accuracy : answer->accuracies) note += format("; {}", accuracy);
   }
-  return side_by_side(used, aggregate, query);
+  return join_answers(used, aggregate, query);
 }
 
 }  // namespace
 
-bool answer_from_cubes(RuleContext& cx) {
-  Query& query = cx.query;
-  cx.decline(query.cubes.empty() ? "the catalog has no cube over these tables" : "no cube fits");
-  const auto answer = [&](const Node* node) -> const Node* {
-    const std::optional<Facts> facts = Facts::of(*node->input(), query);
-    const size_t earlier = query.cube_notes.size();
-    for (const BoundCube* cube : query.cubes) {
-      std::string note =
-          format("{} does not fit: the aggregate reads more than joined and filtered tables", cube->name);
-      const Node* plan = facts ? answer_from(*cube, node->to<Aggregate>(), *facts, note, query) : nullptr;
-      if (plan != nullptr) query.cube_notes.truncate(earlier);
-      if (std::ranges::find(query.cube_notes, note) == query.cube_notes.end()) query.cube_notes.push_back(keep(note));
-      if (plan != nullptr) return plan;
-    }
-    return node;
-  };
-  return !query.cubes.empty() &&
-         rewrite_roots(query, [&](const Node* root) { return transform_up(root, mask_of(Kind::Aggregate), answer); });
+BoundCubes::BoundCubes(List<const BoundCube*> cubes) : cubes_(cubes) {
+  Vec<const Table*> stored;
+  for (const BoundCube* cube : cubes) {
+    for (const CubeTable& each : cube->tables) stored.push_back(each.table);
+  }
+  tables = stored.list();
+}
+
+const Node* BoundCubes::answer(const Aggregate& aggregate, Query& query) const {
+  const std::optional<SelectProjectJoin> facts = SelectProjectJoin::of(*aggregate.input(), query);
+  const size_t earlier = query.cube_notes.size();
+  for (const BoundCube* cube : cubes_) {
+    std::string note = format("{} does not fit: the aggregate reads more than joined and filtered tables", cube->name);
+    const Node* plan = facts ? answer_from(*cube, aggregate, *facts, note, query) : nullptr;
+    if (plan != nullptr) query.cube_notes.truncate(earlier);
+    if (std::ranges::find(query.cube_notes, note) == query.cube_notes.end()) query.cube_notes.push_back(keep(note));
+    if (plan != nullptr) return plan;
+  }
+  return nullptr;
 }
 
 }  // namespace tufa::core

@@ -5,9 +5,9 @@
 namespace tufa::core {
 
 // Builds an aggregate over one table of a cube, whose calls have the results of calls over the facts.
-class Merger {
+class ComponentMerger {
  public:
-  explicit Merger(Query& query) : query_(&query) {}
+  explicit ComponentMerger(Query& query) : query_(&query) {}
 
   void add(const Call& call) { calls_.push_back(call); }
   // `parts` has a value for each of the call's components.

@@ -1,9 +1,9 @@
-#include "rules/cubes/merger.h"
+#include "cubes/merger.h"
 
 #include <algorithm>
 
+#include "cubes/bound_cube.h"
 #include "plan/build.h"
-#include "plan/cube.h"
 #include "plan/formula.h"
 #include "types/registry.h"
 
@@ -16,23 +16,23 @@ const Expr* real(Op op, const Expr* a, const Expr* b) {
 
 }  // namespace
 
-const Expr* Merger::total(const Expr* value, Vec<Call>& calls) {
+const Expr* ComponentMerger::total(const Expr* value, Vec<Call>& calls) {
   const Type type = value->type.is(TypeId::Decimal) ? Type::decimal(max_precision, value->type.scale) : value->type;
   calls.push_back(query_->call("SUM", type, {value}));
   return query_->reference(calls.back().output);
 }
 
-const Expr* Merger::mean(const Expr* count, const Expr* value, Vec<Call>& calls) {
+const Expr* ComponentMerger::mean(const Expr* count, const Expr* value, Vec<Call>& calls) {
   const Expr* weighted = total(real(Op::Multiply, count, value), calls);
   return real(Op::Divide, weighted, total(count, calls));
 }
 
-const Expr* Merger::number(double value) {
+const Expr* ComponentMerger::number(double value) {
   return make_leaf(Op::Literal, TypeId::Double, query_->literals.constant(Value::of_floating(value)));
 }
 
-// See rounding_per_row.
-const Expr* Merger::is_constant(const Expr* count, const Expr* part_mean, const Expr* squares) {
+// Whether all parts hold one and the same value, allowing for the rounding of their means (see rounding_per_row).
+const Expr* ComponentMerger::is_constant(const Expr* count, const Expr* part_mean, const Expr* squares) {
   const auto scalar = [](std::string_view function, std::initializer_list<const Expr*> args) {
     return make_expr(Op::Call, TypeId::Double, keep(args), &builtin(function));
   };
@@ -51,7 +51,7 @@ const Expr* Merger::is_constant(const Expr* count, const Expr* part_mean, const 
 }
 
 // Chan's formula: each part's own sum, plus what its distance from the common mean adds.
-const Expr* Merger::products(std::string_view name, PartNamed part) {
+const Expr* ComponentMerger::products(std::string_view name, PartNamed part) {
   const size_t variables = name[0] == name[1] ? 1 : 2;
   Vec<const Expr*> distances;
   Vec<const Expr*> constants;
@@ -65,7 +65,7 @@ const Expr* Merger::products(std::string_view name, PartNamed part) {
   return make_expr(Op::Case, TypeId::Double, {make_or(constants.list()), number(0), sum});
 }
 
-void Merger::add_from_components(const Call& original, Exprs parts) {
+void ComponentMerger::add_from_components(const Call& original, Exprs parts) {
   const List<Component> components = components_of(original);
   const Type type = query_->column(original.output).type;
   if (components.size() == 1) {
@@ -93,7 +93,7 @@ void Merger::add_from_components(const Call& original, Exprs parts) {
   finished_.push_back({original.output, make_formula(formula, merged, query_->literals)});
 }
 
-const Node* Merger::build(const Node* rows, Columns keys, List<ColumnSet> sets) const {
+const Node* ComponentMerger::build(const Node* rows, Columns keys, List<ColumnSet> sets) const {
   if (needs_window()) {
     auto* window = make_node<Window>(rows);
     window->partition = keys;

@@ -1,4 +1,4 @@
-#include "rules/cubes/facts.h"
+#include "cubes/select_project_join.h"
 
 #include <algorithm>
 
@@ -8,22 +8,22 @@
 
 namespace tufa::core {
 
-std::optional<Facts> Facts::of(const Node& input, Query& query) {
-  Facts facts(query);
+std::optional<SelectProjectJoin> SelectProjectJoin::of(const Node& input, Query& query) {
+  SelectProjectJoin facts(query);
   Vec<const Expr*> conjuncts;
   if (!facts.add(input, conjuncts)) return std::nullopt;
   facts.conjuncts_ = conjuncts.list();
   return facts;
 }
 
-void Facts::define(ColumnId id, const Expr* value) {
+void SelectProjectJoin::define(ColumnId id, const Expr* value) {
   if (value->is_column() && value->id == id) return;
   definitions_.push_back({id, value});
   defined_.add(id);
 }
 
 // Filters and inner joins can all be applied after the left joins, so one list holds their conjuncts.
-bool Facts::add(const Node& node, Vec<const Expr*>& conjuncts) {
+bool SelectProjectJoin::add(const Node& node, Vec<const Expr*>& conjuncts) {
   constexpr size_t most_sources = 64;
   constexpr uint32_t largest_value = 10'000;
   Workspace::check_stack();
@@ -31,7 +31,8 @@ bool Facts::add(const Node& node, Vec<const Expr*>& conjuncts) {
   if (const auto* scan = node.as<Scan>()) {
     // A view that is read twice has the same columns both times.
     if (std::ranges::find(sources_, scan, &Source::scan) != sources_.end()) return false;
-    return sources_.push_back({scan}), true;
+    sources_.push_back({scan});
+    return true;
   }
   if (const auto* reader = node.as<SharedScan>()) {
     for (size_t i = 0; i < reader->columns.size(); ++i)
@@ -43,8 +44,8 @@ bool Facts::add(const Node& node, Vec<const Expr*>& conjuncts) {
     return false;
   if (const auto* project = node.as<Project>()) {
     for (const Computed& column : project->computed) {
-      if (normal(column.value)->size > largest_value) return false;
-      define(column.id, normal(column.value));
+      if (normalize(column.value)->size > largest_value) return false;
+      define(column.id, normalize(column.value));
     }
   }
   if (join == nullptr || join->type == JoinType::Inner) {
@@ -58,17 +59,19 @@ bool Facts::add(const Node& node, Vec<const Expr*>& conjuncts) {
   return true;
 }
 
-const Expr* Facts::normal(const Expr* expr) const {
+const Expr* SelectProjectJoin::normalize(const Expr* expr) const {
   Workspace::check_stack();
-  const auto value_of = [&](ColumnId id) { return normal(std::ranges::find(definitions_, id, &Computed::id)->value); };
+  const auto value_of = [&](ColumnId id) {
+    return normalize(std::ranges::find(definitions_, id, &Computed::id)->value);
+  };
   return simplify(substitute(expr, defined_, value_of), query_->literals);
 }
 
-Exprs Facts::normal(Exprs conjuncts) const {
-  return simplify_conjuncts(map_list(conjuncts, [&](const Expr* each) { return normal(each); }), query_->literals);
+Exprs SelectProjectJoin::normalize(Exprs conjuncts) const {
+  return simplify_conjuncts(map_list(conjuncts, [&](const Expr* each) { return normalize(each); }), query_->literals);
 }
 
-std::optional<Exprs> Facts::without(Exprs all, Exprs some) const {
+std::optional<Exprs> SelectProjectJoin::without(Exprs all, Exprs some) const {
   const auto has = [&](Exprs list, const Expr* wanted) {
     const Expr* turned =
         is_comparison(wanted->op) ? make_test(mirrored(wanted->op), {wanted->args[1], wanted->args[0]}) : wanted;
@@ -80,7 +83,7 @@ std::optional<Exprs> Facts::without(Exprs all, Exprs some) const {
   return filter_list(all, [&](const Expr* each) { return !has(some, each); });
 }
 
-std::optional<Exprs> Facts::cover(const Facts& other) {
+std::optional<Exprs> SelectProjectJoin::compensation_for(const SelectProjectJoin& other) {
   if (sources_.size() != other.sources_.size()) return std::nullopt;
   BitSet taken;
   Vec<std::pair<Exprs, Exprs>> left_joins;
@@ -101,10 +104,10 @@ std::optional<Exprs> Facts::cover(const Facts& other) {
     left_joins.push_back({own.on.value_or(Exprs()), other.sources_[index].on.value_or(Exprs())});
   }
   for (const auto& [own, theirs] : left_joins) {
-    const std::optional<Exprs> more = without(other.normal(theirs), normal(own));
+    const std::optional<Exprs> more = without(other.normalize(theirs), normalize(own));
     if (!more || !more->empty()) return std::nullopt;
   }
-  return without(other.normal(other.conjuncts_), normal(conjuncts_));
+  return without(other.normalize(other.conjuncts_), normalize(conjuncts_));
 }
 
 }  // namespace tufa::core

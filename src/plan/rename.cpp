@@ -1,0 +1,81 @@
+#include "plan/rename.h"
+
+#include <algorithm>
+
+#include "plan/map_members.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+
+namespace tufa::core {
+namespace {
+
+class Renamer {
+ public:
+  Renamer(List<Renaming> renamings, const Query& query) : renamings_(renamings), query_(query) {
+    for (const Renaming& renaming : renamings) old_ids_.add(renaming.from);
+  }
+
+  const Node* rename_tree(const Node& node) const {
+    Workspace::check_stack();
+    const Nodes inputs = map_list(node.inputs, [&](const Node* input) {
+      return output_of(*input).intersects(old_ids_) ? rename_tree(*input) : input;
+    });
+    const Node* own =
+        map_members<Role::Evaluated, Role::Computed, Role::Defined, Role::Read, Role::Passed, Role::Selected>(
+            node, [&](const auto& value) { return renamed(value); });
+    return with_inputs(*own, inputs);
+  }
+
+ private:
+  ColumnId renamed(ColumnId id) const {
+    return old_ids_.contains(id) ? std::ranges::find(renamings_, id, &Renaming::from)->to : id;
+  }
+
+  ColumnSet renamed(const ColumnSet& columns) const { return ColumnSet(renamed(columns.list())); }
+
+  // Unlike substitute, this keeps what is known about an expression, since its meaning stays the same.
+  const Expr* renamed(const Expr* expr) const {
+    if (expr == nullptr || !expr->columns.intersects(old_ids_)) return expr;
+    if (expr->is_column()) return query_.reference(renamed(expr->id));
+    Workspace::check_stack();
+    const Expr* result = with_args(*expr, renamed(expr->args));
+    result->simplified = expr->simplified;
+    return expr->redundancy == Redundancy::None ? result : with_redundancy(*result, expr->redundancy);
+  }
+
+  SortKey renamed(const SortKey& key) const { return {renamed(key.value), key.descending, key.nulls_first}; }
+  Computed renamed(const Computed& column) const { return {renamed(column.id), renamed(column.value)}; }
+
+  Call renamed(const Call& call) const {
+    Call result = map_exprs(call, [&](const Expr* expr) { return renamed(expr); });
+    result.output = renamed(call.output);
+    return result;
+  }
+
+  template <class T>
+  std::optional<T> renamed(const std::optional<T>& item) const {
+    return item ? std::optional(renamed(*item)) : std::nullopt;
+  }
+
+  template <class T>
+  List<T> renamed(List<T> items) const {
+    return map_list(items, [&](const T& item) { return renamed(item); });
+  }
+
+  template <class T>
+  List<List<T>> renamed(List<List<T>> lists) const {
+    return map_lists(lists, [&](const T& item) { return renamed(item); });
+  }
+
+  List<Renaming> renamings_;
+  const Query& query_;
+  ColumnSet old_ids_;
+};
+
+}  // namespace
+
+const Node* rename_columns(const Node& root, List<Renaming> renamings, const Query& query) {
+  return renamings.empty() ? &root : Renamer(renamings, query).rename_tree(root);
+}
+
+}  // namespace tufa::core
