@@ -2,13 +2,13 @@
 
 #include "emit/json_writer.h"
 #include "emit/text.h"
+#include "physical/names.h"
 
 namespace tufa::core {
 namespace {
 
 constexpr std::string_view page =
 #include "page.html.inc"
-#include "physical/names.h"
     ;
 
 void add_tables(const lowered::Node& node, Vec<std::string_view>& names) {

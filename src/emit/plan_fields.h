@@ -168,12 +168,12 @@ consteval std::string_view key_of(Member Struct::* member) {
 template <class T, class Visit>
 void for_each_field(T& it, Visit&& visit) {
   using Struct = std::remove_const_t<T>;
-  const auto visit_one = [&]<class Member>(const Field<Struct, Member>& field) {
-    visit(field.key, it.*field.member);
+  const auto visit_one = [&]<class Member>(auto& owner, const Field<Struct, Member>& field) {
+    visit(field.key, owner.*field.member);
     if constexpr (std::is_same_v<Member, std::vector<Node>>)
-      std::visit([&](auto& op) { for_each_field(op, visit); }, it.op);
+      std::visit([&](auto& op) { for_each_field(op, visit); }, owner.op);
   };
-  std::apply([&](const auto&... fields) { (visit_one(fields), ...); }, fields_of<Struct>);
+  std::apply([&](const auto&... fields) { (visit_one(it, fields), ...); }, fields_of<Struct>);
 }
 
 }  // namespace tufa::physical

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/stages.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {

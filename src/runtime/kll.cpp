@@ -1,6 +1,7 @@
 #include "runtime/kll.h"
 
 #include <numeric>
+#include <utility>
 
 #include "runtime/bytes.h"
 #include "runtime/murmur.h"
