@@ -50,12 +50,12 @@ const Node* prune_shared_scan(const SharedScan& scan, const ColumnSet& needed) {
 }
 
 template <class T>
-const T& prune_calls(const T& node, const ColumnSet& needed) {
+const T* prune_calls(const T& node, const ColumnSet& needed) {
   const List<Call> calls = filter_list(node.calls, [&](const Call& call) { return needed.contains(call.output); });
-  if (calls.size() == node.calls.size()) return node;
+  if (calls.size() == node.calls.size()) return &node;
   T* narrow = copy_node(node);
   narrow->calls = calls;
-  return *narrow;
+  return narrow;
 }
 
 const Node* prune(const Node* node, const ColumnSet& needed);
@@ -92,12 +92,12 @@ const Node* prune_project(const Project& project, const ColumnSet& needed) {
 }
 
 const Node* prune_aggregate(const Aggregate& aggregate, const ColumnSet& needed) {
-  const Aggregate& narrow = prune_calls(aggregate, needed);
+  const Aggregate& narrow = *prune_calls(aggregate, needed);
   return narrow.keys.empty() && narrow.calls.empty() ? make_one_row() : prune_inputs(narrow, needed);
 }
 
 const Node* prune_window(const Window& window, const ColumnSet& needed) {
-  const Window& narrow = prune_calls(window, needed);
+  const Window& narrow = *prune_calls(window, needed);
   return narrow.calls.empty() ? prune(window.input(), needed) : prune_inputs(narrow, needed);
 }
 
