@@ -10,6 +10,7 @@ endif()
 
 option(TUFA_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TUFA_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+option(TUFA_UNITY_BUILD "Compile each folder of src as one unit, which is much faster" ON)
 option(TUFA_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang" OFF)
 set(TUFA_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 

@@ -89,7 +89,7 @@ set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DI
 target_include_directories(tufa_program PRIVATE .)
 target_link_libraries(tufa_program PRIVATE tufa_static CLI11::CLI11 nlohmann_json::nlohmann_json ${EDITLINE_LIBRARY})
 target_include_directories(tufa_program SYSTEM PRIVATE ${EDITLINE_INCLUDE_DIR})
-set_target_properties(tufa_common tufa_runtime_objects tufa_objects tufa_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(tufa_common tufa_runtime_objects tufa_objects tufa_program PROPERTIES UNITY_BUILD ${TUFA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 add_dependencies(tufa_program tufa_layers)
 if(NOT TUFA_SANITIZE)
   # The program then needs only glibc, and starts sooner.
