@@ -18,6 +18,7 @@ dependencies:
   - libduckdb=1.5.1
   - nodejs=26
   # To test and measure.
+  - clangxx=22
   - gtest=1.17
   - rapidcheck=2023.4.13
   - benchmark=1.9.5
