@@ -9,8 +9,6 @@
 namespace tufa::core {
 namespace {
 
-bool is_ordered_set(const Function& function) { return function.name.starts_with("PERCENTILE_"); }
-
 void check_modifiers(const ast::Expr& syntax, const Function& function) {
   const ast::Call& call = *syntax.call;
   const auto require = [&](bool holds, std::string_view message) {
@@ -20,15 +18,14 @@ void check_modifiers(const ast::Expr& syntax, const Function& function) {
   require(is_aggregate || (!call.distinct && call.filter == nullptr && call.order.empty()),
           "takes no DISTINCT, FILTER or ORDER BY");
   require(!call.ignore_nulls || function.can_ignore_nulls, "takes no IGNORE NULLS");
-  require(!call.approximate || (function.name == "COUNT" && call.distinct),
+  require(!call.approximate || (function.counts_values && call.distinct),
           "cannot be APPROXIMATE; only COUNT(DISTINCT x) can");
-  require(!is_ordered_set(function) || (call.within_group && call.order.size() == 1),
+  require(!function.is_ordered_set || (call.within_group && call.order.size() == 1),
           "needs WITHIN GROUP (ORDER BY one value)");
-  require(call.order.empty() || function.signature.find_first_of("pq") == std::string_view::npos ||
-              is_ordered_set(function),
+  require(call.order.empty() || function.measures != Estimate::Quantile || function.is_ordered_set,
           "counts from the least value, so it takes no ORDER BY");
   require(!call.distinct || !syntax.args.empty(), "needs a value to be DISTINCT");
-  require(!call.distinct || function.ignores_duplicates || !function.name.ends_with("MV"), "takes no DISTINCT");
+  require(!call.distinct || function.ignores_duplicates || !function.takes_only_arrays, "takes no DISTINCT");
 }
 
 bool same_call(const Call& a, const Call& b, Literals& literals) {
@@ -52,7 +49,7 @@ Block& owner_of(const Call& call, size_t first_step, Block& block) {
   columns -= own;
   Block* owner = &block;
   while (!columns.empty() && columns.subset_of(owner->outer_references)) owner = owner->scope.outer;
-  // What its arguments need is done where it belongs.
+  // The subqueries and computed columns of its arguments move to that query with it.
   if (owner != &block) {
     owner->before_grouping.append(block.before_grouping.list().subspan(first_step));
     block.before_grouping.truncate(first_step);
@@ -63,17 +60,17 @@ Block& owner_of(const Call& call, size_t first_step, Block& block) {
 }  // namespace
 
 // A sketch's last constant argument is its size, or a string of parameters.
-void bind_tuning(Call& call, const CallFacts& facts) {
+void bind_tuning(Call& call, const CallArguments& arguments) {
   const Intermediate& intermediate = call.function->intermediate;
   call.tuning = intermediate.tuning;
-  const Value* last = facts.constants.empty() ? nullptr : facts.constants.back();
+  const Value* last = arguments.constants.empty() ? nullptr : arguments.constants.back();
   if (intermediate.sketch == nullptr || last == nullptr) return;
   if (last->kind == Value::Kind::Text) {
     call.params = last->text;
-    call.tuning = parse_tuning(last->text, *intermediate.sketch, intermediate.tuning, facts.span);
+    call.tuning = parse_tuning(last->text, *intermediate.sketch, intermediate.tuning, arguments.span);
   } else {
     call.tuning.size = static_cast<int64_t>(last->exact);
-    check_size(*intermediate.sketch, call.tuning.size, facts.span);
+    check_size(*intermediate.sketch, call.tuning.size, arguments.span);
   }
 }
 
@@ -83,10 +80,10 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   check_modifiers(syntax, *candidates[0]);
   Vec<SortKey> order;
   for (const ast::SortItem& item : written.order) order.push_back(sort_key(item, bind_expr(*item.value, block)));
-  const bool counts_rows = candidates[0]->name == "COUNT" && syntax.args.size() == 1 && !written.distinct &&
+  const bool counts_rows = candidates[0]->counts_values && syntax.args.size() == 1 && !written.distinct &&
                            syntax.args[0]->kind == ast::Expr::Kind::Star && syntax.args[0]->path.empty();
   Exprs args = counts_rows ? Exprs() : concat(bind_all(syntax.args, block).list(), suffix);
-  if (is_ordered_set(*candidates[0])) args = concat(keep({order[0].value}), args);
+  if (candidates[0]->is_ordered_set) args = concat(keep({order[0].value}), args);
   if (written.approximate) candidates = find_functions("APPROX_COUNT_DISTINCT");
   const ResolvedCall resolved = resolve_call(candidates, args, syntax.span, block.query);
   const Function& function = *resolved.function;
@@ -94,20 +91,20 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   Call call{.function = &function, .distinct = written.distinct && !function.ignores_duplicates, .args = resolved.args};
   call.span = block.scope.binding.view_depth == 0 ? syntax.span : Span();
   call.ignore_nulls = written.ignore_nulls;
-  if (is_ordered_set(function)) order[0].value = call.args[0];
+  if (function.is_ordered_set) order[0].value = call.args[0];
   // An order cannot change a sum or an extreme, but tufa cannot know that of an engine's own aggregate.
-  if (function.order_matters || function.takes_first_value || is_ordered_set(function) ||
+  if (function.order_matters || function.takes_first_value || function.is_ordered_set ||
       function.declaration != nullptr)
     call.order = order.list();
   for (SortKey& key : order) {
-    if (!call.distinct || call.order.empty() || is_ordered_set(function) ||
+    if (!call.distinct || call.order.empty() || function.is_ordered_set ||
         same_expr(*key.value, *args[0], block.query.literals))
       continue;
     fail(Code::BadCall, syntax.span, "with DISTINCT, an aggregate can be ordered only by its argument");
   }
   if (written.filter != nullptr)
     call.filter = coerce_to_boolean(bind_expr(*written.filter, block), block.query, written.filter->span);
-  bind_tuning(call, resolved.facts);
+  bind_tuning(call, resolved.arguments);
   if (function.kind == Function::Kind::Aggregate && !block.query.workers_support(function)) {
     fail(Code::UnsupportedByWorkers, syntax.span, format("the workers do not support {}", function.name),
          "the catalog's workerAggregates lists what they do");

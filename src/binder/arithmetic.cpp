@@ -1,6 +1,5 @@
 #include "binder/bind.h"
 #include "binder/conversion.h"
-#include "plan/operators.h"
 #include "types/coercion.h"
 
 namespace tufa::core {
@@ -133,7 +132,7 @@ const Expr* bind_sign(Op op, const Expr* operand, Span span, Query& query) {
     fail(Code::TypeMismatch, span, format("{} cannot have a sign", to_string(type)));
   }
   if (op == Op::Add) return operand;
-  // The least BIGINT is written as the opposite of a number that is none.
+  // -9223372036854775808 is a BIGINT, though its digits without the sign are too large for one.
   if (operand->op == Op::Literal && type.is_huge_integer) {
     if (const auto least =
             query.literals.derive(fold_negate, TypeId::BigInt, {&operand->id, 1}, "whether it is the least BIGINT"))

@@ -110,13 +110,13 @@ struct ResolvedCall {
   const Function* function;
   Exprs args;
   Type type;
-  CallFacts facts;
+  CallArguments arguments;
 };
 ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query);
 
 // aggregates.cpp
 const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block);
-void bind_tuning(Call& call, const CallFacts& facts);
+void bind_tuning(Call& call, const CallArguments& arguments);
 const Expr* add_aggregate(Call call, Type type, Block& block);
 // All but its output column and its OVER clause.
 Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block, Type& type);

@@ -27,7 +27,7 @@ struct Binding {
   const Catalog& catalog;
   Vec<NamedQuery*> views = {};
   int view_depth = 0;
-  Vec<const Node*> query_plans = {};  // Of those bound so far. A hint stops at them.
+  Vec<const Node*> query_plans = {};  // Those bound so far. A hint does not reach into a subquery.
 };
 
 // Where a query stands: the block whose columns it may read, and the innermost WITH clause.
@@ -37,10 +37,10 @@ struct Scope {
   NamedQuery* named = nullptr;
 };
 
-// Something that an expression needs done to the plan before it is evaluated.
+// A computed column or a subquery, which must be added to the plan before an expression can read it.
 struct Step {
   ColumnId column = 0;
-  const Expr* value = nullptr;  // To compute `column`, or else:
+  const Expr* value = nullptr;  // What `column` is computed as. Null for a subquery.
   const Node* subquery = nullptr;
   JoinType type = JoinType::Inner;
   Exprs conjuncts;
@@ -50,7 +50,6 @@ using Steps = Vec<Step>;
 
 const Node* apply_steps(const Node* plan, Steps& steps);
 
-// From Having on, they stand above any aggregation.
 enum class Clause : uint8_t {
   From,
   On,
@@ -65,6 +64,13 @@ enum class Clause : uint8_t {
   Qualify,
   OrderBy
 };
+
+// What is evaluated before a clause.
+constexpr bool follows_select_list(Clause clause) { return clause == Clause::Qualify || clause == Clause::OrderBy; }
+constexpr bool allows_windows(Clause clause) { return clause == Clause::Select || follows_select_list(clause); }
+constexpr bool follows_grouping(Clause clause) {
+  return clause == Clause::Having || clause == Clause::WindowArgument || allows_windows(clause);
+}
 
 struct SelectItem {
   const ast::Expr* syntax = nullptr;  // Null for a column that * stands for.
@@ -82,14 +88,14 @@ struct WindowCall {
   Call call;
 };
 
-// One SELECT while it is being bound. Other places where an expression can stand get a bare one.
+// One SELECT while it is being bound. An expression elsewhere, as in VALUES or LIMIT, gets an empty block.
 struct Block {
   explicit Block(const Scope& where, Clause first_clause)
       : scope(where), query(where.binding.query), clause(first_clause) {}
 
   // For a subquery in it.
   Scope inner_scope() { return {scope.binding, this, scope.named}; }
-  bool is_above_grouping() const { return clause >= Clause::Having; }
+  bool is_above_grouping() const { return follows_grouping(clause); }
 
   // Puts the group keys in place of the expressions that they compute, and notes what else is read.
   const Expr* over_groups(const Expr* expr);

@@ -42,7 +42,7 @@ const Expr* Branches::bind_part(const Expr* condition, Bind bind) {
   return part;
 }
 
-// It is a CASE itself, since a condition may rely on those before it.
+// The guard is a CASE, not an AND: a condition may be safe only where those before it are false.
 const Expr* Branches::reaches(const Expr* condition) const {
   Vec<const Expr*> args;
   for (const auto& [value, where_not_null] : taken_)
@@ -52,7 +52,7 @@ const Expr* Branches::reaches(const Expr* condition) const {
 }
 
 [[gnu::noinline]] void Branches::guard_steps(size_t first, const Expr* condition) {
-  // Drawn again, it would choose other rows.
+  // A volatile condition would choose other rows if it were evaluated a second time.
   if (reaches(condition)->is_volatile) return;
   Steps& steps = block_.steps();
   const Steps unguarded(steps.list().subspan(first));

@@ -9,15 +9,13 @@
 namespace tufa::core {
 namespace {
 
-using Demand = Parameter::Demand;
-
 template <int whole>
-int64_t probe_share(List<Value> values, Type /*type*/, const void* /*subject*/) {
+int64_t probe_in_range(List<Value> values, Type /*type*/, const void* /*subject*/) {
   return values[0].to_double() >= 0 && values[0].to_double() <= whole ? 1 : 0;
 }
 
-void check_share(const Expr& literal, bool is_percent, const Function& function, Span span, Query& query) {
-  if (query.literals.observe(is_percent ? probe_share<100> : probe_share<1>, {&literal.id, 1},
+void check_rank(const Expr& literal, bool is_percent, const Function& function, Span span, Query& query) {
+  if (query.literals.observe(is_percent ? probe_in_range<100> : probe_in_range<1>, {&literal.id, 1},
                              "whether it is in range") != 0)
     return;
   fail(Code::BadCall, span,
@@ -54,9 +52,7 @@ List<const Function*> find_by_suffix(std::string_view name, Exprs& suffix, Query
   const std::string ending = upper(name.substr(end));
   if (!percentile || (!ending.empty() && ending != "MV" && ending != "_MV")) return {};
   suffix = keep({query.integer(*percentile)});
-  const auto takes_percentile = [](const Function* function) {
-    return function->signature.substr(0, 2).ends_with('p');
-  };
+  const auto takes_percentile = [](const Function* function) { return function->takes_percent(); };
   return filter_list(find_functions(format("{}{}", name.substr(0, begin), ending)), takes_percentile);
 }
 
@@ -126,24 +122,24 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
   Vec<Argument> arguments;
   for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal, arg->op == Op::Parameter});
   for (const Function* function : candidates) {
-    const std::optional<List<Parameter>> parameters = match_signature(*function, arguments.list());
-    if (!parameters) continue;
+    const std::optional<SignatureMatch> match = match_signature(*function, arguments.list());
+    if (!match) continue;
     Vec<const Expr*> converted;
     Vec<Type> types;
     Vec<const Value*> constants;
     for (size_t i = 0; i < args.size(); ++i) {
-      const auto [type, demand] = (*parameters)[i];
-      if (demand > Demand::Constant) check_share(*args[i], demand == Demand::Percent, *function, span, query);
+      const auto [type, rule] = match->arguments[i];
+      if (rule == LiteralRule::Percent || rule == LiteralRule::Fraction)
+        check_rank(*args[i], rule == LiteralRule::Percent, *function, span, query);
       converted.push_back(coerce(args[i], type, query, span));
       types.push_back(type);
       constants.push_back(
-          demand == Demand::Constant
+          rule == LiteralRule::Constant
               ? make<Value>(query.literals.pin(args[i]->id, "its value, which the function needs when planning"))
               : nullptr);
     }
-    const CallFacts facts{types.list(), constants.list(), span};
-    return {function, converted.list(),
-            function->declaration != nullptr ? function->declaration->result : function->returns(facts), facts};
+    const CallArguments call{types.list(), constants.list(), span};
+    return {function, converted.list(), result_type(*function, *match, call), call};
   }
   fail_no_signature(candidates, args, span);
 }
@@ -159,7 +155,7 @@ const Expr* bind_call(const ast::Expr& syntax, Block& block) {
   }
   const Function& function = *candidates[0];
   if (function.kind == Function::Kind::Scalar) return bind_scalar(syntax, candidates, block);
-  if (function.name == "GROUPING") return bind_grouping_call(syntax, block);
+  if (function.is_grouping) return bind_grouping_call(syntax, block);
   if (syntax.call->over != nullptr) return bind_window_call(syntax, candidates, suffix, block);
   if (function.kind == Function::Kind::Window)
     fail(Code::BadCall, syntax.span, format("{} needs an OVER clause", function.name));

@@ -34,7 +34,8 @@ const Expr* bind_cast(const ast::Expr& syntax, Block& block) {
   const Expr* value = bind_expr(*syntax.args[0], block);
   const Type type = resolve_type(*syntax.type, query);
   const Expr* cast = explicit_cast(value, type, query, syntax.span);
-  if ((type.id != TypeId::Timestamp && type.id != TypeId::Time) || syntax.type->sizes.empty()) return cast;
+  const bool has_seconds = type.innermost().is(TypeId::Timestamp) || type.innermost().is(TypeId::Time);
+  if (!has_seconds || syntax.type->sizes.empty()) return cast;
 
   // Types do not say how many digits a second has, so the rounding that TIMESTAMP(0) asks for is spelled out.
   const double written = query.literals.pin(syntax.type->sizes[0], "the size of a type").to_double();

@@ -40,11 +40,11 @@ int64_t probe_looks_like_array(List<Value> values, Type /*type*/, const void* /*
   return text.starts_with('{') || text.starts_with('[') ? 1 : 0;
 }
 
-// Alone after ANY or ALL, what has no type of its own stands for an array of candidates, not for one.
+// In x = ANY (?) and x = ANY ('{1,2}'), the one operand stands for an array of candidates.
 const Expr* as_array_of(const Expr& value, const Expr* operand, Span span, Query& query) {
   if (is_untyped_parameter(*operand)) {
     require_type(value, span);
-    return coerce(operand, without_promises(value.type).array(), query, span);
+    return coerce(operand, unconstrained(value.type).array(), query, span);
   }
   if (is_string_literal(*operand) &&
       query.literals.observe(probe_looks_like_array, {&operand->id, 1}, "whether it spells an array") != 0)
@@ -87,7 +87,7 @@ const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Bl
 }
 
 const Expr* bind_comparison(const ast::Expr& syntax, Block& block) {
-  // The side that adapts is bound second.
+  // A literal takes its type from the other side, so that side is bound first.
   const ast::Expr::Kind first = syntax.args[0]->kind;
   const bool is_row = syntax.args[1]->kind == ast::Expr::Kind::Operator && syntax.args[1]->op == Op::Row;
   const size_t fixed = first == ast::Expr::Kind::Literal || (first == ast::Expr::Kind::Subquery && is_row) ? 1 : 0;
@@ -123,12 +123,12 @@ const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {
   return make_expr(Op::In, TypeId::Boolean, args.list());
 }
 
-// It compares in the common type, but yields its first argument as that is.
+// NULLIF compares in the common type, but returns its first argument unconverted.
 const Expr* bind_null_if(const ast::Expr& syntax, const Function& function, Block& block) {
   const Expr* value = bind_expr(*syntax.args[0], block);
   const Expr* other = bind_beside(*syntax.args[1], value->type, block);
   const Type compared = comparison_type(*value, *other, syntax.span);
-  if (value->type.is(TypeId::Null)) value = coerce(value, without_promises(compared), block.query, syntax.span);
+  if (value->type.is(TypeId::Null)) value = coerce(value, unconstrained(compared), block.query, syntax.span);
   if (same_representation(value->type, compared))
     return make_expr(Op::Call, value->type, keep({value, coerce(other, compared, block.query, syntax.span)}),
                      &function);
@@ -145,7 +145,7 @@ const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block) {
   const Vec<const Expr*> candidates = bind_candidates(syntax, value->type, block);
   const Expr* array =
       candidates.size() == 1 ? as_array_of(*value, candidates[0], syntax.span, block.query) : candidates[0];
-  if (candidates.size() > 1 || array->type.dimensions <= value->type.dimensions) {
+  if (candidates.size() > 1 || array->type.dimensions() <= value->type.dimensions()) {
     return compare_with_each(syntax.op, syntax.all, value, candidates.list(), syntax.span, block);
   }
   if (array->op == Op::Array) return compare_with_each(syntax.op, syntax.all, value, array->args, syntax.span, block);

@@ -10,8 +10,8 @@ namespace {
 const Expr* type_parameter(const Expr& parameter, Type type, Query& query, Span span) {
   if (type.is(TypeId::Null)) require_type(parameter, span);
   Type& known = query.parameter_types[parameter.id - 1];
-  // The caller sees only INTERVAL, and so cannot promise whole days.
-  if (known.is(TypeId::Null)) known = type.id == TypeId::Interval ? without_promises(type) : type;
+  // The caller is told only INTERVAL, and may pass one with a time of day.
+  if (known.is(TypeId::Null)) known = type.innermost().is(TypeId::Interval) ? unconstrained(type) : type;
   return coerce(make_leaf(Op::Parameter, known, parameter.id), type, query, span);
 }
 
@@ -21,12 +21,12 @@ const Expr* try_fold_cast(const Expr& expr, Type type, Query& query) {
   return slot ? make_constant(type, *slot, query.literals) : nullptr;
 }
 
-// Converting the parts keeps a constructor in sight of comparisons, and lets its literals adapt.
+// With the cast inside ROW(...) or ARRAY[...], a comparison can still take it apart, and its literals are folded.
 const Expr* coerce_parts(const Expr& constructor, Type type, Query& query, Span span) {
   Workspace::check_stack();
   Vec<const Expr*> parts;
   for (const Expr* part : constructor.args) {
-    parts.push_back(coerce(part, type.is_array() ? type.element() : type.fields()[parts.size()].type, query, span));
+    parts.push_back(coerce(part, type.child(parts.size()), query, span));
   }
   return make_expr(constructor.op, type, parts.list());
 }
@@ -58,7 +58,7 @@ const Expr* coerce(const Expr* expr, Type type, Query& query, Span span) {
   if (expr->type.is(TypeId::Null) && expr->is_movable()) return make_null(type);
   if (expr->op == Op::Null) return make_null(type);
   // Only a CAST that the user wrote cuts text short.
-  if (type.id != TypeId::Row) type.length = 0;
+  type = without_length(type);
   if ((expr->op == Op::Array && type.is_array()) || (expr->op == Op::Row && type.is(TypeId::Row))) {
     return coerce_parts(*expr, type, query, span);
   }
@@ -80,13 +80,13 @@ const Expr* coerce_to_boolean(const Expr* expr, Query& query, Span span) {
 
 const Expr* explicit_cast(const Expr* expr, Type type, Query& query, Span span) {
   if (expr->type == type) return expr;
-  if (expr->type.is(TypeId::Null) && type.length == 0) return coerce(expr, type, query, span);
+  if (expr->type.is(TypeId::Null) && type.innermost().length == 0) return coerce(expr, type, query, span);
   if (expr->op == Op::Null) return make_null(type);
   if (is_untyped_parameter(*expr)) expr = type_parameter(*expr, type, query, span);
   if (!castable(expr->type, type)) {
     fail(Code::TypeMismatch, span, format("cannot cast {} to {}", to_string(expr->type), to_string(type)));
   }
-  if (type.is_array() && type.length > 0) refuse(span, "a CAST to an array of text with a length");
+  if (type.is_array() && type.innermost().length > 0) refuse(span, "a CAST to an array of text with a length");
   const Expr* folded = try_fold_cast(*expr, type, query);
   return folded != nullptr ? folded : make_expr(Op::Cast, type, {expr});
 }
@@ -122,8 +122,7 @@ Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Sp
   }
   if (has_strings && common.is(TypeId::Null)) common = TypeId::Varchar;
   const auto is_open = [](const Expr* expr) { return is_untyped_parameter(*expr); };
-  if (has_strings || (purpose == Purpose::Hold && std::ranges::any_of(exprs, is_open)))
-    common = without_promises(common);
+  if (has_strings || (purpose == Purpose::Hold && std::ranges::any_of(exprs, is_open))) common = unconstrained(common);
   for (const Expr*& expr : exprs) expr = coerce(expr, common, query, span);
   return common;
 }

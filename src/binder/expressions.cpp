@@ -148,7 +148,7 @@ Vec<const Expr*> bind_all(ast::Exprs syntax, Block& block) {
 const Expr* make_row(Exprs fields, Span span) {
   if (fields.empty()) fail(Code::Syntax, span, "a row needs a value");
   Vec<Field> types;
-  for (const Expr* field : fields) types.push_back({keep(format("f{}", types.size() + 1)), field->type});
+  for (const Expr* field : fields) types.push_back({unnamed_field(types.size()), field->type});
   return make_expr(Op::Row, Type::row(types.list()), fields);
 }
 

@@ -13,8 +13,13 @@ namespace {
 
 enum class HintTarget : uint8_t { Aggregate, Join, Window, SetOp, Table };
 
-constexpr std::array<std::string_view, 5> hint_names{"aggOptions", "joinOptions", "windowOptions", "setOpOptions",
-                                                     "tableOptions"};
+constexpr auto hint_names = std::to_array<std::pair<std::string_view, HintTarget>>({
+    {"aggOptions", HintTarget::Aggregate},
+    {"joinOptions", HintTarget::Join},
+    {"windowOptions", HintTarget::Window},
+    {"setOpOptions", HintTarget::SetOp},
+    {"tableOptions", HintTarget::Table},
+});
 
 enum class Meaning : uint8_t {
   AssertsLayout,
@@ -74,9 +79,9 @@ void warn_unknown(std::string_view what, std::string_view name, const NearestNam
 
 std::optional<HintTarget> target_of(const ast::Hint& hint, Query& query) {
   NearestName nearest(hint.name.text);
-  for (size_t i = 0; i < hint_names.size(); ++i) {
-    if (hint.name.is(hint_names[i])) return static_cast<HintTarget>(i);
-    nearest.consider(hint_names[i]);
+  for (const auto& [name, target] : hint_names) {
+    if (hint.name.is(name)) return target;
+    nearest.consider(name);
   }
   warn_unknown("hint", hint.name.text, nearest, query);
   return std::nullopt;
@@ -158,18 +163,30 @@ bool apply_option(const HintOption& option, Hints& hints, Query& query) {
   }
 }
 
-using HintsByHintTarget = std::array<const Hints*, 4>;
+struct OperatorHints {
+  Hints* aggregate = nullptr;
+  Hints* join = nullptr;
+  Hints* window = nullptr;
+  Hints* set_op = nullptr;
 
-const Node* attach(const Node* node, HintsByHintTarget hints, Nodes nested) {
+  Hints*& of(HintTarget target) {
+    return target == HintTarget::Aggregate ? aggregate
+           : target == HintTarget::Join    ? join
+           : target == HintTarget::Window  ? window
+                                           : set_op;
+  }
+  bool operator==(const OperatorHints&) const = default;
+};
+
+const Node* attach(const Node* node, OperatorHints hints, Nodes nested) {
   Workspace::check_stack();
-  if (std::ranges::find(nested, node) != nested.end()) hints = {nullptr, nullptr, nullptr, hints.back()};
-  if (hints == HintsByHintTarget{}) return node;
+  if (std::ranges::find(nested, node) != nested.end()) hints = {.set_op = hints.set_op};
+  if (hints == OperatorHints{}) return node;
   const Nodes inputs = map_list(node->inputs, [&](const Node* input) { return attach(input, hints, nested); });
-  const auto of = [&](HintTarget target) { return hints[static_cast<size_t>(target)]; };
-  const Hints* own = node->kind == Kind::Aggregate ? of(HintTarget::Aggregate)
-                     : node->kind == Kind::Window  ? of(HintTarget::Window)
-                     : node->kind == Kind::SetOp   ? of(HintTarget::SetOp)
-                     : node->inputs.size() == 2    ? of(HintTarget::Join)
+  const Hints* own = node->kind == Kind::Aggregate ? hints.aggregate
+                     : node->kind == Kind::Window  ? hints.window
+                     : node->kind == Kind::SetOp   ? hints.set_op
+                     : node->inputs.size() == 2    ? hints.join
                                                    : nullptr;
   if (own == nullptr || node->hints != nullptr) return with_inputs(*node, inputs);
   return visit(*node, [&](const auto& original) -> const Node* {
@@ -182,17 +199,17 @@ const Node* attach(const Node* node, HintsByHintTarget hints, Nodes nested) {
 }  // namespace
 
 const Node* with_hints(const Node* plan, List<ast::Hint> hints, Nodes nested, Span span, Query& query) {
-  std::array<Hints*, 4> parsed{};
-  HintsByHintTarget effective{};
+  OperatorHints parsed;
+  OperatorHints effective;
   for (const ast::Hint& hint : hints) {
     const std::optional<HintTarget> target = target_of(hint, query);
     if (target == HintTarget::Table)
       query.warn("the hint tableOptions has no effect here: it follows the name of a table");
     if (!target || target == HintTarget::Table) continue;
-    const auto index = static_cast<size_t>(*target);
-    if (parsed[index] == nullptr) parsed[index] = make<Hints>();
+    Hints*& own = parsed.of(*target);
+    if (own == nullptr) own = make<Hints>();
     for_each_option(hint, *target, span, query, [&](const HintOption& option) {
-      if (apply_option(option, *parsed[index], query)) effective[index] = parsed[index];
+      if (apply_option(option, *own, query)) effective.of(*target) = own;
     });
   }
   return attach(plan, effective, nested);

@@ -22,14 +22,8 @@ int64_t probe_negative(List<Value> values, Type /*type*/, const void* /*subject*
   return value.interval.months < 0 || value.interval.days < 0 || value.interval.micros < 0 ? 1 : 0;
 }
 
-Type common_number_type(List<Value> items) {
-  Type common;
-  for (const Value& item : items) common = common_type(common, natural_type(item), Purpose::Compare).value_or(common);
-  return common;
-}
-
 int64_t probe_list_type(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  return fingerprint(common_number_type(values[0].items));
+  return fingerprint(natural_type(values[0]).element());
 }
 
 const Expr* derived(Fold fold, Type type, List<Slot> slots, Query& query) {
@@ -108,7 +102,7 @@ const Expr* bind_interval(const ast::Expr& syntax, Block& block) {
     const auto constant = [&](auto number) {
       return query.literals.constant(Value::of_integer(static_cast<int>(number)));
     };
-    interval = derived(fold_interval, Type::interval(last >= IntervalUnit::Hour),
+    interval = derived(fold_interval, Type::interval(is_shorter(last, IntervalUnit::Day)),
                        {{is_literal ? count.slot : constant(1), constant(first), constant(last)}}, query);
   }
   if (interval == nullptr) {
@@ -135,12 +129,12 @@ const Expr* bind_in_set(const ast::Expr& syntax, Block& block) {
   }
   if (list == nullptr) {
     query.literals.observe(probe_list_type, {&syntax.slot, 1}, "the type that holds its items");
-    list = make_leaf(Op::Literal, common_number_type(query.literals.values()[syntax.slot].items).array(), syntax.slot);
+    list = make_leaf(Op::Literal, natural_type(query.literals.values()[syntax.slot]), syntax.slot);
   }
   const bool has_strings = list->type.element().is(TypeId::Varchar);
   Type type = value->type.is(TypeId::Null) ? list->type.element() : value->type;
   if (!has_strings) type = comparison_type(*value, *make_null(list->type.element()), syntax.span);
-  if (type.id == TypeId::Varchar) type.length = 0;
+  if (type.innermost().is(TypeId::Varchar)) type = without_length(type);
   return make_test(Op::InSet, {coerce(value, type, query, syntax.span), convert_list(list, type, syntax.span, query)});
 }
 

@@ -54,7 +54,7 @@ const Expr* bind_alias(const ast::Expr& name, Block& block) {
   SelectItem* item = find_alias(name, block);
   if (item == nullptr) return nullptr;
   const bool is_key_in_reach = item->is_key && block.clause != Clause::AggregateArgument;
-  if (item->id && (block.clause >= Clause::Qualify || is_key_in_reach || item->syntax == nullptr))
+  if (item->id && (follows_select_list(block.clause) || is_key_in_reach || item->syntax == nullptr))
     return block.query.reference(*item->id);
   // This clause is evaluated before the select list, so it needs a copy of the expression.
   item->is_being_bound = true;

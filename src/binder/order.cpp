@@ -28,7 +28,7 @@ std::optional<ColumnId> bind_sort_column(const ast::Expr& syntax, Block& block) 
   return block.as_column(value, "sort_key", syntax.span);
 }
 
-// Null for none, which is also what NULL means here.
+// Null where there is no count. LIMIT NULL and OFFSET NULL mean the same.
 const Expr* bind_count(const ast::Expr* syntax, Scope scope) {
   if (syntax == nullptr) return nullptr;
   Block& block = *make<Block>(scope, Clause::Limit);

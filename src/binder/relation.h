@@ -27,7 +27,7 @@ class Relation {
   void apply(const ast::Alias& alias);
   // Whether `qualifier.column` can mean it.
   bool answers_to(List<ast::Identifier> qualifier) const;
-  // Then a longer qualifier tells two tables of one name apart.
+  // If so, its schema can tell it from another table of the same name.
   bool differs_in_schema(const Relation& other) const {
     return scan_ != nullptr && other.scan_ != nullptr && !aliased_ && !other.aliased_ &&
            scan_->table != other.scan_->table;

@@ -34,7 +34,7 @@ const Node* remove_duplicates(const Node* plan, List<SortKey> order, const Block
   return make_aggregate(plan, keys.list());
 }
 
-// Its own frame, so that the frames of nested queries stay small.
+// Not inlined, so that its locals take no stack while nested queries are bound.
 [[gnu::noinline]] Bound bind_clauses(const ast::Query& syntax, const Source& from, Block& block) {
   const ast::Select& select = *syntax.select;
   const Node* plan = from.plan;

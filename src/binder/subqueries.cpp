@@ -44,7 +44,7 @@ struct Search {
 
 Search bind_search(const ast::Expr& syntax, Block& block) {
   const Expr* value = block.evaluated_once(bind_expr(*syntax.args[0], block));
-  // The error of a scalar subquery in it is due once for each row here, whatever the other subquery holds.
+  // A scalar subquery on the left must check its row count for each outer row, even if the right side is empty.
   if (value->checks_rows && value->op != Op::Row)
     value = block.query.reference(block.as_column(value, "value", syntax.span));
   value = block.over_groups(value);
@@ -110,7 +110,7 @@ void bind_conjuncts(const ast::Expr& syntax, Vec<const Expr*>& plain, Vec<const 
   const size_t steps = block.pending.size();
   if (bind_as_join(&syntax, block)) return;
   const Expr* conjunct = block.over_groups(bind_predicate(syntax, block));
-  // What can fail waits for the subqueries that are written before it, unless it may be the key of a join.
+  // A conjunct that can fail is evaluated after the subqueries written before it, unless it may be the key of a join.
   const bool waits =
       block.pending.size() != steps || (steps > 0 && conjunct->needs_guard && !may_be_join_key(*conjunct));
   add_conjuncts(waits ? rest : plain, conjunct);

@@ -63,7 +63,7 @@ const Expr* bind_offset(const ast::Expr* syntax, const ast::Frame& frame, const 
 }
 
 void bind_frame(const ast::Frame& frame, Call& call, Block& block) {
-  if (frame.start.edge > frame.end.edge || frame.start.edge == FrameEdge::UnboundedFollowing ||
+  if (rank_of(frame.start.edge) > rank_of(frame.end.edge) || frame.start.edge == FrameEdge::UnboundedFollowing ||
       frame.end.edge == FrameEdge::UnboundedPreceding) {
     fail(Code::InvalidQuery, frame.span, "this frame ends before it starts");
   }
@@ -87,7 +87,7 @@ ColumnId partition_column(const ast::Expr& syntax, Block& block) {
 }  // namespace
 
 const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block) {
-  if (block.clause < Clause::Select) {
+  if (!allows_windows(block.clause)) {
     fail(Code::InvalidQuery, syntax.span, format("a window function cannot stand in {}", describe(block.clause)),
          block.clause == Clause::Where || block.clause == Clause::Having ? "use QUALIFY" : "");
   }
@@ -114,7 +114,8 @@ const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> cand
 const Node* build_windows(const Node* input, Block& block) {
   if (block.windows.empty()) return input;
   input = apply_steps(input, block.before_windows);
-  // A coarse partition spreads the rows well enough for the finer ones after it. None at all gathers them, so is last.
+  // Rows that are partitioned by (a) need no exchange for (a, b), so shorter keys go first. A window without
+  // PARTITION BY brings all rows to one worker, so it goes last.
   std::ranges::stable_sort(block.windows, [](const WindowCall& a, const WindowCall& b) {
     if (a.partition.empty() || b.partition.empty()) return !a.partition.empty();
     return std::ranges::lexicographical_compare(a.partition, b.partition);

@@ -33,9 +33,13 @@ const ForeignType* find_foreign_type(const Name& name) {
 
 // MySQL's UNSIGNED doubles the range.
 Type without_sign(Type type) {
-  return type.is(TypeId::BigInt) ? Type::decimal(20, 0)
-         : type.is_integer()     ? Type(static_cast<TypeId>(static_cast<int>(type.id) + 1))
-                                 : type;
+  switch (type.id) {
+    case TypeId::TinyInt: return TypeId::SmallInt;
+    case TypeId::SmallInt: return TypeId::Integer;
+    case TypeId::Integer: return TypeId::BigInt;
+    case TypeId::BigInt: return Type::decimal(20, 0);
+    default: return type;
+  }
 }
 
 std::optional<Type> read_known_type(DdlCursor& in) {
@@ -71,7 +75,7 @@ std::optional<Type> read_other_type(DdlCursor& in, const Catalog& catalog) {
   if (const ForeignType* foreign = find_foreign_type(path.back())) {
     return foreign->counterpart.empty() ? std::nullopt : std::optional(parse_type(foreign->counterpart));
   }
-  // A slip of the finger is an error. Any other name is taken for an extension's type.
+  // A name that is close to a known type is reported as a typo. Any other name is taken for an extension's type.
   if (path.size() == 1 && !nearest_type_name(path[0].text).empty()) type_named(path[0].text, {}, in.since(start));
   return std::nullopt;
 }

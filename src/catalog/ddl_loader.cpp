@@ -152,7 +152,10 @@ void read_declared_type(Catalog& catalog, DdlCursor& in) {
 // False for a CREATE of anything but a table, a view or a type.
 bool create(Catalog& catalog, DdlCursor& in) {
   const bool replaces = in.take({"OR", "REPLACE"});
-  if (in.take({"TYPE"}) || in.take({"DOMAIN"})) return read_declared_type(catalog, in), true;
+  if (in.take({"TYPE"}) || in.take({"DOMAIN"})) {
+    read_declared_type(catalog, in);
+    return true;
+  }
   for (const std::string_view word : {"TEMP", "TEMPORARY", "UNLOGGED", "EXTERNAL", "FOREIGN", "MATERIALIZED"})
     in.take({word});
   const bool is_view = in.take({"VIEW"});

@@ -34,7 +34,7 @@ void read_column(const Place& place, TableColumn& column) {
   });
 }
 
-void read_scan(const Place& place, ScanSkills& scan) {
+void read_scan(const Place& place, ScanCapabilities& scan) {
   place.for_each_field([&](const Place& field) {
     if (field.is("filters")) {
       Vec<std::string_view> names;

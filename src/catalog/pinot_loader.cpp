@@ -49,7 +49,7 @@ void read_table_config(Catalog& catalog, const Place& config) {
   Table table = catalog.get({{Name(name)}}, {});
   table.replicated |= config.flag("isDimTable", false);
   if (config.has("query") && config.at("query").has("useApproximateFunction")) {
-    // A hybrid table approximates only if both of its halves that have a say do.
+    // A hybrid table has an OFFLINE and a REALTIME config. It approximates only if neither says false.
     table.use_approximate_function =
         config.at("query").flag("useApproximateFunction", false) && table.use_approximate_function.value_or(true);
   }
@@ -59,8 +59,14 @@ void read_table_config(Catalog& catalog, const Place& config) {
 }  // namespace
 
 bool read_pinot_file(Catalog& catalog, const Place& document) {
-  if (document.has("schemaName")) return read_schema(catalog, document), true;
-  if (document.has("tableName")) return read_table_config(catalog, document), true;
+  if (document.has("schemaName")) {
+    read_schema(catalog, document);
+    return true;
+  }
+  if (document.has("tableName")) {
+    read_table_config(catalog, document);
+    return true;
+  }
   // As the controller's API returns a table.
   for (const char* half : {"OFFLINE", "REALTIME"}) {
     if (document.has(half)) read_table_config(catalog, document.at(half));

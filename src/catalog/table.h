@@ -30,7 +30,7 @@ inline bool is_default_schema(const Name& schema) {
 }
 
 // What the engine's scan of a table does by itself.
-struct ScanSkills {
+struct ScanCapabilities {
   List<std::string_view> filters;  // Operators and functions, as the JSON plan names them.
   bool selects_columns = true;
   bool limits = false;
@@ -45,7 +45,7 @@ struct Table {
   List<uint32_t> partitioned_by;
   bool replicated = false;
   std::optional<bool> use_approximate_function;
-  ScanSkills scan;
+  ScanCapabilities scan;
   bool has_children = false;  // By INHERITS. Queries then read their rows too, which its keys do not cover.
 
   // A view has the text of its query, and columns only if it renames them.

@@ -7,7 +7,7 @@ namespace tufa::core {
 List<Component> components_of(const Call& call) {
   const Decomposition* decomposition = call.function->intermediate.decomposition;
   const bool is_plain = decomposition != nullptr && (!call.distinct || call.function->ignores_duplicates) &&
-                        call.order.empty() && call.function->name != "COUNTMV";
+                        call.order.empty() && !call.function->takes_only_arrays;
   return is_plain ? decomposition->components : List<Component>();
 }
 
@@ -18,7 +18,7 @@ std::pair<Call, Type> component_call(const Call& call, const Component& componen
     return {{.function = call.function, .args = call.args, .filter = call.filter}, result};
   Call part{.function = &builtin(component.accumulate), .args = call.args, .filter = call.filter};
   if (component.operands == Component::Operands::FirstTwice) part.args = keep({call.args[0], call.args[0]});
-  if (component.accumulate == "SUM" && type.is(TypeId::Decimal) && call.args[0]->type.is_integer())
+  if (part.function->adds_values && type.is(TypeId::Decimal) && call.args[0]->type.is_integer())
     part.args = keep({make_expr(Op::Cast, call.args[0]->type.as_decimal(), call.args)});
   return {part, type};
 }

@@ -14,9 +14,9 @@ std::optional<Type> item_for(const Json& sketch, Type argument) {
   const Type item = argument.is_integer() ? TypeId::BigInt : argument.is_floating() ? TypeId::Double : TypeId::Varchar;
   const bool is_taken = std::ranges::any_of(
       sketch["items"], [&](const Json& name) { return parse_type(name.get<std::string>()) == item; });
-  return is_taken && argument.id != TypeId::Varbinary && argument.id != TypeId::Time && argument.id < TypeId::Interval
-             ? std::optional(item)
-             : std::nullopt;
+  const Type value = argument.innermost();
+  const bool has_text_form = value.is_primitive() && !value.is(TypeId::Varbinary) && !value.is(TypeId::Time);
+  return is_taken && has_text_form ? std::optional(item) : std::nullopt;
 }
 
 // tufa answers in SQL, so a reader counts only if its SQL reads the sketch, unless the user asks for that sketch.
@@ -99,7 +99,8 @@ SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines,
                     : format("{}, so {} builds {} from the rows", lack, readers, name);
   if (!wanted.empty()) best.reason += ", as asked";
   if (is_tail) fit_to_tail(best, quantile);
-  for (const std::string_view engine : target_names) {
+  for (const Target target : all_targets) {
+    const std::string_view engine = name_of(target);
     const bool is_involved = (engine == writer && best.strategy == Strategy::PreAggregated) ||
                              std::ranges::any_of(engines.readers, [&](Target each) { return name_of(each) == engine; });
     if (const Json* caveat = is_involved ? capability_of(*best.sketch, engine, "caveat") : nullptr)

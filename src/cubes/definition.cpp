@@ -8,6 +8,7 @@
 #include "cubes/select_project_join.h"
 #include "parser/parser.h"
 #include "plan/traverse.h"
+#include "types/parameters.h"
 
 namespace tufa::core {
 namespace {
@@ -38,13 +39,14 @@ bool reads_clock(const Node& plan) {
 }
 
 const Function* reader_of(const StoredSketch& sketch, const Family& family) {
+  using builtins::takes, builtins::bytes, builtins::fraction;
   const bool counts = family.estimates == Estimate::DistinctCount;
   for (const EnginePattern& each : sketch.read) {
     if (counts && !has_only_codes(each.pattern, "1")) fail(Code::BadCatalog, {}, "a distinct count has no quantile");
   }
   if (family.memory == &sketches::hll) check_size(sketches::hll, sketch.size, {});
   return make<Function>(Function{.name = keep(format("{}_{}", upper(sketch.format), counts ? "ESTIMATE" : "QUANTILE")),
-                                 .signature = counts ? "y" : "yq",
+                                 .signatures = counts ? takes<bytes> : takes<bytes, fraction>,
                                  .nulls = counts ? Nulls::Never : Nulls::Any,
                                  .kind = Function::Kind::Aggregate,
                                  .intermediate = {sketch.format,
@@ -52,6 +54,7 @@ const Function* reader_of(const StoredSketch& sketch, const Family& family) {
                                                   Growth::Sketch,
                                                   family.memory,
                                                   {sketch.size}},
+                                 .measures = family.estimates,
                                  .estimates = family.estimates,
                                  .engine_sql = sketch.read});
 }

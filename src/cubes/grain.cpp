@@ -1,10 +1,9 @@
 #include "cubes/grain.h"
 
 #include <algorithm>
-#include <array>
 
 #include "plan/equality.h"
-#include "types/calendar.h"
+#include "types/date_part.h"
 
 namespace tufa::core {
 namespace {
@@ -21,23 +20,21 @@ struct Bucket {
 std::optional<Bucket> as_bucket(const Expr& expr, Query& query) {
   if (expr.op == Op::Cast && expr.type.is(TypeId::Date) && expr.arg(0).type.is(TypeId::Timestamp))
     return Bucket{Day, 0, true};
-  if (expr.op != Op::Call || expr.function->declaration != nullptr || expr.args.empty() || expr.args.size() > 2)
-    return std::nullopt;
-  const std::string_view name = expr.function->name;
-  const bool truncates = name == "DATE_TRUNC" || name == "DATETRUNC";
+  if (expr.op != Op::Call || expr.function->date_use == DateUse::None || expr.args.size() > 2) return std::nullopt;
+  const bool truncates = expr.function->date_use == DateUse::Truncates;
   if (!expr.args.back()->type.has_date() && !truncates) return std::nullopt;
-  const bool names_unit = (truncates || name == "EXTRACT") && expr.arg(0).op == Op::Literal;
-  const std::string unit =
-      lower(names_unit ? query.literals.pin(expr.arg(0).id, "its value, which a cube's grain must fit").text : name);
-  if (const std::optional<IntervalUnit> known = interval_unit_named(unit))
-    return Bucket{*known, expr.args.size() - 1, truncates};
-  const bool is_daily = unit == "dow" || unit == "doy" || unit == "isodow" || unit == "isoyear" ||
-                        unit == "dayofweek" || unit == "dayofyear";
-  return is_daily ? std::optional(Bucket{Day, expr.args.size() - 1, false}) : std::nullopt;
+  std::string_view word = expr.function->date_part;
+  if (word.empty() && expr.arg(0).op == Op::Literal)
+    word = query.literals.pin(expr.arg(0).id, "its value, which a cube's grain must fit").text;
+  const std::optional<DatePart> part = date_part_named(word);
+  if (!part || !part->grain) return std::nullopt;
+  return Bucket{*part->grain, expr.args.size() - 1, truncates};
 }
 
 // Whether each fine unit lies within one coarse unit. A week can span two months, quarters or years.
-bool nests(IntervalUnit fine, IntervalUnit coarse) { return fine == coarse || (fine > coarse && fine != Week); }
+bool nests(IntervalUnit fine, IntervalUnit coarse) {
+  return fine == coarse || (is_shorter(fine, coarse) && fine != Week);
+}
 
 int64_t probe_starts_unit(List<Value> values, Type /*type*/, const void* subject) {
   const IntervalUnit unit = *static_cast<const IntervalUnit*>(subject);
@@ -45,17 +42,16 @@ int64_t probe_starts_unit(List<Value> values, Type /*type*/, const void* subject
   const Int128 micros = values[0].exact * (values[0].kind == Value::Kind::Date    ? micros_per_day
                                            : values[0].kind == Value::Kind::Exact ? 1000
                                                                                   : 1);
-  constexpr std::array<int64_t, 6> lengths{
-      micros_per_day, 3600 * micros_per_second, 60 * micros_per_second, micros_per_second, 1000, 1};
-  if (micros % lengths[static_cast<size_t>(std::max(unit, Day)) - static_cast<size_t>(Day)] != 0) return 0;
-  if (unit >= Day) return 1;
+  if (is_shorter(unit, Day)) return micros % size_of(unit).micros == 0 ? 1 : 0;
+  if (micros % micros_per_day != 0) return 0;
+  if (unit == Day) return 1;
   const Int128 day = micros / micros_per_day;
   constexpr int first_monday = 4;
   constexpr int last_day = 2'932'896;
   if (unit == Week || day < 0 || day > last_day) return unit == Week && (day - first_monday) % 7 == 0 ? 1 : 0;
   const std::string date = format_date(static_cast<int64_t>(day));
   const int64_t months = parse_integer(date.substr(5, 2)).value_or(0) - 1;
-  return date.ends_with("-01") && months % (unit == Year ? 12 : unit == Quarter ? 3 : 1) == 0 ? 1 : 0;
+  return date.ends_with("-01") && months % size_of(unit).months == 0 ? 1 : 0;
 }
 
 // A moment and the start of its unit lie in the same coarser unit, and on the same side of any unit's start.

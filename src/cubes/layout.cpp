@@ -2,7 +2,7 @@
 
 #include "catalog/json_place.h"
 #include "cubes/bound_cube.h"
-#include "emit/dialects/dialect_writer.h"
+#include "emit/dialects/sql_dialect.h"
 #include "emit/sql.h"
 #include "physical/lower.h"
 #include "plan/build.h"
@@ -73,7 +73,8 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
 
   optimize(query, *RuleSet::builtin(), Phase::JoinOrder, nullptr);
 
-  const std::string name = join(table.path, ".", [&](const Name& part) { return quoted_name(part.text, writer); });
+  const std::string name =
+      join(table.path, ".", [&](const Name& part) { return quoted_name(dialect_of(writer), part.text); });
   const PlanInstance plan{lower_logical(query, query.shared_plans(), source.catalog.unused_prefix()),
                           query.literals.values()};
   if (writer == Target::Druid)

@@ -1,7 +1,6 @@
 #include "emit/expr_writer.h"
 
 #include "physical/names.h"
-#include "plan/operators.h"
 
 namespace tufa::core {
 
@@ -71,7 +70,7 @@ ExprWriter::Level ExprWriter::level_of(const Expr& expr) const {
     case Op::Add:
     case Op::Subtract:
     case Op::Negate: return Level::Sum;
-    default: return is_arithmetic(expr.op) ? Level::Product : expr.op <= Op::ILike ? Level::Test : Level::Atom;
+    default: return is_arithmetic(expr.op) ? Level::Product : is_predicate(expr.op) ? Level::Test : Level::Atom;
   }
 }
 
@@ -100,12 +99,7 @@ void ExprWriter::write_list(Exprs exprs, std::string_view separator, Level level
 }
 
 void ExprWriter::write_value(const Value& value, Type type) {
-  if (value.kind == Value::Kind::Many) {
-    for (const Value& item : value.items) {
-      if (&item != value.items.data()) out_ += ", ";
-      write_value(item, type.element());
-    }
-  } else if (value.kind == Value::Kind::Text) {
+  if (value.kind == Value::Kind::Text) {
     if (type.is(TypeId::Varbinary)) out_ += 'X';
     out_ += quote(value.text, '\'');
   } else if (type.is_temporal()) {
@@ -117,10 +111,16 @@ void ExprWriter::write_value(const Value& value, Type type) {
 
 void ExprWriter::write_leaf(const Expr& expr) {
   if (expr.op == Op::Literal) return write_value(value_of(expr), expr.type);
-  out_ += expr.op == Op::Parameter ? format("${}", expr.id)
-          : expr.op == Op::Null    ? "NULL"
-          : expr.op == Op::True    ? "TRUE"
-                                   : "FALSE";
+  out_ += expr.op == Op::Parameter ? format("${}", expr.id) : std::string(symbol_of(expr.op));
+}
+
+void ExprWriter::write_candidates(const Expr& test) {
+  if (test.op == Op::In) return write_list(test.args.subspan(1));
+  const List<Value> items = value_of(test.arg(1)).items;
+  for (const Value& item : items) {
+    if (&item != items.data()) out_ += ", ";
+    write_value(item, test.arg(1).type.element());
+  }
 }
 
 void ExprWriter::write_beside(const Expr& expr, const Expr& other) {
@@ -144,7 +144,6 @@ void ExprWriter::write_case(const Expr& expr) {
 void ExprWriter::write_operator(const Expr& expr) {
   const Level level = ExprWriter::level_of(expr);
   const auto tighter = static_cast<Level>(static_cast<int>(level) + 1);
-  const auto spaced = [&] { out_.append(" ").append(symbol(expr)); };
   switch (expr.op) {
     case Op::Not: out_ += "NOT "; return write(expr.arg(0), Level::Concat);
     case Op::Negate: out_ += "- "; return write(expr.arg(0), Level::Atom);
@@ -164,7 +163,7 @@ void ExprWriter::write_operator(const Expr& expr) {
     case Op::InSet:
       write(expr.arg(0), tighter);
       out_ += " IN (";
-      expr.op == Op::In ? write_list(expr.args.subspan(1)) : write_value(value_of(expr.arg(1)), expr.arg(1).type);
+      write_candidates(expr);
       out_ += ')';
       return;
     default: break;
@@ -176,11 +175,14 @@ void ExprWriter::write_operator(const Expr& expr) {
     return;
   }
   write(expr.arg(0), level == Level::Test ? tighter : level);
-  if (expr.args.size() == 1) spaced();
+  if (expr.args.size() == 1) out_.append(" ").append(symbol(expr));
   for (size_t i = 1; i < expr.args.size(); ++i) {
-    level == Level::Test&& i == 2 ? void(out_ += " ESCAPE") : spaced();
-    out_ += ' ';
-    level == Level::Test ? write_beside(expr.arg(i), expr.arg(0)) : write(expr.arg(i), tighter);
+    out_.append(" ").append(is_like(expr.op) && i == 2 ? "ESCAPE" : symbol(expr)) += ' ';
+    if (level == Level::Test) {
+      write_beside(expr.arg(i), expr.arg(0));
+    } else {
+      write(expr.arg(i), tighter);
+    }
   }
 }
 

@@ -23,6 +23,7 @@ class ExprWriter {
   std::string call(const Call& call, std::optional<Columns> partition = {});
 
  protected:
+  // Precedence, loosest first.
   enum class Level : uint8_t { Any, Or, And, Not, Test, Concat, Sum, Product, Atom };
 
   // Appends to `out_`, in parentheses if it binds less tightly than `level`.
@@ -45,6 +46,7 @@ class ExprWriter {
 
  private:
   void write_beside(const Expr& expr, const Expr& other);
+  void write_candidates(const Expr& test);
   void write_case(const Expr& expr);
   std::string bound(FrameEdge edge, const Expr* offset);
 

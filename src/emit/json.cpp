@@ -65,8 +65,8 @@ class JsonFields {
       if (value.kind == Value::Kind::Text) return json.text(value.text);
       json.word(to_string(value, literal.expr.type.element()));
     };
-    literal.value->kind == Value::Kind::Many ? json.array(literal.value->items, write_value)
-                                             : write_value(*literal.value);
+    literal.value->kind == Value::Kind::Array ? json.array(literal.value->items, write_value)
+                                              : write_value(*literal.value);
   }
 
   TypeTexts type_texts_;

@@ -7,7 +7,6 @@
 #include "emit/sql.h"
 #include "emit/text.h"
 #include "physical/names.h"
-#include "plan/operators.h"
 
 // What goes in each field of the JSON plan. json.cpp writes this as text, and structs.cpp puts it in the structs of
 // tufa/physical.h. Each gives an `out` for one object, with:

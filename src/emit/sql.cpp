@@ -43,7 +43,7 @@ bool can_fail_in_sql(const Expr* expr) {
   return (!is_arithmetic(expr->op) && fails_for_some_values(*expr)) || std::ranges::any_of(expr->args, can_fail_in_sql);
 }
 
-// DuckDB has no semi-join on a bare inequality of intervals.
+// Under IS TRUE, an engine does not take an inequality of intervals for a condition to join on.
 const Expr* as_opaque_test(const Expr* conjunct) {
   const bool needs_it =
       is_comparison(conjunct->op) && conjunct->op != Op::Equal && conjunct->arg(0).type.is(TypeId::Interval);
@@ -72,11 +72,11 @@ class SqlWriter {
  public:
   SqlWriter(const PlanInstance& instance, Target target,
             DuckDbWriter::Sketches sketches = DuckDbWriter::Sketches::Exact)
-      : instance_(instance), plan_(*instance.plan), target_(target) {
+      : instance_(instance), plan_(*instance.plan), dialect_(dialect_of(target)) {
     if (target == Target::DuckDb) {
       exprs_ = std::make_unique<DuckDbWriter>(*plan_.options, instance.values, column_text_, sketches);
     } else {
-      exprs_ = std::make_unique<EngineWriter>(target, *plan_.options, instance.values, column_text_);
+      exprs_ = std::make_unique<EngineWriter>(dialect_, *plan_.options, instance.values, column_text_);
     }
   }
 
@@ -89,11 +89,10 @@ class SqlWriter {
   }
 
   std::string shared_query(const lowered::Stage& shared) {
-    const bool runs_once = target_ == Target::DuckDb || target_ == Target::Postgres;
-    if (!runs_once && shared.must_run_once)
+    if (!dialect_.materializes_with && shared.must_run_once)
       exprs_->cannot_say("a subquery that is read twice and has a LIMIT or a volatile call",
                          "the engine would run it twice, perhaps to different rows");
-    return format("{}({})", runs_once ? "MATERIALIZED " : "", stage(shared));
+    return format("{}({})", dialect_.materializes_with ? "MATERIALIZED " : "", stage(shared));
   }
 
  private:
@@ -116,16 +115,15 @@ class SqlWriter {
     return render(*top, columns.list(), [&](size_t i) { return plan_.result[i].name; });
   }
 
-  // After AS or a dot, DuckDB takes any word.
   std::string label_sql(std::string_view name) const {
-    return target_ == Target::DuckDb && is_simple_name(name) ? std::string(name) : quoted_name(name, target_);
+    return dialect_.takes_any_name && is_simple_name(name) ? std::string(name) : quoted_name(dialect_, name);
   }
 
-  // Other engines cut long names short, or fold more than ASCII letters. Either could make two names one.
+  // Most engines cut long names short, or fold more than ASCII letters. Either could make two names one.
   std::string_view label(ColumnId id) const {
     constexpr size_t longest = 50;
     const std::string_view name = instance_.name_of(id);
-    if (target_ == Target::DuckDb || (is_simple_name(name) && name.size() <= longest && name[0] != '_')) return name;
+    if (dialect_.takes_any_name || (is_simple_name(name) && name.size() <= longest && name[0] != '_')) return name;
     const std::string_view tail = name.substr(name.rfind('.') + 1, longest);
     return keep(
         format("_{}_{}", instance_.plan->columns[id].labelled_as, !tail.empty() && is_simple_name(tail) ? tail : ""));
@@ -175,9 +173,7 @@ class SqlWriter {
     const auto needs_fence = [&](const Expr* each) {
       return can_fail_in_sql(each) && each->columns.intersects(ColumnSet(select.columns));
     };
-    if ((target_ != Target::DuckDb && target_ != Target::Postgres) || !input.may_drop_rows ||
-        std::ranges::none_of(conjuncts, needs_fence))
-      return;
+    if (!dialect_.offset_is_a_fence || !input.may_drop_rows || std::ranges::none_of(conjuncts, needs_fence)) return;
     if (select.limit.empty()) select.limit = " OFFSET 0";
     wrap(select, needed);
   }
@@ -208,18 +204,18 @@ class SqlWriter {
       read_labelled(*fresh, format("(VALUES {})", join(values.rows, ", ", row_sql)), columns, columns);
       if (!columns.empty())
         fresh->from +=
-            format("({})", join(columns, ", ", [&](ColumnId id) { return quoted_name(label(id), target_); }));
+            format("({})", join(columns, ", ", [&](ColumnId id) { return quoted_name(dialect_, label(id)); }));
     }
     return fresh;
   }
 
   [[gnu::noinline]] Selected select(const lowered::Scan& scan, const lowered::Node& node, const ColumnSet& /*needed*/) {
     auto fresh = std::make_unique<Select>();
-    read(*fresh, join(scan.table->path, ".", [&](const Name& part) { return stored_name(part, target_); }),
-         node.output_columns(), [&](size_t i) {
-           const Name& name = scan.table->columns[scan.stored[i]].name;
-           return target_ == Target::Postgres && name.is_bare ? keep(lower(name.text)) : name.text;
-         });
+    read(*fresh,
+         join(scan.table->path, ".",
+              [&](const Name& part) { return quoted_name(dialect_, stored_name(dialect_, part)); }),
+         node.output_columns(),
+         [&](size_t i) { return stored_name(dialect_, scan.table->columns[scan.stored[i]].name); });
     if (!scan.conjuncts.empty()) fresh->where = exprs_->conjunction(scan.conjuncts);
     if (scan.limit != nullptr) fresh->limit = " LIMIT " + exprs_->count(*scan.limit);
     return fresh;
@@ -241,7 +237,7 @@ class SqlWriter {
 
   [[gnu::noinline]] Selected select(const lowered::SetOp& set_op, const lowered::Node& node,
                                     const ColumnSet& /*needed*/) {
-    if (target_ == Target::Druid) exprs_->cannot_say(name_of(set_op.type));
+    if (!dialect_.has_set_operations) exprs_->cannot_say(name_of(set_op.type));
     std::string sql;
     for (size_t k = 0; k < node.inputs.size(); ++k) {
       const Columns sources = node.input_columns(set_op.sources[k], k);
@@ -253,12 +249,11 @@ class SqlWriter {
   }
 
   void add_exists(Select& left, Select& right, const WrittenJoin& join) {
-    if (target_ != Target::Druid) {
+    if (dialect_.semi_join == SemiJoinSyntax::Exists) {
       left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.kind == lowered::JoinKind::Anti ? "NOT " : "",
                           right.from, exprs_->conjunction(join.conjuncts));
       return;
     }
-    // Druid has no correlated subqueries.
     const Expr* test = join.conjuncts.size() == 1 && join.conjuncts[0]->op == Op::Equal ? join.conjuncts[0] : nullptr;
     const ColumnSet inner(right.columns);
     const size_t side = test != nullptr && test->arg(0).columns.subset_of(inner) ? 0 : 1;
@@ -275,7 +270,7 @@ class SqlWriter {
     for (Select* side : {&left, &right}) {
       if (!side->is_plain() || !side->where.empty() || side->from.empty()) wrap(*side, needed);
     }
-    if (join.only_tests() && target_ > Target::Spark) return add_exists(left, right, join);
+    if (join.only_tests() && dialect_.semi_join != SemiJoinSyntax::Join) return add_exists(left, right, join);
     const auto is_equality = [&](const Expr* each) {
       const ColumnSet ours(left.columns);
       const auto is_side = [&](size_t i, bool on_left) {
@@ -284,15 +279,16 @@ class SqlWriter {
       return each->op == Op::Equal &&
              ((is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true)));
     };
-    if (target_ == Target::Postgres && join.kind == lowered::JoinKind::Full && !join.conjuncts.empty() &&
+    if (dialect_.full_join_needs_equality && join.kind == lowered::JoinKind::Full && !join.conjuncts.empty() &&
         std::ranges::none_of(join.conjuncts, is_equality))
       exprs_->cannot_say("a FULL JOIN without an equality");
     const bool crosses = join.kind == lowered::JoinKind::Inner && join.conjuncts.empty();
     left.from += format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.kind),
                         right.joins ? "(" + right.from + ")" : right.from);
-    const bool only_tests = join.only_tests() && target_ == Target::DuckDb;
+    const bool hides_intervals = join.only_tests() && !dialect_.semi_joins_on_interval_inequality;
     if (!crosses)
-      left.from += " ON " + exprs_->conjunction(only_tests ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
+      left.from +=
+          " ON " + exprs_->conjunction(hides_intervals ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
     left.joins = true;
     if (!join.only_tests()) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
   }
@@ -304,7 +300,7 @@ class SqlWriter {
     // A key that was dropped splits no group, and not every engine has an ANY_VALUE for it.
     Vec<ColumnId> keys(node.input_columns(aggregate.keys));
     const List<lowered::Call> calls = filter_list(aggregate.calls, [&](const lowered::Call& call) {
-      if (target_ == Target::DuckDb || !call.applied->stands_for_key) return true;
+      if (dialect_.has_any_value_of_all_types || !call.applied->stands_for_key) return true;
       column_text_.text[call.applied->output] = std::string(column_text_(call.applied->args[0]->id));
       keys.push_back(call.applied->output);
       return false;
@@ -313,7 +309,7 @@ class SqlWriter {
       select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](lowered::Ordinals set) {
                                  return "(" + listed(node.input_columns(set)) + ")";
                                }));
-    } else if (!keys.empty() || target_ == Target::DuckDb) {
+    } else if (!keys.empty() || dialect_.has_empty_group_by) {
       select.group_by = keys.empty() ? "()" : listed(keys.list());
     } else {
       select.totals.emplace();
@@ -324,11 +320,11 @@ class SqlWriter {
       compute(select, call.applied->output, is_constant ? "CAST(0 AS BIGINT)" : exprs_->call_sql(call));
     }
     if (select.totals) select.totals = select.computed;
-    if (target_ == Target::Spark && std::ranges::any_of(aggregate.sets, &lowered::Ordinals::empty))
+    if (dialect_.omits_empty_grouping_set && std::ranges::any_of(aggregate.sets, &lowered::Ordinals::empty))
       add_row_for_no_input(select, aggregate);
   }
 
-  // Over no rows, Spark leaves out the row of the empty grouping set. An outer join puts one of NULLs in its place.
+  // Where the engine leaves out the row of the empty grouping set, an outer join puts one of NULLs in its place.
   void add_row_for_no_input(Select& select, const lowered::Aggregate& aggregate) {
     wrap(select, ColumnSet(select.columns));
     select.from = format("(SELECT 1) AS t{} LEFT JOIN {} ON TRUE", ++aliases_, select.from);
@@ -344,8 +340,9 @@ class SqlWriter {
 
   // `made` has a column for each array, and then any for the position.
   void add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& below) {
-    const bool is_standard = target_ == Target::Trino || target_ == Target::Postgres;
-    if (!is_standard && (unnest.arrays.size() > 1 || (unnest.has_ordinality && target_ != Target::Spark)))
+    const bool is_standard = dialect_.unnest == UnnestSyntax::Standard;
+    const bool explodes = dialect_.unnest == UnnestSyntax::PosExplode;
+    if (!is_standard && (unnest.arrays.size() > 1 || (unnest.has_ordinality && !explodes)))
       exprs_->cannot_say("UNNEST of several arrays, or with ordinality");
     if (select.from.empty()) wrap(select, below);
     const std::string arrays = join(unnest.arrays, ", ", [&](const Expr* array) {
@@ -354,7 +351,7 @@ class SqlWriter {
     });
     const std::string alias = format("t{}", ++aliases_);
     std::vector<std::string> names;
-    if (target_ == Target::Spark) names.emplace_back("place");
+    if (explodes) names.emplace_back("place");
     for (const ColumnId item : made.first(unnest.arrays.size())) {
       names.push_back(format("item{}", names.size()));
       compute(select, item, format("{}.{}", alias, names.back()));
@@ -362,17 +359,15 @@ class SqlWriter {
     if (unnest.has_ordinality)
       compute(select, made.back(), is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
     if (unnest.has_ordinality && is_standard) names.emplace_back("place");
-    select.from +=
-        format(" CROSS JOIN {}({}){} AS {}({})", target_ == Target::Spark ? "LATERAL posexplode" : "UNNEST", arrays,
-               unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
+    select.from += format(" CROSS JOIN {}({}){} AS {}({})", explodes ? "LATERAL posexplode" : "UNNEST", arrays,
+                          unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
   }
 
-  // In a select list, DuckDB's unnest calls advance together and pad the shorter arrays.
   [[gnu::noinline]] void add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,
                                     const ColumnSet& needed, const ColumnSet& below) {
     if (!select.is_plain()) wrap(select, below);
     const Columns made = node.output_columns().subspan(node.inputs[0]->output.size());
-    if (target_ != Target::DuckDb) return add_lateral_unnest(select, unnest, made, below);
+    if (dialect_.unnest != UnnestSyntax::InSelectList) return add_lateral_unnest(select, unnest, made, below);
     for (size_t i = 0; i < unnest.arrays.size(); ++i)
       compute(select, made[i], format("unnest({})", exprs_->text(*unnest.arrays[i])));
     if (unnest.has_ordinality) {
@@ -387,7 +382,7 @@ class SqlWriter {
     sort(select, limited.keys, below);
     if (limited.limit != nullptr) select.limit = " LIMIT " + exprs_->count(*limited.limit);
     if (limited.offset != nullptr)
-      select.limit.insert(target_ == Target::Trino ? 0 : select.limit.size(),
+      select.limit.insert(dialect_.offset_precedes_limit ? 0 : select.limit.size(),
                           " OFFSET " + exprs_->count(*limited.offset));
   }
 
@@ -455,7 +450,7 @@ class SqlWriter {
   const PlanInstance& instance_;
   const lowered::Plan& plan_;
   ColumnText column_text_;
-  Target target_;
+  const SqlDialect& dialect_;
   std::unique_ptr<DialectWriter> exprs_;
 
   uint32_t aliases_ = 0;
@@ -477,16 +472,11 @@ std::string query_sql(const PlanInstance& plan, Target target, std::string_view 
   for (const lowered::Stage& shared : parts.first(parts.size() - 1))
     sql += format("{} {} AS {}", sql.empty() ? "WITH" : ",", shared.table_name, writer.shared_query(shared));
   sql.append(sql.empty() ? "" : " ").append(writer.stage(parts.back()));
-  // By default, Druid approximates distinct counts and top rows, and Pinot takes NULL for a value.
-  const std::string_view settings =
-      target == Target::Druid   ? "SET useApproximateCountDistinct = FALSE; SET useApproximateTopN = FALSE; "
-      : target == Target::Pinot ? "SET useMultistageEngine = true; SET enableNullHandling = true; "
-                                : "";
   const std::string note =
       writer.replaced_a_sketch()
           ? format("/* {} lacks this query's sketches: their exact answers stand in. */ ", name_of(target))
           : "";
-  return format("{}{}{}{}", note, settings, lead, sql);
+  return format("{}{}{}{}", note, dialect_of(target).preamble, lead, sql);
 }
 
 std::string stage_sql(const PlanInstance& plan, const lowered::Stage& stage) {

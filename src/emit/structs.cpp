@@ -84,7 +84,7 @@ class StructFields {
     const Type type = literal.expr.type.element();
     if (literal.value == nullptr) {
       if (literal.expr.op != Op::Null) into = literal.expr.op == Op::True;
-    } else if (literal.value->kind != Value::Kind::Many) {
+    } else if (literal.value->kind != Value::Kind::Array) {
       into = to_string(*literal.value, type);
     } else {
       auto& texts = into.emplace<std::vector<std::string>>();

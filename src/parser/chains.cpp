@@ -76,13 +76,14 @@ void OperatorChain::infix(const Token& token, bool negated) {
   if (token.kind == Tok::ESCAPE && (!same_level || top->kind == Tok::BETWEEN || top->operands.size() > 1)) {
     fail(Code::Syntax, token.span, "ESCAPE must follow the pattern of a LIKE");
   }
-  const bool takes_runs = level < Level::Not || level > Level::Match;
+  const bool is_arithmetic_level = level == Level::Sum || level == Level::Product;
+  const bool takes_runs = level == Level::Or || level == Level::And || level == Level::Concat || is_arithmetic_level;
   if (!(token.kind == Tok::ESCAPE || (token.kind == Tok::AND && awaits_and()) || (same_level && takes_runs))) {
     if (same_level && !awaits_and()) reduce();
     pending_.push_back({level, token.kind, negated, current_->span});
   }
   pending_.back().operands.push_back(current_);
-  if (level >= Level::Sum) pending_.back().ops.push_back(op_of(token.kind));
+  if (is_arithmetic_level) pending_.back().ops.push_back(op_of(token.kind));
 }
 
 void OperatorChain::reduce_above(Level level) {

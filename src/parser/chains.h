@@ -22,6 +22,7 @@ class OperatorChain {
   const ast::Expr* finish();
 
  private:
+  // Precedence, loosest first. Levels are compared only to see which operator binds tighter.
   enum class Level : uint8_t { Lowest, Or, And, Not, Is, Compare, Match, Concat, Sum, Product, Sign };
 
   // An operator that still waits for its last operand.

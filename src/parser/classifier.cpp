@@ -85,7 +85,7 @@ class Classifier {
     if (previous() == Tok::NAME) {
       enter(previous_is("POSITION") ? Role::Position : Role::Call);
     } else {
-      // After AS, a parenthesis holds a window or a query, and a query has no frame to mistake.
+      // After AS, a parenthesis holds a window or a query. Taking a query for a window is harmless: it has no frame.
       enter(is_any(previous(), {Tok::OVER, Tok::IGNORE_NULLS_OVER, Tok::AS}) ? Role::Window : Role::Plain);
     }
     emit(Tok::OPEN);

@@ -7,7 +7,7 @@ namespace {
 
 void copy_text(Value& value) {
   if (value.kind == Value::Kind::Text) value.text = keep(value.text);
-  if (value.kind != Value::Kind::Many || value.items[0].kind != Value::Kind::Text) return;
+  if (value.kind != Value::Kind::Array || value.items[0].kind != Value::Kind::Text) return;
   Vec<Value> items(value.items);
   for (Value& item : items) copy_text(item);
   value.items = items.list();

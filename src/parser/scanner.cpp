@@ -315,7 +315,7 @@ bool Scanner::scan_list(Token& token, Vec<Value>& literals) {
     if (peek() == ')') {
       ++position_;
       token = {.kind = Tok::LIST, .mask = list_mask, .slot = static_cast<uint32_t>(literals.size())};
-      literals.push_back(Value::of_items(items.list()));
+      literals.push_back(Value::of_array(items.list()));
       return true;
     }
   } while (peek() == ',');

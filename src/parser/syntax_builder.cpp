@@ -199,7 +199,8 @@ const ast::Window* SyntaxBuilder::window_named() const {
 }
 
 ast::Frame* SyntaxBuilder::frame() const {
-  const auto unit = static_cast<FrameUnit>(expect_word({"ROWS", "RANGE", "GROUPS"}));
+  constexpr std::array meanings{FrameUnit::Rows, FrameUnit::Range, FrameUnit::Groups};
+  const FrameUnit unit = meanings[expect_word({"ROWS", "RANGE", "GROUPS"})];
   return make<ast::Frame>(ast::Frame{.unit = unit, .span = last().span});
 }
 

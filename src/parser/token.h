@@ -26,7 +26,7 @@
   X(UNION, "UNION") X(USING, "USING") X(VALUES, "VALUES") X(WHEN, "WHEN") X(WHERE, "WHERE") X(WINDOW, "WINDOW") \
   X(WITH, "WITH")
 
-// What a name, a bracket or a run of words becomes in the right company: see classifier.cpp.
+// Tokens that classifier.cpp makes of a name, a bracket or a run of words, by what stands around it.
 #define TUFA_CONTEXTUAL_TOKENS(X) \
   X(QUERY_OPEN, "a subquery") X(BY, "BY") X(PARTITION, "PARTITION") X(NULLS_FIRST, "NULLS FIRST") \
   X(NULLS_LAST, "NULLS LAST") X(FILTER, "FILTER") X(OVER, "OVER") X(WITHIN_GROUP, "WITHIN GROUP") \
@@ -44,7 +44,14 @@ namespace tufa::core {
 enum class Tok : uint8_t { FINISH, TUFA_TOKENS(TUFA_TOKEN_NAME) };
 #undef TUFA_TOKEN_NAME
 
-constexpr bool is_reserved(Tok kind) { return kind >= Tok::ALL && kind <= Tok::WITH; }
+constexpr bool is_reserved(Tok kind) {
+#define TUFA_TOKEN_CASE(name, text) case Tok::name:
+  switch (kind) {
+    TUFA_RESERVED_WORDS(TUFA_TOKEN_CASE) return true;
+    default: return false;
+  }
+#undef TUFA_TOKEN_CASE
+}
 
 // How the grammar and messages write it.
 std::string_view spelling_of(Tok kind);

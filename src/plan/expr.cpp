@@ -139,7 +139,7 @@ bool is_widening(const Expr& expr) {
   const Type from = expr.arg(0).type;
   const Type to = expr.type;
   if (!from.is_exact() || !to.is_exact()) return from.is(TypeId::Date) && to.is(TypeId::Timestamp);
-  if (to.is_integer()) return from.id <= to.id;
+  if (to.is_integer()) return from.is_integer() && from.bits() <= to.bits();
   const Type digits = from.as_decimal();
   return digits.scale <= to.scale && digits.precision - digits.scale <= to.precision - to.scale;
 }
@@ -147,15 +147,14 @@ bool is_widening(const Expr& expr) {
 bool cannot_fail(const Expr& expr) {
   if (is_leaf(expr.op)) return true;
   Workspace::check_stack();
-  const bool is_safe = expr.op <= Op::InSet || expr.op == Op::Case || expr.op == Op::Coalesce || is_widening(expr) ||
-                       ((expr.op == Op::Like || expr.op == Op::ILike) && expr.args.size() == 2);
+  const bool is_safe = never_fails(expr.op) || is_widening(expr) || (is_like(expr.op) && expr.args.size() == 2);
   return is_safe && std::ranges::all_of(expr.args, [](const Expr* arg) { return cannot_fail(*arg); });
 }
 
 bool propagates_null(const Expr& expr) {
-  if (expr.op == Op::Call) return expr.function->nulls == Nulls::Follow || expr.function->nulls == Nulls::FollowOrMake;
-  return expr.op == Op::Not || is_comparison(expr.op) || (expr.op >= Op::InSet && expr.op <= Op::Cast) ||
-         expr.op == Op::Subscript;
+  if (expr.op == Op::Call)
+    return expr.function->nulls == Nulls::Propagate || expr.function->nulls == Nulls::PropagateOrProduce;
+  return is_strict(expr.op);
 }
 
 bool may_be_null(const Expr& expr, const ColumnSet& not_null) {
@@ -184,7 +183,7 @@ bool may_be_null(const Expr& expr, const ColumnSet& not_null) {
       return nullable(expr.args.back());
     case Op::Call:
       if (expr.function->nulls == Nulls::Skip) return std::ranges::all_of(expr.args, nullable);
-      if (expr.function->nulls != Nulls::Follow) return expr.function->nulls != Nulls::Never;
+      if (expr.function->nulls != Nulls::Propagate) return expr.function->nulls != Nulls::Never;
       [[fallthrough]];
     default: return std::ranges::any_of(expr.args, nullable);
   }

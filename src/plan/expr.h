@@ -42,9 +42,14 @@ struct Expr {
   // Whether it may be evaluated more or less often, or on other rows.
   bool is_movable() const { return !is_volatile && !checks_rows; }
   bool is_column() const { return op == Op::Column; }
-  bool is_constant() const { return op > Op::Column && op != Op::Parameter; }
+  bool is_constant() const { return core::is_constant(op); }
   const Expr& arg(size_t index) const { return *args[index]; }
 };
+
+// As the JSON plan writes it: the operator's name, or for a call the function's.
+inline std::string_view name_of(const Expr& expr) {
+  return expr.op == Op::Call ? expr.function->name : name_of(expr.op);
+}
 
 const Expr* make_leaf(Op op, Type type, uint32_t id = 0);
 const Expr* make_expr(Op op, Type type, Exprs args, const Function* function = nullptr);

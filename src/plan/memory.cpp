@@ -203,14 +203,15 @@ const Intermediate& intermediate_of(const Call& call) {
   // To put values in order, an engine may hold them all.
   if (!call.order.empty() && own.growth == Growth::Fixed) return whole_group;
   if (!call.distinct) return own;
-  return call.args.size() == 1 && own.growth == Growth::Fixed && call.function->declaration == nullptr ? value_set
-                                                                                                       : whole_group;
+  return call.args.size() == 1 && own.growth == Growth::Fixed && call.function->declaration == nullptr
+             ? builtins::value_set
+             : whole_group;
 }
 
 const Function* bounded_form_of(const Call& call) {
   if (!call.distinct) return call.function->bounded_form.empty() ? nullptr : &builtin(call.function->bounded_form);
   // Given an array, the SMART form would count its items, not arrays.
-  if (call.function->name != "COUNT" || call.args[0]->type.is_array() || call.args[0]->type.is(TypeId::Row))
+  if (!call.function->counts_values || call.args[0]->type.is_array() || call.args[0]->type.is(TypeId::Row))
     return nullptr;
   return &builtin(builtin("DISTINCTCOUNT").bounded_form);
 }
@@ -312,8 +313,8 @@ std::string remedy_for(const Call& call, const Query& query) {
   if (call.function->intermediate.sketch != nullptr) return "give it a threshold above 0";
   const Function* bounded = bounded_form_of(call);
   if (bounded == nullptr) {
-    return call.function->name.starts_with("PERCENTILE") ? "use APPROX_PERCENTILE"
-           : call.function->name.starts_with("DISTINCTCOUNT")
+    return call.function->measures == Estimate::Quantile ? "use APPROX_PERCENTILE"
+           : call.function->measures == Estimate::DistinctCount
                ? "use APPROX_COUNT_DISTINCT"
                : "it has no bounded form: limit its input, or set maxAggregationBytes";
   }

@@ -169,7 +169,7 @@ struct Call {
   bool ignore_nulls = false;
 
   bool operator==(const Call& other) const;
-  bool is_grouping() const { return function->intermediate.format == "GROUPING"; }
+  bool is_grouping() const { return function->is_grouping; }
 };
 
 // For all workers together. INT64_MAX where nothing is proven.

@@ -32,7 +32,7 @@ ColumnSet not_null_of_calls(const Node& node, bool has_rows) {
   for (const Call& call : calls_of(node)) {
     const auto nullable = [&](const Expr* arg) { return may_be_null(*arg, input); };
     const bool has_values = has_rows && call.filter == nullptr && call.frame == nullptr &&
-                            call.function->nulls == Nulls::Follow && std::ranges::none_of(call.args, nullable);
+                            call.function->nulls == Nulls::Propagate && std::ranges::none_of(call.args, nullable);
     // A LEAF yields intermediate values, which may be NULL whatever the final result is.
     const bool is_partial = node.kind == Kind::Aggregate && node.to<Aggregate>().mode == Aggregate::Mode::Leaf;
     if (!is_partial && (call.function->nulls == Nulls::Never || has_values)) columns.add(call.output);

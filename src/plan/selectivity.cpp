@@ -14,7 +14,7 @@ double middle_of(int64_t bucket) { return std::ldexp(1, static_cast<int>(bucket)
 
 int64_t probe_count(List<Value> values, Type /*type*/, const void* /*subject*/) {
   const Value& value = values[0];
-  return bucket_of(value.kind == Value::Kind::Many ? static_cast<double>(value.items.size()) : value.to_double());
+  return bucket_of(value.kind == Value::Kind::Array ? static_cast<double>(value.items.size()) : value.to_double());
 }
 
 enum class Bounds : uint8_t { Lower, Upper, Both };
@@ -49,7 +49,7 @@ double equality_selectivity(const Expr& value, const Query& query) {
 
 // The statistics of the column that `conjunct` compares with a literal, where they give its range.
 const ColumnStatistics* range_statistics(const Expr& conjunct, const Query& query) {
-  if (conjunct.op < Op::Less || conjunct.op > Op::GreaterOrEqual || conjunct.arg(1).op != Op::Literal) return nullptr;
+  if (!is_range_comparison(conjunct.op) || conjunct.arg(1).op != Op::Literal) return nullptr;
   const Column* column = stored_column(conjunct.arg(0), query);
   if (column == nullptr || !column->source->statistics.min || !column->source->statistics.max) return nullptr;
   const Type type = conjunct.arg(1).type;
@@ -57,7 +57,7 @@ const ColumnStatistics* range_statistics(const Expr& conjunct, const Query& quer
                                                                                       : nullptr;
 }
 
-bool is_upper_bound(const Expr& comparison) { return comparison.op <= Op::LessOrEqual; }
+bool is_upper_bound(const Expr& comparison) { return is_upper_bound(comparison.op); }
 
 double range_selectivity(Probe probe, List<Slot> bounds, const ColumnStatistics* statistics, Query& query) {
   return middle_of(query.literals.observe(probe, bounds, "the share of rows that its range selects", {}, statistics));

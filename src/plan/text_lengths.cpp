@@ -15,7 +15,7 @@ constexpr int64_t short_length = 32;
 // A longer chain of definitions proves nothing, and takes no more stack.
 constexpr int deepest_proof = 200;
 
-bool has_text(Type type) { return type.id == TypeId::Varchar || type.id == TypeId::Varbinary; }
+bool has_text(Type type) { return type.innermost().is_string(); }
 
 // The length of a text in bytes, which bounds its characters, or the value of an integer. Rounded up to a power of two.
 template <int64_t least>
@@ -96,9 +96,9 @@ void TextLengths::define_columns(const Node& node) {
 }
 
 int64_t TextLengths::of_expr(const Expr& expr) {
-  if (expr.op == Op::Null || expr.type.id == TypeId::Null) return 0;
+  if (expr.op == Op::Null || expr.type.innermost().is(TypeId::Null)) return 0;
   if (!has_text(expr.type)) return unknown_length;
-  if (expr.type.length > 0) return std::min<int64_t>(expr.type.length, unknown_length);
+  if (const uint32_t declared = expr.type.innermost().length) return std::min<int64_t>(declared, unknown_length);
   if (depth_ == deepest_proof) return unknown_length;
   Workspace::check_stack();
   ++depth_;
@@ -144,10 +144,10 @@ int64_t TextLengths::of_column(ColumnId column) {
 }
 
 int64_t TextLengths::of_cast(const Expr& operand, Type to) {
-  if (operand.type.dimensions != to.dimensions) return unknown_length;
-  if (!has_text(operand.type)) return printed_length(operand.type.id);
+  if (operand.type.dimensions() != to.dimensions()) return unknown_length;
+  if (!has_text(operand.type)) return printed_length(operand.type.innermost().id);
   // A character has up to four bytes, and a byte may be written \xFF.
-  return std::min(of_expr(operand) * (operand.type.id == to.id ? 1 : 4), unknown_length);
+  return std::min(of_expr(operand) * (operand.type.innermost().id == to.innermost().id ? 1 : 4), unknown_length);
 }
 
 int64_t TextLengths::of_call(TextLength rule, Exprs args) {
@@ -188,7 +188,7 @@ int64_t TextLengths::of_call(TextLength rule, Exprs args) {
 int64_t TextLengths::of_longest(Exprs args) {
   int64_t length = 0;
   for (const Expr* arg : args) {
-    if (length < unknown_length && (has_text(arg->type) || arg->type.id == TypeId::Row))
+    if (length < unknown_length && (has_text(arg->type) || arg->type.innermost().is(TypeId::Row)))
       length = std::max(length, of_expr(*arg));
   }
   return length;

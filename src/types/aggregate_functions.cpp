@@ -1,13 +1,12 @@
-#include <algorithm>
 #include <array>
 #include <limits>
 
 #include "types/function_rows.h"
 #include "types/registry.h"
 
-// The standard aggregates. The intermediate type, the SQL of LEAF and FINAL, and what a cube stores all follow from a
+// The standard aggregates. The intermediate type, the work of LEAF and FINAL, and what a cube stores all follow from a
 // row's decomposition.
-namespace tufa::core {
+namespace tufa::core::builtins {
 namespace {
 
 Type sum_of(Type type) {
@@ -16,7 +15,7 @@ Type sum_of(Type type) {
   return type;
 }
 
-Type summed(const CallFacts& call) { return sum_of(call.types[0]); }
+Type summed(const CallArguments& call) { return sum_of(call.types[0]); }
 
 template <TypeId id>
 Type fixed(Type /*argument*/, Type /*result*/) {
@@ -88,129 +87,91 @@ Type row_of(List<Component> components, Type argument, Type result) {
   return Type::row(fields.list());
 }
 
-std::string count_sql(const CallFacts& call) {
-  return call.types.empty() ? "count(*)$@" : call.types.size() == 1 ? "count($<$1)$@" : "regr_count($<$*)$@";
-}
+Type array_of_first(const CallArguments& call) { return call.types[0].array(); }
 
 // Applied to its own partial results, it gives the whole.
-constexpr Function self_merging(std::string_view name, std::string_view signature, ReturnType returns,
-                                bool ignores_duplicates, std::string_view aliases = {}) {
-  return {.name = name,
-          .signature = signature,
-          .returns = returns,
-          .kind = Function::Kind::Aggregate,
-          .aliases = aliases,
-          .intermediate = {.format = name, .type = as_result, .decomposition = &merged_by_itself},
-          .ignores_duplicates = ignores_duplicates,
-          .length = TextLength::Longest};
+constexpr Function self_merging(std::string_view name, List<Signature> signatures, ReturnType returns,
+                                Function traits = {}) {
+  traits.intermediate = {.format = name, .type = as_result, .decomposition = &merged_by_itself};
+  traits.length = TextLength::Longest;
+  return aggregate(name, signatures, returns, traits);
 }
 
-constexpr Function with(bool Function::* property, Function function) {
-  function.*property = true;
-  return function;
-}
-
-// Its intermediate value is a row of its components.
+// The intermediate value is a row of the components.
 template <const Decomposition& decomposition>
-constexpr Function composite(std::string_view name, std::string_view signature, std::string_view format, Nulls nulls,
-                             std::string_view aliases = {}) {
-  return {.name = name,
-          .signature = signature,
-          .returns = returns_real,
-
-          .nulls = nulls,
-          .kind = Function::Kind::Aggregate,
-          .aliases = aliases,
-          .intermediate = {
-              .format = format,
-              .type = [](Type argument, Type result) { return row_of(decomposition.components, argument, result); },
-              .decomposition = &decomposition}};
+constexpr Intermediate component_row(std::string_view format_name) {
+  return {.format = format_name,
+          .type = [](Type argument, Type result) { return row_of(decomposition.components, argument, result); },
+          .decomposition = &decomposition};
 }
 
 template <const Decomposition& decomposition>
-constexpr Function statistic(std::string_view name, std::string_view signature, std::string_view aliases = {}) {
-  return composite<decomposition>(name, signature, signature.size() == 1 ? "MOMENTS" : "CO_MOMENTS",
-                                  Nulls::FollowOrMake, aliases);
+constexpr Function univariate(std::string_view name, std::string_view aliases = {}) {
+  return aggregate(name, takes<as_double>, TypeId::Double,
+                   {.aliases = aliases,
+                    .nulls = Nulls::PropagateOrProduce,
+                    .intermediate = component_row<decomposition>("MOMENTS")});
 }
+
+template <const Decomposition& decomposition>
+constexpr Function bivariate(std::string_view name) {
+  return aggregate(name, takes<as_double, as_double>, TypeId::Double,
+                   {.nulls = Nulls::PropagateOrProduce, .intermediate = component_row<decomposition>("CO_MOMENTS")});
+}
+
+constexpr Function idempotent{.ignores_duplicates = true};
+constexpr Function extreme_value{.compares_values = true, .ignores_duplicates = true, .returns_lone_value = true};
 
 constexpr auto aggregate_rows = std::to_array<Function>({
-    {.name = "COUNT",
-     .signature = "?a",
-     .returns = returns_count,
-     .sql = count_sql,
-     .nulls = Nulls::Never,
-     .kind = Function::Kind::Aggregate,
-     .intermediate = partial_count},
-    {.name = "REGR_COUNT",
-     .signature = "dd",
-     .returns = returns_count,
-     .sql = count_sql,
-     .nulls = Nulls::Never,
-     .kind = Function::Kind::Aggregate,
-     .intermediate = partial_count},
-    with(&Function::adds_values, self_merging("SUM", "n|B", summed, false)),
-    self_merging("MIN", "a", as_first, true),
-    self_merging("MAX", "a", as_first, true),
-    with(&Function::takes_first_value, self_merging("ANY_VALUE", "a", as_first, true)),
-    self_merging("BOOL_AND", "b", as_first, true, "EVERY"),
-    self_merging("BOOL_OR", "b", as_first, true),
-    self_merging("BIT_AND", "i", as_first, true),
-    self_merging("BIT_OR", "i", as_first, true),
-    self_merging("BIT_XOR", "i", as_first, false),
-    composite<average>("AVG", "n", "SUM_COUNT", Nulls::Follow),
-    statistic<var_pop>("VAR_POP", "d"),
-    statistic<var_samp>("VAR_SAMP", "d", "VARIANCE"),
-    statistic<stddev_pop>("STDDEV_POP", "d"),
-    statistic<stddev_samp>("STDDEV_SAMP", "d", "STDDEV"),
-    statistic<covar_pop>("COVAR_POP", "dd"),
-    statistic<covar_samp>("COVAR_SAMP", "dd"),
-    statistic<correlation>("CORR", "dd"),
-    statistic<mean_of_x>("REGR_AVGX", "dd"),
-    statistic<mean_of_y>("REGR_AVGY", "dd"),
-    statistic<products_of_xy>("REGR_SXY", "dd"),
-    statistic<squares_of_x>("REGR_SXX", "dd"),
-    statistic<squares_of_y>("REGR_SYY", "dd"),
-    {.name = "STRING_AGG",
-     .signature = "S?s",
-     .returns = always<TypeId::Varchar>,
-     .kind = Function::Kind::Aggregate,
-     .aliases = "LISTAGG",
-     .intermediate = whole_group,
-     .order_matters = true},
-    {.name = "ARRAY_AGG",
-     .signature = "a",
-     .returns = [](const CallFacts& call) { return call.types[0].array(); },
-     .nulls = Nulls::Any,
-     .kind = Function::Kind::Aggregate,
-     .intermediate = whole_group,
-     .order_matters = true,
-     .length = TextLength::First},
-    // The value is the one key of their WITHIN GROUP.
-    {.name = "PERCENTILE_CONT",
-     .signature = "dq",
-     .returns = returns_real,
-     .sql = "quantile_cont($<$1, $2$>)$@",
-     .kind = Function::Kind::Aggregate,
-     .intermediate = whole_group},
-    {.name = "PERCENTILE_DISC",
-     .signature = "aq",
-     .returns = as_first,
-     .sql = "quantile_disc($<$1, $2$>)$@",
-     .kind = Function::Kind::Aggregate,
-     .intermediate = whole_group,
-     .length = TextLength::First},
+    aggregate("COUNT", takes<optional<any>>, TypeId::BigInt,
+              {.nulls = Nulls::Never, .intermediate = partial_count, .counts_values = true}),
+    aggregate("REGR_COUNT", takes<as_double, as_double>, TypeId::BigInt,
+              {.nulls = Nulls::Never, .intermediate = partial_count}),
+    self_merging("SUM", either<takes<number>, takes<boolean_as_integer>>, summed,
+                 {.adds_values = true, .returns_lone_value = true}),
+    self_merging("MIN", takes<any>, as_first, extreme_value),
+    self_merging("MAX", takes<any>, as_first, extreme_value),
+    self_merging("ANY_VALUE", takes<any>, as_first,
+                 {.ignores_duplicates = true, .returns_lone_value = true, .takes_first_value = true}),
+    self_merging("BOOL_AND", takes<boolean>, as_first, {.aliases = "EVERY", .ignores_duplicates = true}),
+    self_merging("BOOL_OR", takes<boolean>, as_first, idempotent),
+    self_merging("BIT_AND", takes<integer>, as_first, idempotent),
+    self_merging("BIT_OR", takes<integer>, as_first, idempotent),
+    self_merging("BIT_XOR", takes<integer>, as_first),
+    aggregate("AVG", takes<number>, TypeId::Double, {.intermediate = component_row<average>("SUM_COUNT")}),
+    univariate<var_pop>("VAR_POP"),
+    univariate<var_samp>("VAR_SAMP", "VARIANCE"),
+    univariate<stddev_pop>("STDDEV_POP"),
+    univariate<stddev_samp>("STDDEV_SAMP", "STDDEV"),
+    bivariate<covar_pop>("COVAR_POP"),
+    bivariate<covar_samp>("COVAR_SAMP"),
+    bivariate<correlation>("CORR"),
+    bivariate<mean_of_x>("REGR_AVGX"),
+    bivariate<mean_of_y>("REGR_AVGY"),
+    bivariate<products_of_xy>("REGR_SXY"),
+    bivariate<squares_of_x>("REGR_SXX"),
+    bivariate<squares_of_y>("REGR_SYY"),
+    aggregate("STRING_AGG", takes<any_as_text, optional<text>>, TypeId::Varchar,
+              {.aliases = "LISTAGG", .intermediate = whole_group, .order_matters = true}),
+    aggregate("ARRAY_AGG", takes<any>, array_of_first,
+              {.nulls = Nulls::Any, .length = TextLength::First, .intermediate = whole_group, .order_matters = true}),
+    aggregate("PERCENTILE_CONT", takes<as_double, fraction>, TypeId::Double,
+              {.intermediate = whole_group, .is_ordered_set = true, .measures = Estimate::Quantile}),
+    aggregate("PERCENTILE_DISC", takes<any, fraction>, as_first,
+              {.length = TextLength::First,
+               .intermediate = whole_group,
+               .is_ordered_set = true,
+               .measures = Estimate::Quantile}),
     // One bit for each key, the last lowest, set where the row's grouping set lacks it.
-    {.name = "GROUPING",
-     .signature = "a*",
-     .returns = returns_count,
-     .nulls = Nulls::Never,
-     .kind = Function::Kind::Aggregate,
-     .aliases = "GROUPING_ID",
-     .intermediate = {"GROUPING", as_result}},
+    aggregate("GROUPING", takes<repeated<any>>, TypeId::BigInt,
+              {.aliases = "GROUPING_ID",
+               .nulls = Nulls::Never,
+               .intermediate = {"GROUPING", as_result},
+               .is_grouping = true}),
 });
 
 }  // namespace
 
 List<Function> aggregate_functions() { return aggregate_rows; }
 
-}  // namespace tufa::core
+}  // namespace tufa::core::builtins

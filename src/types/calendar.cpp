@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <tuple>
 
 namespace tufa::core {
 namespace {
@@ -13,21 +14,36 @@ constexpr int64_t first_day = -719'162;  // 0001-01-01
 constexpr int64_t last_day = 2'932'896;  // 9999-12-31
 
 struct UnitSize {
+  IntervalUnit unit;
   std::string_view name;
   Interval size;
 };
 
 constexpr auto units = std::to_array<UnitSize>({
-    {"YEAR", {12, 0, 0}},
-    {"QUARTER", {3, 0, 0}},
-    {"MONTH", {1, 0, 0}},
-    {"WEEK", {0, 7, 0}},
-    {"DAY", {0, 1, 0}},
-    {"HOUR", {0, 0, 3600 * micros_per_second}},
-    {"MINUTE", {0, 0, 60 * micros_per_second}},
-    {"SECOND", {0, 0, micros_per_second}},
-    {"MILLISECOND", {0, 0, 1000}},
-    {"MICROSECOND", {0, 0, 1}},
+    {IntervalUnit::Year, "YEAR", {12, 0, 0}},
+    {IntervalUnit::Quarter, "QUARTER", {3, 0, 0}},
+    {IntervalUnit::Month, "MONTH", {1, 0, 0}},
+    {IntervalUnit::Week, "WEEK", {0, 7, 0}},
+    {IntervalUnit::Day, "DAY", {0, 1, 0}},
+    {IntervalUnit::Hour, "HOUR", {0, 0, 3600 * micros_per_second}},
+    {IntervalUnit::Minute, "MINUTE", {0, 0, 60 * micros_per_second}},
+    {IntervalUnit::Second, "SECOND", {0, 0, micros_per_second}},
+    {IntervalUnit::Millisecond, "MILLISECOND", {0, 0, 1000}},
+    {IntervalUnit::Microsecond, "MICROSECOND", {0, 0, 1}},
+});
+
+// In the standard's intervals of several fields, what ends a field and which comes next.
+struct FieldStep {
+  IntervalUnit unit;
+  char separator;
+  IntervalUnit next;
+};
+
+constexpr auto field_steps = std::to_array<FieldStep>({
+    {IntervalUnit::Year, '-', IntervalUnit::Month},
+    {IntervalUnit::Day, ' ', IntervalUnit::Hour},
+    {IntervalUnit::Hour, ':', IntervalUnit::Minute},
+    {IntervalUnit::Minute, ':', IntervalUnit::Second},
 });
 
 // Reads fields off the front of a text, and remembers whether any was amiss.
@@ -92,7 +108,7 @@ bool accumulate(Interval& total, std::string_view count, IntervalUnit unit) {
   const std::optional<Value> number = parse_number(count);
   if (!number || number->kind != Value::Kind::Exact || number->scale > 6) return false;
   if (number->exact > INT64_MAX || number->exact < -INT64_MAX) return false;
-  const Interval size = units[static_cast<size_t>(unit)].size;
+  const Interval size = size_of(unit);
   if (number->scale > 0 && size.micros == 0) return false;
   return !__builtin_add_overflow(total.months, number->exact * size.months, &total.months) &&
          !__builtin_add_overflow(total.days, number->exact * size.days, &total.days) &&
@@ -121,10 +137,20 @@ std::optional<int64_t> parse_timestamp(std::string_view text) {
   return time ? std::optional(midnight + *time) : std::nullopt;
 }
 
+std::string_view name_of(IntervalUnit unit) { return std::ranges::find(units, unit, &UnitSize::unit)->name; }
+
+Interval size_of(IntervalUnit unit) { return std::ranges::find(units, unit, &UnitSize::unit)->size; }
+
+bool is_shorter(IntervalUnit unit, IntervalUnit than) {
+  const Interval a = size_of(unit);
+  const Interval b = size_of(than);
+  return std::tie(a.months, a.days, a.micros) < std::tie(b.months, b.days, b.micros);
+}
+
 std::optional<IntervalUnit> interval_unit_named(std::string_view word) {
   if (!word.empty() && to_upper(word.back()) == 'S') word.remove_suffix(1);
-  for (size_t i = 0; i < units.size(); ++i) {
-    if (equal_ignoring_case(units[i].name, word)) return static_cast<IntervalUnit>(i);
+  for (const UnitSize& each : units) {
+    if (equal_ignoring_case(each.name, word)) return each.unit;
   }
   return std::nullopt;
 }
@@ -152,14 +178,14 @@ std::optional<Interval> parse_interval(std::string_view text, IntervalUnit first
   if (text.starts_with(sign)) text.remove_prefix(1);
   Interval total{};
   for (IntervalUnit unit = first; unit != last;) {
-    const bool years = unit == IntervalUnit::Year && last == IntervalUnit::Month;
-    if (!years && (unit < IntervalUnit::Day || unit > last || last > IntervalUnit::Second)) return std::nullopt;
-    const size_t end = text.find(years ? '-' : unit == IntervalUnit::Day ? ' ' : ':');
+    const auto* step = std::ranges::find(field_steps, unit, &FieldStep::unit);
+    if (step == field_steps.end()) return std::nullopt;
+    const size_t end = text.find(step->separator);
     if (end == std::string_view::npos || !accumulate(total, sign + std::string(text.substr(0, end)), unit)) {
       return std::nullopt;
     }
     text.remove_prefix(end + 1);
-    unit = years ? last : static_cast<IntervalUnit>(static_cast<int>(unit) + 1);
+    unit = step->next;
   }
   return accumulate(total, sign + std::string(text), last) ? std::optional(total) : std::nullopt;
 }

@@ -22,6 +22,10 @@ std::optional<int64_t> parse_timestamp(std::string_view text);
 
 enum class IntervalUnit : uint8_t { Year, Quarter, Month, Week, Day, Hour, Minute, Second, Millisecond, Microsecond };
 
+// Singular, in upper case.
+std::string_view name_of(IntervalUnit unit);
+Interval size_of(IntervalUnit unit);
+bool is_shorter(IntervalUnit unit, IntervalUnit than);
 // Takes the singular or the plural, in any case.
 std::optional<IntervalUnit> interval_unit_named(std::string_view word);
 // '1 year 2 days', as PostgreSQL and DuckDB write intervals.

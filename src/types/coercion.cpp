@@ -19,7 +19,7 @@ Type decimal_from(Type a, Type b, int precision, int scale) {
 Type common_number(Type a, Type b, Purpose purpose) {
   if (a.is_floating() || b.is_floating())
     return a.is(TypeId::Double) || b.is(TypeId::Double) ? TypeId::Double : TypeId::Real;
-  if (a.is_integer() && b.is_integer()) return a.as_decimal().precision < b.as_decimal().precision ? b : a;
+  if (a.is_integer() && b.is_integer()) return a.bits() < b.bits() ? b : a;
   const int whole = whole_digits(a.as_decimal(), b.as_decimal());
   int scale = std::max(a.scale, b.scale);
   // An integer seldom uses all the digits of its type, so it takes none from the fraction.
@@ -29,7 +29,7 @@ Type common_number(Type a, Type b, Purpose purpose) {
 }
 
 std::optional<Type> common_row(Type a, Type b, Purpose purpose) {
-  if (a.length != b.length) return std::nullopt;
+  if (a.fields().size() != b.fields().size()) return std::nullopt;
   Vec<Field> fields(a.fields());
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::optional<Type> type = common_type(fields[i].type, b.fields()[i].type, purpose);
@@ -102,10 +102,15 @@ std::optional<Type> common_type(Type a, Type b, Purpose purpose) {
   return a;
 }
 
-Type without_promises(Type type) {
-  if (type.id == TypeId::Interval) type.precision = 1;
-  if (type.id != TypeId::Row) type.length = 0;
+Type without_length(Type type) {
+  if (type.is_array()) return without_length(type.element()).array();
+  type.length = 0;
   return type;
+}
+
+Type unconstrained(Type type) {
+  if (type.is_array()) return unconstrained(type.element()).array();
+  return type.is(TypeId::Interval) ? Type::interval(true) : without_length(type);
 }
 
 bool divides_huge_integers(Type left, Type right) {

@@ -14,9 +14,11 @@ enum class Purpose : uint8_t { Hold, Compare };
 // The type to which the values of both are converted.
 std::optional<Type> common_type(Type a, Type b, Purpose purpose = Purpose::Hold);
 
-// Without a declared length, or an interval's promise of whole days: the type of a string literal or a parameter that
-// takes its type from a neighbour.
-Type without_promises(Type type);
+// For text and bytes, and arrays of them.
+Type without_length(Type type);
+// Also without an interval's limit to whole days. It is the type that a string literal or a parameter takes from a
+// neighbour.
+Type unconstrained(Type type);
 
 // The quotient would be an integer of more than 64 bits, for which plans have no operator.
 bool divides_huge_integers(Type left, Type right);

@@ -6,12 +6,23 @@
 
 namespace tufa::core {
 
-// The engines whose SQL tufa writes, in the order of tufa::Dialect.
+// The engines whose SQL tufa writes. The order means nothing.
 enum class Target : uint8_t { DuckDb, Spark, Trino, Postgres, Druid, Pinot };
 
-// As flags and the table of sketches spell them.
-inline constexpr std::array<std::string_view, 6> target_names{"duckdb", "spark", "trino", "postgres", "druid", "pinot"};
+inline constexpr std::array all_targets{Target::DuckDb,   Target::Spark, Target::Trino,
+                                        Target::Postgres, Target::Druid, Target::Pinot};
 
-constexpr std::string_view name_of(Target target) { return target_names[static_cast<size_t>(target)]; }
+// As flags and the table of sketches spell it.
+constexpr std::string_view name_of(Target target) {
+  switch (target) {
+    case Target::DuckDb: return "duckdb";
+    case Target::Spark: return "spark";
+    case Target::Trino: return "trino";
+    case Target::Postgres: return "postgres";
+    case Target::Druid: return "druid";
+    case Target::Pinot: return "pinot";
+  }
+  return {};
+}
 
 }  // namespace tufa::core

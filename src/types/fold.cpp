@@ -25,8 +25,7 @@ Folded fit_exact(Int128 unscaled, int scale, Type type) {
     const Int128 bound = power_of_ten(type.precision);
     return unscaled > -bound && unscaled < bound ? Folded(Value::of_decimal(unscaled, type.scale)) : std::nullopt;
   }
-  const int bits = type.is(TypeId::TinyInt) ? 8 : type.is(TypeId::SmallInt) ? 16 : type.is(TypeId::Integer) ? 32 : 64;
-  const Int128 bound = Int128{1} << (bits - 1);
+  const Int128 bound = Int128{1} << (type.bits() - 1);
   return unscaled >= -bound && unscaled < bound ? Folded(Value::of_integer(unscaled)) : std::nullopt;
 }
 
@@ -95,17 +94,17 @@ Folded read_text(std::string_view text, Type type) {
   return number ? convert(*number, type) : std::nullopt;
 }
 
-Folded convert_items(List<Value> items, Type type) {
-  if (!type.is_array()) return std::nullopt;
-  const Type element = type.element();
+Folded convert_items(const Value& nested, Type type) {
+  const bool is_row = nested.kind == Kind::Row;
+  if (is_row ? type.fields().size() != nested.items.size() : !type.is_array()) return std::nullopt;
   Vec<Value> converted;
-  converted.reserve(items.size());
-  for (const Value& item : items) {
-    const Folded value = convert(item, element);
+  converted.reserve(nested.items.size());
+  for (const Value& item : nested.items) {
+    const Folded value = convert(item, type.child(converted.size()));
     if (!value) return std::nullopt;
     converted.push_back(*value);
   }
-  return Value::of_items(converted.list());
+  return is_row ? Value::of_row(converted.list()) : Value::of_array(converted.list());
 }
 
 Folded exact_arithmetic(Op op, const Value& a, const Value& b, Type type) {
@@ -173,6 +172,10 @@ Folded arithmetic(Op op, List<Value> operands, Type type) {
   return total;
 }
 
+bool has_interval(const Value& value) {
+  return value.kind == Kind::Interval || (value.is_nested() && std::ranges::any_of(value.items, has_interval));
+}
+
 // Engines disagree on the case of other letters.
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
@@ -187,25 +190,31 @@ Folded convert(const Value& value, Type type) {
       return type.is_floating() ? exact_to_floating(value, type) : std::nullopt;
     case Kind::Floating: return type.is_floating() ? fit_floating(value.floating, type) : std::nullopt;
     case Kind::Text: return read_text(value.text, type);
-    case Kind::Boolean: return type.is_integer() ? Folded(Value::of_integer(value.exact)) : std::nullopt;
+    case Kind::Boolean:
+      if (type.is(TypeId::Boolean)) return value;
+      return type.is_integer() ? Folded(Value::of_integer(value.exact)) : std::nullopt;
     case Kind::Date:
     case Kind::Timestamp: return timestamp_as(timestamp_of(value), type);
-    case Kind::Many: return convert_items(value.items, type);
-    default: return type.is(natural_type(value).id) ? Folded(value) : std::nullopt;
+    case Kind::Time:
+    case Kind::Interval: return type.is(natural_type(value).id) ? Folded(value) : std::nullopt;
+    case Kind::Null: return value;
+    case Kind::Array:
+    case Kind::Row: return convert_items(value, type);
   }
+  return std::nullopt;
 }
 
 Folded fold_cast(List<Value> arguments, Type result) { return convert(arguments[0], result); }
 
 Folded fold_exact_cast(List<Value> arguments, Type result) {
-  const List<Value> items = arguments[0].kind == Kind::Many ? arguments[0].items : arguments;
+  const List<Value> items = arguments[0].kind == Kind::Array ? arguments[0].items : arguments;
   const auto is_exact = [](const Value& item) { return item.kind == Kind::Exact; };
   if (!std::ranges::all_of(items, is_exact)) return std::nullopt;
   const auto is_ready = [&](const Value& item) {
     return !item.has_point && item.exact >= INT32_MIN && item.exact <= INT32_MAX;
   };
   // The commonest literals of all need no copy.
-  const bool wants_integers = result.id == TypeId::Integer || result.id == TypeId::BigInt;
+  const bool wants_integers = result.element().is(TypeId::Integer) || result.element().is(TypeId::BigInt);
   return wants_integers && std::ranges::all_of(items, is_ready) ? arguments[0] : convert(arguments[0], result);
 }
 
@@ -215,7 +224,7 @@ Folded fold_nearest(List<Value> arguments, Type result) {
     const Folded number = item.kind == Kind::Floating ? item : parse_number(to_string(item, {}) + "e0");
     items.push_back(number.value_or(item));
   }
-  return convert_items(items.list(), result);
+  return convert(Value::of_array(items.list()), result);
 }
 
 Folded fold_add(List<Value> arguments, Type result) { return arithmetic(Op::Add, arguments, result); }
@@ -254,12 +263,21 @@ Folded fold_lower(List<Value> arguments, Type /*result*/) {
   return is_ascii(arguments[0].text) ? Folded(Value::of_text(keep(lower(arguments[0].text)))) : std::nullopt;
 }
 
+Folded fold_array(List<Value> arguments, Type /*result*/) { return Value::of_array(keep(arguments)); }
+Folded fold_row(List<Value> arguments, Type /*result*/) { return Value::of_row(keep(arguments)); }
+
+Folded fold_array_contains(List<Value> arguments, Type /*result*/) {
+  if (has_interval(arguments[1])) return std::nullopt;
+  const auto is_wanted = [&](const Value& item) { return compare(item, arguments[1]) == 0; };
+  return Value::of_boolean(std::ranges::any_of(arguments[0].items, is_wanted));
+}
+
 Folded fold_list(List<Value> arguments, Type /*result*/) {
   Vec<Value> items;
   for (const Value& argument : arguments) {
-    items.append(argument.kind == Kind::Many ? argument.items : List<Value>(&argument, 1));
+    items.append(argument.kind == Kind::Array ? argument.items : List<Value>(&argument, 1));
   }
-  return Value::of_items(items.list());
+  return Value::of_array(items.list());
 }
 
 Folded fold_interval(List<Value> arguments, Type /*result*/) {

@@ -10,13 +10,13 @@ namespace tufa::core {
 // raise an error (overflow, division by zero, rounding): such an expression stays in the plan.
 using Fold = std::optional<Value> (*)(List<Value> arguments, Type result);
 
-// Converts without loss, or reads text. A list is converted item by item.
+// Converts without loss, or reads text. An array or a row is converted item by item.
 std::optional<Value> convert(const Value& value, Type type);
 
 std::optional<Value> fold_cast(List<Value> arguments, Type result);
 // As fold_cast, for exact numbers alone: a floating one decides the type of a comparison itself.
 std::optional<Value> fold_exact_cast(List<Value> arguments, Type result);
-// A list of numbers as the nearest values of a floating type.
+// An array of numbers as the nearest values of a floating type.
 std::optional<Value> fold_nearest(List<Value> arguments, Type result);
 std::optional<Value> fold_add(List<Value> arguments, Type result);
 std::optional<Value> fold_subtract(List<Value> arguments, Type result);
@@ -28,7 +28,10 @@ std::optional<Value> fold_abs(List<Value> arguments, Type result);
 std::optional<Value> fold_concat(List<Value> arguments, Type result);
 std::optional<Value> fold_upper(List<Value> arguments, Type result);
 std::optional<Value> fold_lower(List<Value> arguments, Type result);
-// One list of all the arguments, with those that are lists spliced in.
+std::optional<Value> fold_array(List<Value> arguments, Type result);
+std::optional<Value> fold_row(List<Value> arguments, Type result);
+std::optional<Value> fold_array_contains(List<Value> arguments, Type result);
+// One array of all the arguments, with those that are arrays spliced in.
 std::optional<Value> fold_list(List<Value> arguments, Type result);
 // A count (a number or text), the first IntervalUnit and the last.
 std::optional<Value> fold_interval(List<Value> arguments, Type result);

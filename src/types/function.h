@@ -1,42 +1,18 @@
 #pragma once
 
-#include <string>
+#include <algorithm>
+#include <optional>
 #include <string_view>
 
 #include "types/decomposition.h"
 #include "types/fold.h"
+#include "types/signature.h"
 #include "types/sketch.h"
 
 namespace tufa::core {
 
 // Which part of an aggregate's work is meant.
 enum class AggregateStep : uint8_t { Whole, Accumulate, Merge };
-
-// A call, as a function's own code sees it.
-struct CallFacts {
-  List<Type> types;
-  List<const Value*> constants;  // Null, but for the parameters that must be constant.
-  Span span;
-  AggregateStep step = AggregateStep::Whole;
-
-  std::string_view text(size_t index, std::string_view absent = {}) const {
-    return index < constants.size() ? constants[index]->text : absent;
-  }
-};
-
-using ReturnType = Type (*)(const CallFacts& call);
-
-// DuckDB's spelling of a call: a pattern, or code that makes one. With none, it is the function's name.
-//   $1 ... $9  an argument     $*  all of them     $T  the result's type
-//   $<  DISTINCT, if any       $>  ORDER BY and IGNORE NULLS, if any       $@  FILTER and OVER, if any
-struct SqlPattern {
-  std::string_view pattern;
-  std::string (*write)(const CallFacts& call) = nullptr;
-
-  constexpr SqlPattern() = default;
-  constexpr SqlPattern(const char* text) : pattern(text) {}
-  constexpr SqlPattern(std::string (*writer)(const CallFacts&)) : write(writer) {}
-};
 
 // How an aggregate's state for one group grows.
 enum class Growth : uint8_t {
@@ -46,13 +22,13 @@ enum class Growth : uint8_t {
   Sketch,          // Up to the sketch's size. With a threshold, as one of the two above until then.
 };
 
-// What a sketch tells.
+// What an aggregate or a sketch tells of its values, where that can be estimated.
 enum class Estimate : uint8_t { Nothing, DistinctCount, Quantile };
 
 // One engine's spelling of a function that the table of sketches defines.
 struct EnginePattern {
   std::string_view engine;
-  std::string_view pattern;  // With the codes $1 to $9 alone. Its calls have no DISTINCT, FILTER or OVER.
+  std::string_view pattern;  // $1 and so on are the arguments. Its calls have no DISTINCT, FILTER or OVER.
 };
 
 // What passes from LEAF to FINAL.
@@ -66,10 +42,10 @@ struct Intermediate {
 };
 
 enum class Nulls : uint8_t {
-  Follow,        // NULL if and only if an argument is. An aggregate is NULL over no values, and only then.
-  FollowOrMake,  // NULL if an argument is, and perhaps otherwise.
-  Skip,          // NULL only if every argument is.
-  Never,         // An aggregate is 0 over no rows.
+  Propagate,           // NULL if and only if an argument is. An aggregate is NULL over no values, and only then.
+  PropagateOrProduce,  // NULL if an argument is, and perhaps otherwise.
+  Skip,                // NULL only if every argument is.
+  Never,               // An aggregate is 0 over no rows.
   Any,
 };
 
@@ -105,47 +81,77 @@ struct Declaration {
   int64_t state_bytes = 0;  // INT64_MAX where it has no bound.
 };
 
-// All that tufa knows of a function. The binder, the rules, the memory bound and the emitters read this row.
+// What a function does with the date in its last argument.
+enum class DateUse : uint8_t { None, Extracts, Truncates };
+
+// All that tufa knows of a function's meaning. The binder, the rules, the memory bound and the emitters read this row,
+// and none of them looks into the name. How an engine spells the function is in that engine's dialect.
 struct Function {
   enum class Kind : uint8_t { Scalar, Aggregate, Window };
 
-  std::string_view name;
-  std::string_view signature;  // See signature.h.
-  ReturnType returns;          // It also checks the constant arguments.
-  SqlPattern sql = {};
-  Nulls nulls = Nulls::Follow;
-  Kind kind = Kind::Scalar;
+  std::string_view name = {};
+  List<Signature> signatures = {};
+  ReturnType returns = {};
   std::string_view aliases = {};  // Separated by spaces.
-  Fold fold = nullptr;
-  bool is_volatile = false;
-  bool reads_clock = false;  // It has one value throughout a query, and another in the next.
+  Nulls nulls = Nulls::Propagate;
+  Kind kind = Kind::Scalar;
   Fails fails = Fails::Never;
+  Fold fold = nullptr;  // Its arguments may be nested or NULL. Its result is neither.
+  TextLength length = TextLength::Unknown;
+  std::optional<Op> same_as = {};  // An operator that gives the same.
+  bool compares_values = false;    // Its result depends on how its arguments sort.
+  bool is_volatile = false;
+  bool reads_clock = false;      // It has one value throughout a query, and another in the next.
   bool takes_bare_unit = false;  // Its first argument may be a word, as in EXTRACT(YEAR FROM d).
+  DateUse date_use = DateUse::None;
+  std::string_view date_part = {};  // See date_part.h. Empty where the first argument names it.
 
   // For aggregates. One with no intermediate format needs all the rows of a group in one place.
   Intermediate intermediate = {};
   bool ignores_duplicates = false;
-  bool adds_values = false;            // Its result can overflow.
-  bool order_matters = false;          // It keeps all values, in the order of the call.
-  bool takes_first_value = false;      // It keeps one: the first, if the call has an order.
-  std::string_view bounded_form = {};  // What the approximate rewrite makes of it.
+  bool counts_values = false;             // It counts those that are not NULL, or the rows if it has no argument.
+  bool adds_values = false;               // Its result can overflow.
+  bool returns_lone_value = false;        // Over one row, it is its argument.
+  bool order_matters = false;             // It keeps all values, in the order of the call.
+  bool takes_first_value = false;         // It keeps one: the first, if the call has an order.
+  bool is_ordered_set = false;            // Its value is the one key of its WITHIN GROUP.
+  bool is_grouping = false;               // It tells which keys the row's grouping set has, and reads no value.
+  bool takes_only_arrays = false;         // It aggregates their items.
+  bool returns_sketch = false;            // Its answer is the serialized sketch.
+  Estimate measures = Estimate::Nothing;  // Exactly or not.
   // It promises an estimate and no particular way to it, so any stored sketch of that kind may answer it.
   Estimate estimates = Estimate::Nothing;
+  std::string_view bounded_form = {};  // What the approximate rewrite makes of it, if it is exact.
 
   // For window functions.
   bool reads_frame = false;
   bool can_ignore_nulls = false;
 
   const Declaration* declaration = nullptr;
-  // For a function that writes or reads a cube's sketch: all the engines that have it. See engine_pattern.
+  // For a function that writes or reads a cube's sketch: all the engines that have it.
   std::optional<List<EnginePattern>> engine_sql = {};
-  TextLength length = TextLength::Unknown;
 
-  // Its answer is a serialized sketch.
-  bool is_raw() const { return intermediate.sketch != nullptr && sql.write == nullptr && !engine_sql; }
+  // Whether `test` holds for a parameter of any signature.
+  template <class Test>
+  bool has_parameter(Test test) const {
+    return std::ranges::any_of(signatures, [&](Signature signature) { return std::ranges::any_of(signature, test); });
+  }
+  bool takes_percent() const {
+    return has_parameter([](const Parameter& parameter) { return parameter.literal == LiteralRule::Percent; });
+  }
+  // It is COUNT(DISTINCT x) by another name.
+  bool counts_distinct_exactly() const {
+    return measures == Estimate::DistinctCount && !bounded_form.empty() && !takes_only_arrays;
+  }
 };
 
-// For a function with `engine_sql`. It refuses an engine that lacks the function.
-std::string_view engine_pattern(const Function& function, std::string_view engine);
+constexpr std::string_view name_of(Function::Kind kind) {
+  switch (kind) {
+    case Function::Kind::Scalar: return "scalar";
+    case Function::Kind::Aggregate: return "aggregate";
+    case Function::Kind::Window: return "window";
+  }
+  return {};
+}
 
 }  // namespace tufa::core

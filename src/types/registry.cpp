@@ -34,6 +34,7 @@ struct Registry {
   std::vector<Entry> index;
 
   Registry() {
+    using namespace builtins;
     for (const List<Function> rows :
          {scalar_functions(), time_functions(), aggregate_functions(), sketch_functions(), window_functions()}) {
       for (const Function& row : rows) {
@@ -73,15 +74,6 @@ const Function& builtin(std::string_view name) {
     if (entry.function->name == name) return *entry.function;
   }
   fail(Code::Internal, {}, format("{} is not a built-in function", name));
-}
-
-std::string_view engine_pattern(const Function& function, std::string_view engine) {
-  for (const EnginePattern& each : function.engine_sql.value_or(List<EnginePattern>())) {
-    if (each.engine == engine) return each.pattern;
-  }
-  refuse(
-      {}, format("{} in the SQL of {}", function.name, engine),
-      "it cannot read the cube's sketch: make it a --reader of the cube, or SET skipPlannerRules = 'AnswerFromCube'");
 }
 
 }  // namespace tufa::core

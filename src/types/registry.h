@@ -6,11 +6,15 @@
 
 namespace tufa::core {
 
+namespace builtins {
 List<Function> scalar_functions();
 List<Function> time_functions();
 List<Function> aggregate_functions();
 List<Function> sketch_functions();
 List<Function> window_functions();
+// The intermediate format of any aggregate under DISTINCT.
+extern const Intermediate value_set;
+}  // namespace builtins
 
 // Every built-in function, in the order of the lists above.
 List<const Function*> all_functions();
@@ -20,11 +24,5 @@ List<const Function*> find_functions(std::string_view name);
 
 // A function that tufa's own code calls for, by its canonical name.
 const Function& builtin(std::string_view name);
-
-// DuckDB's SQL for the different items of a list.
-std::string distinct_items_sql(std::string_view list, Type item);
-
-// The intermediate format of any aggregate under DISTINCT.
-extern const Intermediate value_set;
 
 }  // namespace tufa::core

@@ -1,13 +1,12 @@
-#include <algorithm>
 #include <array>
 
 #include "types/function_rows.h"
 #include "types/registry.h"
 
-namespace tufa::core {
+namespace tufa::core::builtins {
 namespace {
 
-Type rounded(const CallFacts& call) {
+Type rounded(const CallArguments& call) {
   const Type type = call.types[0];
   if (!type.is(TypeId::Decimal)) return type;
   const Int128 digits = call.types.size() > 1 ? call.constants[1]->exact : 0;
@@ -17,103 +16,104 @@ Type rounded(const CallFacts& call) {
   return Type::decimal(type.precision - type.scale + 1 + scale, scale);
 }
 
-Type whole(const CallFacts& call) { return call.types[0].is_integer() ? Type(TypeId::Double) : rounded(call); }
+Type whole(const CallArguments& call) { return call.types[0].is_integer() ? Type(TypeId::Double) : rounded(call); }
 
-constexpr Function text_function(std::string_view name, std::string_view signature, TextLength length) {
-  return {.name = name, .signature = signature, .returns = returns_text, .length = length};
-}
+constexpr auto number_and_digits = either<takes<number>, takes<integer, as_integer>, takes<decimal, constant_integer>,
+                                          takes<real, as_integer>, takes<as_double, as_integer>>;
 
-constexpr Function failing(Fails when, Function function) {
-  function.fails = when;
-  return function;
-}
+constexpr Parameter modulo_operand{.description = "number",
+                                   .accepts = TypeClass::Number,
+                                   .default_type = TypeId::Integer,
+                                   .variable = TypeVariable::T,
+                                   .unification = Unification::AsRemainder};
 
+constexpr Function extreme{.nulls = Nulls::Skip, .length = TextLength::Longest, .compares_values = true};
 // It has no value for some numbers, if only for infinity.
-constexpr Function partial_function(std::string_view name) {
-  return failing(Fails::ForSomeValues, {name, "d", returns_real});
-}
+constexpr Function partial{.fails = Fails::ForSomeValues};
+constexpr Function no_longer{.length = TextLength::First};
+constexpr Function cut_to_count{.fails = Fails::ForSomeLaterArguments, .length = TextLength::FirstCutToCount};
+constexpr Function padding{.fails = Fails::ForSomeValues, .length = TextLength::Count};
 
 constexpr auto scalar_rows = std::to_array<Function>({
-    {.name = "GREATEST", .signature = "T*", .returns = as_first, .nulls = Nulls::Skip, .length = TextLength::Longest},
-    {.name = "LEAST", .signature = "T*", .returns = as_first, .nulls = Nulls::Skip, .length = TextLength::Longest},
-    {.name = "NULLIF", .signature = "TT", .returns = as_first, .nulls = Nulls::Any, .length = TextLength::First},
+    scalar("GREATEST", takes<repeated<t>>, t, extreme),
+    scalar("LEAST", takes<repeated<t>>, t, extreme),
+    scalar("NULLIF", takes<t, t>, t, {.nulls = Nulls::Any, .length = TextLength::First}),
 
-    {.name = "ABS", .signature = "n", .returns = as_first, .fold = fold_abs},
-    {.name = "CEIL", .signature = "n", .returns = whole, .aliases = "CEILING"},
-    {"FLOOR", "n", whole},
-    {"ROUND", "n|iI|ek|rI|dI", rounded},
-    {.name = "TRUNC", .signature = "n|iI|ek|rI|dI", .returns = rounded, .aliases = "TRUNCATE"},
-    {"SIGN", "n", always<TypeId::TinyInt>},
-    failing(Fails::ForSomeLaterArguments,
-            {.name = "MOD", .signature = "NN", .returns = as_first, .nulls = Nulls::FollowOrMake, .fold = fold_modulo}),
-    {.name = "POWER", .signature = "dd", .returns = returns_real, .aliases = "POW"},
-    partial_function("SQRT"),
-    {"CBRT", "d", returns_real},
-    {"EXP", "d", returns_real},
-    partial_function("LN"),
-    partial_function("LOG10"),
-    partial_function("LOG2"),
-    {"PI", "", returns_real},
-    partial_function("SIN"),
-    partial_function("COS"),
-    partial_function("TAN"),
-    partial_function("COT"),
-    partial_function("ASIN"),
-    partial_function("ACOS"),
-    {"ATAN", "d", returns_real},
-    {"ATAN2", "dd", returns_real},
-    {"DEGREES", "d", returns_real},
-    {"RADIANS", "d", returns_real},
-    {.name = "RANDOM", .signature = "", .returns = returns_real, .aliases = "RAND", .is_volatile = true},
+    scalar("ABS", takes<number>, as_first, {.fold = fold_abs}),
+    scalar("CEIL", takes<number>, whole, {.aliases = "CEILING"}),
+    scalar("FLOOR", takes<number>, whole),
+    scalar("ROUND", number_and_digits, rounded),
+    scalar("TRUNC", number_and_digits, rounded, {.aliases = "TRUNCATE"}),
+    scalar("SIGN", takes<number>, TypeId::TinyInt),
+    scalar("MOD", takes<modulo_operand, modulo_operand>, t,
+           {.nulls = Nulls::PropagateOrProduce,
+            .fails = Fails::ForSomeLaterArguments,
+            .fold = fold_modulo,
+            .same_as = Op::Modulo}),
+    scalar("POWER", takes<as_double, as_double>, TypeId::Double, {.aliases = "POW"}),
+    scalar("SQRT", takes<as_double>, TypeId::Double, partial),
+    scalar("CBRT", takes<as_double>, TypeId::Double),
+    scalar("EXP", takes<as_double>, TypeId::Double),
+    scalar("LN", takes<as_double>, TypeId::Double, partial),
+    scalar("LOG10", takes<as_double>, TypeId::Double, partial),
+    scalar("LOG2", takes<as_double>, TypeId::Double, partial),
+    scalar("PI", takes<>, TypeId::Double),
+    scalar("SIN", takes<as_double>, TypeId::Double, partial),
+    scalar("COS", takes<as_double>, TypeId::Double, partial),
+    scalar("TAN", takes<as_double>, TypeId::Double, partial),
+    scalar("COT", takes<as_double>, TypeId::Double, partial),
+    scalar("ASIN", takes<as_double>, TypeId::Double, partial),
+    scalar("ACOS", takes<as_double>, TypeId::Double, partial),
+    scalar("ATAN", takes<as_double>, TypeId::Double),
+    scalar("ATAN2", takes<as_double, as_double>, TypeId::Double),
+    scalar("DEGREES", takes<as_double>, TypeId::Double),
+    scalar("RADIANS", takes<as_double>, TypeId::Double),
+    scalar("RANDOM", takes<>, TypeId::Double, {.aliases = "RAND", .is_volatile = true}),
 
-    {"ASCII", "s", always<TypeId::Integer>},
-    failing(Fails::ForSomeValues, text_function("CHR", "I", TextLength::One)),
-    {.name = "LENGTH", .signature = "s", .returns = returns_count, .aliases = "CHAR_LENGTH CHARACTER_LENGTH"},
-    {"OCTET_LENGTH", "s", returns_count, "strlen($1)"},
-    {.name = "CONCAT", .signature = "V*", .returns = returns_text, .nulls = Nulls::Never, .length = TextLength::Sum},
-    {.name = "CONCAT_WS",
-     .signature = "sS*",
-     .returns = returns_text,
-     .nulls = Nulls::Any,
-     .length = TextLength::Separated},
-    {.name = "LOWER", .signature = "s", .returns = returns_text, .fold = fold_lower, .length = TextLength::First},
-    {.name = "UPPER", .signature = "s", .returns = returns_text, .fold = fold_upper, .length = TextLength::First},
-    failing(Fails::ForSomeLaterArguments, text_function("LEFT", "si", TextLength::FirstCutToCount)),
-    failing(Fails::ForSomeLaterArguments, text_function("RIGHT", "si", TextLength::FirstCutToCount)),
-    failing(Fails::ForSomeValues, text_function("LPAD", "sIs", TextLength::Count)),
-    failing(Fails::ForSomeValues, text_function("RPAD", "sIs", TextLength::Count)),
-    text_function("LTRIM", "s?s", TextLength::First),
-    text_function("RTRIM", "s?s", TextLength::First),
-    {.name = "TRIM", .signature = "s?s", .returns = returns_text, .aliases = "BTRIM", .length = TextLength::First},
-    failing(Fails::ForSomeValues, text_function("REPEAT", "si", TextLength::Repeated)),
-    text_function("REPLACE", "sss", TextLength::Replaced),
-    text_function("REVERSE", "s", TextLength::First),
-    {.name = "SPLIT_PART",
-     .signature = "ssi",
-     .returns = returns_text,
-     .nulls = Nulls::Any,
-     .length = TextLength::First},
-    {"STARTS_WITH", "ss", returns_truth},
-    {"ENDS_WITH", "ss", returns_truth},
-    {"CONTAINS", "ss", returns_truth},
-    {.name = "STRPOS", .signature = "ss", .returns = returns_count, .aliases = "INSTR"},
-    {"POSITION", "ss", returns_count, "strpos($2, $1)"},
-    {.name = "SUBSTRING",
-     .signature = "si?i",
-     .returns = returns_text,
-     .aliases = "SUBSTR",
-     .fails = Fails::ForSomeLaterArguments,
-     .length = TextLength::Substring},
-    text_function("MD5", "s", TextLength::HexDigest),
-    failing(Fails::ForSomeLaterArguments, {"REGEXP_LIKE", "ss", returns_truth, "regexp_matches($*)"}),
-    failing(Fails::ForSomeLaterArguments, text_function("REGEXP_REPLACE", "sss?c", TextLength::MatchesReplaced)),
-    failing(Fails::ForSomeLaterArguments, text_function("REGEXP_EXTRACT", "ss?k", TextLength::First)),
+    scalar("ASCII", takes<text>, TypeId::Integer),
+    scalar("CHR", takes<as_integer>, TypeId::Varchar, {.fails = Fails::ForSomeValues, .length = TextLength::One}),
+    scalar("LENGTH", takes<text>, TypeId::BigInt, {.aliases = "CHAR_LENGTH CHARACTER_LENGTH"}),
+    scalar("OCTET_LENGTH", takes<text>, TypeId::BigInt),
+    scalar("CONCAT", takes<repeated<not_array_as_text>>, TypeId::Varchar,
+           {.nulls = Nulls::Never, .length = TextLength::Sum}),
+    scalar("CONCAT_WS", takes<text, repeated<any_as_text>>, TypeId::Varchar,
+           {.nulls = Nulls::Any, .length = TextLength::Separated}),
+    scalar("LOWER", takes<text>, TypeId::Varchar, {.fold = fold_lower, .length = TextLength::First}),
+    scalar("UPPER", takes<text>, TypeId::Varchar, {.fold = fold_upper, .length = TextLength::First}),
+    scalar("LEFT", takes<text, integer>, TypeId::Varchar, cut_to_count),
+    scalar("RIGHT", takes<text, integer>, TypeId::Varchar, cut_to_count),
+    scalar("LPAD", takes<text, as_integer, text>, TypeId::Varchar, padding),
+    scalar("RPAD", takes<text, as_integer, text>, TypeId::Varchar, padding),
+    scalar("LTRIM", takes<text, optional<text>>, TypeId::Varchar, no_longer),
+    scalar("RTRIM", takes<text, optional<text>>, TypeId::Varchar, no_longer),
+    scalar("TRIM", takes<text, optional<text>>, TypeId::Varchar, {.aliases = "BTRIM", .length = TextLength::First}),
+    scalar("REPEAT", takes<text, integer>, TypeId::Varchar,
+           {.fails = Fails::ForSomeValues, .length = TextLength::Repeated}),
+    scalar("REPLACE", takes<text, text, text>, TypeId::Varchar, {.length = TextLength::Replaced}),
+    scalar("REVERSE", takes<text>, TypeId::Varchar, no_longer),
+    scalar("SPLIT_PART", takes<text, text, integer>, TypeId::Varchar,
+           {.nulls = Nulls::Any, .length = TextLength::First}),
+    scalar("STARTS_WITH", takes<text, text>, TypeId::Boolean),
+    scalar("ENDS_WITH", takes<text, text>, TypeId::Boolean),
+    scalar("CONTAINS", takes<text, text>, TypeId::Boolean),
+    scalar("STRPOS", takes<text, text>, TypeId::BigInt, {.aliases = "INSTR"}),
+    scalar("POSITION", takes<text, text>, TypeId::BigInt),
+    scalar("SUBSTRING", takes<text, position, optional<integer>>, TypeId::Varchar,
+           {.aliases = "SUBSTR", .fails = Fails::ForSomeLaterArguments, .length = TextLength::Substring}),
+    scalar("MD5", takes<text>, TypeId::Varchar, {.length = TextLength::HexDigest}),
+    scalar("REGEXP_LIKE", takes<text, text>, TypeId::Boolean, {.fails = Fails::ForSomeLaterArguments}),
+    scalar("REGEXP_REPLACE", takes<text, text, text, optional<constant_text>>, TypeId::Varchar,
+           {.fails = Fails::ForSomeLaterArguments, .length = TextLength::MatchesReplaced}),
+    scalar("REGEXP_EXTRACT", takes<text, text, optional<constant_integer>>, TypeId::Varchar,
+           {.fails = Fails::ForSomeLaterArguments, .length = TextLength::First}),
 
-    {.name = "CARDINALITY", .signature = "A", .returns = returns_count, .sql = "len($1)", .aliases = "ARRAY_LENGTH"},
+    scalar("CARDINALITY", takes<any_array>, TypeId::BigInt, {.aliases = "ARRAY_LENGTH"}),
+    scalar("ARRAY_CONTAINS", takes<array_of<t>, t>, TypeId::Boolean,
+           {.aliases = "LIST_CONTAINS", .fold = fold_array_contains}),
 });
 
 }  // namespace
 
 List<Function> scalar_functions() { return scalar_rows; }
 
-}  // namespace tufa::core
+}  // namespace tufa::core::builtins

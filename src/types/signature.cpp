@@ -1,148 +1,161 @@
 #include "types/signature.h"
 
 #include <algorithm>
-#include <array>
 
 #include "types/coercion.h"
+#include "types/function.h"
 
 namespace tufa::core {
 namespace {
 
-using Demand = Parameter::Demand;
+using Conversion = SignatureMatch::Conversion;
 
-struct Letter {
-  char letter;
-  std::string_view description;
-  bool (*accepts)(Type type);
-  Type usual;             // For a bare NULL, a parameter, or a string literal that stands for another type.
-  bool converts = false;  // Every argument becomes the usual type.
-  Demand demand = Demand::None;
-};
-
-bool anything(Type /*type*/) { return true; }
-bool is_number(Type type) { return type.is_number(); }
-bool is_integer(Type type) { return type.is_integer(); }
-bool is_text(Type type) { return type.is(TypeId::Varchar); }
-
-constexpr Type array_of(TypeId id) {
-  Type type = id;
-  type.dimensions = 1;
-  return type;
-}
-
-constexpr auto letters = std::to_array<Letter>({
-    {'a', "any", anything, TypeId::Null},
-    {'T', "T", anything, TypeId::Null},  // All of them take their common type.
-    {'F', "T", anything, TypeId::Null},  // All of them take the type of the first.
-    {'v', "value", [](Type type) { return !type.is_array(); }, TypeId::Null},
-    {'n', "number", is_number, TypeId::Integer},
-    {'N', "number", is_number, TypeId::Integer},  // All of them take their common type.
-    {'e', "decimal", [](Type type) { return type.is(TypeId::Decimal); }, TypeId::Null},
-    {'r', "real", [](Type type) { return type.is(TypeId::Real); }, TypeId::Null},
-    {'d', "number", is_number, TypeId::Double, true},
-    {'i', "integer", is_integer, TypeId::BigInt},
-    {'I', "integer", is_integer, TypeId::Integer, true},
-    {'L', "integer", is_integer, TypeId::BigInt, true},
-    {'b', "boolean", [](Type type) { return type.is(TypeId::Boolean); }, TypeId::Boolean},
-    {'B', "boolean", [](Type type) { return type.is(TypeId::Boolean); }, TypeId::Integer, true},
-    {'s', "text", is_text, TypeId::Varchar},
-    {'S', "any", anything, TypeId::Varchar, true},
-    {'V', "value", [](Type type) { return !type.is_array(); }, TypeId::Varchar, true},
-    {'y', "bytes", [](Type type) { return type.is(TypeId::Varbinary); }, TypeId::Varbinary},
-    {'t', "timestamp", [](Type type) { return type.has_date(); }, TypeId::Timestamp},
-    {'w', "datetime", [](Type type) { return type.is_temporal(); }, TypeId::Timestamp},
-    {'A', "array", [](Type type) { return type.is_array(); }, array_of(TypeId::Integer)},
-    {'M', "number array", [](Type type) { return type.is_array() && type.element().is_number(); },
-     array_of(TypeId::Double)},
-    {'c', "'text'", is_text, TypeId::Varchar, false, Demand::Constant},
-    {'k', "constant integer", is_integer, TypeId::Integer, false, Demand::Constant},
-    {'p', "0..100", is_number, TypeId::Double, true, Demand::Percent},
-    {'q', "0..1", is_number, TypeId::Double, true, Demand::Fraction},
-});
-
-const Letter& letter_of(char c) { return *std::ranges::find(letters, c, &Letter::letter); }
-
-std::optional<Parameter> match_letter(const Letter& letter, const Argument& argument, bool reads_strings) {
-  if (letter.demand != Demand::None && !argument.is_literal) return std::nullopt;
-  if (letter.accepts(argument.type)) return Parameter{letter.converts ? letter.usual : argument.type, letter.demand};
-  const bool is_string = argument.is_literal && is_text(argument.type) && letter.demand == Demand::None;
-  const bool adapts = argument.type.is(TypeId::Null) || (reads_strings && is_string && !letter.usual.is_array());
-  return adapts && !letter.usual.is(TypeId::Null) ? std::optional(Parameter{letter.usual}) : std::nullopt;
-}
-
-// String literals follow the other arguments, as they do in comparisons.
-bool unify(char letter, Vec<Parameter>& parameters, List<size_t> alike, List<Argument> arguments) {
-  std::optional<Type> common = TypeId::Null;
-  for (const bool strings : {false, true}) {
-    if (strings && !common->is(TypeId::Null)) break;
-    for (const size_t i : alike) {
-      if (strings != (arguments[i].is_literal && is_text(parameters[i].type))) continue;
-      common = common_type(*common, parameters[i].type);
-      if (!common) return false;
-    }
+bool is_in_class(Type type, TypeClass type_class) {
+  switch (type_class) {
+    case TypeClass::Any: return true;
+    case TypeClass::NotArray: return !type.is_array();
+    case TypeClass::Boolean: return type.is(TypeId::Boolean);
+    case TypeClass::Number: return type.is_number();
+    case TypeClass::Integer: return type.is_integer();
+    case TypeClass::Decimal: return type.is(TypeId::Decimal);
+    case TypeClass::Real: return type.is(TypeId::Real);
+    case TypeClass::Text: return type.is(TypeId::Varchar);
+    case TypeClass::Bytes: return type.is(TypeId::Varbinary);
+    case TypeClass::DateOrTimestamp: return type.has_date();
+    case TypeClass::Temporal: return type.is_temporal();
   }
-  if (std::ranges::any_of(alike, [&](size_t i) { return arguments[i].adapts(); })) common = without_promises(*common);
-  const Type first = alike.empty() ? Type() : parameters[alike[0]].type;
-  if (letter == 'F' && !first.is(TypeId::Null) && !same_representation(first, *common))
-    common = without_promises(first);
-  if (letter == 'N') {
-    const std::optional<Arithmetic> remainder = resolve_arithmetic(Op::Modulo, first, parameters[alike.back()].type);
-    if (remainder) common = remainder->result;
-  }
-  for (const size_t i : alike) parameters[i].type = *common;
-  return true;
+  return false;
 }
 
-std::optional<List<Parameter>> match_overload(std::string_view overload, List<Argument> arguments, bool reads_strings) {
-  Vec<Parameter> parameters;
-  Vec<size_t> alike;
-  size_t next = 0;
-  bool optional = false;
+bool is_text_literal(const Argument& argument) { return argument.is_literal && argument.type.is(TypeId::Varchar); }
+
+// What the argument becomes, variables aside. With `reads_strings`, a string literal may stand for another type.
+std::optional<Type> converted_type(const Parameter& parameter, const Argument& argument, bool reads_strings) {
+  if (parameter.literal != LiteralRule::None && !argument.is_literal) return std::nullopt;
+  const Type default_type = parameter.default_type;
+  if (parameter.is_array) {
+    if (argument.type.is(TypeId::Null)) return default_type.array();
+    if (!argument.type.is_array() || !is_in_class(argument.type.element(), parameter.accepts)) return std::nullopt;
+    return parameter.converts ? default_type.array() : argument.type;
+  }
+  if (is_in_class(argument.type, parameter.accepts)) return parameter.converts ? default_type : argument.type;
+  const bool adapts = argument.type.is(TypeId::Null) ||
+                      (reads_strings && is_text_literal(argument) && parameter.literal == LiteralRule::None);
+  return adapts && !default_type.is(TypeId::Null) ? std::optional(default_type) : std::nullopt;
+}
+
+bool takes_count(Signature signature, size_t count) {
+  if (count < signature.size()) return signature[count].count == Parameter::Count::Optional;
+  return count == signature.size() || (!signature.empty() && signature.back().count == Parameter::Count::OneOrMore);
+}
+
+const Parameter& parameter_at(Signature signature, size_t position) {
+  return signature[std::min(position, signature.size() - 1)];
+}
+
+// Finds the variable's type, and gives it to the arguments that have the variable.
+std::optional<Type> unify_variable(TypeVariable variable, Signature signature, List<Argument> arguments,
+                                   Vec<Conversion>& conversions) {
+  Vec<size_t> positions;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (next < overload.size() && overload[next] == '?') {
-      optional = true;
-      ++next;
-    }
-    if (next == overload.size()) return std::nullopt;
-    const char c = overload[next] == '*' ? overload[next - 1] : overload[next++];
-    const std::optional<Parameter> parameter = match_letter(letter_of(c), arguments[i], reads_strings);
-    if (!parameter) return std::nullopt;
-    parameters.push_back(*parameter);
-    if (c == 'T' || c == 'N' || c == 'F') alike.push_back(i);
+    if (parameter_at(signature, i).variable == variable) positions.push_back(i);
   }
-  const bool complete = optional || next == overload.size() || overload[next] == '?' || overload[next] == '*';
-  return complete && unify(overload.empty() ? ' ' : overload[0], parameters, alike.list(), arguments)
-             ? std::optional(parameters.list())
-             : std::nullopt;
+  if (positions.empty()) return Type();
+  const auto type_at = [&](size_t i) {
+    return parameter_at(signature, i).is_array ? conversions[i].type.element() : conversions[i].type;
+  };
+  // String literals follow the other arguments, as they do in comparisons.
+  Type common;
+  for (const bool strings : {false, true}) {
+    if (strings && !common.is(TypeId::Null)) break;
+    for (const size_t i : positions) {
+      if (strings != (arguments[i].is_literal && type_at(i).is(TypeId::Varchar))) continue;
+      const std::optional<Type> wider = common_type(common, type_at(i));
+      if (!wider) return std::nullopt;
+      common = *wider;
+    }
+  }
+  if (std::ranges::any_of(positions, [&](size_t i) { return arguments[i].adapts(); })) common = unconstrained(common);
+  const Type first = type_at(positions[0]);
+  switch (parameter_at(signature, positions[0]).unification) {
+    case Unification::Common: break;
+    case Unification::First:
+      if (!first.is(TypeId::Null) && !same_representation(first, common)) common = unconstrained(first);
+      break;
+    case Unification::AsRemainder:
+      if (const auto remainder = resolve_arithmetic(Op::Modulo, first, type_at(positions.back())))
+        common = remainder->result;
+      break;
+  }
+  for (const size_t i : positions) conversions[i].type = parameter_at(signature, i).is_array ? common.array() : common;
+  return common;
+}
+
+std::optional<SignatureMatch> match_one(Signature signature, List<Argument> arguments, bool reads_strings) {
+  if (!takes_count(signature, arguments.size())) return std::nullopt;
+  Vec<Conversion> conversions;
+  bool has_variables = false;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter& parameter = parameter_at(signature, i);
+    const std::optional<Type> type = converted_type(parameter, arguments[i], reads_strings);
+    if (!type) return std::nullopt;
+    conversions.push_back({*type, parameter.literal});
+    has_variables |= parameter.variable != TypeVariable::None;
+  }
+  if (!has_variables) return SignatureMatch{conversions.list()};
+  const std::optional<Type> t = unify_variable(TypeVariable::T, signature, arguments, conversions);
+  const std::optional<Type> u = unify_variable(TypeVariable::U, signature, arguments, conversions);
+  return t && u ? std::optional(SignatureMatch{conversions.list(), *t, *u}) : std::nullopt;
 }
 
 // An argument may widen, as it would in a comparison.
-std::optional<List<Parameter>> match_declared(List<Type> declared, List<Argument> arguments) {
+std::optional<SignatureMatch> match_declared(List<Type> declared, List<Argument> arguments) {
   if (declared.size() != arguments.size()) return std::nullopt;
-  Vec<Parameter> parameters;
-  for (const Argument& argument : arguments) {
-    parameters.push_back({declared[parameters.size()]});
-    const std::optional<Type> common = common_type(argument.type, parameters.back().type);
-    if (!(argument.is_literal && is_text(argument.type)) &&
-        !(common && same_representation(*common, parameters.back().type)))
-      return std::nullopt;
+  Vec<Conversion> conversions;
+  for (size_t i = 0; i < declared.size(); ++i) {
+    const std::optional<Type> common = common_type(arguments[i].type, declared[i]);
+    if (!is_text_literal(arguments[i]) && !(common && same_representation(*common, declared[i]))) return std::nullopt;
+    conversions.push_back({declared[i]});
   }
-  return parameters.list();
+  return SignatureMatch{conversions.list()};
+}
+
+std::string describe_parameters(Signature signature) {
+  std::string text;
+  std::string closing;
+  for (const Parameter& parameter : signature) {
+    const bool is_first = text.empty();
+    if (parameter.count == Parameter::Count::Optional) {
+      text += is_first ? "[" : " [";
+      closing += ']';
+    }
+    if (!is_first) text += ", ";
+    text += parameter.description;
+    if (parameter.is_array) text += parameter.description.empty() ? "array" : " array";
+    if (parameter.count == Parameter::Count::OneOrMore) text += ", ...";
+  }
+  return text + closing;
 }
 
 }  // namespace
 
-std::optional<List<Parameter>> match_signature(const Function& function, List<Argument> arguments) {
+std::optional<SignatureMatch> match_signature(const Function& function, List<Argument> arguments) {
   if (function.declaration != nullptr) return match_declared(function.declaration->parameters, arguments);
-  const std::string_view signature = function.signature;
   for (const bool reads_strings : {false, true}) {
-    for (size_t begin = 0; begin <= signature.size();) {
-      const size_t end = std::min(signature.find('|', begin), signature.size());
-      if (auto match = match_overload(signature.substr(begin, end - begin), arguments, reads_strings)) return match;
-      begin = end + 1;
+    for (const Signature signature : function.signatures) {
+      if (auto match = match_one(signature, arguments, reads_strings)) return match;
     }
   }
   return std::nullopt;
+}
+
+Type result_type(const Function& function, const SignatureMatch& match, const CallArguments& call) {
+  if (function.declaration != nullptr) return function.declaration->result;
+  const ReturnType& returns = function.returns;
+  if (returns.compute != nullptr) return returns.compute(call);
+  if (returns.variable == TypeVariable::None) return returns.fixed;
+  const Type type = returns.variable == TypeVariable::T ? match.t : match.u;
+  return returns.is_array ? type.array() : type;
 }
 
 std::vector<std::string> describe_signatures(const Function& function) {
@@ -151,22 +164,9 @@ std::vector<std::string> describe_signatures(const Function& function) {
                    join(function.declaration->parameters, ", ", [](Type type) { return to_string(type); }))};
   }
   std::vector<std::string> descriptions;
-  for (const std::string_view overload : split(function.signature, '|')) {
-    std::string text;
-    std::string closing;
-    bool optional = false;
-    for (const char c : overload) {
-      optional |= c == '?';
-      if (c == '?') continue;
-      if (optional && c != '*') {
-        text += text.empty() ? "[" : " [";
-        closing += ']';
-      }
-      if (!text.empty() && text != "[") text += ", ";
-      text += c == '*' ? "..." : letter_of(c).description;
-    }
-    descriptions.push_back(format("{}({}{})", function.name, text, closing));
-  }
+  descriptions.reserve(function.signatures.size());
+  for (const Signature signature : function.signatures)
+    descriptions.push_back(format("{}({})", function.name, describe_parameters(signature)));
   return descriptions;
 }
 

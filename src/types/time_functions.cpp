@@ -1,120 +1,121 @@
-#include <algorithm>
 #include <array>
 
-#include "types/calendar.h"
-#include "types/epoch_sql.h"
+#include "types/date_part.h"
 #include "types/function_rows.h"
+#include "types/pinot_time.h"
 #include "types/registry.h"
 
-namespace tufa::core {
+namespace tufa::core::builtins {
 namespace {
 
-// Writing the pattern is what checks the constants.
-template <std::string (*write)(const CallFacts&), TypeId result = TypeId::BigInt>
-Type checked(const CallFacts& call) {
-  write(call);
+// `read` fails for constant arguments that are not valid.
+template <auto read, TypeId result = TypeId::BigInt>
+Type checked_by(const CallArguments& call) {
+  read(call);
   return result;
 }
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view each) { return equal_ignoring_case(word, each); });
-}
-
-bool is_span_of_time(std::string_view unit) {
-  return interval_unit_named(unit) || is_one_of(unit, {"decade", "century", "millennium"});
-}
-
-Type extracted(const CallFacts& call) {
-  const std::string_view unit = call.text(0);
-  if (equal_ignoring_case(unit, "epoch")) return TypeId::Double;
-  const bool of_calendar = is_one_of(unit, {"dow", "doy", "isodow", "isoyear", "dayofweek", "dayofyear", "week"});
-  if (!of_calendar && !is_span_of_time(unit)) {
-    fail(Code::BadCall, call.span, format("'{}' is not a part of a date or time", excerpt(unit)),
+Type extracted(const CallArguments& call) {
+  const std::string_view word = call.text(0);
+  const std::optional<DatePart> part = date_part_named(word);
+  if (!part) {
+    fail(Code::BadCall, call.span, format("'{}' is not a part of a date or time", excerpt(word)),
          "expected a unit from MICROSECOND to MILLENNIUM, DOW, ISODOW, DOY, ISOYEAR or EPOCH");
   }
-  const bool of_clock = interval_unit_named(unit) >= IntervalUnit::Hour;
-  if ((call.types[1].is(TypeId::Time) && !of_clock) || (call.types[1].is(TypeId::Interval) && of_calendar)) {
-    fail(Code::BadCall, call.span, format("{} has no {}", to_string(call.types[1]), upper(unit)));
-  }
+  if (part->is_epoch) return TypeId::Double;
+  const Type type = call.types[1];
+  if ((type.is(TypeId::Time) && !part->is_in_times) || (type.is(TypeId::Interval) && !part->is_in_intervals))
+    fail(Code::BadCall, call.span, format("{} has no {}", to_string(type), upper(word)));
   return TypeId::BigInt;
 }
 
-Type truncated(const CallFacts& call) {
-  if (!is_span_of_time(call.text(0))) {
+Type truncated(const CallArguments& call) {
+  const std::optional<DatePart> part = date_part_named(call.text(0));
+  if (!part || !part->is_period) {
     fail(Code::BadCall, call.span, format("'{}' is not a unit from microsecond to millennium", excerpt(call.text(0))));
   }
   return TypeId::Timestamp;
 }
 
-Type shifted(const CallFacts& call) {
-  timestamp_add_sql(call);
+Type shifted(const CallArguments& call) {
+  pinot_time::read_calendar_unit(call);
   return call.types[2].has_date() ? TypeId::Timestamp : TypeId::BigInt;
 }
 
-constexpr Function reading_clock(Function function) {
-  function.reads_clock = true;
-  return function;
+Type converted_time(const CallArguments& call) {
+  return pinot_time::read_date_time_convert(call).out.is_text ? TypeId::Varchar : TypeId::BigInt;
 }
 
-constexpr Function parsing(Function function) {
-  function.fails = Fails::ForSomeValues;
-  return function;
+constexpr Function date_field(std::string_view name, List<Signature> signatures, std::string_view aliases = {}) {
+  return scalar(name, signatures, TypeId::BigInt,
+                {.aliases = aliases, .date_use = DateUse::Extracts, .date_part = name});
 }
+
+constexpr Function of_clock{.reads_clock = true};
+constexpr Function parsing{.fails = Fails::ForSomeValues};
+constexpr Function dividing{.nulls = Nulls::PropagateOrProduce};
+constexpr Parameter optional_text = optional<constant_text>;
 
 constexpr auto time_rows = std::to_array<Function>({
-    {.name = "EXTRACT",
-     .signature = "cw",
-     .returns = extracted,
-     .sql = "date_part($*)",
-     .aliases = "DATE_PART",
-     .takes_bare_unit = true},
-    {"DATE_TRUNC", "ct", truncated},
-    {"YEAR", "t", returns_count},
-    {"QUARTER", "t", returns_count},
-    {"MONTH", "t", returns_count},
-    {"WEEK", "t", returns_count},
-    {.name = "DAY", .signature = "t", .returns = returns_count, .aliases = "DAYOFMONTH"},
-    {"DAYOFYEAR", "t", returns_count},
-    {"HOUR", "w", returns_count},
-    {"MINUTE", "w", returns_count},
-    {"SECOND", "w", returns_count},
-    reading_clock({"CURRENT_DATE", "", always<TypeId::Date>, "CAST(epoch_ms(epoch_ms(now())) AS DATE)"}),
-    reading_clock({"CURRENT_TIMESTAMP", "", always<TypeId::Timestamp>, "epoch_ms(epoch_ms(now()))"}),
+    scalar("EXTRACT", takes<constant_text, temporal>, extracted,
+           {.aliases = "DATE_PART", .takes_bare_unit = true, .date_use = DateUse::Extracts}),
+    scalar("DATE_TRUNC", takes<constant_text, timestamp>, truncated, {.date_use = DateUse::Truncates}),
+    date_field("YEAR", takes<timestamp>),
+    date_field("QUARTER", takes<timestamp>),
+    date_field("MONTH", takes<timestamp>),
+    date_field("WEEK", takes<timestamp>),
+    date_field("DAY", takes<timestamp>, "DAYOFMONTH"),
+    date_field("DAYOFYEAR", takes<timestamp>),
+    date_field("HOUR", takes<temporal>),
+    date_field("MINUTE", takes<temporal>),
+    date_field("SECOND", takes<temporal>),
+    scalar("CURRENT_DATE", takes<>, TypeId::Date, of_clock),
+    scalar("CURRENT_TIMESTAMP", takes<>, TypeId::Timestamp, of_clock),
 
-    {"DATETRUNC", "cL?ccc", checked<epoch_trunc_sql>, epoch_trunc_sql},
-    parsing({"DATETIMECONVERT", "vccc?c", date_time_convert_type, date_time_convert_sql}),
-    {"TIMECONVERT", "Lcc", checked<time_convert_sql>, time_convert_sql},
-    {"DATEBIN", "ctt", checked<date_bin_sql, TypeId::Timestamp>, date_bin_sql},
-    {"TODATETIME", "Lc?c", checked<to_date_time_sql, TypeId::Varchar>, to_date_time_sql},
-    parsing({"FROMDATETIME", "sc?ck", checked<from_date_time_sql>, from_date_time_sql}),
-    {.name = "TIMESTAMPADD",
-     .signature = "cLL|cLt",
-     .returns = shifted,
-     .sql = timestamp_add_sql,
-     .takes_bare_unit = true},
-    {.name = "TIMESTAMPDIFF",
-     .signature = "cLL|ctt",
-     .returns = checked<timestamp_diff_sql>,
-     .sql = timestamp_diff_sql,
-     .takes_bare_unit = true},
-    reading_clock({"NOW", "", returns_count, "epoch_ms(now())"}),
-    reading_clock({"AGO", "c", checked<ago_sql>, ago_sql}),
-
-#define TUFA_EPOCH_FUNCTIONS(UNIT, millis)                                                                   \
-  {"TOEPOCH" UNIT, "L", returns_count, "($1 // " millis ")"},                                                \
-      {"TOEPOCH" UNIT "ROUNDED", "LL", returns_count, "($1 // " millis " // $2 * $2)", Nulls::FollowOrMake}, \
-      {"TOEPOCH" UNIT "BUCKET", "LL", returns_count, "($1 // " millis " // $2)", Nulls::FollowOrMake},       \
-      {"FROMEPOCH" UNIT, "L", returns_count, "($1 * " millis ")"},                                           \
-      {"FROMEPOCH" UNIT "BUCKET", "LL", returns_count, "($1 * $2 * " millis ")"}
-    TUFA_EPOCH_FUNCTIONS("SECONDS", "1000"),
-    TUFA_EPOCH_FUNCTIONS("MINUTES", "60000"),
-    TUFA_EPOCH_FUNCTIONS("HOURS", "3600000"),
-    TUFA_EPOCH_FUNCTIONS("DAYS", "86400000"),
-#undef TUFA_EPOCH_FUNCTIONS
+    // Pinot's, which count units since 1970.
+    scalar("DATETRUNC", takes<constant_text, as_bigint, optional_text, optional_text, optional_text>,
+           checked_by<pinot_time::read_date_trunc>, {.date_use = DateUse::Truncates}),
+    scalar("DATETIMECONVERT", takes<not_array, constant_text, constant_text, constant_text, optional_text>,
+           converted_time, parsing),
+    scalar("TIMECONVERT", takes<as_bigint, constant_text, constant_text>, checked_by<pinot_time::read_time_convert>),
+    scalar("DATEBIN", takes<constant_text, timestamp, timestamp>,
+           checked_by<pinot_time::read_bin_millis, TypeId::Timestamp>),
+    scalar("TODATETIME", takes<as_bigint, constant_text, optional_text>,
+           checked_by<pinot_time::read_text_format, TypeId::Varchar>),
+    scalar("FROMDATETIME", takes<text, constant_text, optional_text, optional<constant_integer>>,
+           checked_by<pinot_time::read_text_format>, parsing),
+    scalar("TIMESTAMPADD",
+           either<takes<constant_text, as_bigint, as_bigint>, takes<constant_text, as_bigint, timestamp>>, shifted,
+           {.takes_bare_unit = true}),
+    scalar("TIMESTAMPDIFF",
+           either<takes<constant_text, as_bigint, as_bigint>, takes<constant_text, timestamp, timestamp>>,
+           checked_by<pinot_time::read_calendar_unit>, {.takes_bare_unit = true}),
+    scalar("NOW", takes<>, TypeId::BigInt, of_clock),
+    scalar("AGO", takes<constant_text>, checked_by<pinot_time::read_period_millis>, of_clock),
+    scalar("TOEPOCHSECONDS", takes<as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHSECONDSROUNDED", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("TOEPOCHSECONDSBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("FROMEPOCHSECONDS", takes<as_bigint>, TypeId::BigInt),
+    scalar("FROMEPOCHSECONDSBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHMINUTES", takes<as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHMINUTESROUNDED", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("TOEPOCHMINUTESBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("FROMEPOCHMINUTES", takes<as_bigint>, TypeId::BigInt),
+    scalar("FROMEPOCHMINUTESBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHHOURS", takes<as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHHOURSROUNDED", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("TOEPOCHHOURSBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("FROMEPOCHHOURS", takes<as_bigint>, TypeId::BigInt),
+    scalar("FROMEPOCHHOURSBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHDAYS", takes<as_bigint>, TypeId::BigInt),
+    scalar("TOEPOCHDAYSROUNDED", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("TOEPOCHDAYSBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),
+    scalar("FROMEPOCHDAYS", takes<as_bigint>, TypeId::BigInt),
+    scalar("FROMEPOCHDAYSBUCKET", takes<as_bigint, as_bigint>, TypeId::BigInt),
 });
 
 }  // namespace
 
 List<Function> time_functions() { return time_rows; }
 
-}  // namespace tufa::core
+}  // namespace tufa::core::builtins

@@ -6,13 +6,13 @@
 namespace tufa::core {
 namespace {
 
-struct Spelling {
+struct TypeName {
   std::string_view name;
   TypeId id;
 };
 
 // The first spelling of each type is the one that tufa writes.
-constexpr auto spellings = std::to_array<Spelling>({
+constexpr auto spellings = std::to_array<TypeName>({
     {"INTEGER", TypeId::Integer},
     {"BIGINT", TypeId::BigInt},
     {"VARCHAR", TypeId::Varchar},
@@ -63,12 +63,12 @@ Type sized_decimal(List<int64_t> sizes, Span span) {
   return Type::decimal(static_cast<int>(sizes[0]), static_cast<int>(scale));
 }
 
-Type sized(const Spelling& spelling, List<int64_t> sizes, Span span) {
+Type sized(const TypeName& spelling, List<int64_t> sizes, Span span) {
   if (spelling.id == TypeId::Decimal) return sized_decimal(sizes, span);
   Type type = spelling.id == TypeId::Interval ? Type::interval(true) : Type(spelling.id);
   if (sizes.empty()) return type;
   if (sizes.size() == 1 && sizes[0] <= INT32_MAX) {
-    if ((type.is(TypeId::Varchar) || type.is(TypeId::Varbinary)) && sizes[0] > 0) {
+    if (type.is_string() && sizes[0] > 0) {
       type.length = static_cast<uint32_t>(sizes[0]);
       return type;
     }
@@ -93,6 +93,8 @@ Type Type::interval(bool with_time) {
   return type;
 }
 
+Type::Type(TypeId type_id, List<Field> children) : id(type_id), children_(make<List<Field>>(children)) {}
+
 Type Type::row(List<Field> fields) {
   // Rows of rows double in size with each level, though they take little text to write.
   constexpr size_t most_values = 10'000;
@@ -101,32 +103,33 @@ Type Type::row(List<Field> fields) {
     Workspace::check_stack();
     values += inner.size();
     if (values > most_values) fail(Code::LimitExceeded, {}, format("a row holds more than {} values", most_values));
-    for (const Field& field : inner) self(self, field.type.fields());
+    for (const Field& field : inner) self(self, field.type.innermost().fields());
   };
   count(count, fields);
-  Type type = TypeId::Row;
-  type.length = static_cast<uint32_t>(fields.size());
-  type.first_field = fields.data();
-  return type;
+  return {TypeId::Row, fields};
 }
 
 Type Type::array() const {
   constexpr int most_dimensions = 32;
-  if (dimensions == most_dimensions) {
+  if (dimensions() == most_dimensions) {
     fail(Code::LimitExceeded, {}, format("an array has more than {} dimensions", most_dimensions));
   }
+  return {TypeId::Array, keep({Field{{}, *this}})};
+}
+
+Type Type::innermost() const {
   Type type = *this;
-  type.dimensions = (dimensions + 1) & 127;
+  while (type.is_array()) type = type.element();
   return type;
 }
 
-Type Type::element() const {
-  Type type = *this;
-  if (is_array()) type.dimensions = (dimensions - 1) & 127;
-  return type;
+int Type::dimensions() const {
+  int count = 0;
+  for (Type type = *this; type.is_array(); type = type.element()) ++count;
+  return count;
 }
 
-List<Field> Type::fields() const { return {first_field, id == TypeId::Row ? length : 0}; }
+int Type::bits() const { return is(TypeId::TinyInt) ? 8 : is(TypeId::SmallInt) ? 16 : is(TypeId::Integer) ? 32 : 64; }
 
 Type Type::as_decimal() const {
   switch (id) {
@@ -138,28 +141,33 @@ Type Type::as_decimal() const {
   }
 }
 
-bool Type::operator==(const Type& other) const {
-  return id == other.id && dimensions == other.dimensions && precision == other.precision && scale == other.scale &&
-         length == other.length && is_huge_integer == other.is_huge_integer &&
-         std::ranges::equal(fields(), other.fields(), {}, &Field::type, &Field::type);
+// These walks pass the levels of an array in a loop, so that only rows take stack.
+bool Type::same_children(const Type& other) const {
+  if (is_array()) return dimensions() == other.dimensions() && innermost() == other.innermost();
+  return std::ranges::equal(children(), other.children(), {}, &Field::type, &Field::type);
 }
 
+std::string_view unnamed_field(size_t position) { return keep(format("f{}", position + 1)); }
+
 bool same_representation(Type a, Type b) {
-  if (a.id != b.id || a.dimensions != b.dimensions) return false;
-  if (a.id == TypeId::Row) {
-    return std::ranges::equal(a.fields(), b.fields(), same_representation, &Field::type, &Field::type);
+  while (a.is_array() && b.is_array()) {
+    a = a.element();
+    b = b.element();
   }
-  return a.id != TypeId::Decimal || a == b;
+  if (a.id != b.id) return false;
+  if (!a.is_nested()) return !a.is(TypeId::Decimal) || a == b;
+  return std::ranges::equal(a.children(), b.children(), same_representation, &Field::type, &Field::type);
 }
 
 bool equal_means_identical(Type type) {
-  if (type.id == TypeId::Row) return std::ranges::all_of(type.fields(), equal_means_identical, &Field::type);
-  return type.id != TypeId::Real && type.id != TypeId::Double && type.id != TypeId::Interval;
+  type = type.innermost();
+  return !type.is_floating() && !type.is(TypeId::Interval) &&
+         std::ranges::all_of(type.children(), equal_means_identical, &Field::type);
 }
 
 std::string to_string(Type type) {
-  if (type.dimensions == 1) return to_string(type.element()) + " ARRAY";
-  if (type.dimensions > 1) {
+  if (type.dimensions() == 1) return to_string(type.element()) + " ARRAY";
+  if (type.is_array()) {
     std::string brackets;
     for (; type.is_array(); type = type.element()) brackets += "[]";
     return to_string(type) + brackets;
@@ -171,23 +179,23 @@ std::string to_string(Type type) {
   }
   // A column that holds nothing but NULL still needs a type that engines know.
   const TypeId id = type.id == TypeId::Null ? TypeId::Integer : type.id;
-  const std::string_view name = std::ranges::find(spellings, id, &Spelling::id)->name;
+  const std::string_view name = std::ranges::find(spellings, id, &TypeName::id)->name;
   if (id == TypeId::Decimal) return format("{}({},{})", name, type.precision, type.scale);
   return type.length > 0 ? format("{}({})", name, type.length) : std::string(name);
 }
 
 bool is_type_name(std::string_view name) {
-  return std::ranges::any_of(spellings, [&](const Spelling& each) { return equal_ignoring_case(each.name, name); });
+  return std::ranges::any_of(spellings, [&](const TypeName& each) { return equal_ignoring_case(each.name, name); });
 }
 
 std::string_view nearest_type_name(std::string_view name) {
   NearestName nearest(name);
-  for (const Spelling& spelling : spellings) nearest.consider(spelling.name);
+  for (const TypeName& spelling : spellings) nearest.consider(spelling.name);
   return nearest.best();
 }
 
 Type type_named(std::string_view name, List<int64_t> sizes, Span span) {
-  for (const Spelling& spelling : spellings) {
+  for (const TypeName& spelling : spellings) {
     if (equal_ignoring_case(spelling.name, name)) return sized(spelling, sizes, span);
   }
   if (upper(name).ends_with("WITH TIME ZONE") || equal_ignoring_case(name, "TIMESTAMPTZ")) {

@@ -9,7 +9,7 @@
 
 namespace tufa::core {
 
-// Numbers are listed in the order in which they widen.
+// The order means nothing.
 enum class TypeId : uint8_t {
   Null,  // A bare NULL, or a parameter whose type is not known yet.
   Boolean,
@@ -26,6 +26,7 @@ enum class TypeId : uint8_t {
   Time,
   Timestamp,
   Interval,
+  Array,
   Row,
 };
 
@@ -33,49 +34,87 @@ constexpr int max_precision = 38;
 
 struct Field;
 
-// Whether a value can be NULL is not part of this: it differs above and below an outer join, so plans derive it.
-struct Type {
+// A nested type points to its children, which are in the arena of the Workspace that made it. So it lives as long as
+// a List made there: a plan may hold a catalog's types, and what outlives its Workspace may hold only flat ones.
+// Whether a value can be NULL is not part of a type: it differs above and below an outer join, so plans derive it.
+class Type {
+ public:
   TypeId id = TypeId::Null;
-  uint8_t dimensions : 7 = 0;  // Above zero, this is an array of what the other members describe.
   // A DECIMAL that stands for an integer beyond BIGINT. It may not be divided as other decimals are.
-  bool is_huge_integer : 1 = false;
+  bool is_huge_integer = false;
   uint8_t precision = 0;  // For an INTERVAL, 1 where it may hold a part of a day.
   uint8_t scale = 0;
-  uint32_t length = 0;  // Declared length of text or bytes (0: none), or the number of a row's fields.
-  const Field* first_field = nullptr;
+  uint32_t length = 0;  // The declared length of text or bytes, or 0 for none.
 
   constexpr Type() = default;
+  // For a flat type.
   constexpr Type(TypeId type_id) : id(type_id) {}
 
   static Type decimal(int precision, int scale);
   static Type interval(bool with_time);
   static Type row(List<Field> fields);
-
-  constexpr bool is(TypeId other) const { return id == other && dimensions == 0; }
-  constexpr bool is_array() const { return dimensions > 0; }
-  constexpr bool is_integer() const { return between(TypeId::TinyInt, TypeId::BigInt); }
-  constexpr bool is_exact() const { return between(TypeId::TinyInt, TypeId::Decimal); }
-  constexpr bool is_floating() const { return between(TypeId::Real, TypeId::Double); }
-  constexpr bool is_number() const { return between(TypeId::TinyInt, TypeId::Double); }
-  constexpr bool is_temporal() const { return between(TypeId::Date, TypeId::Interval); }
-  constexpr bool has_date() const { return is(TypeId::Date) || is(TypeId::Timestamp); }
-
+  // An array of this.
   Type array() const;
-  Type element() const;
+
+  constexpr bool is(TypeId other) const { return id == other; }
+  constexpr bool is_array() const { return is(TypeId::Array); }
+  constexpr bool is_nested() const { return children_ != nullptr; }
+  constexpr bool is_integer() const {
+    return is(TypeId::TinyInt) || is(TypeId::SmallInt) || is(TypeId::Integer) || is(TypeId::BigInt);
+  }
+  constexpr bool is_exact() const { return is_integer() || is(TypeId::Decimal); }
+  constexpr bool is_floating() const { return is(TypeId::Real) || is(TypeId::Double); }
+  constexpr bool is_number() const { return is_exact() || is_floating(); }
+  constexpr bool is_string() const { return is(TypeId::Varchar) || is(TypeId::Varbinary); }
+  constexpr bool has_date() const { return is(TypeId::Date) || is(TypeId::Timestamp); }
+  constexpr bool is_temporal() const { return has_date() || is(TypeId::Time) || is(TypeId::Interval); }
+  // Its values are each one number or one string, and are ordered as that is. An interval is three numbers.
+  constexpr bool is_primitive() const {
+    return is(TypeId::Null) || is(TypeId::Boolean) || is_number() || is_string() || has_date() || is(TypeId::Time);
+  }
+
+  // An array's element or a row's fields.
+  List<Field> children() const;
   List<Field> fields() const;
+  // Of an array. Any other type is its own.
+  Type element() const;
+  // The type of the item at that position of an array or a row.
+  Type child(size_t position) const;
+  // What is left after all the levels of an array, and how many those are.
+  Type innermost() const;
+  int dimensions() const;
+
   // An integer type as the DECIMAL that holds all of it.
   Type as_decimal() const;
+  // Of an integer type.
+  int bits() const;
 
-  bool operator==(const Type& other) const;
+  // The names of fields do not count.
+  bool operator==(const Type& other) const {
+    return id == other.id && is_huge_integer == other.is_huge_integer && precision == other.precision &&
+           scale == other.scale && length == other.length && (children_ == other.children_ || same_children(other));
+  }
 
  private:
-  constexpr bool between(TypeId first, TypeId last) const { return id >= first && id <= last && dimensions == 0; }
+  Type(TypeId type_id, List<Field> children);
+  bool same_children(const Type& other) const;
+
+  const List<Field>* children_ = nullptr;
 };
+static_assert(sizeof(Type) == 16);
 
 struct Field {
-  std::string_view name;
+  std::string_view name;  // Empty for an array's element.
   Type type;
 };
+
+inline List<Field> Type::children() const { return is_nested() ? *children_ : List<Field>(); }
+inline List<Field> Type::fields() const { return is(TypeId::Row) ? *children_ : List<Field>(); }
+inline Type Type::element() const { return is_array() ? children_->front().type : *this; }
+inline Type Type::child(size_t position) const { return is(TypeId::Row) ? fields()[position].type : element(); }
+
+// The name of a field that has none: f1, f2 and so on.
+std::string_view unnamed_field(size_t position);
 
 // True where values pass from one type to the other as they are: the types differ at most in a declared length.
 bool same_representation(Type a, Type b);
@@ -84,7 +123,7 @@ bool same_representation(Type a, Type b);
 // apart.
 bool equal_means_identical(Type type);
 
-// A number that differs for any two types that a literal can have, for the guards of the plan cache.
+// A number that differs for any two flat types that a literal can have, for the guards of the plan cache.
 constexpr int64_t fingerprint(Type type) {
   return int64_t{type.is_huge_integer} << 24 | static_cast<int64_t>(type.id) << 16 | type.precision << 8 | type.scale;
 }

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "types/calendar.h"
+#include "types/coercion.h"
 
 namespace tufa::core {
 namespace {
@@ -45,6 +46,33 @@ std::string exact_to_string(const Value& value) {
   return value.exact < 0 ? "-" + digits : digits;
 }
 
+int compare_items(List<Value> a, List<Value> b) {
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    if (const int first_difference = compare(a[i], b[i])) return first_difference;
+  }
+  return order(a.size(), b.size());
+}
+
+Type common_item_type(List<Value> items) {
+  Type common;
+  for (const Value& item : items) common = common_type(common, natural_type(item), Purpose::Compare).value_or(common);
+  return common;
+}
+
+Type row_type_of(List<Value> values) {
+  Vec<Field> fields;
+  for (const Value& value : values) fields.push_back({unnamed_field(fields.size()), natural_type(value)});
+  return Type::row(fields.list());
+}
+
+std::string items_to_string(List<Value> items, Type type) {
+  size_t position = 0;
+  return join(items, ", ", [&](const Value& item) {
+    const std::string text = to_string(item, type.child(position++));
+    return item.kind == Value::Kind::Text ? quote(text, '\'') : text;
+  });
+}
+
 }  // namespace
 
 Value Value::of_decimal(Int128 unscaled, int scale) {
@@ -72,9 +100,15 @@ Value Value::of_interval(Interval interval) {
   return value;
 }
 
-Value Value::of_items(List<Value> items) {
-  Value value = of(Kind::Many, 0);
+Value Value::of_array(List<Value> items) {
+  Value value = of(Kind::Array, 0);
   std::construct_at(&value.items, items);
+  return value;
+}
+
+Value Value::of_row(List<Value> fields) {
+  Value value = of_array(fields);
+  value.kind = Kind::Row;
   return value;
 }
 
@@ -90,12 +124,15 @@ bool identical(const Value& a, const Value& b) {
     case Value::Kind::Floating: return std::bit_cast<uint64_t>(a.floating) == std::bit_cast<uint64_t>(b.floating);
     case Value::Kind::Text: return a.text == b.text;
     case Value::Kind::Interval: return a.interval == b.interval;
-    case Value::Kind::Many: return std::ranges::equal(a.items, b.items, identical);
+    case Value::Kind::Array:
+    case Value::Kind::Row: return std::ranges::equal(a.items, b.items, identical);
     default: return a.exact == b.exact && a.scale == b.scale;
   }
 }
 
 int compare(const Value& a, const Value& b) {
+  if (a.is_null() || b.is_null()) return order(a.is_null(), b.is_null());
+  if (a.is_nested()) return compare_items(a.items, b.items);
   if (a.kind == Value::Kind::Floating) return order(a.floating, b.floating);
   return a.kind == Value::Kind::Text ? order(a.text, b.text) : order(a.exact, b.exact);
 }
@@ -115,9 +152,11 @@ Type natural_type(const Value& value) {
     case Value::Kind::Time: return TypeId::Time;
     case Value::Kind::Timestamp: return TypeId::Timestamp;
     case Value::Kind::Interval: return Type::interval(value.interval.micros != 0);
-    case Value::Kind::Many: break;
+    case Value::Kind::Null: return TypeId::Null;
+    case Value::Kind::Array: return common_item_type(value.items).array();
+    case Value::Kind::Row: return row_type_of(value.items);
   }
-  fail(Code::Internal, {}, "a list takes its type from its items");
+  return {};
 }
 
 std::optional<Value> parse_number(std::string_view text) {
@@ -150,9 +189,11 @@ std::string to_string(const Value& value, Type type) {
     case Value::Kind::Time: return format_time(static_cast<int64_t>(value.exact));
     case Value::Kind::Timestamp: return format_timestamp(static_cast<int64_t>(value.exact));
     case Value::Kind::Interval: return format_interval(value.interval);
-    case Value::Kind::Many: break;
+    case Value::Kind::Null: return "NULL";
+    case Value::Kind::Array: return format("[{}]", items_to_string(value.items, type));
+    case Value::Kind::Row: return format("({})", items_to_string(value.items, type));
   }
-  return join(value.items, ", ", [&](const Value& item) { return to_string(item, type.element()); });
+  return {};
 }
 
 }  // namespace tufa::core

@@ -3,40 +3,33 @@
 #include "types/function_rows.h"
 #include "types/registry.h"
 
-namespace tufa::core {
+namespace tufa::core::builtins {
 namespace {
 
-constexpr Function ranking(std::string_view name, ReturnType returns) {
-  return {.name = name, .signature = "", .returns = returns, .nulls = Nulls::Never, .kind = Function::Kind::Window};
-}
+constexpr Function ranking{.nulls = Nulls::Never};
+constexpr Function at_offset{.nulls = Nulls::Any, .length = TextLength::Longest, .can_ignore_nulls = true};
+constexpr Function in_frame{
+    .nulls = Nulls::Any, .length = TextLength::Longest, .reads_frame = true, .can_ignore_nulls = true};
 
-constexpr Function other_row(std::string_view name, std::string_view signature, bool reads_frame) {
-  return {.name = name,
-          .signature = signature,
-          .returns = as_first,
-          .nulls = Nulls::Any,
-          .kind = Function::Kind::Window,
-          .reads_frame = reads_frame,
-          .can_ignore_nulls = true,
-          .length = TextLength::Longest};
-}
+// The default takes the type of the value.
+constexpr Parameter first_t{.description = "T", .variable = TypeVariable::T, .unification = Unification::First};
 
 constexpr auto window_rows = std::to_array<Function>({
-    ranking("ROW_NUMBER", always<TypeId::BigInt>),
-    ranking("RANK", always<TypeId::BigInt>),
-    ranking("DENSE_RANK", always<TypeId::BigInt>),
-    ranking("PERCENT_RANK", always<TypeId::Double>),
-    ranking("CUME_DIST", always<TypeId::Double>),
-    {.name = "NTILE", .signature = "i", .returns = always<TypeId::BigInt>, .kind = Function::Kind::Window},
-    other_row("LAG", "F?iF", false),
-    other_row("LEAD", "F?iF", false),
-    other_row("FIRST_VALUE", "a", true),
-    other_row("LAST_VALUE", "a", true),
-    other_row("NTH_VALUE", "ai", true),
+    window("ROW_NUMBER", takes<>, TypeId::BigInt, ranking),
+    window("RANK", takes<>, TypeId::BigInt, ranking),
+    window("DENSE_RANK", takes<>, TypeId::BigInt, ranking),
+    window("PERCENT_RANK", takes<>, TypeId::Double, ranking),
+    window("CUME_DIST", takes<>, TypeId::Double, ranking),
+    window("NTILE", takes<integer>, TypeId::BigInt),
+    window("LAG", takes<first_t, optional<integer>, optional<first_t>>, t, at_offset),
+    window("LEAD", takes<first_t, optional<integer>, optional<first_t>>, t, at_offset),
+    window("FIRST_VALUE", takes<any>, as_first, in_frame),
+    window("LAST_VALUE", takes<any>, as_first, in_frame),
+    window("NTH_VALUE", takes<any, integer>, as_first, in_frame),
 });
 
 }  // namespace
 
 List<Function> window_functions() { return window_rows; }
 
-}  // namespace tufa::core
+}  // namespace tufa::core::builtins

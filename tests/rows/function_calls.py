@@ -37,7 +37,7 @@ TYPES = {
     "interval": ["INTERVAL"],
     "timestamp": DATES,
     "datetime": [*DATES, "TIME", "INTERVAL"],
-    "array": ARRAYS,
+    **dict.fromkeys(["array", "T array"], ARRAYS),
     "number array": ARRAYS[:2],
     # A length, which must be small.
     "count": ["TINYINT"],
@@ -130,7 +130,9 @@ def parameter_lists(parameters):
 
 def type_lists(words):
     for types in itertools.product(*(TYPES[word] for word in words)):
-        alike = {name for word, name in zip(words, types, strict=True) if word == "T"}
+        pairs = list(zip(words, types, strict=True))
+        alike = {name for word, name in pairs if word == "T"}
+        alike |= {name.removesuffix("[]") for word, name in pairs if word == "T array"}
         if len(alike) <= 1 or any(alike <= set(family) for family in FAMILIES):
             yield types
 

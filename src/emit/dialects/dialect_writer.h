@@ -1,18 +1,17 @@
 #pragma once
 
+#include "emit/dialects/sql_dialect.h"
 #include "emit/expr_writer.h"
 #include "physical/plan.h"
 #include "plan/query.h"
-#include "types/engine.h"
 
 namespace tufa::core {
 
-// Expressions for an engine, mostly by patterns with the codes of SqlPattern, and two more:
-//   $O  ORDER BY the call's order, or else its first argument       $P  the second argument, a fraction, in percent
+// Expressions for an engine, mostly by the patterns of its dialect.
 class DialectWriter : public ExprWriter {
  public:
-  DialectWriter(Target engine, const Options& options, List<Value> values, ColumnText column_text)
-      : ExprWriter(values, column_text), target(engine), options_(options) {}
+  DialectWriter(const SqlDialect& dialect, const Options& options, List<Value> values, ColumnText column_text)
+      : ExprWriter(values, column_text), dialect_(dialect), options_(options) {}
 
   // A count of rows.
   std::string count(const Expr& expr);
@@ -21,33 +20,35 @@ class DialectWriter : public ExprWriter {
   virtual std::string type_name(Type type) const = 0;
   // Whether an exact answer stands in for a sketch that the engine lacks.
   bool replaced_a_sketch() const { return replaced_a_sketch_; }
-  [[noreturn]] void cannot_say(std::string_view what, std::string_view hint = {}) const;
-
-  const Target target;
+  [[noreturn]] void cannot_say(std::string_view what, std::string_view hint = {}) const {
+    refuse_in(dialect_, what, hint);
+  }
 
  protected:
+  // What the codes of a pattern stand for, besides the arguments.
   struct Parts {
-    std::string prefix;
-    std::string inner_suffix;
-    std::string suffix;
-    List<SortKey> order;
+    std::string_view name = {};
+    std::string prefix = {};
+    std::string inner_suffix = {};
+    std::string suffix = {};
+    List<SortKey> order = {};
+    std::string_view unit = {};
   };
 
+  std::string pattern_text(const Pattern& pattern, Exprs args) const;
+  // For a function that writes or reads a cube's sketch. It refuses an engine that lacks the function.
+  std::string_view sketch_pattern(const Function& function) const;
   std::string expand(std::string_view pattern, const Function* function, Exprs args, Type result, const Parts& parts);
   std::string expand(std::string_view pattern, const Expr& expr) {
-    return expand(pattern, expr.function, expr.args, expr.type, {});
+    return expand(pattern, expr.function, expr.args, expr.type, {.name = name_of(expr)});
   }
   // `function` is null for an operator.
   virtual std::string argument(const Expr& arg, Level level, const Function* function) = 0;
   bool states_null_order() const override { return true; }
 
+  const SqlDialect& dialect_;
   const Options& options_;
   bool replaced_a_sketch_ = false;
 };
-
-// In the engine's own quotes.
-std::string quoted_name(std::string_view name, Target target);
-// For the name of a stored table or column.
-std::string stored_name(const Name& name, Target target);
 
 }  // namespace tufa::core

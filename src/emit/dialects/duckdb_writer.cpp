@@ -2,10 +2,9 @@
 
 #include <cmath>
 
-#include "emit/dialects/duckdb_components.h"
+#include "emit/dialects/duckdb_aggregates.h"
 #include "plan/memory.h"
 #include "types/coercion.h"
-#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
@@ -17,27 +16,26 @@ bool needs_date_cast(const Expr& expr) {
 }
 
 bool has_evident_type(Type type) {
-  return type.is(TypeId::Integer) || type.is(TypeId::Varchar) || type.is(TypeId::Varbinary) || type.is_floating() ||
-         type.is_temporal();
+  return type.is(TypeId::Integer) || type.is_string() || type.is_floating() || type.is_temporal();
 }
 
 }  // namespace
 
 bool has_exact_accumulator(const lowered::Call& call) {
   const Call& written = *call.whole;
-  if (bounded_form_of(written) == nullptr || (written.distinct && written.function->name != "COUNT")) return false;
-  const Type type = written.args[0]->type;
-  return type.id != TypeId::Null && type.id < TypeId::Interval && type.precision <= 18 && type.dimensions <= 1;
+  if (bounded_form_of(written) == nullptr || (written.distinct && !written.function->counts_values)) return false;
+  const Type value = written.args[0]->type.element();
+  return value.is_primitive() && !value.is(TypeId::Null) && value.precision <= 18;
 }
 
 std::string DuckDbWriter::type_name(Type type) const {
   if (type.is_array()) return type_name(type.element()) + "[]";
-  if (type.id == TypeId::Row) {
+  if (type.is(TypeId::Row)) {
     return format("STRUCT({})", join(type.fields(), ", ", [&](const Field& field) {
                     return format("{} {}", field.name, type_name(field.type));
                   }));
   }
-  return type.id == TypeId::Varbinary ? "BLOB" : type.id == TypeId::Varchar ? "VARCHAR" : to_string(type);
+  return type.is(TypeId::Varbinary) ? "BLOB" : type.is(TypeId::Varchar) ? "VARCHAR" : to_string(type);
 }
 
 ExprWriter::Level DuckDbWriter::level_of(const Expr& expr) const {
@@ -70,7 +68,7 @@ void DuckDbWriter::write_value(const Value& value, Type type) {
 
 void DuckDbWriter::write_leaf(const Expr& expr) {
   const bool is_typed =
-      expr.op == Op::Literal ? has_evident_type(expr.type) : expr.op >= Op::True || expr.type.is(TypeId::Null);
+      expr.op == Op::Literal ? has_evident_type(expr.type) : is_truth_value(expr.op) || expr.type.is(TypeId::Null);
   if (!is_typed) out_ += "CAST(";
   ExprWriter::write_leaf(expr);
   if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
@@ -79,14 +77,14 @@ void DuckDbWriter::write_leaf(const Expr& expr) {
 // DuckDB refuses a bare constant as a sort key.
 std::string DuckDbWriter::keys(List<SortKey> keys) {
   return ExprWriter::keys(map_list(keys, [](SortKey key) {
-    if (key.value->is_constant()) key.value = make_expr(Op::Cast, without_promises(key.value->type), {key.value});
+    if (key.value->is_constant()) key.value = make_expr(Op::Cast, unconstrained(key.value->type), {key.value});
     return key;
   }));
 }
 
 void DuckDbWriter::write_cast(const Expr& expr) {
   // DuckDB ignores a declared length.
-  const bool truncates = (expr.type.is(TypeId::Varchar) || expr.type.is(TypeId::Varbinary)) && expr.type.length > 0;
+  const bool truncates = expr.type.is_string() && expr.type.length > 0;
   if (truncates) out_ += expr.type.is(TypeId::Varchar) ? "left(" : "array_slice(";
   out_ += "CAST(";
   write(expr.arg(0));
@@ -108,11 +106,14 @@ void DuckDbWriter::write_operator(const Expr& expr) {
   switch (expr.op) {
     case Op::Cast: return write_cast(expr);
     case Op::Row: return write_row(expr);
-    case Op::Call: out_ += expand(pattern_of(*expr.function, expr.args, AggregateStep::Whole), expr); return;
-    case Op::Subscript: out_ += expand("list_extract($1, CAST($2 AS BIGINT))", expr); return;
-    case Op::SingleRow:
-      out_ += expand("CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END", expr);
-      return;
+    case Op::Call:
+      if (expr.function->declaration != nullptr) {
+        out_ += expand(own_name.text, expr);
+        return;
+      }
+      [[fallthrough]];
+    case Op::Subscript:
+    case Op::SingleRow: out_ += expand(pattern_of(name_of(expr), expr.args), expr); return;
     default: break;
   }
   const bool casts = needs_date_cast(expr) || (expr.op == Op::Array && expr.args.empty());
@@ -121,24 +122,14 @@ void DuckDbWriter::write_operator(const Expr& expr) {
   if (casts) out_.append(" AS ").append(type_name(expr.type)) += ')';
 }
 
-std::string DuckDbWriter::pattern_of(const Function& function, Exprs args, AggregateStep step) const {
-  std::string pattern(function.sql.pattern);
-  if (function.sql.write != nullptr) {
-    Vec<Type> types;
-    Vec<const Value*> constants;
-    for (const Expr* arg : args) {
-      types.push_back(arg->type);
-      constants.push_back(arg->op == Op::Literal ? &value_of(*arg) : nullptr);
-    }
-    pattern = function.sql.write({types.list(), constants.list(), {}, step});
-  }
-  return pattern.empty() ? lower(function.name) + "($<$*$>)$@" : pattern;
+std::string DuckDbWriter::pattern_of(std::string_view name, Exprs args) const {
+  return pattern_text(*find_pattern(dialect_, name, args.size()), args);
 }
 
 std::string DuckDbWriter::pattern_of(const lowered::Call& lowered, bool is_window) {
   const Call& call = *lowered.applied;
   const Function& function = *call.function;
-  if (function.engine_sql) return std::string(engine_pattern(function, name_of(target)));
+  if (function.engine_sql) return std::string(sketch_pattern(function));
   const AggregateStep step = lowered.step;
   const auto by_name = [&](std::string_view name, std::string_view distinct) {
     if (step == AggregateStep::Accumulate) return lower(name) + "_accumulate($*)$@";
@@ -148,12 +139,8 @@ std::string DuckDbWriter::pattern_of(const lowered::Call& lowered, bool is_windo
   if (sketches_ == Sketches::ByNameWithExact && !is_window && has_exact_accumulator(lowered))
     return by_name(call.distinct ? "DISTINCTCOUNT" : function.name, "");
   if (call.distinct && step == AggregateStep::Accumulate) return "list(DISTINCT $1)$@";
-  if (call.distinct && step == AggregateStep::Merge) {
-    const std::string merged =
-        format("list_aggregate({}, '{}')", distinct_items_sql("flatten(list($1))", call.args[0]->type.element()),
-               lower(function.name));
-    return function.nulls == Nulls::Never ? format("coalesce({}, 0)", merged) : merged;
-  }
+  if (call.distinct && step == AggregateStep::Merge)
+    return merge_value_sets_sql(function, call.args[0]->type.element());
   if (const Decomposition* parts = function.intermediate.decomposition;
       parts != nullptr && step != AggregateStep::Whole) {
     if (parts->result != nullptr)
@@ -166,18 +153,21 @@ std::string DuckDbWriter::pattern_of(const lowered::Call& lowered, bool is_windo
   if (function.declaration != nullptr ? step != AggregateStep::Whole : is_opaque && sketches_ != Sketches::Exact)
     return by_name(function.name, "$<");
   const bool merges_sketches = function.intermediate.growth == Growth::Sketch &&
-                               call.args[0]->type.is(TypeId::Varbinary) && !function.name.starts_with("APPROX");
-  if (function.is_raw() || merges_sketches) {
+                               call.args[0]->type.is(TypeId::Varbinary) && function.estimates == Estimate::Nothing;
+  if (function.returns_sketch || merges_sketches) {
     refuse(call.span, format("{} in DuckDB's SQL", function.name), "DuckDB cannot write or read its sketch");
   }
   replaced_a_sketch_ |= is_opaque;
-  return pattern_of(function, call.args, step);
+  if (function.declaration != nullptr) return std::string(own_name.text);
+  if (function.measures != Estimate::Nothing && !function.is_ordered_set)
+    return exact_measure_sql(function, call.args[0]->type, step);
+  return pattern_of(function.name, call.args);
 }
 
 std::string DuckDbWriter::call_sql(const lowered::Call& lowered, std::optional<Columns> partition) {
   const Call& call = *lowered.applied;
   const Parts parts{
-      call.distinct ? "DISTINCT " : "",
+      call.function->name, call.distinct ? "DISTINCT " : "",
       (call.order.empty() ? "" : " ORDER BY " + keys(call.order)) + (call.ignore_nulls ? " IGNORE NULLS" : ""),
       call_suffix(call, partition)};
   return expand(pattern_of(lowered, partition.has_value()), call.function, call.args, lowered.type, parts);
@@ -185,10 +175,10 @@ std::string DuckDbWriter::call_sql(const lowered::Call& lowered, std::optional<C
 
 // A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.
 std::string DuckDbWriter::argument(const Expr& arg, Level level, const Function* function) {
-  const bool takes_counts = function != nullptr && function->kind != Function::Kind::Aggregate &&
-                            function->signature.find_first_of("iL") != std::string_view::npos;
-  return takes_counts && arg.type.is(TypeId::BigInt) && !arg.is_constant() ? format("CAST({} AS BIGINT)", text(arg))
-                                                                           : text(arg, level);
+  const auto takes_bigint = [](const Parameter& parameter) { return parameter.default_type == TypeId::BigInt; };
+  const bool casts = arg.type.is(TypeId::BigInt) && !arg.is_constant() && function != nullptr &&
+                     function->kind != Function::Kind::Aggregate && function->has_parameter(takes_bigint);
+  return casts ? format("CAST({} AS BIGINT)", text(arg)) : text(arg, level);
 }
 
 }  // namespace tufa::core

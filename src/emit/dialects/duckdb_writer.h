@@ -12,7 +12,7 @@ class DuckDbWriter final : public DialectWriter {
   enum class Sketches : uint8_t { Exact, ByName, ByNameWithExact };
 
   DuckDbWriter(const Options& options, List<Value> values, ColumnText column_text, Sketches sketches)
-      : DialectWriter(Target::DuckDb, options, values, column_text), sketches_(sketches) {}
+      : DialectWriter(duckdb_dialect, options, values, column_text), sketches_(sketches) {}
 
   std::string call_sql(const lowered::Call& lowered, std::optional<Columns> partition = {}) override;
   std::string keys(List<SortKey> keys) override;
@@ -28,7 +28,7 @@ class DuckDbWriter final : public DialectWriter {
 
   void write_cast(const Expr& expr);
   void write_row(const Expr& expr);
-  std::string pattern_of(const Function& function, Exprs args, AggregateStep step) const;
+  std::string pattern_of(std::string_view name, Exprs args) const;
   std::string pattern_of(const lowered::Call& lowered, bool is_window);
 
   Sketches sketches_;

@@ -1,81 +1,71 @@
 #include <algorithm>
 
 #include "emit/dialects/engine_writer.h"
-#include "emit/dialects/spellings.h"
-#include "types/calendar.h"
-#include "types/registry.h"
+#include "types/date_part.h"
 
 // Calls of scalar, aggregate and window functions.
 namespace tufa::core {
 namespace {
 
-// The function that gives that part of a date. It may be one that only the table of spellings has.
-std::string part_function(std::string_view unit) {
-  constexpr std::array units{"YEAR", "QUARTER", "MONTH",  "WEEK",        "DAY",
-                             "HOUR", "MINUTE",  "SECOND", "MILLISECOND", "MICROSECOND"};
-  if (const std::optional<IntervalUnit> known = interval_unit_named(unit)) return units[static_cast<size_t>(*known)];
-  const std::string name = upper(unit);
-  return name == "DOY" ? "DAYOFYEAR" : name == "DAYOFWEEK" ? "DOW" : name;
+Variant variant_for(Type argument) {
+  if (argument.is_floating()) return Variant::OfFloating;
+  return argument.is(TypeId::BigInt)    ? Variant::OfBigInt
+         : argument.is(TypeId::Varchar) ? Variant::OfText
+         : argument.is(TypeId::Boolean) ? Variant::OfBoolean
+                                        : Variant::Any;
 }
 
-bool is_pinots_own(const Function& function) {
-  constexpr std::array prefixes{"TOEPOCH", "FROMEPOCH",     "DATETRUNC",    "DATETIMECONVERT", "TIMECONVERT",
-                                "DATEBIN", "TODATETIME",    "FROMDATETIME", "TIMESTAMP",       "NOW",
-                                "AGO",     "DISTINCTCOUNT", "COUNTMV",      "PERCENTILE"};
-  return !function.name.starts_with("PERCENTILE_") &&
-         std::ranges::any_of(prefixes, [&](const char* prefix) { return function.name.starts_with(prefix); });
-}
-
-std::string_view variant_for(Type argument) {
-  if (argument.is_floating()) return "floating";
-  return argument.is(TypeId::BigInt)    ? "wide"
-         : argument.is(TypeId::Varchar) ? "text"
-         : argument.is(TypeId::Boolean) ? "boolean"
-                                        : "";
-}
+bool has_code(std::string_view pattern, std::string_view code) { return pattern.find(code) != std::string_view::npos; }
 
 }  // namespace
 
+Variant EngineWriter::variant_of(const Expr& call) const {
+  if (call.args.empty()) return Variant::Any;
+  const Signature signature = call.function->signatures[0];
+  if (signature[0].accepts != TypeClass::Text || signature[0].literal != LiteralRule::None) {
+    const bool has_digits = call.args.size() == 2 && call.arg(0).type.is_floating() && call.arg(1).type.is_integer();
+    return has_digits ? Variant::OfFloatingWithDigits : variant_for(call.arg(0).type);
+  }
+  for (size_t i = 0; i < call.args.size(); ++i) {
+    const Expr& arg = call.arg(i);
+    if (!arg.type.is_integer()) continue;
+    const int least = i < signature.size() && signature[i].is_position ? 1 : 0;
+    if (arg.op != Op::Literal || value_of(arg).exact < least || value_of(arg).exact >= INT32_MAX) return Variant::Any;
+  }
+  return Variant::WithPlainCounts;
+}
+
+// Dialects have a row for each part of a date, under the name of the function that gives it, if there is one.
+std::string EngineWriter::date_part_sql(const Expr& expr) {
+  const Function& function = *expr.function;
+  const Type date = expr.args.back()->type;
+  if (!date.has_date()) cannot_say(format("{} of {}", function.name, to_string(date)));
+  const std::string_view word = function.date_part.empty() ? value_of(expr.arg(0)).text : function.date_part;
+  return spelled(date_part_named(word).value_or(DatePart{word}).name, expr.args.last(1), expr.type);
+}
+
 std::string EngineWriter::function_sql(const Expr& expr) {
   const Function& function = *expr.function;
-  const std::string_view name = function.name;
-  if (function.declaration != nullptr || (target == Target::Pinot && is_pinots_own(function)))
-    return expand(lower(name) + "($*)", expr);
-  if (name == "MOD") return operator_sql(*make_expr(Op::Modulo, expr.type, expr.args));
-  // Pinot's epoch functions are integer arithmetic.
-  if (function.sql.pattern.starts_with("($1 ")) {
-    std::string pattern(function.sql.pattern);
-    for (size_t at = 0; (at = pattern.find("//")) != std::string::npos;)
-      pattern.replace(at, 2, target == Target::Spark ? "DIV" : "/");
-    return expand(pattern, expr);
+  if (function.declaration != nullptr) return expand(own_name.text, expr);
+  if (function.same_as) return operator_sql(*make_expr(*function.same_as, expr.type, expr.args));
+  if (function.date_use == DateUse::Extracts) return date_part_sql(expr);
+  const Pattern* found = find_pattern(dialect_, function.name, expr.args.size(), variant_of(expr));
+  if (found == nullptr) {
+    const bool needs_literals =
+        find_pattern(dialect_, function.name, expr.args.size(), Variant::WithPlainCounts) != nullptr;
+    cannot_say(function.name, needs_literals ? "its positions and counts must be positive literals" : "");
   }
-  if (function.signature.find('w') != std::string_view::npos && !expr.args.back()->type.has_date())
-    cannot_say(format("{} of {}", name, to_string(expr.args.back()->type)));
-  if (name == "EXTRACT") return spelled(part_function(value_of(expr.arg(0)).text), expr.args.subspan(1), expr.type);
-  std::string_view variant = expr.args.empty() ? "" : variant_for(expr.arg(0).type);
-  if (name == "ROUND" && variant == "floating" && expr.args.size() == 2) variant = "floating digits";
-  if (function.signature.starts_with('s')) {
-    const auto is_plain = [&](const Expr* const& arg) {
-      const bool is_position = name == "SUBSTRING" && &arg == &expr.args[1];
-      return !arg->type.is_integer() || (arg->op == Op::Literal && value_of(*arg).exact >= (is_position ? 1 : 0) &&
-                                         value_of(*arg).exact < INT32_MAX);
-    };
-    variant = std::ranges::all_of(expr.args, is_plain) ? "counted" : "";
-  }
-  std::string pattern = spelling_in(target, name, expr.args.size(), variant);
-  if (pattern.empty())
-    cannot_say(name, spelling_in(target, name, expr.args.size(), "counted").empty()
-                         ? ""
-                         : "its positions and counts must be positive literals");
-  if (name == "DATE_TRUNC") {
+  const std::string pattern = pattern_text(*found, expr.args);
+  Parts parts{.name = function.name};
+  if (has_code(pattern, "$U")) {
     // Engines spell the finer units differently, and start decades and centuries in different years.
-    const std::optional<IntervalUnit> unit = interval_unit_named(value_of(expr.arg(0)).text);
-    if (!unit || *unit > IntervalUnit::Second)
-      cannot_say(format("DATE_TRUNC to a {}", excerpt(value_of(expr.arg(0)).text)));
-    const std::string word = quote(lower(part_function(value_of(expr.arg(0)).text)), '\'');
-    pattern.replace(pattern.find("$1"), 2, word);
+    const std::string_view word = value_of(expr.arg(0)).text;
+    const std::optional<IntervalUnit> unit = interval_unit_named(word);
+    if (!unit || is_shorter(*unit, IntervalUnit::Second))
+      cannot_say(format("{} to a {}", function.name, excerpt(word)));
+    parts.unit = name_of(*unit);
   }
-  return expand(pattern, expr);
+  return expand(pattern, &function, expr.args, expr.type, parts);
 }
 
 // One bit for each key. Engines differ on the order of keys that they take, and on the width of the result.
@@ -93,17 +83,17 @@ Call EngineWriter::as_window_call(Call call) {
   if (!is_aggregate && !call.function->reads_frame) call.frame = nullptr;
   const bool has_groups = call.frame != nullptr && call.frame->unit == FrameUnit::Groups;
   if (call.distinct || !call.order.empty()) cannot_say("DISTINCT or ORDER BY among the arguments of a window function");
-  if (has_groups && target != Target::Trino && target != Target::Postgres) cannot_say("a frame of GROUPS");
-  if (call.frame != nullptr && call.frame->exclusion != FrameExclusion::None && target != Target::Postgres)
+  if (has_groups && !dialect_.has_groups_frames) cannot_say("a frame of GROUPS");
+  if (call.frame != nullptr && call.frame->exclusion != FrameExclusion::None && !dialect_.has_frame_exclusion)
     cannot_say("EXCLUDE in a frame");
-  if (call.ignore_nulls && (target == Target::Postgres || target == Target::Druid)) cannot_say("IGNORE NULLS");
+  if (call.ignore_nulls && !dialect_.has_ignore_nulls) cannot_say("IGNORE NULLS");
   const auto is_interval = [](const Expr* offset) { return offset != nullptr && offset->type.is(TypeId::Interval); };
-  if ((is_interval(call.frame_start) || is_interval(call.frame_end)) && target != Target::Postgres)
+  if ((is_interval(call.frame_start) || is_interval(call.frame_end)) && !dialect_.has_interval_frames)
     cannot_say("a frame of an interval");
-  // Some insist on an order. One in which all rows tie is as good as none.
-  if (call.window_order.empty() && (!is_aggregate || call.frame != nullptr) && target <= Target::Trino)
+  // An order in which all rows tie is as good as none.
+  if (call.window_order.empty() && (!is_aggregate || call.frame != nullptr) && dialect_.needs_window_order)
     call.window_order = keep({SortKey{make_truth(true)}});
-  if (call.filter == nullptr || target == Target::Postgres) return call;
+  if (call.filter == nullptr || dialect_.has_window_filter) return call;
   if (call.function->intermediate.decomposition == nullptr)
     cannot_say(format("FILTER on the window function {}", call.function->name));
   // These skip NULL, so it can stand for a row that the filter drops.
@@ -114,27 +104,32 @@ Call EngineWriter::as_window_call(Call call) {
   return call;
 }
 
+// For a distinct count or a percentile whose sketch the engine lacks. Null for any other aggregate.
+const Pattern* EngineWriter::exact_stand_in(const Function& function, Type argument) {
+  const bool merges_sketches = argument.is(TypeId::Varbinary) && function.intermediate.growth == Growth::Sketch &&
+                               function.estimates == Estimate::Nothing;
+  const bool is_measure = function.measures != Estimate::Nothing && !function.is_ordered_set;
+  if (function.takes_only_arrays || (is_measure && (function.returns_sketch || argument.is_array() || merges_sketches)))
+    cannot_say(function.name);
+  if (!is_measure) return nullptr;
+  replaced_a_sketch_ = true;
+  if (function.measures == Estimate::DistinctCount) return find_pattern(dialect_, "DISTINCTCOUNT", 1);
+  return find_pattern(dialect_, function.takes_percent() ? "PERCENTILE" : function.name, 2, Variant::Exact);
+}
+
 std::string EngineWriter::aggregate_pattern(const Call& call) {
   const Function& function = *call.function;
-  if (function.engine_sql) return std::string(engine_pattern(function, name_of(target)));
-  if (function.declaration != nullptr || (target == Target::Pinot && is_pinots_own(function)))
-    return lower(function.name) + "($<$*$>)$@";
+  if (function.engine_sql) return std::string(sketch_pattern(function));
+  if (function.declaration != nullptr) return std::string(own_name.text);
   const Type argument = call.args.empty() ? Type() : call.args[0]->type;
-  const bool counts = function.ignores_duplicates && function.nulls == Nulls::Never;
-  const bool is_pinots = is_pinots_own(function);
-  const bool has_plain_values =
-      !argument.is_array() && (!argument.is(TypeId::Varbinary) || function.intermediate.growth != Growth::Sketch);
-  if (is_pinots && (function.is_raw() || !has_plain_values)) cannot_say(function.name);
-  std::string pattern = spelling_in(target, function.name, call.args.size(), variant_for(argument));
-  if (pattern.empty() && (is_pinots || function.estimates != Estimate::Nothing)) {
-    replaced_a_sketch_ = true;
-    pattern = spelling_in(target, counts ? "DISTINCTCOUNT" : is_pinots ? "PERCENTILE" : function.name, 0, "exact");
-  }
-  if (pattern.empty())
+  const Pattern* found = find_pattern(dialect_, function.name, call.args.size(), variant_for(argument));
+  if (found == nullptr) found = exact_stand_in(function, argument);
+  if (found == nullptr)
     cannot_say(call.args.empty() ? std::string(function.name) : format("{} of {}", function.name, to_string(argument)));
-  if (call.distinct && !function.ignores_duplicates && pattern.find("$<") == std::string::npos)
+  std::string pattern = pattern_text(*found, call.args);
+  if (call.distinct && !function.ignores_duplicates && !has_code(pattern, "$<"))
     cannot_say(format("{}(DISTINCT)", function.name));
-  if (function.takes_first_value && !call.order.empty() && pattern.find("$>") == std::string::npos)
+  if (function.takes_first_value && !call.order.empty() && !has_code(pattern, "$>"))
     cannot_say(format("{} with ORDER BY", function.name));
   return pattern;
 }
@@ -143,7 +138,8 @@ std::string EngineWriter::call_sql(const lowered::Call& lowered, std::optional<C
   const Call& call = *lowered.applied;
   if (call.is_grouping()) return grouping_sql(call);
   const Call said = partition ? as_window_call(call) : call;
-  const Parts parts{said.distinct ? "DISTINCT " : "", said.order.empty() ? "" : " ORDER BY " + keys(said.order),
+  const Parts parts{said.function->name, said.distinct ? "DISTINCT " : "",
+                    said.order.empty() ? "" : " ORDER BY " + keys(said.order),
                     (said.ignore_nulls ? " IGNORE NULLS" : "") + call_suffix(said, partition), said.order};
   return expand(aggregate_pattern(said), said.function, said.args, lowered.type, parts);
 }

@@ -1,20 +1,25 @@
 #include "emit/dialects/engine_writer.h"
-#include "plan/operators.h"
 #include "types/calendar.h"
 
 // The operators on which engines disagree.
 namespace tufa::core {
 namespace {
 
-std::string_view cast_variant(Type from, Type to) {
+Variant cast_variant(Type from, Type to) {
   if (to.is_integer() && from.is_number() && !from.is_integer())
-    return from.is_exact() ? "decimal to integer" : "floating to integer";
-  if (from.is(TypeId::Boolean) && to.is_number()) return "boolean to number";
-  if (from.is_number() && to.is(TypeId::Boolean)) return "number to boolean";
-  if (to.id != TypeId::Varchar || from.id == TypeId::Varchar || from.is(TypeId::Null)) return "";
-  if (from.is(TypeId::Timestamp) || from.is(TypeId::Boolean))
-    return from.is(TypeId::Boolean) ? "boolean to text" : "timestamp to text";
-  return from.is_exact() || from.is(TypeId::Date) ? "" : "other to text";
+    return from.is_exact() ? Variant::DecimalToInteger : Variant::FloatingToInteger;
+  if (from.is(TypeId::Boolean) && to.is_number()) return Variant::BooleanToNumber;
+  if (from.is_number() && to.is(TypeId::Boolean)) return Variant::NumberToBoolean;
+  if (!to.innermost().is(TypeId::Varchar) || from.innermost().is(TypeId::Varchar) || from.is(TypeId::Null))
+    return Variant::Any;
+  if (from.is(TypeId::Timestamp)) return Variant::TimestampToText;
+  if (from.is(TypeId::Boolean)) return Variant::BooleanToText;
+  return from.is_exact() || from.is(TypeId::Date) ? Variant::Any : Variant::OtherToText;
+}
+
+Variant division_variant(Type result, bool is_by_constant) {
+  if (result.is_integer()) return is_by_constant ? Variant::OfIntegersByConstant : Variant::OfIntegers;
+  return is_by_constant ? Variant::ByConstant : Variant::Any;
 }
 
 // A regular expression for the same text, in Java's syntax.
@@ -32,23 +37,24 @@ std::string like_as_regex(std::string_view pattern, bool ignores_case) {
 std::string EngineWriter::cast_sql(const Expr& expr) {
   const Expr* value = expr.args[0];
   if (value->type.is(TypeId::Null)) return text(*make_null(expr.type));
-  if (value->type.is_array() && !cast_variant(value->type.element(), expr.type.element()).empty())
+  if (value->type.is_array() && cast_variant(value->type.element(), expr.type.element()) != Variant::Any)
     cannot_say(format("a cast to {}", to_string(expr.type)));
   // The engine may have computed it with other digits after the point, which text would show.
   if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar))
     value = make_expr(Op::Cast, value->type, {value});
   std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
-  if ((!expr.type.is(TypeId::Varchar) && !expr.type.is(TypeId::Varbinary)) || expr.type.length == 0) return sql;
-  return format("{}({}, 1, {})", target >= Target::Druid ? "substring" : "substr", sql, expr.type.length);
+  if (expr.type.length == 0) return sql;
+  return format("{}({}, 1, {})", dialect_.substring_function, sql, expr.type.length);
 }
 
-// tufa's LIKE has no escape unless one is given. Spark's, PostgreSQL's and Pinot's have the backslash.
+// tufa's LIKE has no escape unless one is given. Many engines' has the backslash.
 std::string EngineWriter::like_sql(const Expr& expr) {
   const bool is_known = expr.args.size() == 2 && expr.arg(1).op == Op::Literal;
   const std::string_view pattern = is_known ? value_of(expr.arg(1)).text : "\\";
-  if (is_known && target == Target::Pinot)
+  if (is_known && dialect_.writes_like_as_regex)
     return format("regexp_like({}, {})", text(expr.arg(0)), string_sql(like_as_regex(pattern, expr.op == Op::ILike)));
-  return spelled(name_of(expr.op), expr.args, expr.type, pattern.find('\\') == std::string_view::npos ? "plain" : "");
+  return spelled(name_of(expr.op), expr.args, expr.type,
+                 pattern.find('\\') == std::string_view::npos ? Variant::WithoutBackslash : Variant::Any);
 }
 
 // Months first, then days, then the time of day, as a whole interval is added.
@@ -62,8 +68,8 @@ std::string EngineWriter::shifted_sql(const Expr& moment, Interval interval, Typ
       {in_seconds ? "SECOND" : "MILLISECOND", interval.micros / (in_seconds ? micros_per_second : 1000)}};
   for (const auto& [unit, count] : steps) {
     if (count == 0) continue;
-    sql = target == Target::Trino ? format("date_add('{}', {}, {})", lower(unit), count, sql)
-                                  : format("timestampadd({}, {}, {})", unit, count, sql);
+    sql = dialect_.date_add == DateAddSyntax::DateAdd ? format("date_add('{}', {}, {})", lower(unit), count, sql)
+                                                      : format("timestampadd({}, {}, {})", unit, count, sql);
   }
   return format("CAST({} AS {})", sql, type_name(result));
 }
@@ -75,9 +81,9 @@ std::string EngineWriter::date_arithmetic_sql(const Expr& expr) {
   if (expr.args.size() > 2) cannot_say("this arithmetic on dates");
   if (moment->type.is(TypeId::Date) && step->type.is_integer())
     return spelled("PLUS", keep({moment, expr.op == Op::Add ? step : make_expr(Op::Negate, step->type, {step})}),
-                   expr.type, "days");
-  if (expr.type.is_integer()) return spelled("MINUS", expr.args, expr.type, "dates");
-  if (target == Target::Postgres && expr.op <= Op::Multiply)
+                   expr.type, Variant::OfDays);
+  if (expr.type.is_integer()) return spelled("MINUS", expr.args, expr.type, Variant::OfDates);
+  if (dialect_.has_interval_arithmetic && !is_division(expr.op))
     return expand(format("CAST($1 {} $2 AS $T)", symbol(expr)), expr);
   if (!moment->type.has_date() || !step->type.is(TypeId::Interval) || step->op != Op::Literal)
     cannot_say("an interval that is not a literal added to a date");
@@ -92,15 +98,13 @@ std::string EngineWriter::operator_sql(const Expr& expr) {
   if (expr.op == Op::Like || expr.op == Op::ILike) return like_sql(expr);
   if (is_arithmetic(expr.op) && (!expr.type.is_number() || !expr.arg(0).type.is_number()))
     return date_arithmetic_sql(expr);
-  if (expr.op <= Op::Concat && expr.args.size() > 2) {
+  if ((is_arithmetic(expr.op) || expr.op == Op::Concat) && expr.args.size() > 2) {
     const Expr* rest = make_expr(expr.op, expr.type, expr.args.first(expr.args.size() - 1));
     return text(*make_expr(expr.op, expr.type, {rest, expr.args.back()}));
   }
-  std::string_view variant = expr.type.is_floating() && expr.op == Op::Modulo ? "floating" : "";
-  if (expr.op == Op::Divide) {
-    const bool is_constant = expr.arg(1).op == Op::Literal && value_of(expr.arg(1)).to_double() != 0;
-    variant = !expr.type.is_integer() ? (is_constant ? "constant" : "") : is_constant ? "constant integer" : "integer";
-  }
+  Variant variant = expr.type.is_floating() && expr.op == Op::Modulo ? Variant::OfFloating : Variant::Any;
+  if (expr.op == Op::Divide)
+    variant = division_variant(expr.type, expr.arg(1).op == Op::Literal && value_of(expr.arg(1)).to_double() != 0);
   return spelled(name_of(expr.op), expr.args, expr.type, variant);
 }
 

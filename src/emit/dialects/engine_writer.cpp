@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "emit/dialects/spellings.h"
-
 namespace tufa::core {
 namespace {
 
@@ -18,39 +16,39 @@ Value without_trailing_zeros(Value decimal) {
 }  // namespace
 
 std::string EngineWriter::type_name(Type type) const {
-  std::string name = type_in(target, type);
+  std::string name = type_name_in(dialect_, type);
   if (name.empty()) cannot_say(format("the type {}", to_string(type)));
   return name;
 }
 
 std::string EngineWriter::string_sql(std::string_view text) const {
-  if (target == Target::Postgres && text.find('\0') != std::string_view::npos) cannot_say("text with a NUL in it");
-  if (target != Target::Spark) return quote(text, '\'');
-  // Spark has backslash escapes, and replaces ${name} even in a string.
+  if (!dialect_.allows_nul_in_text && text.find('\0') != std::string_view::npos) cannot_say("text with a NUL in it");
+  if (!dialect_.has_backslash_escapes) return quote(text, '\'');
   std::string sql = "'";
   for (const char c : text) {
-    if (c == '\\' || c == '\'' || (c == '{' && sql.back() == '$')) sql += '\\';
+    const bool opens_variable = dialect_.substitutes_variables && c == '{' && sql.back() == '$';
+    if (c == '\\' || c == '\'' || opens_variable) sql += '\\';
     sql += c;
   }
   return sql + "'";
 }
 
 void EngineWriter::write_value(const Value& value, Type type) {
-  if (value.kind == Value::Kind::Many) return ExprWriter::write_value(value, type);
   const std::string name = type_name(type);
   const std::string digits = to_string(value, type);
   if (type.is(TypeId::Varbinary)) {
-    out_ += target == Target::Postgres ? format("decode('{}', 'hex')", digits) : format("X'{}'", digits);
+    out_ += dialect_.bytes_literal.around(digits);
   } else if (value.kind == Value::Kind::Text) {
     out_ += string_sql(value.text);
-  } else if (type.is(TypeId::Real) || (type.is(TypeId::Double) && target == Target::Postgres) ||
-             (type.is_temporal() && target == Target::Pinot)) {
+  } else if (type.is(TypeId::Real) || (type.is(TypeId::Double) && dialect_.casts_double_literals) ||
+             (type.is_temporal() && dialect_.casts_temporal_literals)) {
     out_ += format("CAST('{}' AS {})", digits, name);
   } else if (type.is_temporal()) {
-    if (target == Target::Druid && value.kind == Value::Kind::Timestamp && value.exact % 1000 != 0)
+    if (!dialect_.has_microseconds && value.kind == Value::Kind::Timestamp && value.exact % 1000 != 0)
       cannot_say("a part of a millisecond");
+    // A literal's keyword takes no precision.
     out_ += format("{} '{}'", name.substr(0, name.find('(')), digits);
-  } else if (target == Target::Trino && type.is(TypeId::Decimal) && type.scale == 0) {
+  } else if (dialect_.marks_whole_decimals && type.is(TypeId::Decimal) && type.scale == 0) {
     out_ += format("DECIMAL '{}'", digits);
   } else {
     out_ += type.is_floating() && digits.find('e') == std::string::npos ? digits + "e0" : digits;
@@ -58,49 +56,71 @@ void EngineWriter::write_value(const Value& value, Type type) {
 }
 
 void EngineWriter::write_leaf(const Expr& expr) {
-  if (expr.op == Op::Parameter && target != Target::Postgres && target != Target::Spark) cannot_say("a parameter");
+  if (expr.op == Op::Parameter && dialect_.parameter_prefix.empty()) cannot_say("a parameter");
   const bool is_typed =
-      expr.op == Op::Literal ? !expr.type.is_exact() || expr.type.is(TypeId::Integer) : expr.op >= Op::True;
+      expr.op == Op::Literal ? !expr.type.is_exact() || expr.type.is(TypeId::Integer) : is_truth_value(expr.op);
   if (!is_typed) out_ += "CAST(";
-  expr.op == Op::Parameter&& target == Target::Spark ? void(out_ += format(":p{}", expr.id))
-                                                     : ExprWriter::write_leaf(expr);
+  if (expr.op == Op::Parameter) {
+    out_ += format("{}{}", dialect_.parameter_prefix, expr.id);
+  } else {
+    ExprWriter::write_leaf(expr);
+  }
   if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
 }
 
-// Engines take a position or a count as an INTEGER, and often only as a bare literal.
+std::string EngineWriter::collated(const Expr& expr) {
+  return text(expr, Level::Atom).append(sorts_by_locale(expr.type) ? dialect_.bytewise_collation : "");
+}
+
 std::string EngineWriter::argument(const Expr& arg, Level level, const Function* function) {
-  const std::string_view name = function != nullptr ? function->name : "";
-  if (function != nullptr && arg.op == Op::Literal && arg.type.is_integer() &&
-      function->signature.find_first_of("iIk") != std::string_view::npos)
+  if (function == nullptr) return text(arg, level);
+  // Engines take a position or a count as an INTEGER, and often only as a bare literal.
+  const auto takes_small_integer = [](const Parameter& parameter) {
+    return parameter.accepts == TypeClass::Integer && !(parameter.converts && parameter.default_type == TypeId::BigInt);
+  };
+  if (arg.op == Op::Literal && arg.type.is_integer() && function->has_parameter(takes_small_integer))
     return to_string(value_of(arg), arg.type);
-  const bool compares = name == "MIN" || name == "MAX" || name == "GREATEST" || name == "LEAST";
-  return compares && sorts_by_locale(arg.type) ? text(arg, Level::Atom) + R"( COLLATE "C")" : text(arg, level);
+  return function->compares_values && sorts_by_locale(arg.type) ? collated(arg) : text(arg, level);
 }
 
 std::string EngineWriter::keys(List<SortKey> keys) {
   return join(keys, ", ", [&](const SortKey& key) {
-    const std::string value =
-        text(*key.value, Level::Atom) + (sorts_by_locale(key.value->type) ? R"( COLLATE "C")" : "");
+    const std::string value = collated(*key.value);
     const std::string_view direction = key.descending ? " DESC" : "";
-    if (target != Target::Druid) return format("{}{} NULLS {}", value, direction, key.nulls_first ? "FIRST" : "LAST");
-    // To Druid, NULL is always the least.
+    if (dialect_.has_null_order) return format("{}{} NULLS {}", value, direction, key.nulls_first ? "FIRST" : "LAST");
     if (key.nulls_first != key.descending) return format("{}{}", value, direction);
     return format("CASE WHEN {0} IS NULL THEN 1 ELSE 0 END{1}, {0}{1}", value, direction);
   });
 }
 
-std::string EngineWriter::spelled(std::string_view name, Exprs args, Type result, std::string_view variant,
-                                  const Parts& parts) {
-  const std::string pattern = spelling_in(target, name, args.size(), variant);
-  if (pattern.empty()) cannot_say(variant.empty() ? std::string(name) : format("{} ({})", name, variant));
-  return expand(pattern, nullptr, args, result, parts);
+std::string EngineWriter::spelled(std::string_view name, Exprs args, Type result, Variant variant) {
+  const Pattern* pattern = find_pattern(dialect_, name, args.size(), variant);
+  if (pattern == nullptr)
+    cannot_say(variant == Variant::Any ? std::string(name) : format("{} ({})", name, describe(variant)));
+  return expand(pattern_text(*pattern, args), nullptr, args, result, {.name = name});
 }
 
 // The others are written as the standard has them.
 bool EngineWriter::is_spelled(const Expr& expr) const {
-  if (is_arithmetic(expr.op)) return expr.op >= Op::Divide || !expr.type.is_number() || !expr.arg(0).type.is_number();
-  return expr.op == Op::IsTrue || expr.op == Op::IsFalse || expr.op == Op::Like || expr.op == Op::ILike ||
-         expr.op == Op::Concat || expr.op == Op::Cast || (expr.op >= Op::Array && expr.op <= Op::Call);
+  switch (expr.op) {
+    case Op::Add:
+    case Op::Subtract:
+    case Op::Multiply: return !expr.type.is_number() || !expr.arg(0).type.is_number();
+    case Op::Divide:
+    case Op::Modulo:
+    case Op::IsTrue:
+    case Op::IsFalse:
+    case Op::Like:
+    case Op::ILike:
+    case Op::Concat:
+    case Op::Cast:
+    case Op::Array:
+    case Op::Row:
+    case Op::Subscript:
+    case Op::SingleRow:
+    case Op::Call: return true;
+    default: return false;
+  }
 }
 
 ExprWriter::Level EngineWriter::level_of(const Expr& expr) const {
@@ -123,15 +143,12 @@ void EngineWriter::write_operator(const Expr& expr) {
     out_ += sql;
     return;
   }
-  // Where a result needs more than 38 digits, Spark rounds it to 6 after the point.
-  if (target == Target::Spark && is_arithmetic(expr.op) && expr.type.precision == max_precision &&
+  if (dialect_.rounds_wide_decimals && is_arithmetic(expr.op) && expr.type.precision == max_precision &&
       digits_after_point(expr) > 6)
     cannot_say(format("arithmetic in {}", to_string(expr.type)),
-               "Spark would round it; cast an operand to fewer digits");
-  if (expr.op < Op::Less || expr.op > Op::GreaterOrEqual || !sorts_by_locale(expr.arg(0).type))
-    return ExprWriter::write_operator(expr);
-  const std::string sql =
-      format(R"({} COLLATE "C" {} {})", text(expr.arg(0), Level::Atom), symbol(expr), text(expr.arg(1), Level::Atom));
+               format("{} would round it; cast an operand to fewer digits", dialect_.title));
+  if (!is_range_comparison(expr.op) || !sorts_by_locale(expr.arg(0).type)) return ExprWriter::write_operator(expr);
+  const std::string sql = format("{} {} {}", collated(expr.arg(0)), symbol(expr), text(expr.arg(1), Level::Atom));
   out_ += sql;
 }
 

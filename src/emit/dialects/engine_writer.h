@@ -4,8 +4,8 @@
 
 namespace tufa::core {
 
-// Expressions that mean in Spark, Trino, PostgreSQL, Druid or Pinot what they mean in tufa. spellings.cpp has
-// the patterns; this chooses among them, and refuses what has none.
+// Expressions that mean in an engine other than DuckDB what they mean in tufa. Its dialect has the patterns; this
+// chooses among them, and refuses what has none.
 class EngineWriter final : public DialectWriter {
  public:
   using DialectWriter::DialectWriter;
@@ -21,10 +21,13 @@ class EngineWriter final : public DialectWriter {
   void write_value(const Value& value, Type type) override;
   std::string argument(const Expr& arg, Level level, const Function* function) override;
 
-  std::string spelled(std::string_view name, Exprs args, Type result, std::string_view variant = {},
-                      const Parts& parts = {});
+  std::string spelled(std::string_view name, Exprs args, Type result, Variant variant = Variant::Any);
   bool is_spelled(const Expr& expr) const;
-  bool sorts_by_locale(Type type) const { return target == Target::Postgres && type.id == TypeId::Varchar; }
+  bool sorts_by_locale(Type type) const {
+    return !dialect_.bytewise_collation.empty() && type.innermost().is(TypeId::Varchar);
+  }
+  // As an operand that is to be sorted or compared.
+  std::string collated(const Expr& expr);
   std::string string_sql(std::string_view text) const;
   int digits_after_point(const Expr& expr) const;
 
@@ -37,8 +40,11 @@ class EngineWriter final : public DialectWriter {
 
   // engine_calls.cpp
   std::string function_sql(const Expr& expr);
+  std::string date_part_sql(const Expr& expr);
+  Variant variant_of(const Expr& call) const;
   std::string grouping_sql(const Call& call);
   Call as_window_call(Call call);
+  const Pattern* exact_stand_in(const Function& function, Type argument);
   std::string aggregate_pattern(const Call& call);
 };
 

@@ -4,6 +4,7 @@
 #include "cubes/design.h"
 #include "parser/request.h"
 #include "planner/api/access.h"
+#include "planner/api/targets.h"
 
 namespace tufa {
 namespace {
@@ -27,8 +28,8 @@ Result<std::string> design_cube(const Catalog& catalog, std::string_view sql, co
     core::check_text_size(sql, limits);
     core::Arena arena(static_cast<size_t>(limits.planning_bytes));
     const core::Workspace workspace(arena);
-    core::CubeRequest request{static_cast<core::Target>(options.writer), {}, options.sketches};
-    for (const Dialect reader : options.readers) request.readers.push_back(static_cast<core::Target>(reader));
+    core::CubeRequest request{core::target_of(options.writer), {}, options.sketches};
+    for (const Dialect reader : options.readers) request.readers.push_back(core::target_of(reader));
     return core::design_cube(sql, *core::Access::tables(catalog), request, *sketches);
   });
 }

@@ -66,7 +66,7 @@ const Function* make_function(const ScalarFunction& definition) {
   Function* function = declare(definition, {});
   function->is_volatile = definition.is_volatile;
   function->fails = definition.never_fails ? Fails::Never : Fails::ForSomeValues;
-  if (definition.follows_null) function->nulls = Nulls::Follow;
+  if (definition.follows_null) function->nulls = Nulls::Propagate;
   return function;
 }
 

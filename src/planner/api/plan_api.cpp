@@ -4,6 +4,7 @@
 #include "emit/json.h"
 #include "emit/sql.h"
 #include "emit/text.h"
+#include "planner/api/targets.h"
 #include "planner/compile.h"
 
 namespace tufa {
@@ -59,17 +60,18 @@ Result<std::string> Plan::to_text() const { return render(*plan_, core::plan_tex
 
 Result<std::string> Plan::to_sql(Dialect dialect) const {
   return render(*plan_, [&](const core::PlanInstance& /*staged*/) {
-    return core::query_sql(plan_->logical_instance(), static_cast<core::Target>(dialect));
+    return core::query_sql(plan_->logical_instance(), core::target_of(dialect));
   });
 }
 
 Result<Dialect> dialect_named(std::string_view name) {
   return core::guarded({}, [&] {
-    for (size_t i = 0; i < core::target_names.size(); ++i) {
-      if (core::equal_ignoring_case(name, core::target_names[i])) return static_cast<Dialect>(i);
+    for (const auto& [dialect, target] : core::public_dialects) {
+      if (core::equal_ignoring_case(name, name_of(target))) return dialect;
     }
-    core::fail(core::Code::BadSetting, {}, core::format("unknown dialect {}", core::excerpt(name)),
-               "the dialects are " + core::join(core::target_names, ", "));
+    core::fail(
+        core::Code::BadSetting, {}, core::format("unknown dialect {}", core::excerpt(name)),
+        "the dialects are " + core::join(core::all_targets, ", ", [](core::Target each) { return name_of(each); }));
   });
 }
 

@@ -9,10 +9,9 @@ namespace tufa {
 std::string version() { return TUFA_VERSION; }
 
 std::vector<FunctionInfo> functions() {
-  constexpr std::string_view kinds[] = {"scalar", "aggregate", "window"};
   std::vector<FunctionInfo> all;
   for (const core::Function* function : core::all_functions()) {
-    FunctionInfo info{std::string(function->name), std::string(kinds[static_cast<size_t>(function->kind)])};
+    FunctionInfo info{std::string(function->name), std::string(name_of(function->kind))};
     for (const std::string_view alias : core::split(function->aliases, ' ')) {
       if (!alias.empty()) info.aliases.emplace_back(alias);
     }

@@ -4,7 +4,6 @@
 #include "binder/conversion.h"
 #include "physical/names.h"
 #include "plan/build.h"
-#include "plan/operators.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "planner/api/access.h"
@@ -55,11 +54,7 @@ std::shared_ptr<const core::RuleSet> core::with_user_rule(const RuleSet& rules, 
   return extended;
 }
 
-std::string Expression::name() const {
-  constexpr std::string_view leaves[] = {"COLUMN", "LITERAL", "PARAMETER", "NULL", "TRUE", "FALSE"};
-  return std::string(is_leaf(expr_->op) ? leaves[static_cast<int>(expr_->op) - static_cast<int>(core::Op::Column)]
-                                        : core::name_of(*expr_));
-}
+std::string Expression::name() const { return std::string(core::name_of(*expr_)); }
 
 std::string Expression::type() const { return core::to_string(expr_->type); }
 bool Expression::is_volatile() const { return !expr_->is_movable(); }
@@ -101,7 +96,10 @@ std::vector<std::string> Operator::functions() const {
 
 std::string Rewriter::value_of(const Expression& literal) {
   require_of_rule(literal.expr_->op == core::Op::Literal, "value_of takes a LITERAL");
-  return to_string(context_.query.literals.pin(literal.expr_->id, "its value, which a rule read"), literal.expr_->type);
+  const core::Value value = context_.query.literals.pin(literal.expr_->id, "its value, which a rule read");
+  const core::Type type = literal.expr_->type;
+  if (!value.is_nested()) return to_string(value, type);
+  return core::join(value.items, ", ", [&](const core::Value& item) { return to_string(item, type.element()); });
 }
 
 std::string Rewriter::name_of(const Expression& column) const {
@@ -118,10 +116,11 @@ Expression Rewriter::literal(const std::string& value, const std::string& type) 
 Expression Rewriter::call(const std::string& name, const std::vector<Expression>& args) {
   using core::Op;
   const core::Exprs operands = pointers_of(args, &Expression::expr_);
-  for (Op op = Op::And; op <= Op::IsNotNull; op = static_cast<Op>(static_cast<int>(op) + 1)) {
+  for (const Op op : {Op::And, Op::Or, Op::Not, Op::Equal, Op::NotEqual, Op::Less, Op::LessOrEqual, Op::Greater,
+                      Op::GreaterOrEqual, Op::Same, Op::IsNull, Op::IsNotNull}) {
     if (!core::equal_ignoring_case(core::name_of(op), name)) continue;
     const bool compares = is_comparison(op) || op == Op::Same;
-    require_of_rule(op <= Op::Or ? args.size() >= 2 : args.size() == (compares ? 2U : 1U),
+    require_of_rule(op == Op::And || op == Op::Or ? args.size() >= 2 : args.size() == (compares ? 2U : 1U),
                     "this operator takes another number of arguments");
     if (!compares) return Expression(make_expr(op, core::TypeId::Boolean, operands));
     const core::Type type = comparison_type(*operands[0], *operands[1], {});
@@ -165,7 +164,7 @@ Operator Rewriter::with_function(const Operator& aggregate, size_t call, const s
   calls[call].function = resolved.function;
   calls[call].args = resolved.args;
   calls[call].approximation = nullptr;
-  bind_tuning(calls[call], resolved.facts);
+  bind_tuning(calls[call], resolved.arguments);
   core::Aggregate* changed = copy_node(*node);
   changed->calls = calls.list();
   return Operator(changed);

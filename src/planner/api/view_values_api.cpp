@@ -67,6 +67,7 @@ view::TypeKind view_kind(TypeId it) {
     case TypeId::Time: return view::TypeKind::Time;
     case TypeId::Timestamp: return view::TypeKind::Timestamp;
     case TypeId::Interval: return view::TypeKind::Interval;
+    case TypeId::Array: return view::TypeKind::Array;
     case TypeId::Row: return view::TypeKind::Row;
     case TypeId::Null:
     case TypeId::Integer: break;
@@ -115,7 +116,9 @@ view::Value view_of_value(const Value& value, Type type) {
     case Value::Kind::Timestamp: return view::Timestamp{count()};
     case Value::Kind::Interval:
       return view::Interval{value.interval.months, value.interval.days, value.interval.micros};
-    case Value::Kind::Many: break;
+    case Value::Kind::Null:
+    case Value::Kind::Array:
+    case Value::Kind::Row: break;
   }
   return {};
 }
@@ -144,10 +147,7 @@ namespace tufa::view {
 
 using core::ViewAccess;
 
-TypeKind Type::kind() const {
-  const core::Type type = ViewAccess::unwrap(*this);
-  return type.is_array() ? TypeKind::Array : core::view_kind(type.id);
-}
+TypeKind Type::kind() const { return core::view_kind(ViewAccess::unwrap(*this).id); }
 
 int Type::precision() const { return kind() == TypeKind::Decimal ? ViewAccess::unwrap(*this).precision : 0; }
 
@@ -173,7 +173,8 @@ Value Expr::value() const {
   if (expr == nullptr || kind != ExprKind::Literal || expr->op == core::Op::Null) return {};
   if (expr->op != core::Op::Literal) return expr->op == core::Op::True;
   const core::Value& value = ViewAccess::plan_at(at_).values[expr->id];
-  if (value.kind == core::Value::Kind::Many) return ViewAccess::items<core::view_of_item>({nullptr, expr}, value.items);
+  if (value.kind == core::Value::Kind::Array)
+    return ViewAccess::items<core::view_of_item>({nullptr, expr}, value.items);
   return core::view_of_value(value, expr->type);
 }
 

@@ -15,16 +15,15 @@ namespace {
 
 // The call's value for a group of one row, or null.
 const Expr* value_for_one_row(const Call& call, const ColumnSet& not_null, Query& query) {
-  if (call.filter != nullptr || call.args.size() > 1 || call.function->declaration != nullptr) return nullptr;
-  const std::string_view name = call.function->name;
+  if (call.filter != nullptr || call.args.size() > 1) return nullptr;
   const Type type = query.column(call.output).type;
-  if (name == "COUNT") {
+  if (call.function->counts_values) {
     if (call.args.empty() || (!may_be_null(*call.args[0], not_null) && cannot_fail(*call.args[0])))
       return query.integer(1, type);
     return make_expr(Op::Case, type,
                      {make_test(Op::IsNull, {call.args[0]}), query.integer(0, type), query.integer(1, type)});
   }
-  if (name != "SUM" && name != "MIN" && name != "MAX" && name != "ANY_VALUE") return nullptr;
+  if (!call.function->returns_lone_value) return nullptr;
   return same_representation(call.args[0]->type, type) ? call.args[0] : make_expr(Op::Cast, type, call.args);
 }
 

@@ -16,7 +16,7 @@ const Function& merger_of(const Call& call) {
 
 bool is_exact_distinct_count(const Call& call) {
   return call.args.size() == 1 && !call.args[0]->type.is_array() &&
-         (call.function->name == "DISTINCTCOUNT" || (call.function->name == "COUNT" && call.distinct));
+         (call.function->counts_distinct_exactly() || (call.function->counts_values && call.distinct));
 }
 
 bool rolls_up(const Call& call, const Query& query) {

@@ -1,14 +1,13 @@
 #include <algorithm>
 
 #include "plan/build.h"
-#include "plan/operators.h"
 #include "rules/exchanges/placement.h"
 
 // Pushes column selection, filters and limits into a scan, as far as the catalog says that the table supports them.
 namespace tufa::core {
 namespace {
 
-bool scan_evaluates(const Expr& expr, const ScanSkills& skills) {
+bool scan_evaluates(const Expr& expr, const ScanCapabilities& skills) {
   if (is_leaf(expr.op)) return true;
   Workspace::check_stack();
   return std::ranges::find(skills.filters, name_of(expr)) != skills.filters.end() &&

@@ -15,8 +15,8 @@ namespace {
 // The test of one column against constants. Null for other conjuncts.
 const Expr* column_test(const Expr& conjunct) {
   const Expr& test = conjunct.op == Op::Not ? conjunct.arg(0) : conjunct;
-  const bool compares = is_comparison(test.op) || (test.op >= Op::In && test.op <= Op::ILike);
-  const auto is_fixed = [](const Expr* arg) { return arg->op > Op::Column; };
+  const bool compares = is_comparison(test.op) || is_in_list(test.op) || is_like(test.op);
+  const auto is_fixed = [](const Expr* arg) { return arg->is_constant() || arg->op == Op::Parameter; };
   return compares && test.arg(0).is_column() && std::ranges::all_of(test.args.subspan(1), is_fixed) &&
                  cannot_fail(test) && respects_equality(test, test.columns)
              ? &test

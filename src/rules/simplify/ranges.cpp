@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "plan/build.h"
 #include "rules/builtin.h"
@@ -30,11 +31,11 @@ std::optional<Restriction> as_restriction(const Expr& conjunct) {
 enum class Overlap : uint8_t { Partial, None, OnePoint, FirstSuffices, SecondSuffices, SomeOfFirst };
 
 List<Value> items_of(const Value& value) {
-  return value.kind == Value::Kind::Many ? value.items : List<Value>(&value, 1);
+  return value.kind == Value::Kind::Array ? value.items : List<Value>(&value, 1);
 }
 
 List<Value> items_that_pass(const Value& candidates, Op op, const Value& operand) {
-  if (operand.kind != Value::Kind::Many)
+  if (operand.kind != Value::Kind::Array)
     return filter_list(items_of(candidates), [&](const Value& item) { return holds(op, compare(item, operand)); });
   const auto below = [](const Value& a, const Value& b) { return compare(a, b) < 0; };
   Vec<Value> sorted(operand.items);
@@ -44,7 +45,13 @@ List<Value> items_that_pass(const Value& candidates, Op op, const Value& operand
   });
 }
 
-// `first` is not after `second` among the operators, so an equality comes first, and an upper bound before a lower.
+// Two restrictions are put in this order, which halves the cases below.
+int64_t rank_of(Op comparison) {
+  constexpr std::array order{Op::Equal, Op::NotEqual, Op::Less, Op::LessOrEqual, Op::Greater, Op::GreaterOrEqual};
+  return std::ranges::find(order, comparison) - order.begin();
+}
+
+// `first` does not rank above `second`, so an equality comes first, and an upper bound before a lower.
 Overlap overlap_of(Op first, const Value& a, Op second, const Value& b) {
   if (first == Op::Equal) {
     const size_t passing = items_that_pass(a, second, b).size();
@@ -53,8 +60,8 @@ Overlap overlap_of(Op first, const Value& a, Op second, const Value& b) {
   if (first == Op::NotEqual) return items_that_pass(a, second, b).empty() ? Overlap::SecondSuffices : Overlap::Partial;
   const int order = compare(a, b);
   // Of two bounds on one side the strict one comes first, and wins a tie.
-  if (second <= Op::LessOrEqual) return order <= 0 ? Overlap::FirstSuffices : Overlap::SecondSuffices;
-  if (first >= Op::Greater) return order >= 0 ? Overlap::FirstSuffices : Overlap::SecondSuffices;
+  if (is_upper_bound(second)) return order <= 0 ? Overlap::FirstSuffices : Overlap::SecondSuffices;
+  if (is_lower_bound(first)) return order >= 0 ? Overlap::FirstSuffices : Overlap::SecondSuffices;
   if (order != 0) return order > 0 ? Overlap::Partial : Overlap::None;
   return first == Op::LessOrEqual && second == Op::GreaterOrEqual ? Overlap::OnePoint : Overlap::None;
 }
@@ -65,7 +72,7 @@ int64_t probe_overlap(List<Value> values, Type /*type*/, const void* subject) {
 }
 
 std::optional<Value> fold_passing(List<Value> arguments, Type /*result*/) {
-  return Value::of_items(items_that_pass(arguments[0], static_cast<Op>(arguments[1].exact), arguments[2]));
+  return Value::of_array(items_that_pass(arguments[0], static_cast<Op>(arguments[1].exact), arguments[2]));
 }
 
 // One conjunct that says what both do, or null.
@@ -73,7 +80,7 @@ const Expr* merged_restrictions(const Expr* a, const Expr* b, Literals& literals
   std::optional<Restriction> first = as_restriction(*a);
   std::optional<Restriction> second = as_restriction(*b);
   if (!first || !second || !same_expr(*first->subject, *second->subject, literals)) return nullptr;
-  if (second->op < first->op) {
+  if (rank_of(second->op) < rank_of(first->op)) {
     std::swap(a, b);
     std::swap(first, second);
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "plan/guards.h"
-#include "plan/operators.h"
 #include "types/calendar.h"
 
 namespace tufa::core {
@@ -23,6 +22,36 @@ const Expr* fold(Fold function, Type type, Exprs args, Literals& literals) {
   const std::optional<Slot> slot =
       literals.derive(function, type, slots.list(), "whether its expression can be computed");
   return slot ? make_constant(type, *slot, literals) : nullptr;
+}
+
+// Whether it is a constant, or an array or a row of such.
+bool has_known_value(const Expr* expr) {
+  if (!is(expr, Op::Array) && !is(expr, Op::Row))
+    return is(expr, Op::Literal) ? is_foldable(expr) : expr->is_constant();
+  Workspace::check_stack();
+  return std::ranges::all_of(expr->args, has_known_value);
+}
+
+// `function` of operands that have known values. An array, a row or a NULL gets a slot too, though in a plan it is
+// never a literal.
+std::optional<Slot> derive_from(Fold function, const Expr& expr, Literals& literals) {
+  Workspace::check_stack();
+  Vec<Slot> slots;
+  for (const Expr* arg : expr.args) {
+    std::optional<Slot> slot = arg->id;
+    if (is(arg, Op::Null)) slot = literals.constant(Value::null());
+    if (is_truth_value(arg->op)) slot = literals.constant(Value::of_boolean(is(arg, Op::True)));
+    if (!is_leaf(arg->op)) slot = derive_from(is(arg, Op::Row) ? fold_row : fold_array, *arg, literals);
+    if (!slot) return std::nullopt;
+    slots.push_back(*slot);
+  }
+  return literals.derive(function, expr.type, slots.list(), "whether its expression can be computed");
+}
+
+const Expr* fold_call(const Expr& call, Literals& literals) {
+  if (call.function->fold == nullptr || !std::ranges::all_of(call.args, has_known_value)) return nullptr;
+  const std::optional<Slot> slot = derive_from(call.function->fold, call, literals);
+  return slot ? make_constant(call.type, *slot, literals) : nullptr;
 }
 
 // (a AND b) OR (a AND c) is a AND (b OR c) in three-valued logic too. It frees join conditions from an OR.
@@ -80,7 +109,7 @@ const Expr* simplify_connective(const Expr& expr, Literals& literals) {
   const Op identity = expr.op == Op::And ? Op::True : Op::False;
   const Op absorbing = expr.op == Op::And ? Op::False : Op::True;
   const Expr* result = &expr;
-  if (std::ranges::any_of(expr.args, [&](const Expr* arg) { return is(arg, expr.op) || arg->op >= Op::True; })) {
+  if (std::ranges::any_of(expr.args, [&](const Expr* arg) { return is(arg, expr.op) || is_truth_value(arg->op); })) {
     Vec<const Expr*> operands;
     for (const Expr* const& arg : expr.args) {
       if (is(arg, absorbing)) return arg;
@@ -112,7 +141,7 @@ std::optional<Value> fold_narrowed(List<Value> arguments, Type result) {
   const auto has_time = [](const Value& item) {
     return item.kind == Value::Kind::Timestamp && item.exact % micros_per_day != 0;
   };
-  if (std::ranges::any_of(value.kind == Value::Kind::Many ? value.items : arguments, has_time)) return std::nullopt;
+  if (std::ranges::any_of(value.kind == Value::Kind::Array ? value.items : arguments, has_time)) return std::nullopt;
   return convert(value, result);
 }
 
@@ -148,7 +177,7 @@ const Expr* compared_by_branch(const Expr& test, Literals& literals) {
 const Expr* simplify_comparison(const Expr& expr, Literals& literals) {
   const Expr* left = expr.args[0];
   const Expr* right = expr.args[1];
-  if (left->op >= Op::True && right->op >= Op::True)
+  if (is_truth_value(left->op) && is_truth_value(right->op))
     return make_truth(holds(expr.op, int{is(left, Op::True)} - int{is(right, Op::True)}));
   if (is_foldable(left) && is_foldable(right) && !left->type.is(TypeId::Interval)) {
     return make_truth(holds(expr.op, literals.order(left->id, right->id)));
@@ -176,7 +205,8 @@ const Expr* simplify_case(const Expr& expr, Literals& literals) {
     args.truncate(args.size() - 2);
   }
   if (args.empty()) return otherwise;
-  if (args.size() == 2 && args[1]->op >= Op::True && otherwise->op >= Op::True && args[1]->op != otherwise->op) {
+  if (args.size() == 2 && is_truth_value(args[1]->op) && is_truth_value(otherwise->op) &&
+      args[1]->op != otherwise->op) {
     const Expr* chosen = make_test(Op::IsTrue, {args[0]});
     return is(otherwise, Op::False) ? chosen : make_not(chosen);
   }
@@ -226,7 +256,7 @@ const Expr* simplify_top(const Expr& expr, Literals& literals) {
     }
     default:
       const Expr* folded =
-          fold(expr.op == Op::Call ? expr.function->fold : fold_of(expr.op), expr.type, expr.args, literals);
+          expr.op == Op::Call ? fold_call(expr, literals) : fold(fold_of(expr.op), expr.type, expr.args, literals);
       return folded != nullptr ? folded : &expr;
   }
 }
@@ -242,7 +272,7 @@ const Expr* as_condition(const Expr* expr) {
 }  // namespace
 
 bool is_ordered_literal(const Expr& literal, Type type) {
-  return literal.op == Op::Literal && !type.is_array() && type.id != TypeId::Varbinary && type.id < TypeId::Interval;
+  return literal.op == Op::Literal && type.is_primitive() && !type.is(TypeId::Varbinary);
 }
 
 const Expr* simplify(const Expr* expr, Literals& literals) {

@@ -75,7 +75,7 @@ const Node* hoist(const Apply& apply) {
 bool is_scalar_aggregate(const Node& node) {
   if (node.kind != Kind::Aggregate || !node.to<Aggregate>().keys.empty()) return false;
   // A RAW form gives an empty sketch for no rows, which is neither NULL nor 0.
-  return std::ranges::none_of(calls_of(node), [](const Call& call) { return call.function->is_raw(); });
+  return std::ranges::none_of(calls_of(node), [](const Call& call) { return call.function->returns_sketch; });
 }
 
 }  // namespace

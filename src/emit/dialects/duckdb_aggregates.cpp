@@ -1,4 +1,4 @@
-#include "emit/dialects/duckdb_components.h"
+#include "emit/dialects/duckdb_aggregates.h"
 
 #include <algorithm>
 
@@ -41,7 +41,43 @@ std::string merge_sql(const Component& component) {
   return format("sum($1.{})", component.name);
 }
 
+// list_distinct goes by the bytes of a NaN, though all are equal.
+std::string distinct_items_sql(std::string_view list, Type item) {
+  if (!item.is_floating()) return format("list_distinct({})", list);
+  return format("list_distinct(list_transform({}, lambda item: CASE WHEN isnan(item) THEN 'nan' ELSE item END))", list);
+}
+
+// The group's values as one list. An array stands for its items.
+std::string_view values_sql(Type argument) { return argument.is_array() ? "flatten(list($1)$@)" : "list($<$1)$@"; }
+
+std::string distinct_count_sql(Type argument, AggregateStep step) {
+  if (step != AggregateStep::Accumulate && !argument.is_array()) return "count(DISTINCT $1)$@";
+  const std::string set = distinct_items_sql(values_sql(argument), argument.element());
+  return step == AggregateStep::Accumulate ? set : format("coalesce(len({}), 0)", set);
+}
+
+// Pinot's formula: of n sorted values, the one at floor(n * p / whole) counted from 0, or the last.
+std::string percentile_sql(Type argument, AggregateStep step, int whole) {
+  std::string values = format("list_filter({}, lambda item: item IS NOT NULL)", values_sql(argument));
+  if (step == AggregateStep::Accumulate) return values;
+  return format(
+      "CAST(list_transform([list_sort({})], lambda items: items[least(CAST(floor(len(items) * $2 / {}) AS BIGINT) + 1, "
+      "len(items))])[1] AS $T)",
+      values, whole);
+}
+
 }  // namespace
+
+std::string merge_value_sets_sql(const Function& function, Type value) {
+  const std::string merged =
+      format("list_aggregate({}, '{}')", distinct_items_sql("flatten(list($1))", value), lower(function.name));
+  return function.nulls == Nulls::Never ? format("coalesce({}, 0)", merged) : merged;
+}
+
+std::string exact_measure_sql(const Function& function, Type argument, AggregateStep step) {
+  if (function.measures == Estimate::DistinctCount) return distinct_count_sql(argument, step);
+  return percentile_sql(argument, step, function.takes_percent() ? 100 : 1);
+}
 
 std::string accumulate_components_sql(const Decomposition& decomposition) {
   return format("struct_pack({})", join(decomposition.components, ", ", [](const Component& component) {

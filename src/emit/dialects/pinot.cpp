@@ -1,0 +1,109 @@
+#include <array>
+
+#include "emit/dialects/sql_dialect.h"
+
+// Pinot's multi-stage engine, by its documentation.
+namespace tufa::core {
+namespace {
+
+// clang-format off
+constexpr auto pinot_types = std::to_array<TypeSpelling>({
+  {TypeId::Boolean, "BOOLEAN"}, {TypeId::TinyInt, "INT"}, {TypeId::SmallInt, "INT"}, {TypeId::Integer, "INT"},
+  {TypeId::BigInt, "BIGINT"}, {TypeId::Decimal, "DECIMAL", true}, {TypeId::Real, "FLOAT"}, {TypeId::Double, "DOUBLE"},
+  {TypeId::Varchar, "VARCHAR"}, {TypeId::Varbinary, "VARBINARY"}, {TypeId::Timestamp, "TIMESTAMP"},
+});
+
+constexpr auto pinot_own_names = std::to_array<std::string_view>({
+  "YEAR", "QUARTER", "MONTH", "WEEK", "DAYOFYEAR", "HOUR", "MINUTE", "SECOND", "NULLIF", "ABS", "POWER", "SQRT", "EXP",
+  "LN", "LOG10", "LOG2", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "DEGREES", "RADIANS", "LENGTH",
+  "LOWER", "UPPER", "REPLACE", "REVERSE", "CONTAINS", "REGEXP_LIKE", "COUNT", "SUM", "AVG", "MIN", "MAX", "BOOL_AND",
+  "BOOL_OR", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "DISTINCTCOUNT",
+  "PERCENTILE", "ROW_NUMBER", "RANK", "DENSE_RANK", "NTILE", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "DATETRUNC",
+  "DATETIMECONVERT", "TIMECONVERT", "DATEBIN", "TODATETIME", "FROMDATETIME", "TIMESTAMPADD", "TIMESTAMPDIFF", "NOW",
+  "AGO", "TOEPOCHSECONDS", "TOEPOCHSECONDSROUNDED", "TOEPOCHSECONDSBUCKET", "FROMEPOCHSECONDS",
+  "FROMEPOCHSECONDSBUCKET", "TOEPOCHMINUTES", "TOEPOCHMINUTESROUNDED", "TOEPOCHMINUTESBUCKET", "FROMEPOCHMINUTES",
+  "FROMEPOCHMINUTESBUCKET", "TOEPOCHHOURS", "TOEPOCHHOURSROUNDED", "TOEPOCHHOURSBUCKET", "FROMEPOCHHOURS",
+  "FROMEPOCHHOURSBUCKET", "TOEPOCHDAYS", "TOEPOCHDAYSROUNDED", "TOEPOCHDAYSBUCKET", "FROMEPOCHDAYS",
+  "FROMEPOCHDAYSBUCKET", "COUNTMV", "DISTINCTCOUNTMV", "DISTINCTCOUNTBITMAP", "DISTINCTCOUNTBITMAPMV",
+  "DISTINCTCOUNTHLL", "DISTINCTCOUNTHLLMV", "DISTINCTCOUNTRAWHLL", "DISTINCTCOUNTRAWHLLMV", "DISTINCTCOUNTHLLPLUS",
+  "DISTINCTCOUNTHLLPLUSMV", "DISTINCTCOUNTRAWHLLPLUS", "DISTINCTCOUNTRAWHLLPLUSMV", "DISTINCTCOUNTULL",
+  "DISTINCTCOUNTRAWULL", "DISTINCTCOUNTTHETASKETCH", "DISTINCTCOUNTRAWTHETASKETCH", "DISTINCTCOUNTSMARTHLL",
+  "DISTINCTCOUNTSMARTHLLPLUS", "DISTINCTCOUNTSMARTULL", "PERCENTILEMV", "PERCENTILEEST", "PERCENTILEESTMV",
+  "PERCENTILERAWEST", "PERCENTILERAWESTMV", "PERCENTILETDIGEST", "PERCENTILETDIGESTMV", "PERCENTILERAWTDIGEST",
+  "PERCENTILERAWTDIGESTMV", "PERCENTILEKLL", "PERCENTILEKLLMV", "PERCENTILERAWKLL", "PERCENTILERAWKLLMV",
+  "PERCENTILESMARTTDIGEST",
+});
+
+constexpr auto pinot_spellings = std::to_array<CallSpelling>({
+  // Operators.
+  {"DIVIDE", "($1 / nullif($2, 0))"},
+  {"DIVIDE", "($1 / $2)", Variant::ByConstant},
+  {"DIVIDE", "CAST($1 / nullif($2, 0) AS $T)", Variant::OfIntegers},
+  {"DIVIDE", "CAST($1 / $2 AS $T)", Variant::OfIntegersByConstant},
+  {"MODULO", "mod($1, nullif($2, 0))"},
+  {"CONCATENATE", "concat($1, $2)"},
+  {"IS_TRUE", "($1 IS TRUE)"},
+  {"IS_FALSE", "($1 IS FALSE)"},
+  {"ARRAY", "ARRAY[$*]"},
+
+  // Casts.
+  {"CAST", "CAST($* AS $T)"},
+  {"CAST", unsupported, Variant::DecimalToInteger},
+  {"CAST", unsupported, Variant::FloatingToInteger},
+  {"CAST", "CAST(CASE $1 WHEN TRUE THEN 1 WHEN FALSE THEN 0 END AS $T)", Variant::BooleanToNumber},
+  {"CAST", "($1 <> 0)", Variant::NumberToBoolean},
+  {"CAST", unsupported, Variant::TimestampToText},
+  {"CAST", "CASE $1 WHEN TRUE THEN 'true' WHEN FALSE THEN 'false' END", Variant::BooleanToText},
+  {"CAST", unsupported, Variant::OtherToText},
+
+  // Dates and times.
+  {"DATE_TRUNC", "CAST(dateTrunc($U, $2) AS $T)"},
+  {"DAY", "dayOfMonth($1)"},
+  {"CURRENT_TIMESTAMP", "CAST(now() AS $T)"},
+
+  // Numbers.
+  {"CEIL", "CAST(ceil($*) AS $T)"},
+  {"FLOOR", "CAST(floor($*) AS $T)"},
+  {"CEIL", own_name, Variant::OfFloating},
+  {"FLOOR", own_name, Variant::OfFloating},
+  {"SIGN", "CAST(sign($*) AS $T)"},
+
+  // Text.
+  {"SUBSTRING", "substring($*)", Variant::WithPlainCounts},
+  {"STARTS_WITH", "startsWith($*)"},
+  {"ENDS_WITH", "endsWith($*)"},
+  {"CARDINALITY", "arrayLength($1)"},
+
+  // Aggregates.
+  {"COUNT", "count(*)$@", with_arguments(0)},
+  {"MIN", unsupported, Variant::OfText},
+  {"MAX", unsupported, Variant::OfText},
+  {"MIN", "bool_and($1)$@", Variant::OfBoolean},
+  {"MAX", "bool_or($1)$@", Variant::OfBoolean},
+  {"REGR_COUNT", "count($1 + $2)$@"},
+  {"REGR_AVGX", "avg(CASE WHEN $1 IS NOT NULL THEN $2 END)$@"},
+  {"REGR_AVGY", "avg(CASE WHEN $2 IS NOT NULL THEN $1 END)$@"},
+  {"REGR_SXX", "(count($1 + $2)$@ * var_pop(CASE WHEN $1 IS NOT NULL THEN $2 END)$@)"},
+  {"REGR_SYY", "(count($1 + $2)$@ * var_pop(CASE WHEN $2 IS NOT NULL THEN $1 END)$@)"},
+  {"REGR_SXY", "(count($1 + $2)$@ * covar_pop($*)$@)"},
+  {"APPROX_COUNT_DISTINCT", "distinctCountHll($1, 14)$@"},
+  {"APPROX_PERCENTILE", "percentileKll($1, $P)$@"},
+});
+// clang-format on
+
+}  // namespace
+
+constexpr SqlDialect pinot_dialect{
+    .target = Target::Pinot,
+    .title = "Pinot",
+    .own_names = pinot_own_names,
+    .spellings = pinot_spellings,
+    .types = pinot_types,
+    // By default, it takes NULL for a value.
+    .preamble = "SET useMultistageEngine = true; SET enableNullHandling = true; ",
+    .casts_temporal_literals = true,
+    .substring_function = "substring",
+    .writes_like_as_regex = true,
+};
+
+}  // namespace tufa::core

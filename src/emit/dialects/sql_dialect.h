@@ -1,0 +1,201 @@
+#pragma once
+
+#include <string>
+
+#include "base/name.h"
+#include "types/engine.h"
+#include "types/signature.h"
+
+// All that differs between the engines whose SQL tufa writes. Each has a file in this folder that fills in a
+// SqlDialect, and the writers read that, never the target.
+//
+// A pattern is SQL with these codes:
+//   $1 ... $9  an argument                    $*  all the arguments
+//   $N  the function's name                   $T  the result's type
+//   $<  DISTINCT, if any                      $>  ORDER BY and IGNORE NULLS, if any
+//   $@  FILTER and OVER, if any               $O  ORDER BY the call's order, or else its first argument
+//   $/  the operator of integer division      $P  the second argument, a fraction, in percent
+//   $U  the unit of time, as a string         $$  a dollar sign
+//
+// A pattern keeps tufa's meaning. So it casts a result whose type in the engine would divide or overflow differently,
+// and a divisor of zero gives NULL, since an engine may divide on rows that a later filter drops.
+namespace tufa::core {
+
+// The cases of an operator or a function that an engine may have to spell apart.
+enum class Variant : uint8_t {
+  Any,
+  // By the first argument.
+  OfFloating,
+  OfBigInt,
+  OfText,
+  OfBoolean,
+  OfFloatingWithDigits,  // ROUND with a second argument.
+  // Engines differ on positions below 1 and counts below 0. Here all are literals, and none is so.
+  WithPlainCounts,
+  // Division. ByConstant is by a literal other than zero.
+  OfIntegers,
+  ByConstant,
+  OfIntegersByConstant,
+  WithoutBackslash,  // LIKE with a literal pattern that has none.
+  OfDays,            // A date plus a count.
+  OfDates,           // A date minus a date.
+  // Casts. To an integer, a decimal rounds half away from zero, and a floating number half to even.
+  DecimalToInteger,
+  FloatingToInteger,
+  BooleanToNumber,
+  NumberToBoolean,
+  TimestampToText,
+  BooleanToText,
+  OtherToText,
+  Exact,  // What stands in for an estimate.
+};
+
+// Which calls a row is for.
+struct SpellingCase {
+  Variant variant = Variant::Any;
+  std::optional<size_t> arguments = {};
+
+  constexpr SpellingCase() = default;
+  constexpr SpellingCase(Variant of) : variant(of) {}
+};
+
+constexpr SpellingCase with_arguments(size_t count) {
+  SpellingCase when;
+  when.arguments = count;
+  return when;
+}
+
+// Text, or code that writes it from the call's types and constants.
+struct Pattern {
+  std::string_view text;
+  std::string (*write)(const CallArguments& call) = nullptr;
+
+  constexpr Pattern(const char* fixed) : text(fixed) {}
+  constexpr Pattern(std::string (*writer)(const CallArguments&)) : write(writer) {}
+};
+
+// For a case that differs from the general one.
+inline constexpr Pattern unsupported = "";
+inline constexpr Pattern own_name = "$N($<$*$>)$@";
+
+struct CallSpelling {
+  std::string_view name;  // Of an operator or a function in the JSON plan, or of a DatePart.
+  Pattern pattern;
+  SpellingCase when = {};
+};
+
+struct TypeSpelling {
+  TypeId id;
+  std::string_view name;
+  bool is_sized = false;  // The precision and the scale follow the name.
+};
+
+struct Brackets {
+  std::string_view before;
+  std::string_view after;
+
+  std::string around(std::string_view text) const { return format("{}{}{}", before, text, after); }
+};
+
+enum class DateAddSyntax : uint8_t {
+  TimestampAdd,  // timestampadd(DAY, 1, d)
+  DateAdd,       // date_add('day', 1, d)
+};
+
+enum class SemiJoinSyntax : uint8_t {
+  Join,    // SEMI JOIN and ANTI JOIN.
+  Exists,  // A correlated subquery.
+  In,      // It has no correlated subqueries, and so only semi-joins on one equality.
+};
+
+enum class UnnestSyntax : uint8_t {
+  OneArray,      // CROSS JOIN UNNEST of one array, without ordinality.
+  Standard,      // The same of several, and WITH ORDINALITY.
+  PosExplode,    // CROSS JOIN LATERAL posexplode of one array, which gives a position from 0 first.
+  InSelectList,  // Calls of unnest that advance together and pad the shorter arrays.
+};
+
+// The defaults are what most engines do.
+struct SqlDialect {
+  Target target;
+  std::string_view title;  // For messages.
+  // An operator or a function is refused unless one of these two has it, or `has_all_own_names` holds.
+  List<std::string_view> own_names = {};  // It is called as tufa calls it, and means the same.
+  List<CallSpelling> spellings = {};
+  List<TypeSpelling> types = {};
+  bool has_all_own_names = false;
+  std::string_view preamble = {};  // Statements that switch off defaults that would change the result.
+
+  // Types, names and literals.
+  Brackets array_type = {"", " ARRAY"};
+  bool has_nested_arrays = false;
+  char name_quote = '"';
+  // After AS or a dot, any word is a name. No name is cut short, and only ASCII letters are folded.
+  bool takes_any_name = false;
+  bool folds_unquoted_names = false;   // To lower case, and a quoted name must match in case.
+  bool substitutes_variables = false;  // It replaces ${name}, even between quotes.
+  bool has_backslash_escapes = false;
+  bool allows_nul_in_text = true;
+  Brackets bytes_literal = {"X'", "'"};
+  bool casts_double_literals = false;    // 1e0 would be a decimal.
+  bool casts_temporal_literals = false;  // It has no DATE '...'.
+  bool marks_whole_decimals = false;     // As DECIMAL '1': bare digits must fit a BIGINT.
+  bool has_microseconds = true;
+  std::string_view parameter_prefix = {};  // Before its number. Empty where there are no numbered parameters.
+
+  // Expressions.
+  std::string_view integer_division = "/";
+  bool rounds_wide_decimals = false;         // To 6 digits after the point, where a result needs more than 38 in all.
+  std::string_view bytewise_collation = {};  // What makes text sort by its bytes, where it does not already.
+  std::string_view substring_function = "substr";
+  bool writes_like_as_regex = false;
+  bool has_interval_arithmetic = false;
+  DateAddSyntax date_add = DateAddSyntax::TimestampAdd;
+  bool has_null_order = true;  // NULLS FIRST and NULLS LAST. Without them, NULL is the least value.
+
+  // Windows.
+  bool has_groups_frames = false;
+  bool has_frame_exclusion = false;
+  bool has_interval_frames = false;
+  bool has_window_filter = false;
+  bool has_ignore_nulls = true;
+  bool needs_window_order = false;  // For a ranking function or a frame.
+
+  // Queries.
+  SemiJoinSyntax semi_join = SemiJoinSyntax::Exists;
+  bool semi_joins_on_interval_inequality = true;
+  UnnestSyntax unnest = UnnestSyntax::OneArray;
+  bool full_join_needs_equality = false;
+  bool has_set_operations = true;
+  bool has_any_value_of_all_types = false;
+  bool has_empty_group_by = false;        // GROUP BY ().
+  bool omits_empty_grouping_set = false;  // Over no rows, it leaves out that set's row.
+  bool materializes_with = false;         // WITH ... AS MATERIALIZED runs its query once.
+  bool offset_is_a_fence = false;         // Its optimizer moves no condition below an OFFSET.
+  bool offset_precedes_limit = false;
+  bool has_64_bit_limits = false;
+};
+
+extern const SqlDialect duckdb_dialect, spark_dialect, trino_dialect, postgres_dialect, druid_dialect, pinot_dialect;
+
+const SqlDialect& dialect_of(Target target);
+
+// A row for the variant wins over one for the number of arguments, and that over a general one. Null where the engine
+// cannot say it.
+const Pattern* find_pattern(const SqlDialect& dialect, std::string_view name, size_t arguments,
+                            Variant variant = Variant::Any);
+
+// Empty where the engine has no such type.
+std::string type_name_in(const SqlDialect& dialect, Type type);
+
+// In the engine's own quotes.
+std::string quoted_name(const SqlDialect& dialect, std::string_view name);
+// The name of a stored table or column, as the engine keeps it.
+std::string_view stored_name(const SqlDialect& dialect, const Name& name);
+
+[[noreturn]] void refuse_in(const SqlDialect& dialect, std::string_view what, std::string_view hint = {});
+
+// For messages.
+std::string_view describe(Variant variant);
+
+}  // namespace tufa::core

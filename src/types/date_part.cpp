@@ -1,0 +1,43 @@
+#include "types/date_part.h"
+
+#include <array>
+
+namespace tufa::core {
+namespace {
+
+constexpr DatePart of_day(std::string_view name) { return {.name = name, .grain = IntervalUnit::Day}; }
+constexpr DatePart of_years(std::string_view name) {
+  return {.name = name, .is_period = true, .is_in_intervals = true};
+}
+
+constexpr auto other_date_parts = std::to_array<std::pair<std::string_view, DatePart>>({
+    {"DOW", of_day("DOW")},
+    {"DAYOFWEEK", of_day("DOW")},
+    {"ISODOW", of_day("ISODOW")},
+    {"DOY", of_day("DAYOFYEAR")},
+    {"DAYOFYEAR", of_day("DAYOFYEAR")},
+    {"ISOYEAR", of_day("ISOYEAR")},
+    {"DECADE", of_years("DECADE")},
+    {"CENTURY", of_years("CENTURY")},
+    {"MILLENNIUM", of_years("MILLENNIUM")},
+    {"EPOCH", {.name = "EPOCH", .is_in_times = true, .is_in_intervals = true, .is_epoch = true}},
+});
+
+}  // namespace
+
+std::optional<DatePart> date_part_named(std::string_view word) {
+  if (const std::optional<IntervalUnit> unit = interval_unit_named(word)) {
+    return DatePart{.name = name_of(*unit),
+                    .unit = unit,
+                    .grain = unit,
+                    .is_period = true,
+                    .is_in_times = is_shorter(*unit, IntervalUnit::Day),
+                    .is_in_intervals = unit != IntervalUnit::Week};
+  }
+  for (const auto& [spelling, part] : other_date_parts) {
+    if (equal_ignoring_case(spelling, word)) return part;
+  }
+  return std::nullopt;
+}
+
+}  // namespace tufa::core
