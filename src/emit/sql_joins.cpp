@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "emit/sql_writer.h"
+#include "physical/names.h"
+
+// Joins and UNNEST, on whose syntax engines differ most.
+namespace tufa::core {
+namespace {
+
+// Under IS TRUE, an engine does not take an inequality of intervals for a condition to join on.
+const Expr* as_opaque_test(const Expr* conjunct) {
+  const bool needs_it =
+      is_comparison(conjunct->op) && conjunct->op != Op::Equal && conjunct->arg(0).type.is(TypeId::Interval);
+  return needs_it ? make_test(Op::IsTrue, {conjunct}) : conjunct;
+}
+
+}  // namespace
+
+// SQL has no right-sided semi-join, so such joins are written with their inputs the other way round.
+struct SqlWriter::WrittenJoin {
+  lowered::JoinKind kind;
+  Exprs conjuncts;
+  const lowered::Node* left;
+  const lowered::Node* right;
+
+  WrittenJoin(const lowered::Join& join, const lowered::Node& node)
+      : kind(join.kind), conjuncts(join.conjuncts), left(node.inputs[0]), right(node.inputs[1]) {
+    using enum lowered::JoinKind;
+    if (kind != RightSemi && kind != RightAnti) return;
+    kind = kind == RightSemi ? Semi : Anti;
+    std::swap(left, right);
+  }
+
+  bool only_tests() const { return kind == lowered::JoinKind::Semi || kind == lowered::JoinKind::Anti; }
+};
+
+void SqlWriter::add_exists(Select& left, Select& right, const WrittenJoin& join) {
+  if (dialect_.semi_join == SemiJoinSyntax::Exists) {
+    left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.kind == lowered::JoinKind::Anti ? "NOT " : "",
+                        right.from, exprs_->conjunction(join.conjuncts));
+    return;
+  }
+  const Expr* test = join.conjuncts.size() == 1 && join.conjuncts[0]->op == Op::Equal ? join.conjuncts[0] : nullptr;
+  const ColumnSet inner(right.columns);
+  const size_t side = test != nullptr && test->arg(0).columns.subset_of(inner) ? 0 : 1;
+  if (join.kind == lowered::JoinKind::Anti || test == nullptr || !test->arg(side).columns.subset_of(inner) ||
+      test->arg(1 - side).columns.intersects(inner))
+    exprs_->cannot_say("NOT EXISTS, NOT IN, or EXISTS on more than one equality");
+  left.where = format("({}) IN (SELECT {} FROM {})", exprs_->text(test->arg(1 - side)), exprs_->text(test->arg(side)),
+                      right.from);
+}
+
+void SqlWriter::add_join(Select& left, Select& right, const WrittenJoin& join, const ColumnSet& needed) {
+  fence(left, *join.left, join.conjuncts, needed);
+  fence(right, *join.right, join.conjuncts, needed);
+  for (Select* side : {&left, &right}) {
+    if (!side->is_plain() || !side->where.empty() || side->from.empty()) wrap(*side, needed);
+  }
+  if (join.only_tests() && dialect_.semi_join != SemiJoinSyntax::Join) return add_exists(left, right, join);
+  const auto is_equality = [&](const Expr* each) {
+    const ColumnSet ours(left.columns);
+    const auto is_side = [&](size_t i, bool on_left) {
+      return on_left ? each->arg(i).columns.subset_of(ours) : !each->arg(i).columns.intersects(ours);
+    };
+    return each->op == Op::Equal &&
+           ((is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true)));
+  };
+  if (dialect_.full_join_needs_equality && join.kind == lowered::JoinKind::Full && !join.conjuncts.empty() &&
+      std::ranges::none_of(join.conjuncts, is_equality))
+    exprs_->cannot_say("a FULL JOIN without an equality");
+  const bool crosses = join.kind == lowered::JoinKind::Inner && join.conjuncts.empty();
+  left.from +=
+      format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.kind), right.joins ? "(" + right.from + ")" : right.from);
+  const bool hides_intervals = join.only_tests() && !dialect_.semi_joins_on_interval_inequality;
+  if (!crosses)
+    left.from +=
+        " ON " + exprs_->conjunction(hides_intervals ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
+  left.joins = true;
+  if (!join.only_tests()) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
+}
+
+// `made` has a column for each array, and then any for the position.
+void SqlWriter::add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made,
+                                   const ColumnSet& below) {
+  const bool is_standard = dialect_.unnest == UnnestSyntax::Standard;
+  const bool explodes = dialect_.unnest == UnnestSyntax::PosExplode;
+  if (!is_standard && (unnest.arrays.size() > 1 || (unnest.has_ordinality && !explodes)))
+    exprs_->cannot_say("UNNEST of several arrays, or with ordinality");
+  if (select.from.empty()) wrap(select, below);
+  const std::string arrays = join(unnest.arrays, ", ", [&](const Expr* array) {
+    exprs_->type_name(array->type);  // It refuses a type that the engine lacks.
+    return exprs_->text(*array);
+  });
+  const std::string alias = format("t{}", ++aliases_);
+  std::vector<std::string> names;
+  if (explodes) names.emplace_back("place");
+  for (const ColumnId item : made.first(unnest.arrays.size())) {
+    names.push_back(format("item{}", names.size()));
+    compute(select, item, format("{}.{}", alias, names.back()));
+  }
+  if (unnest.has_ordinality)
+    compute(select, made.back(), is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
+  if (unnest.has_ordinality && is_standard) names.emplace_back("place");
+  select.from += format(" CROSS JOIN {}({}){} AS {}({})", explodes ? "LATERAL posexplode" : "UNNEST", arrays,
+                        unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
+}
+
+void SqlWriter::add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,
+                           const ColumnSet& needed, const ColumnSet& below) {
+  if (!select.is_plain()) wrap(select, below);
+  const Columns made = node.output_columns().subspan(node.inputs[0]->output.size());
+  if (dialect_.unnest != UnnestSyntax::InSelectList) return add_lateral_unnest(select, unnest, made, below);
+  for (size_t i = 0; i < unnest.arrays.size(); ++i)
+    compute(select, made[i], format("unnest({})", exprs_->text(*unnest.arrays[i])));
+  if (unnest.has_ordinality) {
+    const auto length = [&](const Expr* array) { return format("len({})", exprs_->text(*array)); };
+    compute(select, made.back(), format("unnest(range(1, greatest({}) + 1))", join(unnest.arrays, ", ", length)));
+  }
+  wrap(select, needed | select.computed);
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Unnest& unnest, const lowered::Node& node,
+                                      const ColumnSet& needed) {
+  const ColumnSet& below = needed_below(node, needed);
+  Selected input = select(*node.inputs[0], below);
+  add_unnest(*input, unnest, node, needed, below);
+  return input;
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Join& op, const lowered::Node& node, const ColumnSet& needed) {
+  const WrittenJoin join(op, node);
+  const ColumnSet& below = needed_below(node, needed);
+  Selected left = select(*join.left, below);
+  add_join(*left, *select(*join.right, below), join, below);
+  return left;
+}
+
+}  // namespace tufa::core

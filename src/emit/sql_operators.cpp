@@ -1,0 +1,182 @@
+#include <algorithm>
+
+#include "emit/sql_writer.h"
+#include "physical/names.h"
+
+// Each operator as clauses of a SELECT, apart from those in sql_joins.cpp.
+namespace tufa::core {
+
+std::string SqlWriter::stage(const lowered::Stage& stage) {
+  if (&stage == &plan_.stages.back()) return result(*stage.root);
+  return render(*select(*stage.root, ColumnSet(stage.columns)), stage.columns,
+                [&](size_t i) { return label(stage.columns[i]); });
+}
+
+std::string SqlWriter::shared_query(const lowered::Stage& shared) {
+  if (!dialect_.materializes_with && shared.must_run_once)
+    exprs_->cannot_say("a subquery that is read twice and has a LIMIT or a volatile call",
+                       "the engine would run it twice, perhaps to different rows");
+  return format("{}({})", dialect_.materializes_with ? "MATERIALIZED " : "", stage(shared));
+}
+
+std::string SqlWriter::result(const lowered::Node& root) {
+  Vec<ColumnId> columns;
+  for (const ResultColumn& column : plan_.result) columns.push_back(column.id);
+  ColumnSet needed(columns.list());
+  for (const SortKey& key : plan_.order) needed |= key.value->columns;
+  Selected top = select(root, needed);
+  // SQL keeps no order through a subquery, so the outermost SELECT states it.
+  if (!plan_.order.empty() && !std::ranges::equal(top->order, plan_.order)) sort(*top, plan_.order, needed);
+  return render(*top, columns.list(), [&](size_t i) { return plan_.result[i].name; });
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Values& values, const lowered::Node& node,
+                                      const ColumnSet& /*needed*/) {
+  auto fresh = std::make_unique<Select>();
+  const Columns columns = node.output_columns();
+  if (values.rows.empty()) {
+    for (const ColumnId id : columns) compute(*fresh, id, exprs_->text(*make_null(instance_.type_of(id))));
+    fresh->where = "FALSE";
+  } else if (values.rows.size() > 1 || !columns.empty()) {
+    const auto row_sql = [&](Exprs row) { return format("({})", row.empty() ? "1" : exprs_->list(row)); };
+    read_labelled(*fresh, format("(VALUES {})", join(values.rows, ", ", row_sql)), columns, columns);
+    if (!columns.empty())
+      fresh->from += format("({})", join(columns, ", ", [&](ColumnId id) { return quoted_name(dialect_, label(id)); }));
+  }
+  return fresh;
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Scan& scan, const lowered::Node& node,
+                                      const ColumnSet& /*needed*/) {
+  auto fresh = std::make_unique<Select>();
+  read(
+      *fresh,
+      join(scan.table->path, ".", [&](const Name& part) { return quoted_name(dialect_, stored_name(dialect_, part)); }),
+      node.output_columns(), [&](size_t i) { return stored_name(dialect_, scan.table->columns[scan.stored[i]].name); });
+  if (!scan.conjuncts.empty()) fresh->where = exprs_->conjunction(scan.conjuncts);
+  if (scan.limit != nullptr) fresh->limit = " LIMIT " + exprs_->count(*scan.limit);
+  return fresh;
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::SharedScan& scan, const lowered::Node& node,
+                                      const ColumnSet& /*needed*/) {
+  return select_from(scan.from->table_name, node, scan.sources);
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Receive& receive, const lowered::Node& node,
+                                      const ColumnSet& /*needed*/) {
+  return select_from(receive.name, node, receive.from->columns);
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::SetOp& set_op, const lowered::Node& node,
+                                      const ColumnSet& /*needed*/) {
+  if (!dialect_.has_set_operations) exprs_->cannot_say(name_of(set_op.type));
+  std::string sql;
+  for (size_t k = 0; k < node.inputs.size(); ++k) {
+    const Columns sources = node.input_columns(set_op.sources[k], k);
+    const Selected input = select(*node.inputs[k], ColumnSet(sources));
+    if (k > 0) sql.append(" ").append(name_of(set_op.type)).append(set_op.all ? " ALL " : " ");
+    sql.append("(").append(render(*input, sources, [&](size_t i) { return label(node.output[i].id); })) += ')';
+  }
+  return select_from("(" + sql + ")", node, node.output_columns());
+}
+
+void SqlWriter::add(const lowered::Aggregate& aggregate, const lowered::Node& node, Select& select,
+                    const ColumnSet& below) {
+  if (!select.is_plain()) wrap(select, below);
+  const auto listed = [&](Columns keys) { return join(keys, ", ", column_text_); };
+  // A key that was dropped splits no group, and not every engine has an ANY_VALUE for it.
+  Vec<ColumnId> keys(node.input_columns(aggregate.keys));
+  const List<lowered::Call> calls = filter_list(aggregate.calls, [&](const lowered::Call& call) {
+    if (dialect_.has_any_value_of_all_types || !call.applied->stands_for_key) return true;
+    column_text_.text[call.applied->output] = std::string(column_text_(call.applied->args[0]->id));
+    keys.push_back(call.applied->output);
+    return false;
+  });
+  if (!aggregate.sets.empty()) {
+    select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](lowered::Ordinals set) {
+                               return "(" + listed(node.input_columns(set)) + ")";
+                             }));
+  } else if (!keys.empty() || dialect_.has_empty_group_by) {
+    select.group_by = keys.empty() ? "()" : listed(keys.list());
+  } else {
+    select.totals.emplace();
+  }
+  select.columns.assign(keys.begin(), keys.end());
+  for (const lowered::Call& call : calls) {
+    const bool is_constant = call.applied->is_grouping() && aggregate.sets.empty();
+    compute(select, call.applied->output, is_constant ? "CAST(0 AS BIGINT)" : exprs_->call_sql(call));
+  }
+  if (select.totals) select.totals = select.computed;
+  if (dialect_.omits_empty_grouping_set && std::ranges::any_of(aggregate.sets, &lowered::Ordinals::empty))
+    add_row_for_no_input(select, aggregate);
+}
+
+// Where the engine leaves out the row of the empty grouping set, an outer join puts one of NULLs in its place.
+void SqlWriter::add_row_for_no_input(Select& select, const lowered::Aggregate& aggregate) {
+  wrap(select, ColumnSet(select.columns));
+  select.from = format("(SELECT 1) AS t{} LEFT JOIN {} ON TRUE", ++aliases_, select.from);
+  select.joins = true;
+  for (const lowered::Call& each : aggregate.calls) {
+    const Call& call = *each.applied;
+    if (call.function->nulls != Nulls::Never) continue;
+    const uint64_t value = call.is_grouping() ? (uint64_t{1} << call.args.size()) - 1 : 0;
+    column_text_.text[call.output] = format("coalesce({}, {})", column_text_(call.output), value);
+    select.computed.add(call.output);
+  }
+}
+
+void SqlWriter::add(const lowered::Sort& limited, const lowered::Node& /*node*/, Select& select,
+                    const ColumnSet& below) {
+  sort(select, limited.keys, below);
+  if (limited.limit != nullptr) select.limit = " LIMIT " + exprs_->count(*limited.limit);
+  if (limited.offset != nullptr)
+    select.limit.insert(dialect_.offset_precedes_limit ? 0 : select.limit.size(),
+                        " OFFSET " + exprs_->count(*limited.offset));
+}
+
+void SqlWriter::add(const lowered::Project& project, const lowered::Node& node, Select& select,
+                    const ColumnSet& below) {
+  if (project.computed.empty()) return;
+  if (!select.limit.empty() || !select.order_by.empty() || select.computed.intersects(node.reads)) wrap(select, below);
+  for (const Computed& column : project.computed) compute(select, column.id, exprs_->text(*column.value));
+}
+
+void SqlWriter::add(const lowered::Filter& filter, const lowered::Node& node, Select& select, const ColumnSet& below) {
+  fence(select, *node.inputs[0], filter.conjuncts, below);
+  if (!select.is_plain() || !select.where.empty()) wrap(select, below);
+  select.where = exprs_->conjunction(filter.conjuncts);
+}
+
+void SqlWriter::add(const lowered::Window& window, const lowered::Node& node, Select& select, const ColumnSet& below) {
+  if (!select.is_plain()) wrap(select, below);
+  const Columns partition = node.input_columns(window.partition);
+  for (const lowered::Call& call : window.calls)
+    compute(select, call.applied->output, exprs_->call_sql(call, partition));
+}
+
+// In the arena, so that a deep plan takes little stack.
+const ColumnSet& SqlWriter::needed_below(const lowered::Node& node, const ColumnSet& needed) {
+  return std::holds_alternative<lowered::Aggregate>(node.op) ? node.reads : *make<ColumnSet>(needed | node.reads);
+}
+
+// An operator that fills a clause of its input's SELECT.
+template <class Operator>
+SqlWriter::Selected SqlWriter::select(const Operator& op, const lowered::Node& node, const ColumnSet& needed) {
+  const ColumnSet& below = needed_below(node, needed);
+  Selected input = select(*node.inputs[0], below);
+  add(op, node, *input, below);
+  return input;
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Apply& /*apply*/, const lowered::Node& /*node*/,
+                                      const ColumnSet& /*needed*/) {
+  fail(Code::Internal, {}, "a subquery is left in a plan that is to be written as SQL");
+}
+
+SqlWriter::Selected SqlWriter::select(const lowered::Node& node, const ColumnSet& needed) {
+  Workspace::check_stack();
+  return std::visit([&](const auto& op) { return this->select(op, node, needed); }, node.op);
+}
+
+}  // namespace tufa::core

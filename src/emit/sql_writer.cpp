@@ -1,0 +1,119 @@
+#include "emit/sql_writer.h"
+
+#include <algorithm>
+
+#include "emit/dialects/engine_writer.h"
+#include "plan/guards.h"
+
+// Names, and the clauses of one SELECT.
+namespace tufa::core {
+namespace {
+
+bool is_simple_name(std::string_view name) {
+  const auto is_simple = [](char c) { return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || is_digit(c); };
+  return !is_digit(name[0]) && std::ranges::all_of(name, is_simple);
+}
+
+// A division is written so that it cannot fail.
+bool can_fail_in_sql(const Expr* expr) {
+  if (!expr->needs_guard) return false;
+  Workspace::check_stack();
+  return (!is_arithmetic(expr->op) && fails_for_some_values(*expr)) || std::ranges::any_of(expr->args, can_fail_in_sql);
+}
+
+}  // namespace
+
+SqlWriter::SqlWriter(const PlanInstance& instance, Target target, DuckDbWriter::Sketches sketches)
+    : instance_(instance), plan_(*instance.plan), dialect_(dialect_of(target)) {
+  if (target == Target::DuckDb) {
+    exprs_ = std::make_unique<DuckDbWriter>(*plan_.options, instance.values, column_text_, sketches);
+  } else {
+    exprs_ = std::make_unique<EngineWriter>(dialect_, *plan_.options, instance.values, column_text_);
+  }
+}
+
+std::string SqlWriter::label_sql(std::string_view name) const {
+  return dialect_.takes_any_name && is_simple_name(name) ? std::string(name) : quoted_name(dialect_, name);
+}
+
+// Most engines cut long names short, or fold more than ASCII letters. Either could make two names one.
+std::string_view SqlWriter::label(ColumnId id) const {
+  constexpr size_t longest = 50;
+  const std::string_view name = instance_.name_of(id);
+  if (dialect_.takes_any_name || (is_simple_name(name) && name.size() <= longest && name[0] != '_')) return name;
+  const std::string_view tail = name.substr(name.rfind('.') + 1, longest);
+  return keep(
+      format("_{}_{}", instance_.plan->columns[id].labelled_as, !tail.empty() && is_simple_name(tail) ? tail : ""));
+}
+
+std::string SqlWriter::render(const Select& select, Columns columns,
+                              FunctionRef<std::string_view(size_t)> name_at) const {
+  std::string sql = columns.empty() ? "SELECT 1" : "SELECT ";
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const std::string_view text = column_text_(columns[i]);
+    const std::string name = label_sql(name_at(i));
+    sql.append(i > 0 ? ", " : "").append(text);
+    if (select.computed.contains(columns[i]) || text.substr(text.find('.') + 1) != name)
+      sql.append(" AS ").append(name);
+  }
+  const std::pair<std::string_view, const std::string*> clauses[] = {{" FROM ", &select.from},
+                                                                     {" WHERE ", &select.where},
+                                                                     {" GROUP BY ", &select.group_by},
+                                                                     {" ORDER BY ", &select.order_by},
+                                                                     {"", &select.limit}};
+  for (const auto& [keyword, text] : clauses) {
+    if (text == &select.group_by && select.totals && !select.totals->intersects(ColumnSet(columns)))
+      sql += " HAVING count(*) >= 0";
+    if (!text->empty()) sql.append(keyword).append(*text);
+  }
+  return sql;
+}
+
+// Starts `select` afresh over a table whose columns are called `names`.
+void SqlWriter::read(Select& select, std::string table, Columns columns,
+                     FunctionRef<std::string_view(size_t)> name_at) {
+  const std::string alias = format("t{}", ++aliases_);
+  for (size_t i = 0; i < columns.size(); ++i)
+    column_text_.text[columns[i]] = format("{}.{}", alias, label_sql(name_at(i)));
+  select = {.from = std::move(table.append(" AS ").append(alias)), .columns = {columns.begin(), columns.end()}};
+}
+
+void SqlWriter::read_labelled(Select& select, std::string table, Columns columns, Columns named_after) {
+  read(select, std::move(table), columns, [&](size_t i) { return label(named_after[i]); });
+}
+
+void SqlWriter::wrap(Select& select, const ColumnSet& needed) {
+  const Columns kept = keep(filter_list(Columns(select.columns), [&](ColumnId id) { return needed.contains(id); }));
+  read_labelled(select, "(" + render(select, kept, [&](size_t i) { return label(kept[i]); }) + ")", kept, kept);
+}
+
+// The engine's own optimizer would move a condition that can fail below its guards, but not below an OFFSET.
+void SqlWriter::fence(Select& select, const lowered::Node& input, Exprs conjuncts, const ColumnSet& needed) {
+  const auto needs_fence = [&](const Expr* each) {
+    return can_fail_in_sql(each) && each->columns.intersects(ColumnSet(select.columns));
+  };
+  if (!dialect_.offset_is_a_fence || !input.may_drop_rows || std::ranges::none_of(conjuncts, needs_fence)) return;
+  if (select.limit.empty()) select.limit = " OFFSET 0";
+  wrap(select, needed);
+}
+
+void SqlWriter::compute(Select& select, ColumnId id, std::string text) {
+  column_text_.text[id] = std::move(text);
+  select.columns.push_back(id);
+  select.computed.add(id);
+}
+
+void SqlWriter::sort(Select& select, List<SortKey> keys, const ColumnSet& needed) {
+  const auto is_computed = [&](const SortKey& key) { return select.computed.intersects(key.value->columns); };
+  if (!select.limit.empty() || !select.order_by.empty() || std::ranges::any_of(keys, is_computed)) wrap(select, needed);
+  select.order_by = exprs_->keys(keys);
+  select.order = keys;
+}
+
+SqlWriter::Selected SqlWriter::select_from(std::string_view table, const lowered::Node& node, Columns named_after) {
+  auto fresh = std::make_unique<Select>();
+  read_labelled(*fresh, std::string(table), node.output_columns(), named_after);
+  return fresh;
+}
+
+}  // namespace tufa::core
