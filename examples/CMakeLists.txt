@@ -15,6 +15,7 @@ tufa_add_golden_tests(golden_example PATHS golden SOURCES golden_planner.cpp)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_subdirectory(engine)
+add_subdirectory(interpreter)
 
 # A sanitizer's runtime cannot be loaded into Python.
 if(NOT TUFA_SANITIZE)

@@ -25,7 +25,7 @@ if(TUFA_SANITIZE)
   set(selection -k "not test_same_rows_as_written or large")
 endif()
 add_test(NAME rows COMMAND Python3::Interpreter -m pytest ${selection} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(rows PROPERTIES ENVIRONMENT TUFA=$<TARGET_FILE:tufa_program>)
+set_tests_properties(rows PROPERTIES ENVIRONMENT "TUFA=$<TARGET_FILE:tufa_program>;TUFA_INTERPRET=$<TARGET_FILE:tufa-interpret>")
 
 add_executable(sketch_tool engine/sketch_tool.cpp)
 target_include_directories(sketch_tool PRIVATE ${PROJECT_SOURCE_DIR})

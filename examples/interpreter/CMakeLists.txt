@@ -1,0 +1,7 @@
+add_executable(tufa-interpret main.cpp cluster.cpp operators.cpp aggregates.cpp windows.cpp expressions.cpp arithmetic.cpp
+                              functions.cpp value.cpp)
+set_target_properties(tufa-interpret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} UNITY_BUILD ON
+                                                UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(tufa-interpret PRIVATE tufa::tufa CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+# On tables of a few rows, optimizing takes far longer than it saves.
+target_compile_options(tufa-interpret PRIVATE -O0)
