@@ -65,6 +65,11 @@ Value trimmed(const Row& args, bool left, bool right) {
   return left ? text.erase(0, text.find_first_not_of(unwanted)) : text;
 }
 
+// A NULL among the items is no match, and does not make the answer unknown.
+Value array_contains(const Row& args) {
+  return std::ranges::any_of(args[0].as<Row>(), [&](const Value& item) { return std::is_eq(compare(item, args[1])); });
+}
+
 // A unit comes in any letter case, singular or plural.
 std::string unit_in(const Value& literal) {
   std::string unit = mapped(ascii(literal), std::tolower).as<std::string>();
@@ -131,6 +136,7 @@ Value call_function(const view::Signature& function, const Row& args) {
       {"RTRIM", [](const Row& it) { return trimmed(it, false, true); }},
       {"TRIM", [](const Row& it) { return trimmed(it, true, true); }},
       {"CARDINALITY", [](const Row& it) { return Value(std::ssize(it[0].as<Row>())); }},
+      {"ARRAY_CONTAINS", array_contains},
       {"EXTRACT", [](const Row& it) { return extract(unit_in(it[0]), it[1]); }},
       {"YEAR", [](const Row& it) { return extract("year", it[0]); }},
       {"MONTH", [](const Row& it) { return extract("month", it[0]); }},

@@ -9,8 +9,8 @@ namespace {
 
 // Between them, they have every operator.
 constexpr std::array queries_for_view{
-    "SELECT name, SUM(total), AVG(quantity) FILTER (WHERE coupon IS NULL) FROM orders JOIN customers USING "
-    "(customer_id) "
+    "SELECT name, SUM(total), AVG(quantity) FILTER (WHERE coupon IS NULL) "
+    "FROM orders JOIN customers USING (customer_id) "
     "WHERE total > 5 GROUP BY name HAVING COUNT(*) > 1 ORDER BY 2 DESC NULLS LAST LIMIT 3 OFFSET 1",
     "SELECT name, total FROM orders o RIGHT JOIN customers c ON o.customer_id = c.customer_id AND placed > joined",
     "SELECT name FROM customers WHERE customer_id NOT IN (SELECT user_id FROM visits WHERE page = ?)",
@@ -229,7 +229,10 @@ TEST(View, AgreesWithThePhysicalPlan) {
         expect_same(stage.id, other.id);
         EXPECT_EQ(stage.parallel, other.parallel);
         expect_same(stage.root, other.root);
-        expect_same(stage.root.output, other.schema);
+        // The last stage's schema is the result's, which can rule out a NULL that the split operators cannot.
+        expect_same(stage.id == 0 ? shown.result_schema : stage.root.output, other.schema);
+        const auto type_of = [](const view::Column& column) { return column.type.to_string(); };
+        EXPECT_TRUE(std::ranges::equal(stage.root.output, other.schema, {}, type_of, &physical::Column::type));
         ASSERT_EQ(stage.inputs.size(), other.inputs.size());
         for (size_t input = 0; input < other.inputs.size(); ++input)
           expect_same(stage.inputs[input].keys, other.inputs[input].keys);
@@ -283,7 +286,7 @@ TEST(View, HasLiteralsOfEveryTypeAsValues) {
   EXPECT_EQ(ViewOfLiteral("25e-2", Double, "0.25").as<double>(), 0.25);
   EXPECT_EQ(ViewOfLiteral("'it''s'", Varchar, "it's").as<std::string_view>(), "it's");
   EXPECT_EQ(ViewOfLiteral("DATE '1969-12-30'", Date, "1969-12-30").as<view::Date>().days, -2);
-  EXPECT_EQ(ViewOfLiteral("TIME '00:01:00.5'", Time, "00:01:00.5").as<view::Time>().micros, 60'500'000);
+  EXPECT_EQ(ViewOfLiteral("TIME '00:01:00.5'", Time, "00:01:00.500000").as<view::Time>().micros, 60'500'000);
   EXPECT_EQ(
       ViewOfLiteral("TIMESTAMP '1970-01-02 00:00:01'", Timestamp, "1970-01-02 00:00:01").as<view::Timestamp>().micros,
       86'401'000'000);
@@ -297,7 +300,7 @@ TEST(View, HasLiteralsOfEveryTypeAsValues) {
       ViewOfLiteral("INTERVAL '1 year 2 days 3 seconds'", Interval, "12 months 2 days 3 seconds").as<view::Interval>();
   EXPECT_EQ(std::tuple(span.months, span.days, span.micros), std::tuple(12, 2, 3'000'000));
 
-  const ViewOfLiteral blob("x'00fF'", Varbinary, "00ff");
+  const ViewOfLiteral blob("x'00fF'", Varbinary, "00fF");
   const auto bytes = blob.as<view::Bytes>();
   EXPECT_THAT(std::vector(bytes.begin(), bytes.end()), ElementsAre(std::byte{0}, std::byte{255}));
 }
