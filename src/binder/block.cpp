@@ -52,6 +52,10 @@ const Expr* Block::over_groups(const Expr* expr) {
   return expr;
 }
 
+bool Block::is_grouped(const Expr* expr) {
+  return replace_keys(expr, computed_keys.list(), query)->columns.subset_of(key_set | outer_references);
+}
+
 ColumnId Block::as_column(const Expr* expr, std::string_view name, Span span) {
   require_type(*expr, span);
   expr = over_groups(expr);

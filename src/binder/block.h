@@ -37,6 +37,15 @@ struct Scope {
   NamedQuery* named = nullptr;
 };
 
+// `value op ANY (array)`, which is planned as a subquery over the array's items.
+struct ArraySearch {
+  Op op;
+  const Expr* value;
+  const Expr* array;
+
+  ColumnSet columns() const { return value->columns | array->columns; }
+};
+
 // A computed column or a subquery, which must be added to the plan before an expression can read it.
 struct Step {
   ColumnId column = 0;
@@ -44,6 +53,7 @@ struct Step {
   const Node* subquery = nullptr;
   JoinType type = JoinType::Inner;
   Exprs conjuncts;
+  const ArraySearch* search = nullptr;  // In GROUP BY, what `column` answers for every row.
 };
 
 using Steps = Vec<Step>;
@@ -99,6 +109,8 @@ struct Block {
 
   // Puts the group keys in place of the expressions that they compute, and notes what else is read.
   const Expr* over_groups(const Expr* expr);
+  // Whether it can be computed from the group keys.
+  bool is_grouped(const Expr* expr);
   // The column of this block that holds `expr`, computed by a step if need be.
   ColumnId as_column(const Expr* expr, std::string_view name, Span span);
   // For an operand that its operator evaluates twice.

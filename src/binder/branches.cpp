@@ -71,6 +71,7 @@ const Expr* Branches::reaches(const Expr* condition) const {
   const Expr* reached = computed(reaches(condition));
   const auto guarded = [&](const Expr* expr) { return only_where(reached, expr); };
   for (Step step : unguarded) {
+    if (step_needs_guard(step)) step.search = nullptr;
     if (step.value != nullptr) {
       step.value = guarded(step.value);
     } else {

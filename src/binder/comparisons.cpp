@@ -67,6 +67,36 @@ Vec<const Expr*> bind_candidates(const ast::Expr& syntax, Type type, Block& bloc
   return candidates;
 }
 
+// Each search yields a new column, so an expression equals a key of GROUP BY only if it reads the key's own search.
+std::optional<ColumnId> find_grouped_search(const ArraySearch& search, Block& block) {
+  if (block.clause != Clause::GroupBy && !block.is_above_grouping()) return std::nullopt;
+  for (const Step& step : block.before_grouping) {
+    if (step.search == nullptr || step.search->op != search.op ||
+        !same_expr(*step.search->value, *search.value, block.query.literals) ||
+        !same_expr(*step.search->array, *search.array, block.query.literals))
+      continue;
+    // A search that is only a part of a key is lost to grouping, but can be done again if no set drops its operands.
+    const bool is_done_again = block.is_above_grouping() && !block.key_set.contains(step.column) &&
+                               block.sets.size() == 1 && block.is_grouped(search.value) &&
+                               block.is_grouped(search.array);
+    if (!is_done_again) return step.column;
+  }
+  return std::nullopt;
+}
+
+const Expr* search_array(const ArraySearch& search, Span span, Block& block) {
+  if (const std::optional<ColumnId> known = find_grouped_search(search, block)) return block.query.reference(*known);
+  const Expr* array = block.over_groups(block.evaluated_once(search.array));
+  auto* items = make_node<Unnest>(make_one_row());
+  items->items = keep({Computed{block.query.add_column({"item", array->type.element()}), array}});
+  const Expr* item = block.query.reference(items->items[0].id);
+  const Expr* any =
+      mark_any(items, comparison(search.op, block.evaluated_once(search.value), item, span, block), block);
+  if (block.clause == Clause::GroupBy && !search.value->is_volatile && !search.array->is_volatile)
+    block.before_grouping.back().search = make<ArraySearch>(search);
+  return any;
+}
+
 }  // namespace
 
 Type comparison_type(const Expr& left, const Expr& right, Span span, Purpose purpose) {
@@ -149,13 +179,7 @@ const Expr* bind_quantified_list(const ast::Expr& syntax, Block& block) {
     return compare_with_each(syntax.op, syntax.all, value, candidates.list(), syntax.span, block);
   }
   if (array->op == Op::Array) return compare_with_each(syntax.op, syntax.all, value, array->args, syntax.span, block);
-  array = block.over_groups(block.evaluated_once(array));
-  auto* items = make_node<Unnest>(make_one_row());
-  items->items = keep({Computed{block.query.add_column({"item", array->type.element()}), array}});
-  const Expr* item = block.query.reference(items->items[0].id);
-  const Expr* test =
-      comparison(syntax.all ? negated(syntax.op) : syntax.op, block.evaluated_once(value), item, syntax.span, block);
-  const Expr* any = mark_any(items, test, block);
+  const Expr* any = search_array({syntax.all ? negated(syntax.op) : syntax.op, value, array}, syntax.span, block);
   return syntax.all ? make_not(any) : any;
 }
 

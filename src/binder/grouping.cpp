@@ -133,7 +133,11 @@ void group_by_all(Block& block) {
   if (!block.keys.empty()) block.sets.push_back(block.key_set);
 }
 
-[[noreturn]] void fail_ungrouped(const ColumnSet& columns, const Block& block) {
+[[noreturn]] void fail_ungrouped(ColumnSet columns, List<Step> steps, const Block& block) {
+  // The user wrote the operands of a search, not its column.
+  for (const Step& step : steps) {
+    if (step.search != nullptr && columns.contains(step.column)) columns |= step.search->columns() - block.key_set;
+  }
   const auto* mention =
       std::ranges::find_if(block.mentions, [&](const auto& each) { return columns.contains(each.first); });
   const bool is_known = mention != block.mentions.end();
@@ -205,9 +209,10 @@ const Expr* bind_grouping_call(const ast::Expr& syntax, Block& block) {
 }
 
 const Node* build_aggregate(const Node* input, Block& block) {
+  const Steps steps(block.before_grouping.list());
   input = apply_steps(input, block.before_grouping);
   const ColumnSet ungrouped = (block.read_above_grouping & output_of(*input)) - block.key_set;
-  if (!ungrouped.empty()) fail_ungrouped(ungrouped, block);
+  if (!ungrouped.empty()) fail_ungrouped(ungrouped, steps.list(), block);
   auto* aggregate = make_node<Aggregate>(input);
   aggregate->keys = block.keys.list();
   aggregate->calls = block.aggregates.list();

@@ -81,6 +81,11 @@ SELECT s, SUM(SUM(b)) OVER (ORDER BY s) FROM spread GROUP BY s;
 SELECT id, stop, n FROM trips, UNNEST(stops) WITH ORDINALITY AS u (stop, n) WHERE id < 5 AND stop <> 1;
 SELECT id, stop FROM trips LEFT JOIN UNNEST(stops) AS u (stop) ON TRUE;
 SELECT id, stops[1], 2 = ANY (stops), 2 <> ALL (stops), ARRAY[id, NULL] FROM trips;
+SELECT id = ANY (stops), COUNT(*) FROM trips GROUP BY id = ANY (stops);
+SELECT id <> ALL (stops), COUNT(*) FROM trips GROUP BY id <> ALL (stops) HAVING (id <> ALL (stops)) IS NOT NULL;
+SELECT CASE WHEN 2 = ANY (stops) THEN city END, SUM(CASE WHEN 2 = ANY (stops) THEN id END) FROM trips GROUP BY CASE WHEN 2 = ANY (stops) THEN city END;
+SELECT 2 = ANY (stops), COUNT(*) FROM trips GROUP BY stops, 2 = ANY (stops) AND shared;
+SELECT 2 <> ALL (stops), stops, COUNT(*) FROM trips GROUP BY GROUPING SETS ((2 <> ALL (stops)), (stops));
 
 -- Expressions.
 SELECT 7 / 2, -7 / 2, 7 % -2, 7.0 / 2, 7e0 / 2, 1.5 * 1.5, 2147483647 + 3000000000, - -1, 1 - (2 - 3), 'a' || 1;
