@@ -64,7 +64,10 @@ inline void run_with_stack(size_t bytes, std::function<void()> work) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, bytes);
   pthread_t thread{};
-  const auto call = [](void* function) -> void* { return (*static_cast<std::function<void()>*>(function))(), nullptr; };
+  const auto call = [](void* function) -> void* {
+    (*static_cast<std::function<void()>*>(function))();
+    return nullptr;
+  };
   if (pthread_create(&thread, &attributes, call, &work) != 0) std::abort();
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);

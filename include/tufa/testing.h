@@ -45,7 +45,10 @@ inline void register_golden_tests(const std::string& path, const std::function<P
   for (const std::string& file : find_golden_files(path).value()) {
     std::vector<size_t> lines;
     GoldenOptions listing;
-    listing.select = [&](size_t line, std::string_view /*block*/) { return lines.push_back(line), false; };
+    listing.select = [&](size_t line, std::string_view /*block*/) {
+      lines.push_back(line);
+      return false;
+    };
     // A file that cannot be read gets one case, to fail with the reason.
     if (!run_golden_file(file, make_planner(), listing)) lines = {1};
     const std::filesystem::path relative = std::filesystem::path(file).lexically_relative(

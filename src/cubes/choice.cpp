@@ -47,7 +47,35 @@ void fit_to_tail(SketchChoice& choice, double quantile) {
                                    100 * std::max(quantile - error(), 0.0), 100 * std::min(quantile + error(), 1.0)));
 }
 
+// Lower is better.
+int rank_away_from_tails(Family::Accuracy accuracy) {
+  switch (accuracy) {
+    case Family::Accuracy::Uniform: return 0;
+    case Family::Accuracy::BestInTails: return 1;
+    case Family::Accuracy::Bulky: break;
+  }
+  return 2;
+}
+
 }  // namespace
+
+std::string_view name_of(Strategy strategy) {
+  switch (strategy) {
+    case Strategy::PreAggregated: return "pre-aggregated";
+    case Strategy::IngestTime: return "ingest-time";
+    case Strategy::FactGrain: break;
+  }
+  return "fact-grain";
+}
+
+int rank_of(Strategy strategy) {
+  switch (strategy) {
+    case Strategy::PreAggregated: return 0;
+    case Strategy::IngestTime: return 1;
+    case Strategy::FactGrain: break;
+  }
+  return 2;
+}
 
 const Family& family_named(const SketchTable& table, std::string_view word) {
   if (const Family* family = find_family(word)) return *family;
@@ -65,7 +93,7 @@ SketchChoice choose_sketch(const SketchTable& table, const CubeEngines& engines,
     // REQ is kept accurate at the high end only.
     const bool suits_tail =
         family.accuracy == Family::Accuracy::BestInTails && family.error(100, quantile) < family.error(100, 0.5);
-    return std::pair(strategy, is_tail && suits_tail ? -1 : static_cast<int>(family.accuracy));
+    return std::pair(rank_of(strategy), is_tail && suits_tail ? -1 : rank_away_from_tails(family.accuracy));
   };
   SketchChoice best;
   for (const Json& sketch : table.sketches()) {

@@ -13,6 +13,10 @@ struct CubeEngines {
 // From the best to the worst.
 enum class Strategy : uint8_t { PreAggregated, IngestTime, FactGrain };
 
+std::string_view name_of(Strategy strategy);
+// Lower is better: less work is left for the reader.
+int rank_of(Strategy strategy);
+
 // How one approximate call is served.
 struct SketchChoice {
   Strategy strategy = Strategy::FactGrain;

@@ -208,16 +208,16 @@ class CubeDesigner {
   }
 
   nlohmann::ordered_json place_metric(size_t item) {
-    constexpr std::array strategies{"pre-aggregated", "ingest-time", "fact-grain"};
+    const auto cost = [](const SketchChoice& choice) { return std::pair(rank_of(choice.strategy), choice.size); };
     nlohmann::ordered_json metric{
         {"name", definition_.items[item].name}, {"strategy", nullptr}, {"sketch", nullptr}, {"reason", nullptr}};
     SketchChoice worst;
     for (size_t index = 0; index < definition_.items[item].calls.size(); ++index) {
       const SketchChoice choice = place_call(item, index, metric);
       for (const std::string& warning : choice.warnings) metric["warnings"].push_back(warning);
-      if (index == 0 || std::pair(choice.strategy, choice.size) > std::pair(worst.strategy, worst.size)) worst = choice;
+      if (index == 0 || cost(choice) > cost(worst)) worst = choice;
     }
-    metric["strategy"] = strategies[static_cast<size_t>(worst.strategy)];
+    metric["strategy"] = name_of(worst.strategy);
     metric["reason"] = worst.reason;
     if (definition_.reads_clock)
       metric["warnings"].push_back("the cube's definition reads the clock, so tufa will answer no query from it");

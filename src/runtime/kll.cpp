@@ -171,9 +171,14 @@ double Kll::value_at(uint64_t position) const {
 
 std::string Kll::write() const {
   std::string out;
-  if (count_ == 0) return put(out, KllHeader{.words = 2, .flags = KllHeader::empty, .k = k_}), out;
-  if (count_ == 1)
-    return put(out, KllHeader{.words = 2, .version = 2, .flags = KllHeader::single, .k = k_}, items_[0]), out;
+  if (count_ == 0) {
+    put(out, KllHeader{.words = 2, .flags = KllHeader::empty, .k = k_});
+    return out;
+  }
+  if (count_ == 1) {
+    put(out, KllHeader{.words = 2, .version = 2, .flags = KllHeader::single, .k = k_}, items_[0]);
+    return out;
+  }
   put(out, KllHeader{.k = k_}, count_, least_k_, static_cast<uint8_t>(levels()), uint8_t{0});
   auto start = static_cast<uint32_t>(capacity_ - items_.size());
   for (const auto level : by_level()) put(out, std::exchange(start, start + static_cast<uint32_t>(level.size())));
@@ -195,7 +200,8 @@ Kll Kll::read(std::string_view bytes) {
   if (is_short) {
     sketch.add(in.read_all<double>(is_single ? 1 : 0), scratch);
     in.require(sketch.count_ == (is_single ? 1 : 0), "its item is NaN");
-    return in.require_end(), sketch;
+    in.require_end();
+    return sketch;
   }
   sketch.count_ = in.read<uint64_t>();
   sketch.least_k_ = in.read<uint16_t>();
@@ -222,7 +228,8 @@ Kll Kll::read(std::string_view bytes) {
     if (level > 0) sketch.upper_sizes_.push_back(static_cast<uint32_t>(items.size()));
   }
   in.require(uncounted == 0, "its items do not add up to its count");
-  return in.require_end(), sketch;
+  in.require_end();
+  return sketch;
 }
 
 }  // namespace tufa::runtime::detail
