@@ -149,7 +149,8 @@ class TextWriter {
   std::string on(Exprs conjuncts) { return conjuncts.empty() ? "" : " on " + exprs_.conjunction(conjuncts); }
 
   std::string describe(const lowered::Scan& scan, const lowered::Node& node) {
-    const std::string alias = scan.alias == scan.table->name() ? "" : format(" AS {}", scan.alias);
+    const bool is_renamed = !scan.alias.empty() && scan.alias != scan.table->name();
+    const std::string alias = is_renamed ? format(" AS {}", scan.alias) : "";
     return format("Scan {}{} [{}]{}{}", scan.table->full_name(), alias, output_names(node),
                   scan.conjuncts.empty() ? "" : " where " + exprs_.conjunction(scan.conjuncts),
                   scan.limit == nullptr ? "" : " limit " + exprs_.text(*scan.limit));

@@ -163,5 +163,14 @@ def test_every_rule_has_a_golden_where_it_fires_and_one_where_it_must_not():
     assert {f"{key}={rule['name']}" for rule in rules for key in ("expect", "expect-not")} - words == set()
 
 
+def test_an_unknown_engine_feature_is_a_bad_catalog(tmp_path):
+    file = tmp_path / "features.json"
+    file.write_text(json.dumps({"engineFeatures": ["rightJoins", "leftJoins"]}))
+    done = tufa("plan", *CATALOG, "--catalog", file, "-e", "SELECT 1")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "unknown feature leftJoins" in done.stderr
+    assert "knows rightJoins" in done.stderr
+
+
 def test_the_generated_docs_are_current():
     assert subprocess.run([sys.executable, ROOT / "scripts" / "generate_docs.py", "--check", TUFA]).returncode == 0
