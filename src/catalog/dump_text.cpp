@@ -7,11 +7,11 @@
 namespace tufa::core {
 namespace {
 
-// $$ or $tag$, if one starts here.
-std::string_view dollar_tag(std::string_view rest) {
-  const size_t close = rest.find('$', 1);
-  if (close == std::string_view::npos || is_digit(rest[1])) return {};
-  return std::ranges::all_of(rest.substr(1, close - 1), in_word) ? rest.substr(0, close + 1) : std::string_view();
+// A view's strings are part of its meaning. Those of other statements need not even be readable.
+bool starts_view(std::string_view statement) {
+  constexpr size_t longest_start = 64;
+  const std::string start = upper(statement.substr(0, std::min(statement.find_first_of("('$"), longest_start)));
+  return start.starts_with("CREATE") && start.find("VIEW") != std::string::npos;
 }
 
 }  // namespace
@@ -37,6 +37,8 @@ std::string without_foreign_syntax(std::string_view text) {
       statement = std::string_view::npos;
     } else if (c == '#' ? is_mysql || before == '\n' : c == '\\' && before == '\n') {
       position = blank(position, text.find_first_of("\r\n", position));
+    } else if ((c == '$' || c == '\'') && !is_mysql && statement < position && starts_view(text.substr(statement))) {
+      position = end_of_quoted_or_comment(text, position);
     } else if (const std::string_view tag = c == '$' && !in_word(before) ? dollar_tag(text.substr(position)) : "";
                !tag.empty()) {
       const size_t close = text.find(tag, position + tag.size());

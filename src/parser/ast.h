@@ -20,14 +20,21 @@ struct Identifier {
 };
 
 struct TypeName {
+  struct Member {
+    Identifier name;  // Empty for the key and the value of a MAP.
+    const TypeName* type = nullptr;
+  };
+
   std::string_view words;
   List<Slot> sizes;
+  Vec<Slot> labels;  // Of an ENUM.
+  Vec<Member> members;
   int dimensions = 0;
   Span span;
 };
 
 struct SortItem {
-  const Expr* value = nullptr;
+  const Expr* value = nullptr;  // A Star for ORDER BY ALL.
   bool descending = false;
   std::optional<bool> nulls_first;
 };
@@ -55,6 +62,8 @@ struct Window {
 
 struct Call {
   Identifier name;
+  List<Identifier> schema;
+  bool is_operator = false;  // Then its name is a symbol such as ->, or one of SIMILAR TO, AT TIME ZONE and IN.
   bool distinct = false;
   bool within_group = false;
   bool ignore_nulls = false;
@@ -70,7 +79,7 @@ struct Call {
 struct Expr {
   enum class Kind : uint8_t {
     Name,        // path
-    Star,        // path, which may be empty
+    Star,        // path, which may be empty. Or args: the row whose fields it stands for
     Literal,     // slot
     One,         // the count of FETCH FIRST ROW ONLY
     Bytes,       // slot, with hexadecimal digits
@@ -79,7 +88,7 @@ struct Expr {
     Parameter,   // slot is its number, from 1
     Operator,    // op and args; also NULL, TRUE and FALSE
     Chain,       // args, with one of ops between each two: arithmetic of one precedence
-    Between,     // args
+    Between,     // args, and symmetric
     InSet,       // args: the value. slot: the list. type: that of its items, unless they are numbers
     Quantified,  // op ANY or op ALL. args: the value, then the candidates unless there is a query
     Exists,      // query
@@ -87,11 +96,21 @@ struct Expr {
     Case,        // args: the subject or null, then WHEN and THEN by turns, then ELSE or null
     Cast,        // args and type
     Call,        // call and args
+    TryCast,     // args and type
+    Collate,     // args, and path: the collation
+    Slice,       // args: the value, the first position, the last, and perhaps a step. A position may be null
+    Field,       // args: the row. path: the field
+    Struct,      // args: a Name or a Literal and its value, by turns
+    Map,         // args: key and value by turns
+    ArraySubquery,  // query
+    Lambda,      // path: its parameters. args: its body
+    Named,       // An argument as in a := 1. path and args
   };
 
   Kind kind = Kind::Name;
   Op op = Op::Null;
   bool all = false;
+  bool symmetric = false;
   Slot slot = 0;
   Span span;
   Exprs args;
@@ -114,12 +133,34 @@ struct Hint {
 
 enum class JoinType : uint8_t { Cross, Inner, Left, Right, Full, Semi, Anti };
 
+struct PivotItem {
+  const Expr* value = nullptr;
+  Identifier alias;
+  const Expr* label = nullptr;  // A literal in place of the alias.
+};
+
+// FOR names IN (...).
+struct PivotColumn {
+  List<Identifier> names;
+  List<PivotItem> items;
+  const Expr* list = nullptr;  // In place of the items where all are literals of one kind: an InSet with no args.
+};
+
+struct Pivot {
+  bool is_unpivot = false;
+  bool keeps_nulls = false;
+  List<PivotItem> values;  // PIVOT's aggregates. For UNPIVOT, the name of its column of values, or a row of names.
+  Vec<PivotColumn> columns;
+  Exprs group_by;
+};
+
 struct Source {
-  enum class Kind : uint8_t { Table, Subquery, Function, Join };
+  enum class Kind : uint8_t { Table, Subquery, Function, Join, Pivot };
 
   Kind kind = Kind::Table;
   JoinType join = JoinType::Inner;
   bool natural = false;
+  bool asof = false;
   bool lateral = false;
   bool ordinality = false;
   Span span;
@@ -131,12 +172,29 @@ struct Source {
   const Source* left = nullptr;
   const Source* right = nullptr;
   const Expr* on = nullptr;
+  const Expr* match_condition = nullptr;  // The inequality of an ASOF JOIN, where it is not in ON.
   List<Identifier> using_columns;
+  const Pivot* pivot = nullptr;  // Of `left`.
 };
+
+struct StarChanges;
 
 struct SelectItem {
   const Expr* value = nullptr;
   Identifier alias;
+  const StarChanges* changes = nullptr;
+};
+
+// What follows a * as EXCLUDE, REPLACE and RENAME.
+struct StarChanges {
+  struct Renamed {
+    List<Identifier> path;
+    Identifier name;
+  };
+
+  Vec<List<Identifier>> excluded;
+  Vec<SelectItem> replaced;
+  Vec<Renamed> renamed;
 };
 
 struct NamedWindow {
@@ -148,6 +206,7 @@ struct Select {
   List<Hint> hints;
   bool distinct = false;
   bool group_by_all = false;
+  Exprs distinct_on;
   Vec<SelectItem> items;
   Vec<const Source*> from;
   const Expr* where = nullptr;
@@ -160,6 +219,7 @@ struct Select {
 struct With {
   Alias alias;
   const Query* query = nullptr;
+  bool recursive = false;  // It stands under WITH RECURSIVE, and so may read itself.
 };
 
 struct Query {
@@ -168,6 +228,8 @@ struct Query {
 
   Kind kind = Kind::Select;
   bool all = false;
+  bool by_name = false;
+  bool with_ties = false;
   Span span;
   List<With> with;
   const Select* select = nullptr;

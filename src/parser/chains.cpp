@@ -35,6 +35,8 @@ ast::Expr* node(Kind kind, Op op, ast::Exprs args, Span span) {
   return make<ast::Expr>(ast::Expr{.kind = kind, .op = op, .span = span, .args = args});
 }
 
+bool is_between(Tok kind) { return kind == Tok::BETWEEN || kind == Tok::BETWEEN_SYMMETRIC; }
+
 ast::Exprs only(const ast::Expr* expression) { return keep({expression}); }
 
 }  // namespace
@@ -45,10 +47,18 @@ OperatorChain::Level OperatorChain::level_of(Tok kind) {
     case Tok::AND: return Level::And;
     case Tok::DISTINCT: return Level::Is;
     case Tok::BETWEEN:
-    case Tok::LIKE:
+ case Tok::BETWEEN_SYMMETRIC:
+ case Tok::SIMILAR_TO:
+ case Tok::IN_ARRAY:
+ case Tok::LIKE:
     case Tok::ILIKE:
     case Tok::ESCAPE: return Level::Match;
-    case Tok::BARS: return Level::Concat;
+    case Tok::TILDE:
+case Tok::ARROW:
+case Tok::OPERATOR:
+case Tok::BARS: return Level::Concat;
+case Tok::CARET: return Level::Power;
+case Tok::AT_TIME_ZONE: return Level::Zone;
     case Tok::PLUS:
     case Tok::MINUS: return Level::Sum;
     case Tok::STAR:
@@ -61,11 +71,14 @@ OperatorChain::Level OperatorChain::level_of(Tok kind) {
 void OperatorChain::operand(ast::Expr* expression) { current_ = expression; }
 
 void OperatorChain::prefix(const Token& token) {
-  pending_.push_back({token.kind == Tok::NOT ? Level::Not : Level::Sign, token.kind, false, token.span});
+  // As in PostgreSQL, ~ binds less tightly than arithmetic.
+  const Level level = token.kind == Tok::NOT ? Level::Not : token.kind == Tok::TILDE ? Level::Concat : Level::Sign;
+  pending_.push_back({level, token.kind, false, token.span});
+  if (token.kind == Tok::TILDE) pending_.back().symbol = "~";
 }
 
 bool OperatorChain::awaits_and() const {
-  return !pending_.empty() && pending_.back().kind == Tok::BETWEEN && pending_.back().operands.size() == 1;
+  return !pending_.empty() && is_between(pending_.back().kind) && pending_.back().operands.size() == 1;
 }
 
 void OperatorChain::infix(const Token& token, bool negated) {
@@ -73,17 +86,22 @@ void OperatorChain::infix(const Token& token, bool negated) {
   reduce_above(level);
   Pending* top = pending_.empty() ? nullptr : &pending_.back();
   const bool same_level = top != nullptr && top->level == level;
-  if (token.kind == Tok::ESCAPE && (!same_level || top->kind == Tok::BETWEEN || top->operands.size() > 1)) {
+  if (token.kind == Tok::ESCAPE && (!same_level || is_between(top->kind) || !top->symbol.empty() || top->operands.size() > 1)) {
     fail(Code::Syntax, token.span, "ESCAPE must follow the pattern of a LIKE");
   }
   const bool is_arithmetic_level = level == Level::Sum || level == Level::Product;
-  const bool takes_runs = level == Level::Or || level == Level::And || level == Level::Concat || is_arithmetic_level;
+  const bool takes_runs = level == Level::Or || level == Level::And || is_arithmetic_level || (token.kind == Tok::BARS && same_level && top->kind == Tok::BARS);
   if (!(token.kind == Tok::ESCAPE || (token.kind == Tok::AND && awaits_and()) || (same_level && takes_runs))) {
-    if (same_level && !awaits_and()) reduce();
+    while (!pending_.empty() && pending_.back().level == level && !awaits_and()) reduce();
     pending_.push_back({level, token.kind, negated, current_->span});
   }
   pending_.back().operands.push_back(current_);
   if (is_arithmetic_level) pending_.back().ops.push_back(op_of(token.kind));
+}
+
+void OperatorChain::infix_call(const Token& token, std::string_view symbol, bool negated) {
+  infix(token, negated);
+  pending_.back().symbol = symbol;
 }
 
 void OperatorChain::reduce_above(Level level) {
@@ -94,10 +112,15 @@ void OperatorChain::reduce() {
   if (awaits_and()) fail(Code::Syntax, pending_.back().span.through(current_->span), "BETWEEN lacks its AND");
   Pending& top = pending_.back();
   top.operands.push_back(current_);
-  const Kind kind = top.kind == Tok::BETWEEN ? Kind::Between : top.ops.empty() ? Kind::Operator : Kind::Chain;
+  const Kind kind = is_between(top.kind) ? Kind::Between : top.ops.empty() ? Kind::Operator : Kind::Chain;
   const Op op = top.level == Level::Sign && top.kind == Tok::MINUS ? Op::Negate : op_of(top.kind);
   ast::Expr* result = node(kind, op, top.operands.list(), top.span.through(current_->span));
   result->ops = top.ops.list();
+  result->symmetric = top.kind == Tok::BETWEEN_SYMMETRIC;
+  if (!top.symbol.empty()) {
+    result->kind = Kind::Call;
+    result->call = make<ast::Call>(ast::Call{.name = {Name(top.symbol), result->span}, .is_operator = true});
+  }
   wrap(result, top.negated);
   pending_.pop_back();
 }
@@ -143,9 +166,27 @@ void OperatorChain::cast(const ast::TypeName* type) {
   current_->type = type;
 }
 
-void OperatorChain::subscript(const ast::Expr* index, Span close) {
-  current_ =
-      node(Kind::Operator, Op::Subscript, keep<const ast::Expr*>({current_, index}), current_->span.through(close));
+void OperatorChain::subscript(ast::Exprs parts, Span close) {
+  if (parts.size() > 3 || (parts.size() == 1 && parts[0] == nullptr)) {
+    fail(Code::Syntax, close, "expected [index], [first:last] or [first:last:step]");
+  }
+  if (parts.size() == 3 && parts[2] == nullptr) parts = parts.first(2);
+  current_ = node(parts.size() == 1 ? Kind::Operator : Kind::Slice, Op::Subscript, concat(only(current_), parts),
+                  current_->span.through(close));
+}
+
+void OperatorChain::field(ast::Identifier name) {
+  current_ = node(Kind::Field, Op::Null, only(current_), current_->span.through(name.span));
+  current_->path = keep({name});
+}
+
+void OperatorChain::all_fields(Span star) {
+  current_ = node(Kind::Star, Op::Null, only(current_), current_->span.through(star));
+}
+
+void OperatorChain::collate(List<ast::Identifier> collation) {
+  current_ = node(Kind::Collate, Op::Null, only(current_), current_->span.through(collation.back().span));
+  current_->path = collation;
 }
 
 const ast::Expr* OperatorChain::finish() {
@@ -157,18 +198,25 @@ void SetChain::operation(Tok kind) {
   using Set = ast::Query::Kind;
   next_kind_ = kind == Tok::UNION ? Set::Union : kind == Tok::INTERSECT ? Set::Intersect : Set::Except;
   next_all_ = false;
+  next_by_name_ = false;
+}
+
+void SetChain::match_by_name(Span span) {
+  if (next_kind_ != ast::Query::Kind::Union) refuse(span, "BY NAME with INTERSECT or EXCEPT");
+  next_by_name_ = true;
 }
 
 void SetChain::combine(Term& left, const Term& right) {
   // UNION removes the duplicates that an earlier UNION ALL kept, so it can take that run over.
   const bool absorbs = right.kind == ast::Query::Kind::Union && !right.all;
-  if (!left.is_run || left.query->kind != right.kind || (left.query->all != right.all && !absorbs)) {
+  if (!left.is_run || left.query->kind != right.kind || left.query->by_name != right.by_name || (left.query->all != right.all && !absorbs)) {
     auto* run = make<ast::Query>(ast::Query{.kind = right.kind, .span = left.query->span});
     run->operands.push_back(left.query);
     left.query = run;
     left.is_run = true;
   }
   left.query->all = right.all;
+  left.query->by_name = right.by_name;
   left.query->operands.push_back(right.query);
   left.query->span.end = right.query->span.end;
 }
@@ -192,7 +240,7 @@ void JoinChain::add(const ast::Source* source) {
   if (!open_.empty() && (open_.back()->natural || open_.back()->join == ast::JoinType::Cross)) close();
 }
 
-void JoinChain::join(Tok type, bool natural, Span span) {
+void JoinChain::join(Tok type, bool natural, bool asof, Span span) {
   using enum ast::JoinType;
   const auto type_of = [](Tok kind) {
     switch (kind) {
@@ -205,9 +253,18 @@ void JoinChain::join(Tok type, bool natural, Span span) {
       default: return Inner;
     }
   };
-  if (natural && type == Tok::CROSS) fail(Code::Syntax, span, "a CROSS JOIN cannot be NATURAL");
+  if ((natural || asof) && type == Tok::CROSS) fail(Code::Syntax, span, format("a CROSS JOIN cannot be {}", natural ? "NATURAL" : "ASOF"));
+  // With a MATCH_CONDITION, the join before needs no ON.
+  if (!open_.empty() && open_.back()->match_condition != nullptr) close();
   open_.push_back(make<ast::Source>(ast::Source{
-      .kind = ast::Source::Kind::Join, .join = type_of(type), .natural = natural, .span = span, .left = current_}));
+      .kind = ast::Source::Kind::Join, .join = type_of(type), .natural = natural, .asof = asof, .span = span, .left = current_}));
+}
+
+void JoinChain::match_condition(const ast::Expr* inequality) {
+  if (open_.empty() || !open_.back()->asof || open_.back()->match_condition != nullptr) {
+    fail(Code::Syntax, inequality->span, "MATCH_CONDITION must follow the table of an ASOF JOIN, once");
+  }
+  open_.back()->match_condition = inequality;
 }
 
 void JoinChain::close() {
@@ -226,6 +283,7 @@ void JoinChain::condition(const ast::Expr* on, List<ast::Identifier> columns, Sp
 }
 
 const ast::Source* JoinChain::finish() {
+  while (!open_.empty() && open_.back()->match_condition != nullptr) close();
   if (!open_.empty()) {
     fail(Code::Syntax, open_.back()->span, "this JOIN lacks its ON or USING", "write CROSS JOIN to pair all rows");
   }

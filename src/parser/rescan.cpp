@@ -17,10 +17,10 @@ void copy_text(Value& value) {
 
 std::optional<List<Token>> literal_places(const Scanned& statement) {
   const List<Token> places = filter_list(statement.tokens.list(), [](const Token& token) { return token.mask != 0; });
-  // AND.5 is two tokens, and AND1.5 is not.
+  // AND.5 is two tokens, and AND1.5 is not. Nor is DATE$$x$$ what DATE'x' is.
   const auto could_join = [&](const Token& token) {
     const char before = token.span.begin == 0 ? ' ' : statement.text[token.span.begin - 1];
-    return token.kind == Tok::NUMBER && (in_word(before) || before == '.');
+    return token.kind == Tok::NUMBER ? in_word(before) || before == '.' : token.kind == Tok::STRING && in_word(before);
   };
   return std::ranges::any_of(places, could_join) ? std::nullopt : std::optional(places);
 }

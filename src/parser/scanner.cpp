@@ -7,6 +7,7 @@
 
 #include "parser/keywords.h"
 #include "types/fold.h"
+#include "parser/escapes.h"
 
 namespace tufa::core {
 namespace {
@@ -57,12 +58,39 @@ size_t end_of_block_comment(std::string_view text, size_t position) {
   return npos;
 }
 
+size_t end_of_escaped(std::string_view text, size_t position) {
+  for (++position; position < text.size(); ++position) {
+    if (text[position] == '\\' || text.substr(position, 2) == "''") {
+      ++position;
+    } else if (text[position] == '\'') {
+      return position + 1;
+    }
+  }
+  return npos;
+}
+
+size_t end_of_dollar_quoted(std::string_view text, size_t position) {
+  const std::string_view tag = dollar_tag(text.substr(position));
+  // More text may yet complete a tag.
+  if (tag.empty()) return std::ranges::all_of(text.substr(position), in_word) ? npos : position + 1;
+  const size_t close = text.find(tag, position + tag.size());
+  return close == npos ? npos : close + tag.size();
+}
+
 }  // namespace
 
 bool in_word(char c) { return word_characters[static_cast<uint8_t>(c)]; }
 
+std::string_view dollar_tag(std::string_view rest) {
+  const auto* close = std::find_if(rest.begin() + 1, rest.end(), [](char c) { return c == '$' || !in_word(c); });
+  return close == rest.end() || *close != '$' || is_digit(rest[1]) ? std::string_view() : std::string_view(rest.begin(), close + 1);
+}
+
 size_t end_of_quoted_or_comment(std::string_view text, size_t position) {
   const char c = text[position];
+  const auto starts_word = [&](size_t at) { return at == 0 || !in_word(text[at - 1]); };
+  if (c == '$' && starts_word(position)) return end_of_dollar_quoted(text, position);
+  if (c == '\'' && position > 0 && to_lower(text[position - 1]) == 'e' && starts_word(position - 1)) return end_of_escaped(text, position);
   if (c == '\'' || c == '"' || c == '`') {
     do {
       position = text.find(c, position + 1);
@@ -207,6 +235,24 @@ Value Scanner::scan_string() {
   return Value::of_text(without_quotes(text_.substr(begin, position_ - begin)));
 }
 
+Value Scanner::scan_escaped_string() {
+  const size_t begin = position_++;
+  scan_quoted();
+  return Value::of_text(unescaped(text_.substr(begin + 2, position_ - begin - 3), from(begin)));
+}
+
+Value Scanner::scan_dollar_string() {
+  const size_t begin = position_;
+  const std::string_view tag = dollar_tag(text_.substr(begin));
+  position_ = end_of_dollar_quoted(text_, begin);
+  if (position_ == npos) {
+    position_ = text_.size();
+    fail(Code::Syntax, from(begin), "this string is never closed", format("end it with {}", excerpt(tag)));
+  }
+  check_encoding(begin);
+  return Value::of_text(text_.substr(begin + tag.size(), position_ - begin - 2 * tag.size()));
+}
+
 inline void Scanner::scan_token(Token& token, Vec<Value>& literals) {
   const char c = peek();
   const auto literal = [&](Tok kind, const Value& value) {
@@ -220,6 +266,9 @@ inline void Scanner::scan_token(Token& token, Vec<Value>& literals) {
     position_ += c == '\'' ? 0 : 1;
     token.mask = 's';
     literal(c == '\'' ? Tok::STRING : Tok::BYTES, scan_string());
+  } else if (c == '$' ? !dollar_tag(text_.substr(position_)).empty() : peek(1) == '\'' && to_lower(c) == 'e') {
+    token.mask = 's';
+    literal(Tok::STRING, c == '$' ? scan_dollar_string() : scan_escaped_string());
   } else if (const Name word = c == '$' ? Name() : scan_word(); !word.empty()) {
     const std::optional<Tok> keyword = find_keyword(word);
     token.keyword = keyword.has_value();
@@ -232,7 +281,11 @@ inline void Scanner::scan_token(Token& token, Vec<Value>& literals) {
 void Scanner::scan_symbol(Token& token) {
   const size_t begin = position_;
   const char c = text_[position_++];
-  const auto takes = [&](char next) { return peek() == next && (++position_, true); };
+  const auto takes = [&](char next) {
+    if (peek() != next) return false;
+    ++position_;
+    return true;
+  };
   const auto kind = [&] {
     switch (c) {
       case '(': return Tok::OPEN;
@@ -241,24 +294,45 @@ void Scanner::scan_symbol(Token& token) {
       case ']': return Tok::CLOSE_BRACKET;
       case ',': return Tok::COMMA;
       case '.': return Tok::DOT;
-      case '*': return Tok::STAR;
+      case '{': return Tok::OPEN_BRACE;
+      case '}': return Tok::CLOSE_BRACE;
+      case '*': return takes('*') ? Tok::CARET : Tok::STAR;
+      case '^': return Tok::CARET;
       case '%': return Tok::PERCENT;
       case '+': return Tok::PLUS;
-      case '-': return Tok::MINUS;
+      case '-': return !takes('>') ? Tok::MINUS : takes('>') ? Tok::OPERATOR : Tok::ARROW;
       case '?': return Tok::PARAMETER;
-      case '/': return peek() == '*' ? Tok::HINT : Tok::SLASH;
-      case '=': takes('='); return Tok::EQUAL;
-      case '<': return takes('=') ? Tok::LESS_OR_EQUAL : takes('>') ? Tok::NOT_EQUAL : Tok::LESS;
-      case '>': return takes('=') ? Tok::GREATER_OR_EQUAL : Tok::GREATER;
-      case '!': return takes('=') ? Tok::NOT_EQUAL : Tok::OTHER;
-      case '~': return !takes('~') ? Tok::OTHER : takes('*') ? Tok::ILIKE : Tok::LIKE;  // As pg_dump writes views.
-      case '|': return takes('|') ? Tok::BARS : Tok::OTHER;
-      case ':': return takes(':') ? Tok::COLONS : Tok::OTHER;
+      case '/':
+        if (peek() == '*') return Tok::HINT;
+        if (peek(1) != '*') takes('/');
+        return Tok::SLASH;
+      case '=':
+        if (takes('>')) return Tok::ASSIGN;
+        takes('=');
+        return Tok::EQUAL;
+      case '<':
+        if (takes('<') || takes('@')) return Tok::OPERATOR;
+        return takes('=') ? Tok::LESS_OR_EQUAL : takes('>') ? Tok::NOT_EQUAL : Tok::LESS;
+      case '>': return takes('=') ? Tok::GREATER_OR_EQUAL : takes('>') ? Tok::OPERATOR : Tok::GREATER;
+      case '!': {
+        if (!takes('~')) return takes('=') ? Tok::NOT_EQUAL : Tok::OTHER;
+        const bool is_like = takes('~');
+        takes('*');
+        return is_like ? Tok::NOT_LIKE : Tok::OPERATOR;
+      }
+      case '~':
+        if (takes('~')) return takes('*') ? Tok::ILIKE : Tok::LIKE;  // As pg_dump writes views.
+        return takes('*') ? Tok::OPERATOR : Tok::TILDE;
+      case '|': return takes('|') ? Tok::BARS : Tok::OPERATOR;
+      case '&': takes('&'); return Tok::OPERATOR;
+      case '@': return takes('>') ? Tok::OPERATOR : Tok::OTHER;
+      case ':': return takes(':') ? Tok::COLONS : takes('=') ? Tok::ASSIGN : Tok::COLON;
       case '"':
       case '`': return Tok::NAME;
       case '$':
-        while (is_digit(peek())) ++position_;
-        return position_ > begin + 1 ? Tok::PARAMETER : Tok::OTHER;
+        if (!is_digit(peek())) scan_word();
+ while (is_digit(peek())) ++position_;
+ return position_ > begin + 1 ? Tok::PARAMETER : Tok::OTHER;
       default: return Tok::OTHER;
     }
   };
@@ -327,7 +401,7 @@ bool Scanner::scan_literal_like(const Token& model, Vec<Value>& literals) {
   Token token;
   if (model.kind == Tok::LIST) {
     if (peek() == '(') scan_list(token, literals);
-  } else if (is_digit(peek()) || peek() == '.' || peek() == '\'' || (to_lower(peek()) == 'x' && peek(1) == '\'')) {
+  } else if (is_digit(peek()) || peek() == '.' || peek() == '\'' || peek() == '$' || peek(1) == '\'') {
     scan_token(token, literals);
   }
   return token.kind == model.kind && token.mask == model.mask;

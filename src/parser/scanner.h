@@ -46,6 +46,8 @@ class Scanner {
   Name scan_word();
   Value scan_number(char& mask);
   Value scan_string();
+  Value scan_escaped_string();
+  Value scan_dollar_string();
   void scan_quoted();
   void scan_symbol(Token& token);
   void scan_token(Token& token, Vec<Value>& literals);
@@ -60,6 +62,9 @@ class Scanner {
 // Where the comment, string or quoted name that starts at `position` ends, or npos if it does not.
 // Any other character ends one further on.
 size_t end_of_quoted_or_comment(std::string_view text, size_t position);
+
+// $$ or $tag$, if `rest` starts with one.
+std::string_view dollar_tag(std::string_view rest);
 
 // Whether it can be part of a name without quotes.
 bool in_word(char c);

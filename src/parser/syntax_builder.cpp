@@ -2,6 +2,9 @@
 
 #include "parser/hints.h"
 #include "parser/normalizer.h"
+#include "parser/keywords.h"
+#include <algorithm>
+#include <array>
 
 namespace tufa::core {
 namespace {
@@ -14,9 +17,9 @@ bool is_bare(const ast::Expr* expression, std::string_view word) {
 
 }  // namespace
 
-ast::Identifier SyntaxBuilder::alias() {
-  if (loses_spelling(statement_, last().slot)) spelled_.push_back({last().slot, statement_.text_of(last().span)});
-  return name();
+ast::Identifier SyntaxBuilder::spelled_name(const Token& token) {
+  if (loses_spelling(statement_, token.slot)) spelled_.push_back({token.slot, statement_.text_of(token.span)});
+  return {statement_.name_of(token), token.span};
 }
 
 size_t SyntaxBuilder::expect_word(std::initializer_list<std::string_view> words) const {
@@ -47,7 +50,7 @@ void SyntaxBuilder::offset(QueryTail& tail, const ast::Expr* count) const {
 void SyntaxBuilder::fetch(QueryTail& tail, const ast::Expr* count) const {
   // In FETCH FIRST ROW ONLY, the word ROW was read as the count.
   if (is_bare(count, "ROW") || is_bare(count, "ROWS")) {
-    expect_word({"ONLY"});
+    if (last().kind != Tok::WITH_TIES) expect_word({"ONLY"});
     return limit(tail, make<ast::Expr>(ast::Expr{.kind = Kind::One, .span = count->span}));
   }
   if (statement_.is_word(last(), "PERCENT")) refuse(last().span, "FETCH ... PERCENT");
@@ -68,10 +71,12 @@ ast::Query* SyntaxBuilder::query(Span start, List<ast::With> with, ast::Query* b
   body->order = tail.order;
   body->limit = tail.limit;
   body->offset = tail.offset;
+  body->with_ties = tail.with_ties;
   return body;
 }
 
-ast::Query* SyntaxBuilder::select(Span start, const ast::Select* clauses) const {
+ast::Query* SyntaxBuilder::select(Span start, ast::Select* clauses) const {
+  if (clauses->items.empty()) clauses->items.push_back({star()});
   return make<ast::Query>(ast::Query{.span = start.through(last().span), .select = clauses});
 }
 
@@ -82,9 +87,30 @@ ast::Query* SyntaxBuilder::values(Span start, ast::Exprs rows) const {
 
 ast::Query* SyntaxBuilder::whole_table(List<ast::Identifier> path) const {
   auto* clauses = make<ast::Select>();
-  clauses->items.push_back({star()});
   clauses->from.push_back(make<ast::Source>(ast::Source{.span = path[0].span.through(last().span), .path = path}));
   return select(path[0].span, clauses);
+}
+
+ast::StarChanges* SyntaxBuilder::star_changes(ast::SelectItem& item) const {
+  if (item.value->kind != Kind::Star) fail(Code::Syntax, upcoming(), "EXCLUDE, REPLACE and RENAME must follow a *");
+  auto* changes = make<ast::StarChanges>();
+  if (item.changes != nullptr) {
+    changes->excluded.append(item.changes->excluded.list());
+    changes->replaced.append(item.changes->replaced.list());
+    changes->renamed.append(item.changes->renamed.list());
+  }
+  item.changes = changes;
+  return changes;
+}
+
+ast::Pivot* SyntaxBuilder::pivot() const {
+  return make<ast::Pivot>(
+      ast::Pivot{.is_unpivot = last().kind != Tok::PIVOT, .keeps_nulls = last().kind == Tok::UNPIVOT_WITH_NULLS});
+}
+
+ast::Source* SyntaxBuilder::pivoted(const ast::Source* input, const ast::Pivot* pivot) const {
+  return make<ast::Source>(ast::Source{
+      .kind = ast::Source::Kind::Pivot, .span = input->span.through(last().span), .left = input, .pivot = pivot});
 }
 
 ast::Expr* SyntaxBuilder::begin(Kind kind, Op op) const {
@@ -98,7 +124,7 @@ ast::Expr* SyntaxBuilder::column() const {
 }
 
 void SyntaxBuilder::extend(ast::Expr* path) const {
-  constexpr size_t longest_path = 4;
+  constexpr size_t longest_path = 32;
   if (path->kind == Kind::Star || path->path.size() == longest_path) {
     fail(Code::Syntax, last().span, "this name has too many parts");
   }
@@ -107,14 +133,38 @@ void SyntaxBuilder::extend(ast::Expr* path) const {
   if (path->path.size() == 1) path->path = keep({part});
 }
 
+ast::Expr* SyntaxBuilder::key() {
+  return make<ast::Expr>(ast::Expr{.span = last().span, .path = keep({alias()})});
+}
+
+std::string_view SyntaxBuilder::symbol() {
+  converts_zones_ |= last().kind == Tok::AT_TIME_ZONE;
+  if (last().kind == Tok::IN_ARRAY) return "IN";
+  return last().kind == Tok::OPERATOR ? statement_.text_of(last().span) : spelling_of(last().kind);
+}
+
+// Named parameters are numbered as they first appear.
+int64_t SyntaxBuilder::number_of_named_parameter() {
+  constexpr size_t most_names = 10'000;
+  const std::string_view text = alias().name.text;
+  const Name name(text.starts_with('$') ? text.substr(1) : text);
+  const auto known = static_cast<size_t>(std::ranges::find(parameter_names_, name) - parameter_names_.begin());
+  if (known == most_names) fail(Code::LimitExceeded, last().span, format("more than {} parameters have names", known));
+  if (known == parameter_names_.size()) parameter_names_.push_back(name);
+  return static_cast<int64_t>(known) + 1;
+}
+
 Slot SyntaxBuilder::parameter_number() {
   constexpr int64_t most_parameters = 1'000'000;
   const std::string_view text = statement_.text_of(last().span);
-  if (parameter_style_ != '\0' && parameter_style_ != text[0]) {
-    fail(Code::Syntax, last().span, "this query mixes ? with numbered parameters");
+  const bool is_numbered = text[0] == '$' && is_digit(text[1]);
+  const std::string_view style = text == "?" ? "?" : is_numbered ? "numbered" : "named";
+  if (!parameter_style_.empty() && parameter_style_ != style) {
+    fail(Code::Syntax, last().span,
+         format("this query mixes {} with {} parameters", std::min(style, parameter_style_), std::max(style, parameter_style_)));
   }
-  parameter_style_ = text[0];
-  const int64_t number = text == "?" ? parameters_ + 1 : parse_integer(text.substr(1)).value_or(0);
+  parameter_style_ = style;
+  const int64_t number = text == "?" ? parameters_ + 1 : is_numbered ? parse_integer(text.substr(1)).value_or(0) : number_of_named_parameter();
   if (number < 1 || number > most_parameters) {
     fail(Code::LimitExceeded, last().span, format("parameters are numbered from 1 to {}", most_parameters));
   }
@@ -148,9 +198,12 @@ ast::Expr* SyntaxBuilder::list() const {
 }
 
 void SyntaxBuilder::typed_literal(ast::Expr* type_word) const {
+  if (type_word->kind == Kind::Star) fail(Code::Syntax, last().span, "unexpected string after *");
   type_word->kind = Kind::Typed;
   type_word->slot = first_slot_ + last().slot;
-  type_word->type = make<ast::TypeName>(ast::TypeName{.words = type_word->path[0].name.text, .span = type_word->span});
+  const Token& before = tokens_[position_ - 2];
+  const std::string_view word = type_word->path.back().name.text;
+  type_word->type = make<ast::TypeName>(ast::TypeName{.words = before.kind == Tok::TYPE_WORDS ? with_more_words(word, before) : word, .span = type_word->span});
 }
 
 ast::Expr* SyntaxBuilder::ungroup(ast::Expr* group) {
@@ -162,7 +215,10 @@ ast::Expr* SyntaxBuilder::ungroup(ast::Expr* group) {
 }
 
 ast::Call* SyntaxBuilder::call(ast::Expr* function_name) {
-  auto* details = make<ast::Call>(ast::Call{.name = function_name->path[0]});
+  if (function_name->kind == Kind::Star) fail(Code::Syntax, last().span, "unexpected ( after *");
+  const List<ast::Identifier> path = function_name->path;
+  auto* details = make<ast::Call>(ast::Call{.name = path.back(), .schema = path.first(path.size() - 1)});
+  converts_zones_ |= details->name.name.is("TIMEZONE");
   function_name->kind = Kind::Call;
   function_name->call = details;
   return details;
@@ -172,7 +228,7 @@ void SyntaxBuilder::separator(ast::Call* call, size_t arguments) const {
   const Tok kind = last().kind;
   const Name& function = call->name.name;
   const bool takes_words =
-      function.is("SUBSTRING") || function.is("SUBSTR") ||
+      function.is("SUBSTRING") || function.is("SUBSTR") || function.is("OVERLAY") ||
       (kind == Tok::FROM && (function.is("EXTRACT") || function.is("TRIM") || function.is("POSITION")));
   const bool may_be_first = kind == Tok::FROM && function.is("TRIM");
   if ((kind != Tok::COMMA && (!takes_words || call->has_for)) || (arguments == 0 && !may_be_first)) {
@@ -231,11 +287,19 @@ ast::TypeName* SyntaxBuilder::type() const {
   return make<ast::TypeName>(ast::TypeName{.words = name().name.text, .span = last().span});
 }
 
-void SyntaxBuilder::type_words(ast::TypeName* type) const {
-  const std::string_view first = statement_.text_of(statement_.tokens[last().slot].span);
+std::string_view SyntaxBuilder::with_more_words(std::string_view type, const Token& more) const {
+  const std::string_view first = statement_.text_of(statement_.tokens[more.slot].span);
   const bool has_zone = to_upper(first[0]) == 'W';
-  if (type->words.find(' ') != std::string_view::npos) fail(Code::Syntax, last().span, "this type has too many words");
-  type->words = keep(format("{} {}{}", type->words, first, has_zone ? " TIME ZONE" : ""));
+  if (type.find(' ') != std::string_view::npos) fail(Code::Syntax, more.span, "this type has too many words");
+  return keep(format("{} {}{}", type, first, has_zone ? " TIME ZONE" : ""));
+}
+
+void SyntaxBuilder::type_words(ast::TypeName* type) const { type->words = with_more_words(type->words, last()); }
+
+ast::Identifier SyntaxBuilder::member_name(size_t position, const ast::TypeName& as_type) {
+  const Token& word = tokens_[position];
+  if (as_type.span.end != word.span.end) fail(Code::Syntax, as_type.span, "expected the name of a field");
+  return spelled_name(word);
 }
 
 void SyntaxBuilder::type_size(ast::TypeName* type) const {

@@ -19,25 +19,18 @@ struct Feature {
 
 // The parser stops at such a word, or took it for a name and stops just after it.
 constexpr auto features = std::to_array<Feature>({
-    {"RECURSIVE", "recursive WITH", "WITH"},
-    {"ON", "DISTINCT ON", "DISTINCT"},
-    {"TIME", "AT TIME ZONE", "AT"},
     {"UPDATE", "FOR UPDATE", "FOR"},
     {"SYSTEM_TIME", "FOR SYSTEM_TIME", "FOR"},
-    {"TO", "SIMILAR TO", "SIMILAR"},
-    {"SYMMETRIC", "BETWEEN SYMMETRIC", "BETWEEN"},
     {"TOP", "SELECT TOP", "SELECT"},
     {"APPLY", "CROSS APPLY", "CROSS"},
     {"APPLY", "OUTER APPLY", "OUTER"},
-    {"BY", "UNION BY NAME", "UNION"},
     {"INTO", "SELECT INTO"},
     {"TABLESAMPLE", "TABLESAMPLE"},
-    {"PIVOT", "PIVOT"},
-    {"UNPIVOT", "UNPIVOT"},
+    {"SAMPLE", "USING SAMPLE", "USING"},
+{"PIVOT", "this form of PIVOT"},
+    {"UNPIVOT", "this form of UNPIVOT"},
     {"MATCH_RECOGNIZE", "MATCH_RECOGNIZE"},
-    {"COLLATE", "COLLATE"},
     {"OVERLAPS", "OVERLAPS"},
-    {"TRY_CAST", "TRY_CAST"},
     {"MULTISET", "MULTISET"},
     {"CORRESPONDING", "CORRESPONDING"},
 });
@@ -49,8 +42,8 @@ void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t p
       refuse(token.span, word, "tufa plans queries: SELECT, WITH, VALUES and TABLE");
     }
   }
-  if (token.kind == Tok::QUERY_OPEN && position > 0 && tokens[position - 1].kind == Tok::ARRAY) {
-    refuse(token.span, "ARRAY(subquery)", "use (SELECT ARRAY_AGG(...) ...)");
+  if (position > 2 && tokens[position - 1].kind == Tok::PERCENT && tokens[position - 3].kind == Tok::LIMIT) {
+    refuse(tokens[position - 1].span, "a LIMIT in percent");
   }
   constexpr size_t reach = 3;
   for (size_t i = position - std::min(position, reach); i <= std::min(position + 1, tokens.size() - 1); ++i) {

@@ -43,7 +43,7 @@ void StatementReader::finish() { finished_ = true; }
 std::optional<size_t> StatementReader::find_semicolon() {
   // In UTF-16, that byte is half a character. The planner refuses the whole input at once.
   if (core::is_wide(std::string_view(buffer_).substr(start_))) return std::nullopt;
-  while ((scanned_ = std::min(buffer_.find_first_of(";'\"`-/", scanned_), buffer_.size())) < buffer_.size()) {
+  while ((scanned_ = std::min(buffer_.find_first_of(";'\"`-/$", scanned_), buffer_.size())) < buffer_.size()) {
     if (buffer_[scanned_] == ';') return scanned_;
     const size_t end = core::end_of_quoted_or_comment(buffer_, scanned_);
     // At the very end, a - or a / may be the first half of a comment's start.
