@@ -16,7 +16,7 @@ using Ordinals = std::vector<int64_t>;
 // NULL, a truth value, a value as text, or the list of an IN_SET.
 using Literal = std::variant<std::monostate, bool, std::string, std::vector<std::string>>;
 
-// It has one of column, parameter, literal and call.
+// It has one of column, parameter, literal, call and variable.
 struct Expression {
   std::optional<int64_t> column;
   std::optional<int64_t> parameter;
@@ -24,6 +24,7 @@ struct Expression {
   std::optional<std::string> call;
   std::optional<std::vector<Expression>> args;
   std::optional<std::string> type;
+  std::optional<int64_t> variable = {};  // A parameter of a LAMBDA.
 };
 
 struct Column {

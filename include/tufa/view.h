@@ -99,7 +99,13 @@ enum class TypeKind {
   Timestamp,
   Interval,
   Array,
-  Row
+  Row,
+  Map,
+  TimestampTz,  // Its values are a Timestamp in UTC.
+  Json,
+  Uuid,
+  Enum,
+  Opaque,  // The engine's own. to_string gives its name.
 };
 
 struct Field;
@@ -114,8 +120,12 @@ class TUFA_API Type {
   std::optional<uint32_t> length() const;
   // Of an array.
   Type element() const;
-  // Of a row.
+  // Of a row. A map has two: its key and its value.
   Items<Field> fields() const;
+  // Of an enum, in their order.
+  Items<std::string_view> labels() const;
+  // Of text that does not compare by its bytes. Empty for any other.
+  std::string_view collation() const;
   // As SQL and the JSON plan write it.
   std::string to_string() const;
 
@@ -212,6 +222,8 @@ enum class ExprKind {
   Row,
   Item,       // An array, and a position from 1.
   SingleRow,  // A value and a count: the value, or an error if the count is above 1.
+  Lambda,     // Its Variables, then its body.
+  Variable,
 };
 
 class TUFA_API Expr {
@@ -219,7 +231,7 @@ class TUFA_API Expr {
   ExprKind kind = ExprKind::Literal;
   Type type;
   Items<Expr> args;
-  // A column's ordinal among the node's inputs, laid side by side; or a parameter's number, from 1.
+  // A column's ordinal among the node's inputs, laid side by side; a parameter's number, from 1; or a variable's.
   uint32_t index = 0;
 
   // Of a literal; NULL for anything else.

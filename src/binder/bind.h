@@ -38,6 +38,9 @@ Source bind_from(List<const ast::Source*> sources, Block& block);
 Source bind_source(const ast::Source& syntax, Relations lateral, Block& block);
 void check_distinct_names(Relations left, Relations right);
 
+// pivot.cpp
+Source bind_pivot(const ast::Source& syntax, Relations lateral, Block& block);
+
 // joins.cpp
 Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);
 
@@ -57,6 +60,8 @@ const Node* build_aggregate(const Node* input, Block& block);
 
 // expressions.cpp
 const Expr* bind_expr(const ast::Expr& syntax, Block& block);
+// The same, whatever sql.dialect says of its outermost operator.
+const Expr* bind_as_standard(const ast::Expr& syntax, Block& block);
 Vec<const Expr*> bind_all(ast::Exprs syntax, Block& block);
 const Expr* make_row(Exprs fields, Span span);
 
@@ -70,6 +75,44 @@ const Expr* bind_in_set(const ast::Expr& syntax, Block& block);
 
 // casts.cpp
 const Expr* bind_cast(const ast::Expr& syntax, Block& block);
+const Expr* bind_collate(const ast::Expr& syntax, Block& block);
+
+// rows.cpp
+const Expr* bind_struct(const ast::Expr& syntax, Block& block);
+const Expr* make_struct(List<std::string_view> names, Exprs values, Span span);
+// Of a row. The key of a map, or of JSON, may be written so too.
+const Expr* bind_field(const Expr* value, const ast::Identifier& name, Block& block);
+const Expr* make_field(const Expr* row, size_t position, Query& query);
+// row['name'] or row[1].
+const Expr* bind_row_item(const Expr* row, const ast::Expr& index, Block& block);
+
+// nested_calls.cpp
+const Expr* bind_nested_call(const ast::Expr& syntax, List<const Function*> candidates, Block& block);
+// value[index], for anything but a row.
+const Expr* bind_item(const Expr* value, const Expr* index, Span span, Block& block);
+const Expr* bind_slice(const ast::Expr& syntax, Block& block);
+const Expr* bind_map(const ast::Expr& syntax, Block& block);
+
+// select_arrays.cpp
+const Expr* bind_select_unnest(const ast::Expr& syntax, Block& block);
+const Expr* bind_array_subquery(const ast::Expr& syntax, Block& block);
+
+// special_calls.cpp
+const Expr* bind_special_call(const ast::Expr& syntax, List<const Function*> candidates, Block& block);
+[[noreturn]] void fail_unknown_function(const ast::Identifier& name);
+
+// symbols.cpp
+// An operator that stands for a function.
+const Expr* bind_symbol(const ast::Expr& syntax, Block& block);
+
+// conversion_calls.cpp
+// CURRENT_DATE and its kin, which need no parentheses. Null for any other name.
+const Expr* bind_clock(const ast::Identifier& name, Block& block);
+const Expr* bind_conversion_call(const ast::Expr& syntax, const Function& function, Block& block);
+
+// dialect.cpp
+// What sql.dialect makes of an expression. Null where that is what standard SQL makes of it.
+const Expr* bind_in_dialect(const ast::Expr& syntax, Block& block);
 
 // arithmetic.cpp
 const Expr* bind_chain(const ast::Expr& syntax, Block& block);
@@ -113,6 +156,8 @@ struct ResolvedCall {
   CallArguments arguments;
 };
 ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query);
+// A call of a scalar function, by its signatures.
+const Expr* make_call(List<const Function*> candidates, Exprs args, Span span, Query& query);
 
 // aggregates.cpp
 const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block);

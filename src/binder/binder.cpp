@@ -7,6 +7,7 @@ namespace tufa::core {
 
 void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.parameter_types.resize(parsed.parameters, Type());
+  query.parameter_names = parsed.parameter_names;
   query.catalog = &catalog;
   query.engine = catalog.engine;
   query.worker_aggregates = catalog.worker_aggregates;

@@ -93,6 +93,11 @@ struct SelectItem {
   bool is_being_bound = false;
 };
 
+struct LambdaVariable {
+  Name name;
+  const Expr* value;
+};
+
 struct WindowCall {
   Columns partition;
   Call call;
@@ -126,6 +131,7 @@ struct Block {
   const ast::Select* select = nullptr;
   Vec<SelectItem> items;
   bool sees_aliases = false;
+  Vec<LambdaVariable> variables;  // Of the lambdas being bound, outermost first.
 
   Steps pending;  // For the clause being bound.
   Steps before_grouping;

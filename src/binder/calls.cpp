@@ -33,17 +33,6 @@ void check_rank(const Expr& literal, bool is_percent, const Function& function, 
        format("expected {}", join(signatures, " or ")));
 }
 
-[[noreturn]] void fail_unknown_function(const ast::Identifier& name) {
-  if (name.name.is("UNNEST")) refuse(name.span, "UNNEST outside FROM", "write FROM t, UNNEST(t.items) AS u (item)");
-  if (name.name.is("ROLLUP") || name.name.is("CUBE") || name.name.is("SETS")) {
-    fail(Code::Grouping, name.span, "grouping sets stand only directly in GROUP BY");
-  }
-  NearestName nearest(name.name.text);
-  nearest.consider("COALESCE");
-  for (const Function* function : all_functions()) nearest.consider(function->name);
-  fail(Code::UnknownFunction, name.span, format("unknown function {}", excerpt(name.name.text)), nearest.hint());
-}
-
 // PERCENTILETDIGEST95MV(x) is PERCENTILETDIGESTMV(x, 95).
 List<const Function*> find_by_suffix(std::string_view name, Exprs& suffix, Query& query) {
   const size_t begin = std::min(name.find_first_of("0123456789"), name.size());
@@ -69,20 +58,24 @@ void reorder_arguments(const ast::Call& call, Vec<const Expr*>& args, List<const
 
 const Expr* bind_scalar(const ast::Expr& syntax, List<const Function*> candidates, Block& block) {
   check_plain(syntax);
+  switch (candidates[0]->binder) {
+    case Function::Binder::Special: return bind_special_call(syntax, candidates, block);
+    case Function::Binder::Nested: return bind_nested_call(syntax, candidates, block);
+    case Function::Binder::Conversion: return bind_conversion_call(syntax, *candidates[0], block);
+    case Function::Binder::BySignature: break;
+  }
   static const Function& null_if = builtin("NULLIF");
   if (candidates[0] == &null_if && syntax.args.size() == 2) return bind_null_if(syntax, null_if, block);
   Vec<const Expr*> args;
   for (const ast::Expr* arg : syntax.args) {
     if (args.empty() && candidates[0]->takes_bare_unit && arg->kind == ast::Expr::Kind::Name && arg->path.size() == 1) {
-      const Slot unit = block.query.literals.constant(Value::of_text(keep(lower(arg->path[0].name.text))));
-      args.push_back(make_leaf(Op::Literal, TypeId::Varchar, unit));
+      args.push_back(block.query.text(keep(lower(arg->path[0].name.text))));
     } else {
       args.push_back(bind_expr(*arg, block));
     }
   }
   reorder_arguments(*syntax.call, args, candidates, block.query);
-  const ResolvedCall call = resolve_call(candidates, args.list(), syntax.span, block.query);
-  return make_expr(Op::Call, call.type, call.args, call.function);
+  return make_call(candidates, args.list(), syntax.span, block.query);
 }
 
 // These are operators that look like functions. Null for any other name.
@@ -100,6 +93,17 @@ const Expr* bind_operator_call(const ast::Expr& syntax, Block& block) {
   if (args.empty()) fail(Code::BadCall, syntax.span, "COALESCE does not take ()", "expected COALESCE(T, ...)");
   const Type type = unify(args, "the arguments of COALESCE", block.query, syntax.span);
   return make_expr(Op::Coalesce, type, args.list());
+}
+
+// A function's schema says nothing, since a catalog has one list of them. But t.lower() is no such call.
+void check_schema(const ast::Call& call, const Block& block) {
+  if (call.schema.empty() || call.schema.back().name.is("pg_catalog") || is_default_schema(call.schema.back().name))
+    return;
+  const List<const Function*> found = block.query.catalog->functions_named(call.name.name.text);
+  if (!found.empty() && found[0]->declaration != nullptr) return;
+  fail(Code::UnknownFunction, call.schema[0].span.through(call.name.span),
+       format("unknown function {}.{}", excerpt(call.schema.back().name.text), excerpt(call.name.name.text)),
+       "built-in functions are in pg_catalog and the default schema. Write f(x), not x.f()");
 }
 
 }  // namespace
@@ -144,12 +148,20 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
   fail_no_signature(candidates, args, span);
 }
 
+const Expr* make_call(List<const Function*> candidates, Exprs args, Span span, Query& query) {
+  const ResolvedCall call = resolve_call(candidates, args, span, query);
+  return make_expr(Op::Call, call.type, call.args, call.function);
+}
+
 const Expr* bind_call(const ast::Expr& syntax, Block& block) {
+  if (syntax.call->is_operator) return bind_symbol(syntax, block);
+  check_schema(*syntax.call, block);
   const ast::Identifier& name = syntax.call->name;
   List<const Function*> candidates = block.query.catalog->functions_named(name.name.text);
   Exprs suffix;
   if (candidates.empty()) {
     if (const Expr* result = bind_operator_call(syntax, block)) return result;
+    if (name.name.is("UNNEST")) return bind_select_unnest(syntax, block);
     candidates = find_by_suffix(name.name.text, suffix, block.query);
     if (candidates.empty()) fail_unknown_function(name);
   }

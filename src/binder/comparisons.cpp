@@ -136,8 +136,14 @@ const Expr* bind_between(const ast::Expr& syntax, Block& block) {
     unround_beside_doubles(args, syntax, block);
     unify(args, "the operands of BETWEEN", block.query, syntax.span, Purpose::Compare);
   }
-  return make_test(Op::And, {comparison(Op::GreaterOrEqual, args[0], args[1], syntax.span, block),
-                             comparison(Op::LessOrEqual, args[0], args[2], syntax.span, block)});
+  const auto lies_between = [&](const Expr* low, const Expr* high) {
+    return make_test(Op::And, {comparison(Op::GreaterOrEqual, args[0], low, syntax.span, block),
+                               comparison(Op::LessOrEqual, args[0], high, syntax.span, block)});
+  };
+  if (!syntax.symmetric) return lies_between(args[1], args[2]);
+  const Expr* first = block.evaluated_once(args[1]);
+  const Expr* second = block.evaluated_once(args[2]);
+  return make_test(Op::Or, {lies_between(first, second), lies_between(second, first)});
 }
 
 const Expr* bind_in_list(const ast::Expr& syntax, Block& block) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "types/coercion.h"
+#include "types/type_names.h"
 
 namespace tufa::core {
 namespace {

@@ -43,13 +43,9 @@ const Expr* bind_array(const ast::Expr& syntax, Block& block) {
 }
 
 const Expr* bind_subscript(const ast::Expr& syntax, Block& block) {
-  const Vec<const Expr*> args = bind_all(syntax.args, block);
-  if (!args[0]->type.is_array() || (!args[1]->type.is_integer() && !args[1]->type.is(TypeId::Null))) {
-    fail(Code::TypeMismatch, syntax.span,
-         format("[] takes an array and an integer, not {} and {}", to_string(args[0]->type), to_string(args[1]->type)));
-  }
-  return make_expr(Op::Subscript, args[0]->type.element(),
-                   {args[0], coerce(args[1], TypeId::BigInt, block.query, syntax.span)});
+  const Expr* value = bind_expr(*syntax.args[0], block);
+  if (value->type.is(TypeId::Row)) return bind_row_item(value, *syntax.args[1], block);
+  return bind_item(value, bind_expr(*syntax.args[1], block), syntax.span, block);
 }
 
 const Expr* bind_operator(const ast::Expr& syntax, Block& block) {
@@ -100,7 +96,9 @@ const Expr* bind_case(const ast::Expr& syntax, Block& block) {
   return make_expr(Op::Case, type, args.list());
 }
 
-const Expr* bind_kind(const ast::Expr& syntax, Block& block) {
+}  // namespace
+
+const Expr* bind_as_standard(const ast::Expr& syntax, Block& block) {
   switch (syntax.kind) {
     case Syntax::Name: return bind_name(syntax, block);
     case Syntax::Star: fail(Code::Syntax, syntax.span, "* stands only in a select list and in COUNT(*)");
@@ -120,16 +118,24 @@ const Expr* bind_kind(const ast::Expr& syntax, Block& block) {
     case Syntax::Subquery: return bind_scalar_subquery(syntax, block);
     case Syntax::Case: return bind_case(syntax, block);
     case Syntax::Call: return bind_call(syntax, block);
+    case Syntax::Collate: return bind_collate(syntax, block);
+    case Syntax::Slice: return bind_slice(syntax, block);
+    case Syntax::Field: return bind_field(bind_expr(*syntax.args[0], block), syntax.path[0], block);
+    case Syntax::Struct: return bind_struct(syntax, block);
+    case Syntax::Map: return bind_map(syntax, block);
+    case Syntax::ArraySubquery: return bind_array_subquery(syntax, block);
+    case Syntax::Lambda: fail(Code::BadCall, syntax.span, "this function takes no lambda here");
+    case Syntax::Named: fail(Code::BadCall, syntax.span, "this function takes no named argument");
+    case Syntax::TryCast:
     case Syntax::Cast: break;
   }
   return bind_cast(syntax, block);
 }
 
-}  // namespace
-
 const Expr* bind_expr(const ast::Expr& syntax, Block& block) {
   Workspace::check_stack();
-  const Expr* expr = bind_kind(syntax, block);
+  const Expr* expr = block.query.options.dialect == InputDialect::Standard ? nullptr : bind_in_dialect(syntax, block);
+  if (expr == nullptr) expr = bind_as_standard(syntax, block);
   // BETWEEN and CASE repeat an operand, so nesting them doubles what must be written out.
   if (const int64_t most = block.query.options.expression_size; expr->size > most) {
     fail(Code::LimitExceeded, syntax.span, format("this expression expands to more than {} terms", most),

@@ -95,6 +95,7 @@ Source bind_source(const ast::Source& syntax, Relations lateral, Block& block) {
     case ast::Source::Kind::Subquery:
       block.visible = syntax.lateral ? lateral : Relations();
       return as_source(bind_query(*syntax.query, block.inner_scope()), syntax, {}, block.query);
+    case ast::Source::Kind::Pivot: return bind_pivot(syntax, lateral, block);
     case ast::Source::Kind::Join: break;
   }
   const Source join = bind_join(syntax, lateral, block);

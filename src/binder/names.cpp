@@ -119,6 +119,12 @@ void note_reference(ColumnId column, Span span, Block& reader, Block& owner) {
 }
 
 const Expr* bind_name(const ast::Expr& name, Block& block) {
+  for (size_t i = block.variables.size(); i-- > 0;) {
+    if (!(block.variables[i].name == name.path[0].name)) continue;
+    const Expr* value = block.variables[i].value;
+    for (const ast::Identifier& field : name.path.subspan(1)) value = bind_field(value, field, block);
+    return value;
+  }
   bool known_qualifier = false;
   for (Block* owner = &block; owner != nullptr; owner = owner->scope.outer) {
     if (const std::optional<ColumnPlace> place = find_column(owner->visible, name.path, name.span, &known_qualifier)) {
@@ -132,10 +138,8 @@ const Expr* bind_name(const ast::Expr& name, Block& block) {
     if (const Expr* value = owner == &block ? bind_alias(name, block) : nullptr) return value;
   }
   if (name.path.size() > 1) fail_unknown_qualifier(name.path.first(name.path.size() - 1), block);
-  if (!name.path[0].name.is("CURRENT_DATE") && !name.path[0].name.is("CURRENT_TIMESTAMP"))
-    fail_unknown_column(name, block);
-  const ResolvedCall call = resolve_call(find_functions(name.path[0].name.text), {}, name.span, block.query);
-  return make_expr(Op::Call, call.type, {}, call.function);
+  if (const Expr* clock = bind_clock(name.path[0], block)) return clock;
+  fail_unknown_column(name, block);
 }
 
 void expand_select_list(Block& block) {

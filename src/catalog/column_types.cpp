@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "types/type_names.h"
+
 namespace tufa::core {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "catalog/catalog.h"
 #include "catalog/column_types.h"
 #include "catalog/dump_text.h"
+#include "types/type_names.h"
 
 namespace tufa::core {
 namespace {

@@ -111,7 +111,11 @@ void ExprWriter::write_value(const Value& value, Type type) {
 
 void ExprWriter::write_leaf(const Expr& expr) {
   if (expr.op == Op::Literal) return write_value(value_of(expr), expr.type);
-  out_ += expr.op == Op::Parameter ? format("${}", expr.id) : std::string(symbol_of(expr.op));
+  if (expr.op == Op::Parameter || expr.op == Op::Variable) {
+    out_ += format("{}${}", expr.op == Op::Variable ? "item" : "", expr.id);
+  } else {
+    out_ += symbol_of(expr.op);
+  }
 }
 
 void ExprWriter::write_candidates(const Expr& test) {
@@ -148,6 +152,11 @@ void ExprWriter::write_operator(const Expr& expr) {
     case Op::Not: out_ += "NOT "; return write(expr.arg(0), Level::Concat);
     case Op::Negate: out_ += "- "; return write(expr.arg(0), Level::Atom);
     case Op::Case: return write_case(expr);
+    case Op::Lambda:
+      out_ += "lambda ";
+      write_list(expr.args.first(expr.args.size() - 1));
+      out_ += ": ";
+      return write(*expr.args.back());
     case Op::Cast:
       out_ += "CAST(";
       write(expr.arg(0));

@@ -177,6 +177,8 @@ class PlanDescription {
     if (it.is_column()) return out.set(field<&Expression::column>, int64_t{at.ordinal_of(it.id)});
     if (it.op == Op::Parameter) {
       out.set(field<&Expression::parameter>, int64_t{it.id});
+    } else if (it.op == Op::Variable) {
+      out.set(field<&Expression::variable>, int64_t{it.id});
     } else if (it.is_constant()) {
       out.set(field<&Expression::literal>, LiteralField{it, it.op == Op::Literal ? &instance_.values[it.id] : nullptr});
     } else {

@@ -24,7 +24,8 @@ template <>
 inline constexpr auto fields_of<Expression> =
     std::tuple{Field{"column", &Expression::column},   Field{"parameter", &Expression::parameter},
                Field{"literal", &Expression::literal}, Field{"call", &Expression::call},
-               Field{"args", &Expression::args},       Field{"type", &Expression::type}};
+               Field{"args", &Expression::args},       Field{"variable", &Expression::variable},
+               Field{"type", &Expression::type}};
 template <>
 inline constexpr auto fields_of<Column> =
     std::tuple{Field{"name", &Column::name}, Field{"type", &Column::type}, Field{"nullable", &Column::nullable}};

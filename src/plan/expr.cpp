@@ -167,6 +167,7 @@ bool may_be_null(const Expr& expr, const ColumnSet& not_null) {
     case Op::Modulo:
     case Op::Subscript:
     case Op::Parameter:
+    case Op::Variable:
     case Op::Null: return true;
     case Op::Same:
     case Op::IsNull:

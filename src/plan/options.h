@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "base/limits.h"
@@ -9,12 +10,25 @@ namespace tufa::core {
 // Where a setting came from, weakest first.
 enum class SettingLevel : uint8_t { Default, Process, Cluster, Table, Query };
 
+// Whose meaning the SQL has.
+enum class InputDialect : uint8_t { Standard, Pinot, Postgres };
+
+struct NamedDialect {
+  std::string_view name;
+  InputDialect dialect;
+};
+inline constexpr std::array<NamedDialect, 3> input_dialects{
+    {{"standard", InputDialect::Standard}, {"pinot", InputDialect::Pinot}, {"postgres", InputDialect::Postgres}}};
+
 // All the settings that one query sees. docs/settings.md describes them.
 struct Options : Limits {
   bool use_approximate_function = false;
   SettingLevel approximate_level = SettingLevel::Default;
   std::string_view distinct_count_params;
   std::string_view percentile_params;
+
+  InputDialect dialect = InputDialect::Standard;
+  std::string_view time_zone = "UTC";
 
   int64_t groups_limit = 100'000;
   bool error_on_groups_limit = true;

@@ -65,6 +65,9 @@ class Query {
   const Expr* reference(ColumnId id) const { return columns_[id].reference; }
 
   const Expr* integer(int64_t value, Type type = TypeId::BigInt);
+  const Expr* text(std::string_view value) {
+    return make_leaf(Op::Literal, TypeId::Varchar, literals.constant(Value::of_text(value)));
+  }
   // A call of a built-in aggregate or window function, with a new column for its result.
   Call call(std::string_view function, Type type, std::initializer_list<const Expr*> args = {});
 
@@ -88,6 +91,7 @@ class Query {
   List<ResultColumn> result;
   List<SortKey> order;
   Vec<Type> parameter_types;
+  List<Name> parameter_names;  // Empty unless they are named.
   Vec<std::string_view> warnings;
   std::optional<List<std::string_view>> worker_aggregates;
   Vec<const Table*> tables;           // One for each mention.

@@ -64,8 +64,8 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   plan->request = scan_request(plan->text);
   plan->requested = apply_options(plan->request, defaults);
   // The plan may outlive the settings.
-  for (const auto field :
-       {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules, &Options::used_rules}) {
+  for (const auto field : {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules,
+                           &Options::used_rules, &Options::time_zone}) {
     plan->requested.options.*field = keep(plan->requested.options.*field);
   }
 

@@ -1,8 +1,10 @@
 #include "planner/setting_table.h"
 
+#include <algorithm>
 #include <array>
 
 #include "types/registry.h"
+#include "types/time_zone.h"
 
 namespace tufa::core {
 namespace {
@@ -28,6 +30,9 @@ constexpr auto settings = std::to_array<Setting>({
      .field = &Options::percentile_params,
      .is_query_option = true,
      .check = [](std::string_view value) { check_params("PERCENTILE", value); }},
+
+    {"sql.dialect", &Options::dialect, per_query},
+    {.key = "timeZone", .field = &Options::time_zone, .is_query_option = true, .check = check_time_zone},
 
     {"numGroupsLimit", &Options::groups_limit, per_query, 1},
     {"errorOnNumGroupsLimit", &Options::error_on_groups_limit, per_query},
@@ -89,6 +94,11 @@ struct Assignment {
     const std::optional<Value> number = parse_number(trim(value));
     options.*field = number ? number->to_double() : -1;
     require(options.*field >= 0 && options.*field <= 1, "a number from 0 to 1");
+  }
+  void operator()(InputDialect Options::* field) const {
+    const auto* found = std::ranges::find(input_dialects, lower(trim(value)), &NamedDialect::name);
+    require(found != input_dialects.end(), "standard, pinot or postgres");
+    options.*field = found->dialect;
   }
   void operator()(std::string_view Options::* field) const {
     if (setting.check != nullptr) setting.check(value);

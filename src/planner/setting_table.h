@@ -9,7 +9,9 @@ namespace tufa::core {
 
 struct Setting {
   std::string_view key;
-  std::variant<bool Options::*, int64_t Options::*, double Options::*, std::string_view Options::*> field;
+  std::variant<bool Options::*, int64_t Options::*, double Options::*, std::string_view Options::*,
+               InputDialect Options::*>
+      field;
   bool is_query_option = false;  // A query may SET it. Limits that protect the host are not.
   int64_t least = 0;
   int64_t most = INT64_MAX;

@@ -88,6 +88,8 @@ enum class DateUse : uint8_t { None, Extracts, Truncates };
 // and none of them looks into the name. How an engine spells the function is in that engine's dialect.
 struct Function {
   enum class Kind : uint8_t { Scalar, Aggregate, Window };
+  // What binds a call of a scalar function. For any but the first, the signatures only describe it.
+  enum class Binder : uint8_t { BySignature, Special, Nested, Conversion };
 
   std::string_view name = {};
   List<Signature> signatures = {};
@@ -95,6 +97,7 @@ struct Function {
   std::string_view aliases = {};  // Separated by spaces.
   Nulls nulls = Nulls::Propagate;
   Kind kind = Kind::Scalar;
+  Binder binder = Binder::BySignature;
   Fails fails = Fails::Never;
   Fold fold = nullptr;  // Its arguments may be nested or NULL. Its result is neither.
   TextLength length = TextLength::Unknown;

@@ -42,6 +42,8 @@ enum class Op : uint8_t {
   Row,
   Subscript,
   SingleRow,  // A scalar subquery's value and its row count: an error where that is above one.
+  Lambda,     // Its Variables, then its body, whose type it has. It stands only as an argument of a Call.
+  Variable,   // A parameter of a Lambda. They are numbered from 0 at the outermost one.
   Call,
   Column,
   Literal,
@@ -105,6 +107,8 @@ constexpr OpTraits define_op(Op op) {
     case Op::Row: return {"ROW", "ROW"};
     case Op::Subscript: return {"ITEM", "[]", Strict};
     case Op::SingleRow: return {"SINGLE_ROW", "SINGLE_ROW"};
+    case Op::Lambda: return {"LAMBDA", "LAMBDA"};
+    case Op::Variable: return {"VARIABLE", "", Leaf | NeverFails};
     case Op::Call: return {"CALL", ""};  // Its Function says the rest.
     case Op::Column: return {"COLUMN", "", Leaf | NeverFails};
     case Op::Parameter: return {"PARAMETER", "", Leaf | NeverFails};

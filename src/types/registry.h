@@ -9,6 +9,10 @@ namespace tufa::core {
 namespace builtins {
 List<Function> scalar_functions();
 List<Function> time_functions();
+List<Function> conversion_functions();
+List<Function> nested_functions();
+List<Function> json_functions();
+List<Function> pinot_functions();
 List<Function> aggregate_functions();
 List<Function> sketch_functions();
 List<Function> window_functions();

@@ -107,9 +107,6 @@ constexpr auto scalar_rows = std::to_array<Function>({
     scalar("REGEXP_EXTRACT", takes<text, text, optional<constant_integer>>, TypeId::Varchar,
            {.fails = Fails::ForSomeLaterArguments, .length = TextLength::First}),
 
-    scalar("CARDINALITY", takes<any_array>, TypeId::BigInt, {.aliases = "ARRAY_LENGTH"}),
-    scalar("ARRAY_CONTAINS", takes<array_of<t>, t>, TypeId::Boolean,
-           {.aliases = "LIST_CONTAINS", .fold = fold_array_contains}),
 });
 
 }  // namespace

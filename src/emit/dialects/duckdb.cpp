@@ -1,5 +1,6 @@
 #include <array>
 
+#include "emit/dialects/duckdb_spellings.h"
 #include "emit/dialects/duckdb_time.h"
 #include "emit/dialects/sql_dialect.h"
 
@@ -12,11 +13,10 @@ constexpr auto duckdb_spellings = std::to_array<CallSpelling>({
     {"ITEM", "list_extract($1, CAST($2 AS BIGINT))"},
     {"SINGLE_ROW", "CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END"},
 
-    // Text and arrays.
+    // Text.
     {"OCTET_LENGTH", "strlen($1)"},
     {"POSITION", "strpos($2, $1)"},
     {"REGEXP_LIKE", "regexp_matches($*)"},
-    {"CARDINALITY", "len($1)"},
 
     // Dates and times.
     {"EXTRACT", "date_part($*)"},
@@ -42,12 +42,15 @@ constexpr auto duckdb_spellings = std::to_array<CallSpelling>({
     {"PERCENTILE_DISC", "quantile_disc($<$1, $2$>)$@"},
 });
 
+constexpr std::array duckdb_tables{&duckdb_conversion_spellings, &duckdb_nested_spellings, &duckdb_pinot_spellings};
+
 }  // namespace
 
 constexpr SqlDialect duckdb_dialect{
     .target = Target::DuckDb,
     .title = "DuckDB",
     .spellings = duckdb_spellings,
+    .more_spellings = duckdb_tables,
     .has_all_own_names = true,
     .takes_any_name = true,
     .integer_division = "//",

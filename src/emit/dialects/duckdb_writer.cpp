@@ -67,8 +67,9 @@ void DuckDbWriter::write_value(const Value& value, Type type) {
 }
 
 void DuckDbWriter::write_leaf(const Expr& expr) {
-  const bool is_typed =
-      expr.op == Op::Literal ? has_evident_type(expr.type) : is_truth_value(expr.op) || expr.type.is(TypeId::Null);
+  const bool is_typed = expr.op == Op::Literal
+                            ? has_evident_type(expr.type)
+                            : is_truth_value(expr.op) || expr.op == Op::Variable || expr.type.is(TypeId::Null);
   if (!is_typed) out_ += "CAST(";
   ExprWriter::write_leaf(expr);
   if (!is_typed) out_ += format(" AS {})", type_name(expr.type));

@@ -60,6 +60,10 @@ const SqlDialect& dialect_of(Target target) {
 const Pattern* find_pattern(const SqlDialect& dialect, std::string_view name, size_t arguments, Variant variant) {
   if (const Pattern* own = most_specific(dialect.spellings, name, arguments, variant))
     return own->text.empty() && own->write == nullptr ? nullptr : own;
+  for (const List<CallSpelling>* table : dialect.more_spellings) {
+    if (const Pattern* own = most_specific(*table, name, arguments, variant))
+      return own->text.empty() && own->write == nullptr ? nullptr : own;
+  }
   if (std::ranges::find(dialect.own_names, name) != dialect.own_names.end()) return &own_name;
   if (const Pattern* common = most_specific(common_spellings, name, arguments, variant)) return common;
   return dialect.has_all_own_names ? &own_name : nullptr;

@@ -122,6 +122,7 @@ struct SqlDialect {
   // An operator or a function is refused unless one of these two has it, or `has_all_own_names` holds.
   List<std::string_view> own_names = {};  // It is called as tufa calls it, and means the same.
   List<CallSpelling> spellings = {};
+  List<const List<CallSpelling>*> more_spellings = {};  // Tables in other files.
   List<TypeSpelling> types = {};
   bool has_all_own_names = false;
   std::string_view preamble = {};  // Statements that switch off defaults that would change the result.

@@ -41,6 +41,8 @@ view::ExprKind view_kind(Op it) {
     case Op::Row: return view::ExprKind::Row;
     case Op::Subscript: return view::ExprKind::Item;
     case Op::SingleRow: return view::ExprKind::SingleRow;
+    case Op::Lambda: return view::ExprKind::Lambda;
+    case Op::Variable: return view::ExprKind::Variable;
     case Op::Column: return view::ExprKind::Column;
     case Op::Parameter: return view::ExprKind::Parameter;
     case Op::Literal:
@@ -69,6 +71,12 @@ view::TypeKind view_kind(TypeId it) {
     case TypeId::Interval: return view::TypeKind::Interval;
     case TypeId::Array: return view::TypeKind::Array;
     case TypeId::Row: return view::TypeKind::Row;
+    case TypeId::Map: return view::TypeKind::Map;
+    case TypeId::TimestampTz: return view::TypeKind::TimestampTz;
+    case TypeId::Json: return view::TypeKind::Json;
+    case TypeId::Uuid: return view::TypeKind::Uuid;
+    case TypeId::Enum: return view::TypeKind::Enum;
+    case TypeId::Opaque: return view::TypeKind::Opaque;
     case TypeId::Null:
     case TypeId::Integer: break;
   }
@@ -78,6 +86,8 @@ view::TypeKind view_kind(TypeId it) {
 view::Field view_of_field(const view::Position& /*at*/, const Field& field) {
   return {field.name, ViewAccess::wrap(field.type)};
 }
+
+std::string_view view_of_label(const view::Position& /*at*/, const Field& label) { return label.name; }
 
 view::Type view_of_type_of(const view::Position& /*at*/, const Expr* const& expr) {
   return ViewAccess::wrap(expr->type);
@@ -131,7 +141,7 @@ view::Expr view_of_expr(const view::Position& at, const Expr* const& expr) {
   shown.type = ViewAccess::wrap(expr->type);
   shown.args = view_of_exprs(at, expr->args);
   if (expr->is_column()) shown.index = ViewAccess::node_at(at).ordinal_of(expr->id);
-  if (expr->op == Op::Parameter) shown.index = expr->id;
+  if (expr->op == Op::Parameter || expr->op == Op::Variable) shown.index = expr->id;
   ViewAccess::position_of(shown) = {at.plan, at.node, expr};
   return shown;
 }
@@ -163,7 +173,15 @@ Type Type::element() const { return ViewAccess::wrap(ViewAccess::unwrap(*this).e
 
 Items<Field> Type::fields() const {
   return ViewAccess::items<core::view_of_field>(
-      {}, kind() == TypeKind::Row ? ViewAccess::unwrap(*this).fields() : core::List<core::Field>());
+      {}, kind() == TypeKind::Array ? core::List<core::Field>() : ViewAccess::unwrap(*this).children());
+}
+
+Items<std::string_view> Type::labels() const {
+  return ViewAccess::items<core::view_of_label>({}, ViewAccess::unwrap(*this).labels());
+}
+
+std::string_view Type::collation() const {
+  return kind() == TypeKind::Varchar ? ViewAccess::unwrap(*this).name() : std::string_view();
 }
 
 std::string Type::to_string() const { return core::to_string(ViewAccess::unwrap(*this)); }

@@ -22,7 +22,7 @@ Partitioning partitioning_of(const Scan& scan, const Options& options) {
   Vec<ColumnId> keys;
   for (const uint32_t ordinal : scan.table->partitioned_by) {
     const auto found = std::ranges::find(scan.ordinals, ordinal);
-    if (found == scan.ordinals.end()) return {Arbitrary};
+    if (found == scan.ordinals.end() || !is_hashable(scan.table->columns[ordinal].type)) return {Arbitrary};
     keys.push_back(scan.columns[found - scan.ordinals.begin()]);
   }
   return keys.empty() ? Partitioning{Arbitrary} : Partitioning::hashed(keys.list());
@@ -112,8 +112,13 @@ Placed Placer::exchange(const Placed& input, Distribution distribution, const Co
   return {receive, {Arbitrary}};
 }
 
+Columns Placer::hashable(Columns keys) const {
+  return filter_list(keys, [&](ColumnId key) { return is_hashable(query.column(key).type); });
+}
+
 Placed Placer::colocate(const Placed& input, Columns keys, const ColumnSet& needed) {
   if (input.partitioning.colocates(ColumnSet(keys))) return {input.node, input.partitioning.evaluated_once()};
+  keys = hashable(keys);
   return exchange(input, keys.empty() ? Distribution::Singleton : Distribution::Hash, needed, keys);
 }
 

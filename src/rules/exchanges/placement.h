@@ -58,6 +58,8 @@ class Placer {
   Placed exchange(const Placed& input, Distribution distribution, const ColumnSet& needed, Columns keys = {});
   // Brings rows that agree on `keys` together, if they are not. With no keys, that is all of them.
   Placed colocate(const Placed& input, Columns keys, const ColumnSet& needed);
+  // Rows that agree on all the keys agree on these.
+  Columns hashable(Columns keys) const;
   // Whether hashing `input` by these keys keeps all workers busy.
   bool spreads_evenly(Columns keys, const Node& input);
   // Those of `keys` that are wanted above, if they spread the rows evenly, and else all.

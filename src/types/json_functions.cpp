@@ -1,0 +1,10 @@
+#include <array>
+
+#include "types/function_rows.h"
+#include "types/registry.h"
+
+namespace tufa::core::builtins {
+
+List<Function> json_functions() { return {}; }
+
+}  // namespace tufa::core::builtins
