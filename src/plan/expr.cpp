@@ -33,6 +33,7 @@ const Expr* make_leaf(Op op, Type type, uint32_t id) {
   Expr* leaf = make<Expr>(Expr{.op = op, .simplified = true, .id = id, .type = type});
   leaf->shape = mix(static_cast<uint32_t>(op), op == Op::Literal ? 0 : id);
   if (op == Op::Column) leaf->columns.add(id);
+  if (op == Op::Variable) leaf->free_variables = 1U << id;
   return leaf;
 }
 
@@ -49,7 +50,11 @@ const Expr* make_expr(Op op, Type type, Exprs args, const Function* function) {
     expr->needs_guard |= arg->needs_guard;
     expr->shape = mix(expr->shape, arg->shape);
     expr->columns |= arg->columns;
+    expr->free_variables |= arg->free_variables;
     size += arg->size;
+  }
+  if (op == Op::Lambda) {
+    for (const Expr* variable : args.first(args.size() - 1)) expr->free_variables &= ~variable->free_variables;
   }
   expr->size = static_cast<uint32_t>(std::min<uint64_t>(size, UINT32_MAX));
   return expr;
@@ -174,6 +179,7 @@ bool may_be_null(const Expr& expr, const ColumnSet& not_null) {
     case Op::IsNotNull:
     case Op::IsTrue:
     case Op::IsFalse:
+    case Op::Lambda:
     case Op::Array:
     case Op::Row: return false;
     case Op::Coalesce: return std::ranges::all_of(expr.args, nullable);

@@ -22,6 +22,10 @@ enum class Redundancy : uint8_t {
   PushedDown,  // It is a join's OR, and what it implies for each table is already applied below the join.
 };
 
+// A Variable belongs to the nearest Lambda around it that lists its number. So an expression without free variables
+// can be put into any lambda's body, or taken out of it, as it is.
+constexpr uint32_t most_variables = 32;
+
 // Immutable, and shared freely. Operands already have the types that their operator needs.
 struct Expr {
   Op op;
@@ -31,9 +35,11 @@ struct Expr {
   bool needs_guard = false;  // A part of it fails for some values. See guards.h.
   mutable bool simplified = false;
   Redundancy redundancy = Redundancy::None;
-  uint32_t id = 0;     // A column, a literal's slot, or a parameter's number.
+  uint32_t id = 0;     // A column, a literal's slot, or the number of a parameter or a variable.
   uint32_t shape = 0;  // A hash of everything but the literals.
   uint32_t size = 1;   // The number of nodes, counting a shared operand each time it occurs.
+  // A bit for each Variable in it whose Lambda is outside it. With any, it has no value outside that Lambda.
+  uint32_t free_variables = 0;
   Type type;
   const Function* function = nullptr;
   Exprs args;
@@ -43,6 +49,8 @@ struct Expr {
   bool is_movable() const { return !is_volatile && !checks_rows; }
   bool is_column() const { return op == Op::Column; }
   bool is_constant() const { return core::is_constant(op); }
+  // Whether it reads a column or a lambda's item, and so may differ from one to the next.
+  bool reads_data() const { return !columns.empty() || free_variables != 0; }
   const Expr& arg(size_t index) const { return *args[index]; }
 };
 
