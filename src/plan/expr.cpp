@@ -143,6 +143,9 @@ bool is_widening(const Expr& expr) {
   if (expr.op != Op::Cast) return false;
   const Type from = expr.arg(0).type;
   const Type to = expr.type;
+  // In a plan, a cast to or from an instant means UTC.
+  if (to.is(TypeId::TimestampTz)) return from.has_date();
+  if (from.is(TypeId::TimestampTz)) return to.is(TypeId::Timestamp);
   if (!from.is_exact() || !to.is_exact()) return from.is(TypeId::Date) && to.is(TypeId::Timestamp);
   if (to.is_integer()) return from.is_integer() && from.bits() <= to.bits();
   const Type digits = from.as_decimal();
