@@ -65,6 +65,14 @@ const Expr* bind_array_concat(const NestedCall& call) {
   return !call.args.empty() && std::ranges::all_of(call.args, is_bare_null) ? call.args[0] : call.with(call.args);
 }
 
+const Expr* bind_flatten(const NestedCall& call) {
+  if (call.args.size() != 1) return call.with(call.args);
+  const Expr* arrays = call.args[0];
+  if (arrays->type.element().is(TypeId::Null)) arrays = coerce(arrays, Type().array().array(), call.query, call.span);
+  if (arrays->type.dimensions() < 2) call.fail_argument("an array of arrays", *arrays);
+  return call.with(keep({arrays}));
+}
+
 const Expr* bind_cardinality(const NestedCall& call) {
   if (call.args.size() != 1 || !call.args[0]->type.is(TypeId::Map)) return call.with(call.args);
   return call.with(keep({make_call(find_functions("MAP_KEYS"), call.args, call.span, call.query)}));

@@ -50,10 +50,7 @@ int64_t probe_may_be_number(List<Value> values, Type /*type*/, const void* /*sub
 
 const Expr* as_json_document(const Expr* value, const NestedCall& call) {
   if (value->type.is(TypeId::Varchar)) return make_expr(Op::Cast, TypeId::Json, {value});
-  if (!value->type.is(TypeId::Json) && !value->type.is(TypeId::Null)) {
-    fail(Code::BadCall, call.span, format("{} takes JSON or text, not {}", call.function.name, to_string(value->type)),
-         "convert it with TO_JSON");
-  }
+  if (!value->type.is(TypeId::Json) && !value->type.is(TypeId::Null)) call.fail_argument("JSON or text", *value, "convert it with TO_JSON");
   return coerce(value, TypeId::Json, call.query, call.span);
 }
 
@@ -71,7 +68,7 @@ const Expr* as_json_path(const Expr* path, const NestedCall& call) {
                         &call.function == &builtin("JSON_EXTRACT_STRING");
   if (extracts && path->type.is_integer()) return coerce(path, TypeId::BigInt, call.query, call.span);
   if (!path->type.is(TypeId::Varchar) && !path->type.is(TypeId::Null))
-    fail(Code::BadCall, call.span, format("{} takes no path of type {}", call.function.name, to_string(path->type)));
+    call.fail_argument("a path that is text", *path);
   // A wildcard in a constant changes the type of the result, and this one cannot be read yet.
   if (!is_leaf(path->op) && !path->reads_data())
     refuse(call.span, "a JSON path that is computed from constants", "write it as one string");
@@ -98,10 +95,7 @@ const Expr* bind_json_object(const NestedCall& call) {
   if (call.args.size() % 2 != 0) fail(Code::BadCall, call.span, "JSON_OBJECT takes a value after each key");
   Vec<const Expr*> args(call.args);
   for (size_t i = 0; i < args.size(); i += 2) {
-    if (!args[i]->type.is(TypeId::Varchar) && !is_untyped_parameter(*args[i])) {
-      fail(Code::BadCall, call.span, format("a key of JSON_OBJECT must be text, not {}", to_string(args[i]->type)),
-           "convert it with CAST");
-    }
+    if (!args[i]->type.is(TypeId::Varchar) && !is_untyped_parameter(*args[i])) call.fail_argument("keys that are text", *args[i], "convert it with CAST");
     args[i] = coerce(args[i], TypeId::Varchar, call.query, call.span);
   }
   return call.with(args.list());

@@ -9,8 +9,7 @@ namespace {
 const Expr* as_map(const Expr* value, const NestedCall& call) {
   require_type(*value, call.span);
   if (value->type.is(TypeId::Null)) return coerce(value, Type::map({}, {}), call.query, call.span);
-  if (!value->type.is(TypeId::Map))
-    fail(Code::BadCall, call.span, format("{} takes a MAP, not {}", call.function.name, to_string(value->type)));
+  if (!value->type.is(TypeId::Map)) call.fail_argument("a MAP", *value);
   return value;
 }
 
@@ -28,10 +27,21 @@ const Expr* bind_map(const ast::Expr& syntax, Block& block) {
   return make_call(find_functions("MAP"), arrays, syntax.span, block.query);
 }
 
-const Expr* bind_map_concat(const NestedCall& call) {
+const Expr* bind_map_from_entries(const NestedCall& call) {
+  if (call.args.size() != 1) return call.with(call.args);
+  const Expr* entries = call.args[0];
+  if (entries->type.element().is(TypeId::Null)) {
+    const Type entry = Type::structure(keep({Field{"key", {}}, Field{"value", {}}}));
+    entries = coerce(entries, entry.array(), call.query, call.span);
+  }
+  if (entries->type.element().fields().size() != 2) call.fail_argument("an array of rows of two fields", *entries);
+  return call.with(keep({entries}));
+}
+
+const Expr* bind_of_maps(const NestedCall& call) {
   Vec<const Expr*> maps;
   for (const Expr* arg : call.args) maps.push_back(as_map(arg, call));
-  unify(maps, "the arguments of MAP_CONCAT", call.query, call.span);
+  unify(maps, "these maps", call.query, call.span);
   return call.with(maps.list());
 }
 

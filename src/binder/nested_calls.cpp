@@ -32,6 +32,7 @@ constexpr auto nested_binders = std::to_array<NestedBinder>({
     {"RANGE", with_bound_arguments<bind_array_series>},
     {"GENERATE_SERIES", with_bound_arguments<bind_array_series>},
     {"ARRAY_CONCAT", with_bound_arguments<bind_array_concat>},
+    {"FLATTEN", with_bound_arguments<bind_flatten>},
     {"CARDINALITY", with_bound_arguments<bind_cardinality>},
     {"ARRAY_LENGTH", with_bound_arguments<bind_array_length>},
     {"ARRAY_EXTRACT", bind_array_extract},
@@ -40,7 +41,11 @@ constexpr auto nested_binders = std::to_array<NestedBinder>({
     {"ARRAY_TRANSFORM", bind_array_transform},
     {"ARRAY_FILTER", bind_array_filter},
     {"ARRAY_REDUCE", bind_array_reduce},
-    {"MAP_CONCAT", with_bound_arguments<bind_map_concat>},
+    {"MAP_FROM_ENTRIES", with_bound_arguments<bind_map_from_entries>},
+    {"MAP_CONCAT", with_bound_arguments<bind_of_maps>},
+    {"MAP_KEYS", with_bound_arguments<bind_of_maps>},
+    {"MAP_VALUES", with_bound_arguments<bind_of_maps>},
+    {"MAP_ENTRIES", with_bound_arguments<bind_of_maps>},
     {"MAP_CONTAINS", with_bound_arguments<bind_map_lookup>},
     {"MAP_EXTRACT_VALUE", with_bound_arguments<bind_map_lookup>},
     {"ELEMENT_AT", with_bound_arguments<bind_map_lookup>},
@@ -58,6 +63,10 @@ constexpr auto nested_binders = std::to_array<NestedBinder>({
 }  // namespace
 
 const Expr* NestedCall::with(Exprs converted) const { return make_call(keep({&function}), converted, span, query); }
+
+void NestedCall::fail_argument(std::string_view wanted, const Expr& given, std::string_view hint) const {
+  fail(Code::BadCall, span, format("{} takes {}, not {}", function.name, wanted, excerpt(to_string(given.type))), std::string(hint));
+}
 
 const Expr* bind_nested_call(const ast::Expr& syntax, List<const Function*> candidates, Block& block) {
   const Function& function = *candidates[0];

@@ -14,6 +14,7 @@ struct NestedCall {
 
   // By the function's signatures.
   const Expr* with(Exprs converted) const;
+  [[noreturn]] void fail_argument(std::string_view wanted, const Expr& given, std::string_view hint = {}) const;
 };
 
 // nested_calls.cpp
@@ -27,6 +28,7 @@ const Expr* concatenate_arrays(Exprs arrays, Span span, Query& query);
 const Expr* bind_list_value(const NestedCall& call);
 const Expr* bind_array_series(const NestedCall& call);
 const Expr* bind_array_concat(const NestedCall& call);
+const Expr* bind_flatten(const NestedCall& call);
 const Expr* bind_cardinality(const NestedCall& call);
 const Expr* bind_array_length(const NestedCall& call);
 const Expr* bind_array_to_string(const NestedCall& call);
@@ -38,7 +40,9 @@ const Expr* bind_array_filter(const ast::Expr& syntax, const Function& function,
 const Expr* bind_array_reduce(const ast::Expr& syntax, const Function& function, Block& block);
 
 // map_calls.cpp
-const Expr* bind_map_concat(const NestedCall& call);
+const Expr* bind_map_from_entries(const NestedCall& call);
+// A function whose arguments are all maps.
+const Expr* bind_of_maps(const NestedCall& call);
 // A function of a map and a key.
 const Expr* bind_map_lookup(const NestedCall& call);
 

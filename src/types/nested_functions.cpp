@@ -7,7 +7,7 @@
 namespace tufa::core::builtins {
 namespace {
 
-// No class of types stands for these. The code of the return type checks them, or binder/nested_calls.cpp does.
+// No class of types stands for these. The binders that binder/nested_calls.cpp lists check them.
 constexpr Parameter any_map{"map"};
 constexpr Parameter map_key{"key"};
 constexpr Parameter array_of_arrays{.description = "array", .is_array = true};
@@ -19,18 +19,8 @@ constexpr Parameter series_bound = converted(timestamp, TypeId::Timestamp);
 constexpr auto series = either<takes<as_bigint, optional<as_bigint>, optional<as_bigint>>,
                                takes<series_bound, series_bound, series_step>>;
 
-[[noreturn]] void fail_to_be(std::string_view wanted, const CallArguments& call) {
-  fail(Code::BadCall, call.span, format("this function takes {}, not {}", wanted, excerpt(to_string(call.types[0]))));
-}
-
 Type array_of_bounds(const CallArguments& call) { return call.types[0].array(); }
 Type item_of_first(const CallArguments& call) { return call.types[0].element(); }
-
-Type flattened(const CallArguments& call) {
-  const Type item = call.types[0].element();
-  if (!item.is_array() && !item.is(TypeId::Null)) fail_to_be("an array of arrays", call);
-  return item.element().array();
-}
 
 Type sum_of_items(const CallArguments& call) {
   Type item = call.types[0].element();
@@ -39,18 +29,12 @@ Type sum_of_items(const CallArguments& call) {
   return item;
 }
 
-Type map_in(const CallArguments& call) {
-  if (call.types[0].is(TypeId::Null)) return Type::map({}, {});
-  if (!call.types[0].is(TypeId::Map)) fail_to_be("a MAP", call);
-  return call.types[0];
-}
-
-Type keys_of_map(const CallArguments& call) { return map_in(call).child(0).array(); }
-Type value_of_map(const CallArguments& call) { return map_in(call).child(1); }
+Type keys_of_map(const CallArguments& call) { return call.types[0].child(0).array(); }
+Type value_of_map(const CallArguments& call) { return call.types[0].child(1); }
 Type values_of_map(const CallArguments& call) { return value_of_map(call).array(); }
 
 Type entries_of_map(const CallArguments& call) {
-  const Type map = map_in(call);
+  const Type map = call.types[0];
   return Type::structure(keep({Field{"key", map.child(0)}, Field{"value", map.child(1)}})).array();
 }
 
@@ -60,7 +44,6 @@ Type map_of_arrays(const CallArguments& call) {
 
 Type map_of_entries(const CallArguments& call) {
   const Type entry = call.types[0].element();
-  if (entry.fields().size() != 2 && !entry.is(TypeId::Null)) fail_to_be("an array of rows of two fields", call);
   return Type::map(entry.child(0), entry.child(1));
 }
 
@@ -83,7 +66,7 @@ constexpr auto nested_rows = std::to_array<Function>({
            {.aliases = "ARRAY_CAT LIST_CONCAT LIST_CAT CONCAT", .nulls = Nulls::Never, .binder = nested_binder}),
     // The operator ||, which does not.
     scalar("ARRAY_CONCAT_STRICT", takes<array_of<t>, array_of<t>>, array_of<t>),
-    scalar("FLATTEN", takes<array_of_arrays>, flattened),
+    scalar("FLATTEN", takes<array_of_arrays>, item_of_first, {.binder = nested_binder}),
 
     // Reading them.
     scalar("CARDINALITY", takes<any_array>, TypeId::BigInt,
@@ -128,11 +111,11 @@ constexpr auto nested_rows = std::to_array<Function>({
 
     // Maps. Making one fails for a key that is NULL or comes twice.
     scalar("MAP", either<takes<>, takes<array_of<t>, array_of<u>>>, map_of_arrays, {.fails = Fails::ForSomeValues}),
-    scalar("MAP_FROM_ENTRIES", takes<array_of_entries>, map_of_entries, {.fails = Fails::ForSomeValues}),
-    scalar("MAP_CONCAT", takes<any_map, repeated<any_map>>, map_in, {.nulls = Nulls::Skip, .binder = nested_binder}),
-    scalar("MAP_KEYS", takes<any_map>, keys_of_map),
-    scalar("MAP_VALUES", takes<any_map>, values_of_map),
-    scalar("MAP_ENTRIES", takes<any_map>, entries_of_map),
+    scalar("MAP_FROM_ENTRIES", takes<array_of_entries>, map_of_entries, {.binder = nested_binder, .fails = Fails::ForSomeValues}),
+    scalar("MAP_CONCAT", takes<any_map, repeated<any_map>>, as_first, {.nulls = Nulls::Skip, .binder = nested_binder}),
+    scalar("MAP_KEYS", takes<any_map>, keys_of_map, {.binder = nested_binder}),
+    scalar("MAP_VALUES", takes<any_map>, values_of_map, {.binder = nested_binder}),
+    scalar("MAP_ENTRIES", takes<any_map>, entries_of_map, {.binder = nested_binder}),
     scalar("MAP_CONTAINS", takes<any_map, map_key>, TypeId::Boolean, {.binder = nested_binder}),
     scalar("MAP_EXTRACT_VALUE", takes<any_map, map_key>, value_of_map,
            {.nulls = Nulls::PropagateOrProduce, .binder = nested_binder}),

@@ -14,7 +14,7 @@ ARRAYS = [
     "list_extract(items, -1), items[g], txt[g], txt[-1], txt[0], txt[-40], list_extract(txt, 2)",
     "items[2:], items[:g], items[:], items[tiny:-1], items[NULL:1], list_slice(items, -2, 9)",
     "txt[2:], txt[:-2], txt[g:g], array_slice(bytes, 1, g)",
-    "range(6)[:-:tiny | 1], range(6)[2:-:tiny | 1], range(6)[:3:tiny | 1], range(6)[5:2:-g], items[:-:NULL]",
+    "range(6)[:-:id * 2 - 9], range(6)[2:-:id * 2 - 9], range(6)[:3:id * 2 - 9], range(6)[5:2:-g], items[:-:NULL]",
     "array_to_string(items, '-'), array_to_string([txt, code], ''), array_to_string([], ',')",
     "list_sum(items), list_sum([price, price]), list_sum([single]), list_min(items), list_max([txt, code])",
     "contains(items, g), g IN items, list_position(items, g), list_position(items, NULL), list_position([], 1)",
@@ -29,7 +29,7 @@ LAMBDAS = [
     "list_filter(items, x -> x > g), list_filter(items, (x, i) -> i % 2), list_filter([], x -> NULL)",
     "list_reduce([g, id, 3], (a, b) -> a * b + 0.6), list_reduce(items, (a, b, i) -> a + b + i, 0.5)",
     "list_reduce([code, code], (a, b) -> a || b || a, 'long enough'), list_reduce(items, (a, b) -> b, NULL)",
-    "(SELECT list_transform(k.l, x -> x + g) FROM (SELECT [a, b] AS l FROM keyed WHERE a = id) k)",
+    "(SELECT list_transform(k.l, x -> x + edges.g) FROM (SELECT [a, b] AS l FROM keyed WHERE a = id) k)",
 ]
 MAPS = [
     "MAP {id: txt}, MAP {}, map(), map([1, 2.5], [g, NULL]), map(NULL, items), map_from_entries([(id, txt)])",
