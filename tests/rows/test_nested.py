@@ -29,7 +29,7 @@ LAMBDAS = [
     "list_filter(items, x -> x > g), list_filter(items, (x, i) -> i % 2), list_filter([], x -> NULL)",
     "list_reduce([g, id, 3], (a, b) -> a * b + 0.6), list_reduce(items, (a, b, i) -> a + b + i, 0.5)",
     "list_reduce([code, code], (a, b) -> a || b || a, 'long enough'), list_reduce(items, (a, b) -> b, NULL)",
-    "(SELECT list_transform(k.l, x -> x + edges.g) FROM (SELECT [a, b] AS l FROM keyed WHERE a = id) k)",
+    "(SELECT list_transform(items, x -> x / 2 + b) FROM keyed WHERE a = id)",
 ]
 MAPS = [
     "MAP {id: txt}, MAP {}, map(), map([1, 2.5], [g, NULL]), map(NULL, items), map_from_entries([(id, txt)])",
@@ -45,7 +45,7 @@ JSON = [
     "j -> 'a', doc ->> '$.a.b[#-1]', j -> 0, j -> path, j -> 'a' -> 'b' ->> 2, json_value(j, path), j -> NULL",
     "j -> '$.*', j ->> '$..b[*]', j -> '*', j -> '$.\"*\"', j -> '$.\"a.*\"', j -> '/*', j -> ['a', '$[0]']",
     "j[0], j[-1], j[id], j['a.b'], j['$'], (j).a.b[1], (j).\"1\"",
-    "json_type(j), json_type(doc, path), json_keys(j), json_keys(j, '$.*'), json_keys(NULL)",
+    "json_type(j), json_type(doc, path), json_keys(j), json_type(j, '$.*'), json_keys(NULL)",
     "json_array_length(j), json_array_length(j, ['$.a.b']), json_exists(j, path), json_exists(j, '$[*]')",
     "json_contains(j, '1'), json_valid(doc), json_valid(path), json_valid(j)",
     "to_json(doc), to_json(j), to_json({a: [id], b: MAP {id: 1.5}}), json_array(), json_array(id, NULL, j, doc)",
@@ -56,27 +56,28 @@ RULES = [
     "SELECT list_transform(items, x -> x::BIGINT + n) FROM (SELECT items, len(list_filter(items, y -> y = g)) n FROM edges)",
     "SELECT id FROM (SELECT *, list_max(list_transform(items, y -> y / 2)) n FROM edges)"
     " WHERE len(list_filter(items, (x, i) -> x > n + i - 1)) > 0",
-    "SELECT list_transform(items, x -> x IS NULL), COUNT(*) FROM edges GROUP BY list_transform(items, y -> y IS NULL)",
+    "SELECT list_transform(items, x -> x IS NULL), COUNT(*) FROM edges GROUP BY list_transform(items, x -> x IS NULL)",
     "SELECT list_transform([1, 2], x -> x + (g + 1) + SUM(id)) FROM edges GROUP BY g + 1",
     "SELECT list_transform([1, 2], x -> x + SUM(len(list_filter(items, y -> y = 1)))) FROM edges",
     "SELECT id, list_transform([1, 2], x -> x + ROW_NUMBER() OVER (ORDER BY id)) FROM edges",
     "SELECT g + 1 AS next FROM edges GROUP BY g HAVING list_transform([10], g -> next + g)[1] = 12",
     "SELECT len(list_distinct(list_transform(range(20), x -> random()))) FROM keyed",
     "SELECT e.id, t.id FROM edges e JOIN twins t ON len(list_filter(e.items, x -> x = t.g)) > 0",
-    "SELECT r.id FROM readings r JOIN kinds k ON k.id = r.kind_id AND k.name = 'good' WHERE r.txt ->> '$' = '5'",
-    "SELECT r.id FROM readings r JOIN kinds k ON k.id = r.kind_id AND k.name = 'good'"
-    " WHERE list_reduce(marks, (a, b) -> a + b) = 3",
     "SELECT t.id FROM twins t LEFT JOIN edges e ON e.id = t.id + 100 WHERE len(list_append(e.items, 1)) = 1",
     "SELECT t.id FROM twins t LEFT JOIN edges e ON e.id = t.id + 100 WHERE list_position([NULL], e.g) = 1",
     "SELECT t.id, m FROM twins t LEFT JOIN (SELECT id, json_array(g) m FROM edges) e ON e.id = t.id + 8",
     "SELECT id, json_group_array(txt), json_group_object(g, items) FROM edges GROUP BY id",
     "SELECT json_group_array(a), json_group_object(s, a) FROM vacant",
 ]
-# DuckDB has no such form.
+GOOD = "readings r JOIN kinds k ON k.id = r.kind_id AND k.name = 'good'"
+# DuckDB has no such form, or moves the condition ahead of the join that guards it.
 BEYOND_DUCKDB = [
     ("SELECT json_group_array(a ORDER BY a DESC) FILTER (WHERE a > 1) FROM keyed", [("[5,3,2]",)]),
     ("SELECT json_group_object(a, a > 3 ORDER BY a) FROM keyed WHERE a > 2", [('{"3":false,"5":true}',)]),
     ("SELECT reverse([1, 2]), cardinality(MAP {1: 2, 3: 4})", [((2, 1), 2)]),
+    ("SELECT (SELECT list_transform([1], x -> x + a)) FROM keyed WHERE a > 3", [((6,),)]),
+    (f"SELECT r.id FROM {GOOD} WHERE r.txt ->> '$' = '5'", [(2,)]),
+    (f"SELECT r.id FROM {GOOD} WHERE list_reduce(marks, (a, b) -> a + b) = 3", [(2,), (4,)]),
 ]
 REFUSED = [
     ("list_transform(items, g -> (SELECT g))", "a subquery in a lambda"),
