@@ -9,6 +9,17 @@ from typing import Any
 
 TUFA = Path(__file__).parent.parent / "build" / "tufa"
 OUTPUTS = ("view", "json", "physical")
+TITLES = (
+    "Suite",
+    "Plan",
+    "`plan`",
+    "Of that, lowering",
+    "To the view",
+    "To JSON",
+    "To structs",
+    "View / `plan`",
+    "Structs / JSON",
+)
 
 
 def times_of(suite: Path) -> list[dict[str, Any]]:
@@ -20,19 +31,30 @@ def times_of(suite: Path) -> list[dict[str, Any]]:
     ]
 
 
+def cells_of(queries: list[dict[str, Any]], way: str) -> list[str]:
+    timed = [times for times in queries if f"{way}Micros" in times]
+    plan = statistics.geometric_mean(times[f"{way}Micros"] for times in timed)
+    lowering = statistics.geometric_mean(times["steps"]["LOWER"]["micros"] for times in timed)
+    view, text, structs = (
+        statistics.geometric_mean(times[f"{way}ToMicros"][name] for times in timed) for name in OUTPUTS
+    )
+    micros = [
+        f"{plan:.1f}",
+        f"{lowering:.1f}" if way == "fresh" else "",
+        *(f"{mean:.1f}" for mean in (view, text, structs)),
+    ]
+    return [*micros, f"{view / plan:.2f}", f"{structs / text:.2f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", type=Path)
-    print("| Suite | | The plan | View, walked | JSON | Structs | Lowering |\n" + "| --- " * 7 + "|")
-    for suite in parser.parse_args().suites:
+    suites = parser.parse_args().suites
+    print(f"| {' | '.join(TITLES)} |\n|{' --- |' * len(TITLES)}")
+    for suite in suites:
         queries = times_of(suite)
         for way in ("fresh", "hit"):
-            timed = [times for times in queries if f"{way}Micros" in times]
-            means = [statistics.geometric_mean(times[f"{way}Micros"] for times in timed)]
-            means += [statistics.geometric_mean(times[f"{way}ToMicros"][name] for times in timed) for name in OUTPUTS]
-            lowering = statistics.geometric_mean(times["steps"]["LOWER"]["micros"] for times in timed)
-            cells = [f"{mean:.1f}" for mean in means] + [f"{lowering:.1f}" if way == "fresh" else ""]
-            print(f"| {suite.name} | {way} | {' | '.join(cells)} |", flush=True)
+            print(f"| `{suite.name}` | {way} | {' | '.join(cells_of(queries, way))} |", flush=True)
 
 
 if __name__ == "__main__":
