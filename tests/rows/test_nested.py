@@ -29,7 +29,7 @@ LAMBDAS = [
     "list_filter(items, x -> x > g), list_filter(items, (x, i) -> i % 2), list_filter([], x -> NULL)",
     "list_reduce([g, id, 3], (a, b) -> a * b + 0.6), list_reduce(items, (a, b, i) -> a + b + i, 0.5)",
     "list_reduce([code, code], (a, b) -> a || b || a, 'long enough'), list_reduce(items, (a, b) -> b, NULL)",
-    "(SELECT list_transform(items, x -> x / 2 + b) FROM keyed WHERE a = id)",
+    "(SELECT list_transform(items, x -> x / 2 + g) FROM keyed WHERE a = id)",
 ]
 MAPS = [
     "MAP {id: txt}, MAP {}, map(), map([1, 2.5], [g, NULL]), map(NULL, items), map_from_entries([(id, txt)])",
