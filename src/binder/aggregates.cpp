@@ -22,10 +22,33 @@ void check_modifiers(const ast::Expr& syntax, const Function& function) {
           "cannot be APPROXIMATE; only COUNT(DISTINCT x) can");
   require(!function.is_ordered_set || (call.within_group && call.order.size() == 1),
           "needs WITHIN GROUP (ORDER BY one value)");
-  require(call.order.empty() || function.measures != Estimate::Quantile || function.is_ordered_set,
+  const bool is_quantile = function.measures == Estimate::Quantile || function.is_exact_quantile;
+  require(call.order.empty() || !is_quantile || function.is_ordered_set,
           "counts from the least value, so it takes no ORDER BY");
   require(!call.distinct || !syntax.args.empty(), "needs a value to be DISTINCT");
   require(!call.distinct || function.ignores_duplicates || !function.takes_only_arrays, "takes no DISTINCT");
+}
+
+// What FIRST and LAST take depends on the order of the frame's rows, which only a window function sees.
+List<const Function*> under_window(const ast::Expr& syntax, List<const Function*> candidates) {
+  const ast::Call& call = *syntax.call;
+  if (call.over == nullptr || candidates[0]->window_form.empty()) return candidates;
+  if (call.distinct || call.filter != nullptr)
+    refuse(syntax.span, format("DISTINCT or FILTER with {} as a window function", candidates[0]->name));
+  return call.order.empty() ? keep({&builtin(candidates[0]->window_form)}) : candidates;
+}
+
+int64_t probe_is_fraction(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  return values[0].to_double() >= 0 && values[0].to_double() <= 1 ? 1 : 0;
+}
+
+void check_fractions(const Expr& array, const Function& function, Span span, Query& query) {
+  const auto is_fraction = [&](const Expr* item) {
+    return item->op == Op::Literal &&
+           query.literals.observe(probe_is_fraction, {&item->id, 1}, "whether it is in range") != 0;
+  };
+  if (array.op != Op::Array || !std::ranges::all_of(array.args, is_fraction))
+    fail(Code::BadCall, span, format("{} takes an array of literal fractions from 0 to 1", function.name));
 }
 
 bool same_call(const Call& a, const Call& b, Literals& literals) {
@@ -77,16 +100,21 @@ void bind_tuning(Call& call, const CallArguments& arguments) {
 Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block,
                      Type& type) {
   const ast::Call& written = *syntax.call;
+  candidates = under_window(syntax, candidates);
   check_modifiers(syntax, *candidates[0]);
   Vec<SortKey> order;
   for (const ast::SortItem& item : written.order) order.push_back(sort_key(item, bind_expr(*item.value, block)));
   const bool counts_rows = candidates[0]->counts_values && syntax.args.size() == 1 && !written.distinct &&
                            syntax.args[0]->kind == ast::Expr::Kind::Star && syntax.args[0]->path.empty();
   Exprs args = counts_rows ? Exprs() : concat(bind_all(syntax.args, block).list(), suffix);
-  if (candidates[0]->is_ordered_set) args = concat(keep({order[0].value}), args);
+  const bool aggregates_key = candidates[0]->may_be_ordered_set && written.within_group && order.size() == 1;
+  if (candidates[0]->is_ordered_set || aggregates_key) args = concat(keep({order[0].value}), args);
   if (written.approximate) candidates = find_functions("APPROX_COUNT_DISTINCT");
   const ResolvedCall resolved = resolve_call(candidates, args, syntax.span, block.query);
-  const Function& function = *resolved.function;
+  const std::string_view bound_as = resolved.function->bound_as;
+  const Function& function = bound_as.empty() ? *resolved.function : builtin(bound_as);
+  if (function.is_exact_quantile && args.size() == 2 && resolved.args[1]->type.is_array())
+    check_fractions(*resolved.args[1], function, syntax.span, block.query);
 
   Call call{.function = &function, .distinct = written.distinct && !function.ignores_duplicates, .args = resolved.args};
   call.span = block.scope.binding.view_depth == 0 ? syntax.span : Span();

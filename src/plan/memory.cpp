@@ -60,7 +60,7 @@ int64_t varying_bytes(KeptValue value, TextLengths& lengths, const Options& opti
 
 bool takes_items(const Call& call) {
   return !call.args.empty() && call.args[0]->type.is_array() && call.function->intermediate.type != nullptr &&
-         !call.distinct;
+         !call.function->takes_first_value && !call.distinct;
 }
 
 // Visits a call's fixed state, or else what it keeps of each row or item.
@@ -72,11 +72,13 @@ void for_each_kept(const Call& call, const Query& query, FunctionRef<void(KeptVa
   if (state.growth == Growth::Fixed) {
     if (call.function->declaration != nullptr) return;
     const Type result = query.column(call.output).type;
-    return visit({state.type == nullptr ? result : state.type(argument, result), query.reference(call.output)});
+    const Type kept = call.function->compares_values ? call.args.back()->type : argument;
+    return visit({state.type == nullptr ? result : state.type(kept, result), query.reference(call.output)});
   }
   visit({takes_items(call) ? argument.element() : argument, first});
-  for (const Expr* separator : call.function->order_matters ? call.args.subspan(1) : Exprs())
-    visit({separator->type, separator});
+  // A separator, or a key to compare by.
+  const bool keeps_others = call.function->order_matters || call.function->compares_values;
+  for (const Expr* other : keeps_others ? call.args.subspan(1) : Exprs()) visit({other->type, other});
   for (const SortKey& key : call.order) visit({key.value->type, key.value});
 }
 
@@ -313,7 +315,7 @@ std::string remedy_for(const Call& call, const Query& query) {
   if (call.function->intermediate.sketch != nullptr) return "give it a threshold above 0";
   const Function* bounded = bounded_form_of(call);
   if (bounded == nullptr) {
-    return call.function->measures == Estimate::Quantile ? "use APPROX_PERCENTILE"
+    return call.function->measures == Estimate::Quantile || call.function->is_exact_quantile ? "use APPROX_PERCENTILE"
            : call.function->measures == Estimate::DistinctCount
                ? "use APPROX_COUNT_DISTINCT"
                : "it has no bounded form: limit its input, or set maxAggregationBytes";

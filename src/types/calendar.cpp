@@ -17,19 +17,20 @@ struct UnitSize {
   IntervalUnit unit;
   std::string_view name;
   Interval size;
+  std::string_view short_forms = {};
 };
 
 constexpr auto units = std::to_array<UnitSize>({
-    {IntervalUnit::Year, "YEAR", {12, 0, 0}},
+    {IntervalUnit::Year, "YEAR", {12, 0, 0}, "y yr yrs"},
     {IntervalUnit::Quarter, "QUARTER", {3, 0, 0}},
-    {IntervalUnit::Month, "MONTH", {1, 0, 0}},
-    {IntervalUnit::Week, "WEEK", {0, 7, 0}},
-    {IntervalUnit::Day, "DAY", {0, 1, 0}},
-    {IntervalUnit::Hour, "HOUR", {0, 0, 3600 * micros_per_second}},
-    {IntervalUnit::Minute, "MINUTE", {0, 0, 60 * micros_per_second}},
-    {IntervalUnit::Second, "SECOND", {0, 0, micros_per_second}},
-    {IntervalUnit::Millisecond, "MILLISECOND", {0, 0, 1000}},
-    {IntervalUnit::Microsecond, "MICROSECOND", {0, 0, 1}},
+    {IntervalUnit::Month, "MONTH", {1, 0, 0}, "mon mons"},
+    {IntervalUnit::Week, "WEEK", {0, 7, 0}, "w"},
+    {IntervalUnit::Day, "DAY", {0, 1, 0}, "d"},
+    {IntervalUnit::Hour, "HOUR", {0, 0, 3600 * micros_per_second}, "h hr hrs"},
+    {IntervalUnit::Minute, "MINUTE", {0, 0, 60 * micros_per_second}, "m min mins"},
+    {IntervalUnit::Second, "SECOND", {0, 0, micros_per_second}, "s sec secs"},
+    {IntervalUnit::Millisecond, "MILLISECOND", {0, 0, 1000}, "ms msec msecs"},
+    {IntervalUnit::Microsecond, "MICROSECOND", {0, 0, 1}, "us usec usecs"},
 });
 
 // In the standard's intervals of several fields, what ends a field and which comes next.
@@ -116,9 +117,67 @@ bool accumulate(Interval& total, std::string_view count, IntervalUnit unit) {
                                  &total.micros);
 }
 
+bool is_one_of(std::string_view word, std::string_view spellings) {
+  const auto is_word = [&](std::string_view spelling) { return equal_ignoring_case(spelling, word); };
+  return !word.empty() && std::ranges::any_of(split(spellings, ' '), is_word);
+}
+
+std::optional<Interval> size_named(std::string_view word) {
+  if (const std::optional<IntervalUnit> unit = interval_unit_named(word)) return size_of(*unit);
+  if (const std::optional<IntervalUnit> unit = interval_unit_abbreviated(word)) return size_of(*unit);
+  if (is_one_of(word, "decade decades")) return Interval{120, 0, 0};
+  if (is_one_of(word, "century centuries")) return Interval{1200, 0, 0};
+  if (is_one_of(word, "millennium millenniums millennia")) return Interval{12'000, 0, 0};
+  return std::nullopt;
+}
+
+// Adds `count` times `size` to `total`. A fraction of a month is days, and one of a day is time. Engines round what is
+// then left over in different ways, so nothing may be.
+bool accumulate_with_fraction(Interval& total, std::string_view count, Interval size) {
+  constexpr int days_per_month = 30;
+  const std::optional<Value> number = parse_number(count);
+  if (!number || number->kind != Value::Kind::Exact || number->scale > 6) return false;
+  if (number->exact > INT64_MAX || number->exact < -INT64_MAX) return false;
+  const Int128 one = power_of_ten(number->scale);
+  const Int128 months = number->exact * size.months;
+  const Int128 days = number->exact * size.days + months % one * days_per_month;
+  const Int128 micros = number->exact * size.micros + days % one * micros_per_day;
+  if ((size.months > 1 && months % one != 0) || (size.months > 0 && days % one != 0) || micros % one != 0) return false;
+  return !__builtin_add_overflow(total.months, months / one, &total.months) &&
+         !__builtin_add_overflow(total.days, days / one, &total.days) &&
+         !__builtin_add_overflow(total.micros, micros / one, &total.micros);
+}
+
+// Takes a run of letters, or of what is neither letter nor space, off the front of `rest`.
+std::string_view take_token(std::string_view& rest) {
+  const auto is_letter = [](char c) { return to_upper(c) != to_lower(c); };
+  size_t length = 0;
+  while (length < rest.size() && rest[length] != ' ' && is_letter(rest[length]) == is_letter(rest[0])) ++length;
+  const std::string_view token = rest.substr(0, length);
+  rest = trim(rest.substr(length));
+  return token;
+}
+
 }  // namespace
 
 int64_t day_of(int64_t timestamp) { return chrono::floor<chrono::days>(chrono::microseconds(timestamp)).count(); }
+
+CivilDate civil_date(int64_t days) {
+  const chrono::year_month_day date = civil(days);
+  return {static_cast<int>(date.year()), static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day())};
+}
+
+std::optional<int64_t> days_since_epoch(CivilDate date) {
+  if (date.year < 1 || date.year > 9999 || date.month < 1 || date.month > 12 || date.day < 1 || date.day > 31)
+    return std::nullopt;
+  const chrono::year_month_day checked =
+      chrono::year(static_cast<int>(date.year)) / static_cast<int>(date.month) / static_cast<int>(date.day);
+  return checked.ok() ? std::optional(days_of(checked)) : std::nullopt;
+}
+
+bool is_in_calendar(Int128 timestamp) {
+  return timestamp >= Int128{first_day} * micros_per_day && timestamp < Int128{last_day + 1} * micros_per_day;
+}
 
 std::optional<int64_t> parse_time(std::string_view text) { return parse_clock(text, 23); }
 
@@ -155,19 +214,37 @@ std::optional<IntervalUnit> interval_unit_named(std::string_view word) {
   return std::nullopt;
 }
 
-std::optional<Interval> parse_interval(std::string_view text) {
-  std::vector<std::string_view> words = split(trim(text), ' ');
-  std::erase(words, "");
-  if (words.empty()) return std::nullopt;
-  Interval total{};
-  for (size_t i = 0; i + 1 < words.size(); i += 2) {
-    const std::optional<IntervalUnit> unit = interval_unit_named(words[i + 1]);
-    if (!unit || !accumulate(total, words[i], *unit)) return std::nullopt;
+std::optional<IntervalUnit> interval_unit_abbreviated(std::string_view word) {
+  for (const UnitSize& each : units) {
+    if (is_one_of(word, each.short_forms)) return each.unit;
   }
-  if (words.size() % 2 == 1) {
-    const bool is_negative = words.back().starts_with('-');
-    const std::optional<int64_t> time = parse_clock(words.back().substr(is_negative ? 1 : 0), INT32_MAX);
-    if (!time || __builtin_add_overflow(total.micros, is_negative ? -*time : *time, &total.micros)) return std::nullopt;
+  return std::nullopt;
+}
+
+std::optional<Interval> parse_interval(std::string_view text) {
+  std::string_view rest = trim(text);
+  if (rest.starts_with('@')) rest = trim(rest.substr(1));
+  if (rest.empty()) return std::nullopt;
+  Interval total{};
+  for (bool is_first = true; !rest.empty(); is_first = false) {
+    const std::string_view count = take_token(rest);
+    if (!rest.empty()) {
+      const std::optional<Interval> size = size_named(take_token(rest));
+      if (!size || !accumulate_with_fraction(total, count, *size)) return std::nullopt;
+    } else if (equal_ignoring_case(count, "ago")) {
+      if (is_first || total.months == INT32_MIN || total.days == INT32_MIN || total.micros == INT64_MIN)
+        return std::nullopt;
+      total = {-total.months, -total.days, -total.micros};
+    } else if (count.find(':') == std::string_view::npos) {
+      // A number alone is seconds, but DuckDB takes it only with a point.
+      const bool is_seconds = is_first && count.find('.') != std::string_view::npos;
+      if (!is_seconds || !accumulate_with_fraction(total, count, size_of(IntervalUnit::Second))) return std::nullopt;
+    } else {
+      const bool is_negative = count.starts_with('-');
+      const std::optional<int64_t> time = parse_clock(count.substr(is_negative ? 1 : 0), INT32_MAX);
+      if (!time || __builtin_add_overflow(total.micros, is_negative ? -*time : *time, &total.micros))
+        return std::nullopt;
+    }
   }
   return total;
 }
@@ -200,10 +277,7 @@ std::optional<int64_t> add_interval(int64_t timestamp, Interval interval) {
                                  chrono::month(static_cast<unsigned>(months % 12 + 1)));
   const int64_t moved = days_of(month / std::min(date.day(), (month / chrono::last).day()));
   const Int128 result = Int128{moved - day + interval.days} * micros_per_day + timestamp + interval.micros;
-  if (result < Int128{first_day} * micros_per_day || result >= Int128{last_day + 1} * micros_per_day) {
-    return std::nullopt;
-  }
-  return static_cast<int64_t>(result);
+  return is_in_calendar(result) ? std::optional(static_cast<int64_t>(result)) : std::nullopt;
 }
 
 std::string format_date(int64_t days) {

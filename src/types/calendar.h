@@ -16,6 +16,17 @@ constexpr int64_t micros_per_day = 86'400 * micros_per_second;
 // The day in which a timestamp falls.
 int64_t day_of(int64_t timestamp);
 
+struct CivilDate {
+  int64_t year;
+  int64_t month;
+  int64_t day;
+};
+
+CivilDate civil_date(int64_t days);
+// Nothing for a date that the calendar lacks.
+std::optional<int64_t> days_since_epoch(CivilDate date);
+bool is_in_calendar(Int128 timestamp);
+
 std::optional<int64_t> parse_time(std::string_view text);
 // The time of day is optional.
 std::optional<int64_t> parse_timestamp(std::string_view text);
@@ -28,7 +39,9 @@ Interval size_of(IntervalUnit unit);
 bool is_shorter(IntervalUnit unit, IntervalUnit than);
 // Takes the singular or the plural, in any case.
 std::optional<IntervalUnit> interval_unit_named(std::string_view word);
-// '1 year 2 days', as PostgreSQL and DuckDB write intervals.
+// The same for a short form, such as mon, hrs or s.
+std::optional<IntervalUnit> interval_unit_abbreviated(std::string_view word);
+// '1 year 2 days', '1h30m', '1.5 days ago' or '-01:30:00', as PostgreSQL and DuckDB write intervals.
 std::optional<Interval> parse_interval(std::string_view text);
 // '3' MONTH or '1 02:30' DAY TO MINUTE, as the standard writes them.
 std::optional<Interval> parse_interval(std::string_view text, IntervalUnit first, IntervalUnit last);

@@ -15,10 +15,13 @@ struct DatePart {
   bool is_period = false;                  // A date can be cut to its start.
   bool is_in_times = false;
   bool is_in_intervals = false;
-  bool is_epoch = false;  // The seconds since 1970, with their fraction.
+  bool has_fraction = false;
+  bool is_epoch = false;  // The seconds since 1970.
 };
 
 // In any case. The units of intervals may be plural.
+std::optional<DatePart> date_part_written_out(std::string_view word);
+// The same, or a short form such as hr.
 std::optional<DatePart> date_part_named(std::string_view word);
 
 }  // namespace tufa::core

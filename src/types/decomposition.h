@@ -47,6 +47,7 @@ struct Formula {
     return {Op::Case, {}, {Formula(Op::Equal, {}, {tested, 0.0}), then, otherwise}};
   }
   friend Formula operator-(const Formula& a, const Formula& b) { return {Op::Subtract, {}, {a, b}}; }
+  friend Formula operator*(const Formula& a, const Formula& b) { return {Op::Multiply, {}, {a, b}}; }
   friend Formula operator/(const Formula& a, const Formula& b) { return {Op::Divide, {}, {a, b}}; }
 };
 

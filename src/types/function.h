@@ -105,6 +105,7 @@ struct Function {
   bool compares_values = false;    // Its result depends on how its arguments sort.
   bool is_volatile = false;
   bool reads_clock = false;      // It has one value throughout a query, and another in the next.
+  bool reads_instant = false;    // It takes a TIMESTAMPTZ as it is in UTC, and not in the session's zone.
   bool takes_bare_unit = false;  // Its first argument may be a word, as in EXTRACT(YEAR FROM d).
   DateUse date_use = DateUse::None;
   std::string_view date_part = {};  // See date_part.h. Empty where the first argument names it.
@@ -116,8 +117,10 @@ struct Function {
   bool adds_values = false;               // Its result can overflow.
   bool returns_lone_value = false;        // Over one row, it is its argument.
   bool order_matters = false;             // It keeps all values, in the order of the call.
-  bool takes_first_value = false;         // It keeps one: the first, if the call has an order.
+  bool takes_first_value = false;         // It keeps one. If the call has an order, that decides which.
   bool is_ordered_set = false;            // Its value is the one key of its WITHIN GROUP.
+  bool may_be_ordered_set = false;        // The same, if it is given no argument.
+  bool is_exact_quantile = false;         // No rewrite approximates it: an estimate would differ in type or in rank.
   bool is_grouping = false;               // It tells which keys the row's grouping set has, and reads no value.
   bool takes_only_arrays = false;         // It aggregates their items.
   bool returns_sketch = false;            // Its answer is the serialized sketch.
@@ -125,6 +128,8 @@ struct Function {
   // It promises an estimate and no particular way to it, so any stored sketch of that kind may answer it.
   Estimate estimates = Estimate::Nothing;
   std::string_view bounded_form = {};  // What the approximate rewrite makes of it, if it is exact.
+  std::string_view bound_as = {};      // The aggregate that a call of it becomes, with the converted arguments.
+  std::string_view window_form = {};   // The window function that it is under OVER, unless the call has an order.
 
   // For window functions.
   bool reads_frame = false;

@@ -23,6 +23,9 @@ inline constexpr Parameter text{"text", TypeClass::Text, TypeId::Varchar};
 inline constexpr Parameter bytes{"bytes", TypeClass::Bytes, TypeId::Varbinary};
 inline constexpr Parameter timestamp{"timestamp", TypeClass::DateOrTimestamp, TypeId::Timestamp};
 inline constexpr Parameter temporal{"datetime", TypeClass::Temporal, TypeId::Timestamp};
+inline constexpr Parameter date{"date", TypeClass::Date, TypeId::Date};
+inline constexpr Parameter time_of_day{"time", TypeClass::Time, TypeId::Time};
+inline constexpr Parameter interval{"interval", TypeClass::Interval, TypeId::Interval};
 inline constexpr Parameter any_array{.default_type = TypeId::Integer, .is_array = true};
 inline constexpr Parameter number_array{
     .description = "number", .accepts = TypeClass::Number, .default_type = TypeId::Double, .is_array = true};

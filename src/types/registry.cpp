@@ -36,8 +36,9 @@ struct Registry {
   Registry() {
     using namespace builtins;
     for (const List<Function> rows :
-         {scalar_functions(), time_functions(), conversion_functions(), nested_functions(), json_functions(),
-          pinot_functions(), aggregate_functions(), sketch_functions(), window_functions()}) {
+         {scalar_functions(), number_functions(), text_functions(), date_functions(), time_functions(),
+          conversion_functions(), nested_functions(), json_functions(), pinot_functions(), aggregate_functions(),
+          sketch_functions(), window_functions()}) {
       for (const Function& row : rows) {
         functions.push_back(&row);
         index.push_back({loose_hash(row.name), row.name, &row});

@@ -8,6 +8,9 @@ namespace tufa::core {
 
 namespace builtins {
 List<Function> scalar_functions();
+List<Function> number_functions();
+List<Function> text_functions();
+List<Function> date_functions();
 List<Function> time_functions();
 List<Function> conversion_functions();
 List<Function> nested_functions();

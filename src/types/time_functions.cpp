@@ -1,6 +1,5 @@
 #include <array>
 
-#include "types/date_part.h"
 #include "types/function_rows.h"
 #include "types/pinot_time.h"
 #include "types/registry.h"
@@ -15,28 +14,6 @@ Type checked_by(const CallArguments& call) {
   return result;
 }
 
-Type extracted(const CallArguments& call) {
-  const std::string_view word = call.text(0);
-  const std::optional<DatePart> part = date_part_named(word);
-  if (!part) {
-    fail(Code::BadCall, call.span, format("'{}' is not a part of a date or time", excerpt(word)),
-         "expected a unit from MICROSECOND to MILLENNIUM, DOW, ISODOW, DOY, ISOYEAR or EPOCH");
-  }
-  if (part->is_epoch) return TypeId::Double;
-  const Type type = call.types[1];
-  if ((type.is(TypeId::Time) && !part->is_in_times) || (type.is(TypeId::Interval) && !part->is_in_intervals))
-    fail(Code::BadCall, call.span, format("{} has no {}", to_string(type), upper(word)));
-  return TypeId::BigInt;
-}
-
-Type truncated(const CallArguments& call) {
-  const std::optional<DatePart> part = date_part_named(call.text(0));
-  if (!part || !part->is_period) {
-    fail(Code::BadCall, call.span, format("'{}' is not a unit from microsecond to millennium", excerpt(call.text(0))));
-  }
-  return TypeId::Timestamp;
-}
-
 Type shifted(const CallArguments& call) {
   pinot_time::read_calendar_unit(call);
   return call.types[2].has_date() ? TypeId::Timestamp : TypeId::BigInt;
@@ -46,29 +23,12 @@ Type converted_time(const CallArguments& call) {
   return pinot_time::read_date_time_convert(call).out.is_text ? TypeId::Varchar : TypeId::BigInt;
 }
 
-constexpr Function date_field(std::string_view name, List<Signature> signatures, std::string_view aliases = {}) {
-  return scalar(name, signatures, TypeId::BigInt,
-                {.aliases = aliases, .date_use = DateUse::Extracts, .date_part = name});
-}
-
 constexpr Function of_clock{.reads_clock = true};
 constexpr Function parsing{.fails = Fails::ForSomeValues};
 constexpr Function dividing{.nulls = Nulls::PropagateOrProduce};
 constexpr Parameter optional_text = optional<constant_text>;
 
 constexpr auto time_rows = std::to_array<Function>({
-    scalar("EXTRACT", takes<constant_text, temporal>, extracted,
-           {.aliases = "DATE_PART", .takes_bare_unit = true, .date_use = DateUse::Extracts}),
-    scalar("DATE_TRUNC", takes<constant_text, timestamp>, truncated, {.date_use = DateUse::Truncates}),
-    date_field("YEAR", takes<timestamp>),
-    date_field("QUARTER", takes<timestamp>),
-    date_field("MONTH", takes<timestamp>),
-    date_field("WEEK", takes<timestamp>),
-    date_field("DAY", takes<timestamp>, "DAYOFMONTH"),
-    date_field("DAYOFYEAR", takes<timestamp>),
-    date_field("HOUR", takes<temporal>),
-    date_field("MINUTE", takes<temporal>),
-    date_field("SECOND", takes<temporal>),
     scalar("CURRENT_DATE", takes<>, TypeId::Date, of_clock),
     scalar("CURRENT_TIMESTAMP", takes<>, TypeId::Timestamp, of_clock),
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "emit/dialects/duckdb_aggregates.h"
 #include "emit/dialects/duckdb_spellings.h"
 #include "emit/dialects/duckdb_time.h"
 #include "emit/dialects/sql_dialect.h"
@@ -8,13 +9,35 @@
 namespace tufa::core {
 namespace {
 
+std::string octet_length_sql(const CallArguments& call) {
+  return call.types[0].is(TypeId::Varbinary) ? "octet_length($1)" : "strlen($1)";
+}
+
+// DuckDB has no OVERLAY, so this is the standard's definition.
+std::string overlay_sql(const CallArguments& call) {
+  return format(
+      "CASE WHEN $3 < 1 THEN error('OVERLAY counts from 1') ELSE left($1, $3 - 1) || $2 || "
+      "substring($1, CASE WHEN {0} < 1 THEN 1 ELSE {0} END) END",
+      call.types.size() > 3 ? "CAST($3 AS BIGINT) + $4" : "$3 + length($2)");
+}
+
 constexpr auto duckdb_spellings = std::to_array<CallSpelling>({
     // Operators.
     {"ITEM", "list_extract($1, CAST($2 AS BIGINT))"},
     {"SINGLE_ROW", "CASE WHEN $2 > 1 THEN error('a scalar subquery has more than one row') ELSE $1 END"},
 
+    // Numbers.
+    {"BITWISE_AND", "($1 & $2)"},
+    {"BITWISE_OR", "($1 | $2)"},
+    {"BITWISE_XOR", "xor($*)"},
+    {"BITWISE_NOT", "(~ $1)"},
+    {"SHIFT_LEFT", "($1 << $2)"},
+    {"SHIFT_RIGHT", "($1 >> $2)"},
+    {"FACTORIAL", "CAST(factorial($1) AS $T)"},
+
     // Text.
-    {"OCTET_LENGTH", "strlen($1)"},
+    {"OCTET_LENGTH", octet_length_sql},
+    {"OVERLAY", overlay_sql},
     {"POSITION", "strpos($2, $1)"},
     {"REGEXP_LIKE", "regexp_matches($*)"},
 
@@ -40,9 +63,12 @@ constexpr auto duckdb_spellings = std::to_array<CallSpelling>({
     {"COUNTMV", "CAST(coalesce(sum(list_count($1))$@, 0) AS BIGINT)"},
     {"PERCENTILE_CONT", "quantile_cont($<$1, $2$>)$@"},
     {"PERCENTILE_DISC", "quantile_disc($<$1, $2$>)$@"},
+    {"ARG_MIN_N", "arg_min($<$*$>)$@"},
+    {"ARG_MAX_N", "arg_max($<$*$>)$@"},
 });
 
-constexpr std::array duckdb_tables{&duckdb_conversion_spellings, &duckdb_nested_spellings, &duckdb_pinot_spellings};
+constexpr std::array duckdb_tables{&duckdb_step_spellings, &duckdb_conversion_spellings, &duckdb_nested_spellings,
+                                   &duckdb_pinot_spellings};
 
 }  // namespace
 

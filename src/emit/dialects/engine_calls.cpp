@@ -2,6 +2,7 @@
 
 #include "emit/dialects/engine_writer.h"
 #include "types/date_part.h"
+#include "types/registry.h"
 
 // Calls of scalar, aggregate and window functions.
 namespace tufa::core {
@@ -13,6 +14,18 @@ Variant variant_for(Type argument) {
          : argument.is(TypeId::Varchar) ? Variant::OfText
          : argument.is(TypeId::Boolean) ? Variant::OfBoolean
                                         : Variant::Any;
+}
+
+// The dialects' rows go by name, and are written for numbers, text and dates. They say nothing of a function's other
+// overloads, nor of another function of the same name.
+bool is_other_overload(const Function& function, Exprs args) {
+  if (&builtin(function.name) != &function) return true;
+  if (args.empty()) return false;
+  const Type first = args[0]->type;
+  const TypeClass usual = function.signatures[0][0].accepts;
+  return (usual == TypeClass::Text && !first.is(TypeId::Varchar)) ||
+         (usual == TypeClass::Number && first.is_temporal()) ||
+         (function.is_exact_quantile && args.size() > 1 && args[1]->type.is_array());
 }
 
 bool has_code(std::string_view pattern, std::string_view code) { return pattern.find(code) != std::string_view::npos; }
@@ -55,6 +68,7 @@ std::string EngineWriter::function_sql(const Expr& expr) {
         find_pattern(dialect_, function.name, expr.args.size(), Variant::WithPlainCounts) != nullptr;
     cannot_say(function.name, needs_literals ? "its positions and counts must be positive literals" : "");
   }
+  if (is_other_overload(function, expr.args)) cannot_say(format("{} of these arguments", function.name));
   const std::string pattern = pattern_text(*found, expr.args);
   Parts parts{.name = function.name};
   if (has_code(pattern, "$U")) {
@@ -126,6 +140,7 @@ std::string EngineWriter::aggregate_pattern(const Call& call) {
   if (found == nullptr) found = exact_stand_in(function, argument);
   if (found == nullptr)
     cannot_say(call.args.empty() ? std::string(function.name) : format("{} of {}", function.name, to_string(argument)));
+  if (is_other_overload(function, call.args)) cannot_say(format("{} of these arguments", function.name));
   std::string pattern = pattern_text(*found, call.args);
   if (call.distinct && !function.ignores_duplicates && !has_code(pattern, "$<"))
     cannot_say(format("{}(DISTINCT)", function.name));
