@@ -22,6 +22,9 @@ bool is_in_class(Type type, TypeClass type_class) {
     case TypeClass::Text: return type.is(TypeId::Varchar);
     case TypeClass::Bytes: return type.is(TypeId::Varbinary);
     case TypeClass::DateOrTimestamp: return type.has_date();
+    case TypeClass::Date: return type.is(TypeId::Date);
+    case TypeClass::Time: return type.is(TypeId::Time);
+    case TypeClass::Interval: return type.is(TypeId::Interval);
     case TypeClass::Temporal: return type.is_temporal();
   }
   return false;

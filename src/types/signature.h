@@ -24,6 +24,9 @@ enum class TypeClass : uint8_t {
   Bytes,
   DateOrTimestamp,
   Temporal,
+  Date,
+  Time,
+  Interval,
 };
 
 // All the parameters of a signature that have one variable get one type.

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from edge_values import EDGES
-from harness import tufa
+from harness import ROOT, tufa
 
 INTEGERS = ["TINYINT", "SMALLINT", "INTEGER", "BIGINT"]
 DECIMALS = [name for name in EDGES if name.startswith("DECIMAL")]
@@ -45,14 +45,24 @@ TYPES = {
 # The types that one T can stand for at once.
 FAMILIES = [NUMBERS, DATES, TEXTS, ARRAYS[:2]]
 
-LITERALS = {"constant integer": ["-1", "0", "1", "25"], "0..100": ["0", "50", "100"], "0..1": ["0", "0.5", "1"]}
+LITERALS = {
+    "constant integer": ["-1", "0", "1", "25"],
+    "0..100": ["0", "50", "100"],
+    "0..1": ["0", "0.5", "1"],
+    "month": ["1", "12"],
+    "0..1 array": ["[0.25, 0.5, 1]"],
+}
 # Values for the parameters that must be literals, in order, where the signature does not say which are valid.
 LITERALS_OF = {
-    "EXTRACT|DATE_TRUNC": [["'hour'", "'day'", "'month'", "'century'", "'millisecond'"]],
+    "EXTRACT|DATE_(PART|TRUNC|DIFF|SUB)": [["'hour'", "'day'", "'month'", "'century'", "'millisecond'", "'mins'"]],
+    "STRFTIME": [["'%Y-%m-%d %H:%M:%S'", "'%a %-d %B, 100%%'"]],
+    "(TRY_)?STRPTIME": [["'%Y-%m-%d'"]],
+    "ARG_M.._N": [["2"]],
+    "REGEXP_(MATCHES|FULL_MATCH|EXTRACT_ALL|SPLIT_TO_ARRAY)": [["'i'"]],
     "STRING_AGG": [["'|'"]],
     "REGEXP_REPLACE": [["'g'"]],
     "NTILE": [["1", "3", "CAST(NULL AS INTEGER)"]],
-    "REGEXP_EXTRACT": [["0", "1"]],
+    "REGEXP_EXTRACT": [["0", "1"], ["'i'"]],
     "DATETRUNC": [["'day'"], ["'SECONDS'"], ["'UTC'"], ["'HOURS'"]],
     "DATETIMECONVERT": [["'1:MILLISECONDS:EPOCH'"], ["'1:DAYS:EPOCH'"], ["'1:DAYS'"], ["'UTC'"]],
     "TIMECONVERT": [["'MILLISECONDS'"], ["'DAYS'"]],
@@ -73,15 +83,29 @@ NARROWED = {
     "RPAD": "text, count, text",
     "DATETIMECONVERT": "integer, 'text', 'text', 'text' [, 'text']",
     "STRING_AGG": "any [, 'text']",
+    "DATE": "timestamp",
+    "MAKE_TIMESTAMP": "integer [, month, month, month, month, month]",
 }
 FORMS = {
     "EXTRACT": "DATE_PART({})",
+    "BITWISE_AND": "({0} & {1})",
+    "BITWISE_OR": "({0} | {1})",
+    "BITWISE_XOR": "XOR({})",
+    "BITWISE_NOT": "(~ {0})",
+    "SHIFT_LEFT": "({0} << {1})",
+    "SHIFT_RIGHT": "({0} >> {1})",
+    "ARG_MIN_N": "ARG_MIN({})",
+    "ARG_MAX_N": "ARG_MAX({})",
     "POSITION": "POSITION({0} IN {1})",
     "PERCENTILE_CONT": "PERCENTILE_CONT({1}) WITHIN GROUP (ORDER BY {0})",
     "PERCENTILE_DISC": "PERCENTILE_DISC({1}) WITHIN GROUP (ORDER BY {0})",
     "CURRENT_DATE": "CURRENT_DATE",
     "CURRENT_TIMESTAMP": "CURRENT_TIMESTAMP",
 }
+# The other tables of functions, such as those of arrays and of JSON, have tests of their own.
+TABLES_OF_FUNCTIONS = ["scalar", "number", "text", "date", "time", "aggregate", "sketch", "window"]
+# DuckDB lacks these, so test_everyday_functions.py has their values.
+WORKED_OUT = ["OVERLAY", "TO_CHAR", "TO_DATE"]
 COMPARISONS = ["=", "<>", "<", ">=", "IS DISTINCT FROM"]
 OPERATORS = {
     "{0} + {1}": ["number, number", "date, integer", "datetime, interval", "interval, timestamp", "date, time"],
@@ -149,11 +173,17 @@ def calls_of_function(name, kind, words):
     ]
 
 
+def names_to_test():
+    rows = "".join((ROOT / "src" / "types" / f"{table}_functions.cpp").read_text() for table in TABLES_OF_FUNCTIONS)
+    return set(re.findall(r'"([A-Z][A-Z0-9_]*)"', rows)) - set(WORKED_OUT)
+
+
 def overloads():
     """For each overload, a list with a call for each choice of types."""
+    names = names_to_test()
     for function in json.loads(tufa("functions", "--format", "json").stdout):
         name = function["name"]
-        for signature in function["signatures"]:
+        for signature in function["signatures"] if name in names else []:
             for words in parameter_lists(NARROWED.get(name, signature[len(name) + 1 : -1])):
                 yield calls_of_function(name, function["kind"], words)
     for form, signatures in OPERATORS.items():

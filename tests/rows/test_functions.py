@@ -20,22 +20,22 @@ from harness import NO_OPTIMIZER, STANDARD, answers, exact
 
 # Where tufa departs from DuckDB by design: the calls, DuckDB's type and tufa's.
 DELIBERATE = [
-    ("SUM", "HUGEINT", "BIGINT"),
+    ("SUM|COUNT_IF", "HUGEINT", "BIGINT"),
+    ("FACTORIAL", "HUGEINT", "DECIMAL(*,0)"),
     ("REGR_COUNT", "UINTEGER", "BIGINT"),
     ("PERCENTILE_CONT", "DECIMAL.*|REAL", "DOUBLE"),
-    ("x [+-] x", "TIMESTAMP", "DATE"),  # With an interval of whole days.
+    ("PERCENTILE_CONT", "(DECIMAL.*|REAL) ARRAY", "DOUBLE ARRAY"),
+    ("x [+-] x|DATE_ADD", "TIMESTAMP", "DATE"),  # With an interval of whole days.
     ("x / x (DECIMAL.*|REAL DECIMAL.*)", "REAL", "DOUBLE"),
 ]
-DUCKDB_NAMES = {"OCTET_LENGTH": "STRLEN", "REGEXP_LIKE": "REGEXP_MATCHES", "CARDINALITY": "LEN"}
+DUCKDB_NAMES = {r"OCTET_LENGTH VARCHAR\S*": "STRLEN", "REGEXP_LIKE": "REGEXP_MATCHES"}
 # DuckDB has no such function, or no steady value for it. Only what tufa's own SQL returns is held to the stated type.
 NO_REFERENCE = (
     r"RANDOM|CURRENT_.*|NOW|AGO|DATE(TRUNC|TIMECONVERT|BIN)|TIME(CONVERT|STAMP.*)|(TO|FROM)(DATETIME|EPOCH.*)"
     r"|COUNTMV|DISTINCTCOUNT.*|PERCENTILE(?!_).*|APPROX_.*|x / x INTERVAL"
 )
-# tufa must refuse these by name: sketches that DuckDB cannot read or write, and the joining of arrays.
-REFUSED = (
-    r"CONCAT \w+\[] \w+\[]|\w*RAW\w*|(PERCENTILE(EST|TDIGEST|KLL)|DISTINCTCOUNT(HLL|HLLPLUS|ULL|THETASKETCH)) VARBINARY"
-)
+# tufa must refuse these by name: sketches that DuckDB cannot read or write.
+REFUSED = r"\w*RAW\w*|(PERCENTILE(EST|TDIGEST|KLL)|DISTINCTCOUNT(HLL|HLLPLUS|ULL|THETASKETCH)) VARBINARY"
 
 
 def table_of(type_name, nullable):
@@ -96,8 +96,9 @@ class Cases:
         self.con = connect(STANDARD)
 
     def reference(self, call, sql):
-        if call.name in DUCKDB_NAMES:
-            sql = sql.replace(f"{call.name}(", f"{DUCKDB_NAMES[call.name]}(")
+        for calls, name in DUCKDB_NAMES.items():
+            if call.matches(calls):
+                sql = sql.replace(f"{call.name}(", f"{name}(")
         return run(self.con, sql)
 
     def case(self, call, items, rest=""):

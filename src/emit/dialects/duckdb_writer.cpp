@@ -162,6 +162,8 @@ std::string DuckDbWriter::pattern_of(const lowered::Call& lowered, bool is_windo
   if (function.declaration != nullptr) return std::string(own_name.text);
   if (function.measures != Estimate::Nothing && !function.is_ordered_set)
     return exact_measure_sql(function, call.args[0]->type, step);
+  if (step != AggregateStep::Whole && function.intermediate.decomposition == nullptr)
+    return pattern_of(format("{} {}", function.name, step == AggregateStep::Merge ? "MERGE" : "ACCUMULATE"), call.args);
   return pattern_of(function.name, call.args);
 }
 

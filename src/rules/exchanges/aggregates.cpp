@@ -58,9 +58,12 @@ Placed place_split(Aggregate* final, const Node* input, Columns hashed, const So
     }
     const Column& result = query.column(call.output);
     const Declaration* declared = call.function->declaration;
-    const Type type = declared != nullptr
-                          ? declared->intermediate
-                          : intermediate_of(call).type(call.args.empty() ? Type() : call.args[0]->type, result.type);
+    const Type type =
+        declared != nullptr
+            ? declared->intermediate
+            : intermediate_of(call).type(
+                  call.args.empty() ? Type() : (call.function->compares_values ? call.args.back() : call.args[0])->type,
+                  result.type);
     const ColumnId partial = query.add_column({keep(format("partial_{}", result.name)), type});
     leaf_calls.back().output = partial;
 
