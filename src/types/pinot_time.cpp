@@ -84,7 +84,19 @@ int64_t positive(const CallArguments& call, std::string_view text) {
   return *count;
 }
 
+// EPOCH|MINUTES|5, TIMESTAMP or SIMPLE_DATE_FORMAT|yyyyMMdd|Asia/Tokyo, where the last part may be left out.
+TimeFormat format_with_bars(const CallArguments& call, std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '|');
+  const std::string kind = upper(parts[0]);
+  if ((kind == "TIMESTAMP" || kind == "EPOCH") && parts.size() == 1) return {};
+  if (parts.size() < 2 || parts.size() > 3 || (kind != "EPOCH" && kind != "SIMPLE_DATE_FORMAT"))
+    fail_constant(call, text, "a format such as 1:HOURS:EPOCH");
+  if (kind == "EPOCH") return {.count = parts.size() == 3 ? positive(call, parts[2]) : 1, .unit = nanos_in(call, parts[1])};
+  return {.is_text = true, .pattern = date_pattern(call, parts[1]), .zone = parts.size() == 3 ? parts[2] : "UTC"};
+}
+
 TimeFormat time_format(const CallArguments& call, std::string_view text) {
+  if (!text.empty() && !is_digit(text[0])) return format_with_bars(call, text);
   const std::vector<std::string_view> parts = split(text, ':');
   const std::string kind = parts.size() < 3 ? "" : upper(parts[2]);
   if (kind == "TIMESTAMP" && parts.size() == 3) return {};

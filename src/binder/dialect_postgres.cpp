@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <array>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "binder/dialect.h"
+#include "types/type_names.h"
+
+// PostgreSQL's operators and casts.
+namespace tufa::core {
+namespace {
+
+bool is_type_spelled(const ast::TypeName& name, std::initializer_list<std::string_view> spellings) {
+  return std::ranges::any_of(spellings, [&](std::string_view each) { return equal_ignoring_case(name.words, each); });
+}
+
+const Expr* cast_to_padded(const Expr* value, const ast::TypeName& name, Span span, Block& block) {
+  Query& query = block.query;
+  if (!value->type.is(TypeId::Varchar)) value = explicit_cast(value, TypeId::Varchar, query, span);
+  // BPCHAR keeps the length that the text has, and CHAR alone is CHAR(1).
+  if (!name.sizes.empty() || !is_type_spelled(name, {"BPCHAR"})) {
+    const Expr* length = name.sizes.empty() ? query.integer(1) : make_leaf(Op::Literal, query.literals.natural_type_of(name.sizes[0]), name.sizes[0]);
+    value = bind_formula("RPAD(s, n, ' ')", {{{Name("s"), value}, {Name("n"), length}}}, span, block);
+  }
+  return make_cast(value, Type::collated(pad_space));
+}
+
+const Expr* postgres_cast(const Expr* value, const ast::Expr& syntax, const ast::TypeName& name, Block& block);
+
+// A constructor is cast item by item, so that = ANY (ARRAY[...]::text[]) is still a list of comparisons.
+const Expr* cast_postgres_array(const Expr* value, const ast::Expr& syntax, const ast::TypeName& name, Block& block) {
+  Workspace::check_stack();
+  if (is_string_literal(*value)) value = read_array_literal(*value, syntax.span, block);
+  if (value->op != Op::Array || value->args.empty()) return nullptr;
+  ast::TypeName element = name;
+  element.dimensions = 0;
+  Vec<const Expr*> items;
+  for (const Expr* item : value->args)
+    items.push_back(postgres_cast(item, syntax, item->type.is_array() ? name : element, block));
+  const Type type = unify(items, "the items of this array", block.query, syntax.span);
+  return make_expr(Op::Array, type.array(), items.list());
+}
+
+const Expr* postgres_cast(const Expr* value, const ast::Expr& syntax, const ast::TypeName& name, Block& block) {
+  const Span span = syntax.span;
+  auto* type = make<ast::TypeName>(name);
+  if (name.sizes.empty() && is_type_spelled(name, {"FLOAT"})) type->words = "DOUBLE";
+  if (name.dimensions > 0) {
+    if (const Expr* array = cast_postgres_array(value, syntax, name, block)) return array;
+    if (is_string_literal(*value)) value = make_expr(Op::Array, Type().array(), Exprs());
+    if (is_unsized_numeric(name) && value->type.innermost().is(TypeId::Decimal)) return value;
+    if (is_unsized_numeric(name) && !value->type.innermost().is(TypeId::Null))
+      refuse(span, "this CAST to an array of NUMERIC without a size", "give it a size");
+  } else if (is_unsized_numeric(name)) {
+    return cast_to_numeric(value, span, block);
+  } else if (is_type_spelled(name, {"BPCHAR", "CHAR", "CHARACTER"})) {
+    return cast_to_padded(value, name, span, block);
+  } else if (is_type_spelled(name, {"TEXT", "VARCHAR", "CHARACTER VARYING", "CHAR VARYING"})) {
+    value = as_postgres_text(value, span, block);
+  } else if (is_type_spelled(name, {"NUMERIC", "DECIMAL", "DEC"})) {
+    const Expr* floating = value->type.is_floating() ? value : floating_source(*value);
+    if (floating != nullptr) return floating_to_decimal(floating, resolve_type(name, block.query), span, block);
+  }
+  auto* cast = make<ast::Expr>(syntax);
+  cast->type = type;
+  cast->args = keep({as_syntax(value, span)});
+  return bind_as_standard(*cast, block);
+}
+
+// Two REALs give a REAL. Beside any other number, a REAL is a DOUBLE.
+void widen_reals(std::span<const Expr*> values, Span span, Query& query) {
+  const auto is_real = [](const Expr* value) { return value->type.is(TypeId::Real); };
+  const auto is_exact = [](const Expr* value) { return value->type.is_exact(); };
+  if (std::ranges::none_of(values, is_real) || std::ranges::none_of(values, is_exact)) return;
+  for (const Expr*& value : values) {
+    if (value->type.is_number()) value = coerce(value, TypeId::Double, query, span);
+  }
+}
+
+// A quotient that is used at once need not be rounded first.
+const Expr* unrounded_numeric(const Expr* value) {
+  const Expr* source = floating_source(*value);
+  return source != nullptr && source->type.is(TypeId::Double) ? source : value;
+}
+
+const Expr* postgres_arithmetic(Op op, const Expr* left, const Expr* right, Span span, Block& block) {
+  Query& query = block.query;
+  std::array operands{left, right};
+  widen_reals(operands, span, query);
+  for (size_t i = 0; i < 2; ++i) {
+    if (operands[i]->type.is(TypeId::Date) && operands[1 - i]->type.is(TypeId::Interval))
+      operands[i] = coerce(operands[i], TypeId::Timestamp, query, span);
+  }
+  const bool are_exact = !left->type.is_floating() && !right->type.is_floating() && !left->type.is_temporal();
+  if (are_exact && (left->type.is(TypeId::Decimal) || right->type.is(TypeId::Decimal))) {
+    const bool is_too_fine = op == Op::Multiply && left->type.scale + right->type.scale > max_precision;
+    const bool is_approximate = unrounded_numeric(left) != left || unrounded_numeric(right) != right;
+    if (op == Op::Divide || (is_too_fine && is_approximate)) {
+      const auto as_double = [&](const Expr* value) { return coerce(unrounded_numeric(value), TypeId::Double, query, span); };
+      return approximate_numeric(arithmetic(op, as_double(left), as_double(right), span, query), span, block);
+    }
+    if (is_too_fine) {
+      refuse(span, "a product with more than 38 digits after the point", "cast a NUMERIC that has no size to one that has");
+    }
+  }
+  return arithmetic(op, operands[0], operands[1], span, query);
+}
+
+void read_array_literals(Operands& operands, Span span, Block& block) {
+  const Exprs values = operands.values().list();
+  const auto array = std::ranges::find_if(values, [](const Expr* value) { return value->type.is_array(); });
+  if (array == values.end()) return;
+  const Type type = unconstrained((*array)->type);
+  for (const Expr*& value : operands.values()) {
+    if (is_string_literal(*value)) value = coerce(read_array_literal(*value, span, block), type, block.query, span);
+  }
+}
+
+std::optional<Value> fold_unpadded_list(List<Value> arguments, Type /*result*/) {
+  return Value::of_array(map_list(arguments[0].items, [](const Value& item) {
+    return item.kind == Value::Kind::Text ? Value::of_text(item.text.substr(0, item.text.find_last_not_of(' ') + 1)) : item;
+  }));
+}
+
+// Trailing spaces count neither in padded text nor in a string beside it.
+void drop_padding(Operands& operands, Span span, Block& block) {
+  if (!operands.any([](Type type) { return is_padded(type.element()); })) return;
+  const auto unpadded = [&](const Expr* value) {
+    return is_string_literal(*value) ? bind_formula("RTRIM(x, ' ')", value, span, block) : without_padding(value, span, block);
+  };
+  for (const Expr*& value : operands.values()) {
+    if (value->op == Op::Array && value->type.element().is(TypeId::Varchar))
+      value = make_expr(Op::Array, Type(TypeId::Varchar).array(), map_list(value->args, unpadded));
+    else
+      value = unpadded(value);
+  }
+}
+
+const Expr* bind_postgres_comparison(const ast::Expr& syntax, Block& block) {
+  Operands operands(syntax, block);
+  const bool has_padding = operands.any(is_padded);
+  const bool is_list = syntax.kind == ast::Expr::Kind::InSet || syntax.op == Op::In;
+  // The items of a list first take the type of the value, and so a REAL stays one.
+  if (!is_list || syntax.args.size() == 2) widen_reals(operands.values(), syntax.span, block.query);
+  read_array_literals(operands, syntax.span, block);
+  drop_padding(operands, syntax.span, block);
+  ast::Expr* test = operands.syntax();
+  if (has_padding && syntax.kind == ast::Expr::Kind::InSet) {
+    test->slot = block.query.literals.derive(fold_unpadded_list, {}, {&syntax.slot, 1}, "its items").value_or(syntax.slot);
+  }
+  return bind_as_standard(*test, block);
+}
+
+const Expr* bind_postgres_quantified(const ast::Expr& syntax, Block& block) {
+  if (syntax.query != nullptr || syntax.args.size() != 2) return nullptr;
+  Operands operands(syntax, block);
+  const Expr*& candidates = operands.values()[1];
+  if (is_string_literal(*candidates)) candidates = read_array_literal(*candidates, syntax.span, block);
+  drop_padding(operands, syntax.span, block);
+  return operands.bind_as_standard();
+}
+
+const Expr* bind_postgres_concat(const ast::Expr& syntax, Block& block) {
+  Operands operands(syntax, block);
+  read_array_literals(operands, syntax.span, block);
+  if (operands.any([](Type type) { return type.is_array(); })) {
+    // An item beside an array is appended to it.
+    for (const Expr*& value : operands.values()) {
+      if (!value->type.is_array() && !value->type.is(TypeId::Null)) value = make_expr(Op::Array, value->type.array(), {value});
+    }
+    const Expr* joined = operands.values()[0];
+    for (const Expr* next : operands.values().list().subspan(1)) {
+      joined = bind_formula("CASE WHEN a IS NOT NULL OR b IS NOT NULL THEN ARRAY_CONCAT(a, b) END",
+                            {{{Name("a"), joined}, {Name("b"), next}}}, syntax.span, block);
+    }
+    return joined;
+  }
+  for (const Expr*& value : operands.values()) value = as_postgres_text(value, syntax.span, block);
+  return operands.bind_as_standard();
+}
+
+// No position below 1 counts from the end.
+const Expr* bind_postgres_subscript(const ast::Expr& syntax, Block& block) {
+  Operands operands(syntax, block);
+  const Expr*& index = operands.values()[1];
+  if (operands.values()[0]->type.is_array() && index->type.is_integer() &&
+      (index->op != Op::Literal || is_negative_literal(*index, block.query)))
+    index = bind_formula("CASE WHEN x > 0 THEN x END", index, syntax.span, block);
+  return operands.bind_as_standard();
+}
+
+const Expr* bind_postgres_symbol(const ast::Expr& syntax, Block& block) {
+  const std::string_view symbol = syntax.call->name.name.text;
+  if (symbol == "^") return bind_expr(*call_syntax("POWER", {syntax.args[0], syntax.args[1]}, syntax.span), block);
+  if (symbol != "&&" && symbol != "@>" && symbol != "<@") return bind_postgres_match(syntax, block);
+  Operands operands(syntax, block);
+  read_array_literals(operands, syntax.span, block);
+  return operands.bind_as_standard();
+}
+
+}  // namespace
+
+const Expr* bind_in_postgres(const ast::Expr& syntax, Block& block) {
+  if (compares_operands(syntax)) return bind_postgres_comparison(syntax, block);
+  switch (syntax.kind) {
+    case ast::Expr::Kind::Cast: return postgres_cast(bind_expr(*syntax.args[0], block), syntax, *syntax.type, block);
+    case ast::Expr::Kind::Typed:
+      if (!is_unsized_numeric(*syntax.type)) return nullptr;
+      return cast_to_numeric(make_leaf(Op::Literal, TypeId::Varchar, syntax.slot), syntax.span, block);
+    case ast::Expr::Kind::Chain: return bind_chain_with(postgres_arithmetic, syntax, block);
+    case ast::Expr::Kind::Quantified: return bind_postgres_quantified(syntax, block);
+    case ast::Expr::Kind::Call:
+      return syntax.call->is_operator ? bind_postgres_symbol(syntax, block) : bind_postgres_call(syntax, block);
+    case ast::Expr::Kind::Operator:
+      if (syntax.op == Op::Like || syntax.op == Op::ILike) return bind_postgres_like(syntax, block);
+      if (syntax.op == Op::Subscript) return bind_postgres_subscript(syntax, block);
+      return syntax.op == Op::Concat ? bind_postgres_concat(syntax, block) : nullptr;
+    default: return nullptr;
+  }
+}
+
+}  // namespace tufa::core
