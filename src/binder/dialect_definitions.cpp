@@ -5,6 +5,7 @@
 #include "binder/conversion.h"
 #include "binder/dialect.h"
 #include "parser/parser.h"
+#include "parser/scanner.h"
 
 // Functions that a dialect defines in standard SQL.
 namespace tufa::core {
@@ -113,7 +114,7 @@ class InFormula {
 // Its literals are the same for every query of the template.
 const ast::Expr& parse_formula(std::string_view sql, Query& query) {
   constexpr int64_t most_nesting = 32;
-  const Scanned scanned = scan(keep(format("SELECT {}", sql)));
+  const Scanned scanned = Scanner(keep(format("SELECT {}", sql))).next_statement();
   const auto first_slot = static_cast<Slot>(query.literals.values().size());
   for (const Value& value : scanned.literals) query.literals.constant(value);
   return *parse_query(scanned, 0, first_slot, most_nesting).query->select->items[0].value;
@@ -131,10 +132,10 @@ bool is_same_function_name(std::string_view a, std::string_view b) {
 }
 
 const Expr* bind_formula(std::string_view sql, List<LambdaVariable> values, Span span, Block& block) {
-  values = map_list(values, [&](LambdaVariable each) {
-    each.value = block.evaluated_once(each.value);
-    return each;
-  });
+  Vec<LambdaVariable> stable;
+  stable.append(values);
+  for (LambdaVariable& each : stable) each.value = block.evaluated_once(each.value);
+  values = stable.list();
   const InFormula in_formula(block, values);
   try {
     return bind_expr(parse_formula(sql, block.query), block);

@@ -19,7 +19,9 @@ const Expr* cast_to_padded(const Expr* value, const ast::TypeName& name, Span sp
   if (!value->type.is(TypeId::Varchar)) value = explicit_cast(value, TypeId::Varchar, query, span);
   // BPCHAR keeps the length that the text has, and CHAR alone is CHAR(1).
   if (!name.sizes.empty() || !is_type_spelled(name, {"BPCHAR"})) {
-    const Expr* length = name.sizes.empty() ? query.integer(1) : make_leaf(Op::Literal, query.literals.natural_type_of(name.sizes[0]), name.sizes[0]);
+    const Expr* length = name.sizes.empty()
+                             ? query.integer(1)
+                             : make_leaf(Op::Literal, query.literals.natural_type_of(name.sizes[0]), name.sizes[0]);
     value = bind_formula("RPAD(s, n, ' ')", {{{Name("s"), value}, {Name("n"), length}}}, span, block);
   }
   return make_cast(value, Type::collated(pad_space));
@@ -32,8 +34,7 @@ const Expr* cast_postgres_array(const Expr* value, const ast::Expr& syntax, cons
   Workspace::check_stack();
   if (is_string_literal(*value)) value = read_array_literal(*value, syntax.span, block);
   if (value->op != Op::Array || value->args.empty()) return nullptr;
-  ast::TypeName element = name;
-  element.dimensions = 0;
+  const ast::TypeName element{.words = name.words, .sizes = name.sizes, .span = name.span};
   Vec<const Expr*> items;
   for (const Expr* item : value->args)
     items.push_back(postgres_cast(item, syntax, item->type.is_array() ? name : element, block));
@@ -43,7 +44,10 @@ const Expr* cast_postgres_array(const Expr* value, const ast::Expr& syntax, cons
 
 const Expr* postgres_cast(const Expr* value, const ast::Expr& syntax, const ast::TypeName& name, Block& block) {
   const Span span = syntax.span;
-  auto* type = make<ast::TypeName>(name);
+  auto* type = make<ast::TypeName>(
+      ast::TypeName{.words = name.words, .sizes = name.sizes, .dimensions = name.dimensions, .span = name.span});
+  type->labels.append(name.labels);
+  type->members.append(name.members);
   if (name.sizes.empty() && is_type_spelled(name, {"FLOAT"})) type->words = "DOUBLE";
   if (name.dimensions > 0) {
     if (const Expr* array = cast_postgres_array(value, syntax, name, block)) return array;
@@ -96,11 +100,14 @@ const Expr* postgres_arithmetic(Op op, const Expr* left, const Expr* right, Span
     const bool is_too_fine = op == Op::Multiply && left->type.scale + right->type.scale > max_precision;
     const bool is_approximate = unrounded_numeric(left) != left || unrounded_numeric(right) != right;
     if (op == Op::Divide || (is_too_fine && is_approximate)) {
-      const auto as_double = [&](const Expr* value) { return coerce(unrounded_numeric(value), TypeId::Double, query, span); };
+      const auto as_double = [&](const Expr* value) {
+        return coerce(unrounded_numeric(value), TypeId::Double, query, span);
+      };
       return approximate_numeric(arithmetic(op, as_double(left), as_double(right), span, query), span, block);
     }
     if (is_too_fine) {
-      refuse(span, "a product with more than 38 digits after the point", "cast a NUMERIC that has no size to one that has");
+      refuse(span, "a product with more than 38 digits after the point",
+             "cast a NUMERIC that has no size to one that has");
     }
   }
   return arithmetic(op, operands[0], operands[1], span, query);
@@ -117,16 +124,19 @@ void read_array_literals(Operands& operands, Span span, Block& block) {
 }
 
 std::optional<Value> fold_unpadded_list(List<Value> arguments, Type /*result*/) {
-  return Value::of_array(map_list(arguments[0].items, [](const Value& item) {
-    return item.kind == Value::Kind::Text ? Value::of_text(item.text.substr(0, item.text.find_last_not_of(' ') + 1)) : item;
-  }));
+  Vec<Value> items;
+  items.append(arguments[0].items);
+  for (Value& item : items)
+    if (item.kind == Value::Kind::Text) item = Value::of_text(item.text.substr(0, item.text.find_last_not_of(' ') + 1));
+  return Value::of_array(items.list());
 }
 
 // Trailing spaces count neither in padded text nor in a string beside it.
 void drop_padding(Operands& operands, Span span, Block& block) {
   if (!operands.any([](Type type) { return is_padded(type.element()); })) return;
   const auto unpadded = [&](const Expr* value) {
-    return is_string_literal(*value) ? bind_formula("RTRIM(x, ' ')", value, span, block) : without_padding(value, span, block);
+    return is_string_literal(*value) ? bind_formula("RTRIM(x, ' ')", value, span, block)
+                                     : without_padding(value, span, block);
   };
   for (const Expr*& value : operands.values()) {
     if (value->op == Op::Array && value->type.element().is(TypeId::Varchar))
@@ -146,7 +156,8 @@ const Expr* bind_postgres_comparison(const ast::Expr& syntax, Block& block) {
   drop_padding(operands, syntax.span, block);
   ast::Expr* test = operands.syntax();
   if (has_padding && syntax.kind == ast::Expr::Kind::InSet) {
-    test->slot = block.query.literals.derive(fold_unpadded_list, {}, {&syntax.slot, 1}, "its items").value_or(syntax.slot);
+    test->slot =
+        block.query.literals.derive(fold_unpadded_list, {}, {&syntax.slot, 1}, "its items").value_or(syntax.slot);
   }
   return bind_as_standard(*test, block);
 }
@@ -166,7 +177,8 @@ const Expr* bind_postgres_concat(const ast::Expr& syntax, Block& block) {
   if (operands.any([](Type type) { return type.is_array(); })) {
     // An item beside an array is appended to it.
     for (const Expr*& value : operands.values()) {
-      if (!value->type.is_array() && !value->type.is(TypeId::Null)) value = make_expr(Op::Array, value->type.array(), {value});
+      if (!value->type.is_array() && !value->type.is(TypeId::Null))
+        value = make_expr(Op::Array, value->type.array(), {value});
     }
     const Expr* joined = operands.values()[0];
     for (const Expr* next : operands.values().list().subspan(1)) {
