@@ -1,6 +1,11 @@
+#include <algorithm>
+
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/nested_calls.h"
+#include "binder/time_zones.h"
 #include "types/coercion.h"
+#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
@@ -10,9 +15,6 @@ constexpr size_t longest_tree = 32;
 
 Arithmetic resolve(Op op, Type left, bool left_is_string, const Expr& right, Span span) {
   const bool right_is_string = is_string_literal(right);
-  if (op == Op::Divide && divides_huge_integers(left, right.type)) {
-    refuse(span, "the division of an integer beyond BIGINT", "write it with a decimal point, for a DOUBLE quotient");
-  }
   const bool subtracts_dates = op == Op::Subtract && left.has_date() && right_is_string;
   const std::optional<Arithmetic> types = left_is_string && right_is_string
                                               ? std::nullopt
@@ -27,6 +29,17 @@ Arithmetic resolve(Op op, Type left, bool left_is_string, const Expr& right, Spa
   return *types;
 }
 
+// Whether it is no plain operator in a plan.
+bool needs_functions(Op op, Type left, Type right) {
+  return is_instant(left) || is_instant(right) || (op == Op::Divide && divides_huge_integers(left, right));
+}
+
+const Expr* divide_huge_integers(const Expr* left, const Expr* right, Span span, Query& query) {
+  const Type type = Type::huge_integer(left->type.as_decimal().precision);
+  const Expr* divisor = coerce(right, Type::huge_integer(right->type.as_decimal().precision), query, span);
+  return make_expr(Op::Call, type, keep({coerce(left, type, query, span), divisor}), &builtin("INTEGER_DIVIDE"));
+}
+
 // Collects operands while the operator and the kind of type stay the same.
 class Run {
  public:
@@ -35,6 +48,11 @@ class Run {
   }
 
   void add(Op op, const Expr* operand) {
+    if (needs_functions(op, type_, operand->type)) {
+      const Expr* result = arithmetic(op, finish(), operand, span_, query_);
+      type_ = result->type;
+      return start_with(result);
+    }
     const bool is_open = operands_.size() > 1 && op == op_ && type_.is_number() && !wide_;
     const Arithmetic types =
         resolve(op, type_, operands_.size() == 1 && is_string_literal(*operands_[0]), *operand, span_);
@@ -68,10 +86,11 @@ class Run {
 
  private:
   // Makes all that has been collected the first operand.
-  void restart(Type type) {
-    const Expr* so_far = coerce(finish(), type, query_, span_);
+  void restart(Type type) { start_with(coerce(finish(), type, query_, span_)); }
+
+  void start_with(const Expr* first) {
     operands_ = {};
-    operands_.push_back(so_far);
+    operands_.push_back(first);
     wide_.reset();
   }
 
@@ -93,6 +112,9 @@ bool changes_sign_very_often(List<Op> ops) {
 }  // namespace
 
 const Expr* arithmetic(Op op, const Expr* left, const Expr* right, Span span, Query& query) {
+  if (needs_functions(op, left->type, right->type))
+    return left->type.is_exact() && right->type.is_exact() ? divide_huge_integers(left, right, span, query)
+                                                           : instant_arithmetic(op, left, right, span, query);
   const Arithmetic types = resolve(op, left->type, is_string_literal(*left), *right, span);
   return make_expr(op, types.result, {coerce(left, types.left, query, span), coerce(right, types.right, query, span)});
 }
@@ -114,14 +136,18 @@ const Expr* bind_chain(const ast::Expr& syntax, Block& block) {
 
 const Expr* bind_concat(const ast::Expr& syntax, Block& block) {
   Vec<const Expr*> parts = bind_all(syntax.args, block);
+  if (std::ranges::any_of(parts, [](const Expr* part) { return part->type.is_array(); }))
+    return concatenate_arrays(parts.list(), syntax.span, block.query);
   for (const Expr*& part : parts) {
-    if (part->type.is_array() || part->type.is(TypeId::Varbinary))
-      refuse(syntax.span, format("|| on {}", to_string(part->type)));
+    if (part->type.is(TypeId::Varbinary)) refuse(syntax.span, format("|| on {}", to_string(part->type)));
     part = coerce(part, TypeId::Varchar, block.query, syntax.span);
   }
-  if (parts.size() > longest_tree) return make_expr(Op::Concat, TypeId::Varchar, parts.list());
+  const auto joined = [&](Exprs texts) {
+    return make_expr(Op::Concat, with_collation_of(texts, TypeId::Varchar, syntax.span), texts);
+  };
+  if (parts.size() > longest_tree) return joined(parts.list());
   const Expr* result = parts[0];
-  for (const Expr* part : parts.list().subspan(1)) result = make_expr(Op::Concat, TypeId::Varchar, {result, part});
+  for (const Expr* part : parts.list().subspan(1)) result = joined(keep({result, part}));
   return result;
 }
 

@@ -105,9 +105,16 @@ const Expr* bind_special_call(const ast::Expr& syntax, List<const Function*> can
 // An operator that stands for a function.
 const Expr* bind_symbol(const ast::Expr& syntax, Block& block);
 
-// conversion_calls.cpp
+// clock.cpp
 // CURRENT_DATE and its kin, which need no parentheses. Null for any other name.
 const Expr* bind_clock(const ast::Identifier& name, Block& block);
+const Expr* bind_now(Span span, Block& block);
+
+// opaque.cpp
+// Fails where the plan compares, sorts or computes with a value of a type that tufa does not know.
+void check_opaque_values(Query& query, Span span);
+
+// conversion_calls.cpp
 const Expr* bind_conversion_call(const ast::Expr& syntax, const Function& function, Block& block);
 
 // dialect.cpp

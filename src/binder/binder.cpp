@@ -1,9 +1,38 @@
 #include "binder/binder.h"
 
+#include <algorithm>
+
 #include "binder/bind.h"
 #include "plan/properties.h"
+#include "types/time_zone.h"
 
 namespace tufa::core {
+
+namespace {
+
+// NOW() is a timestamp. Pinot's is a count of milliseconds, and a query that makes sense only so gets that.
+Bound bind_with_either_clock(const Parsed& parsed, const Catalog& catalog, Query& query) {
+  const bool clock_has_zone = parsed.converts_zones || !is_utc(query.options.time_zone);
+  Binding binding{.query = query, .catalog = catalog, .clock_has_zone = clock_has_zone};
+  try {
+    return bind_query(*parsed.query, {binding});
+  } catch (const Failure& as_timestamp) {
+    if (!binding.reads_now || as_timestamp.code == Code::LimitExceeded) throw;
+    query.tables = {};
+    query.warnings = {};
+    std::ranges::fill(query.parameter_types, Type());
+    Binding again{.query = query, .catalog = catalog, .clock_has_zone = clock_has_zone, .now_is_milliseconds = true};
+    try {
+      return bind_query(*parsed.query, {again});
+    } catch (const Failure& as_count) {
+      // The reading that got further is the one that was meant.
+      if (as_count.span.begin > as_timestamp.span.begin) throw;
+    }
+    throw;
+  }
+}
+
+}  // namespace
 
 void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.parameter_types.resize(parsed.parameters, Type());
@@ -11,8 +40,7 @@ void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.catalog = &catalog;
   query.engine = catalog.engine;
   query.worker_aggregates = catalog.worker_aggregates;
-  Binding binding{query, catalog};
-  const Bound bound = bind_query(*parsed.query, {binding});
+  const Bound bound = bind_with_either_clock(parsed, catalog, query);
   for (size_t i = 0; i < query.parameter_types.size(); ++i) {
     if (!query.parameter_types[i].is(TypeId::Null)) continue;
     fail(Code::TypeMismatch, parsed.query->span, format("nothing gives parameter {} a type", i + 1),
@@ -29,6 +57,7 @@ void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.root = bound.plan;
   query.result = result.list();
   query.order = bound.order;
+  check_opaque_values(query, parsed.query->span);
 }
 
 }  // namespace tufa::core

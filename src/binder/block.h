@@ -28,6 +28,10 @@ struct Binding {
   Vec<NamedQuery*> views = {};
   int view_depth = 0;
   Vec<const Node*> query_plans = {};  // Those bound so far. A hint does not reach into a subquery.
+  // See clock.cpp.
+  bool clock_has_zone = false;
+  bool now_is_milliseconds = false;
+  bool reads_now = false;
 };
 
 // Where a query stands: the block whose columns it may read, and the innermost WITH clause.

@@ -3,6 +3,7 @@
 #include "binder/bind.h"
 #include "binder/branches.h"
 #include "binder/conversion.h"
+#include "binder/time_zones.h"
 #include "types/registry.h"
 #include "types/signature.h"
 
@@ -31,6 +32,12 @@ void check_rank(const Expr& literal, bool is_percent, const Function& function, 
        format("{} does not take ({})", candidates[0]->name,
               excerpt(join(args, ", ", [](const Expr* arg) { return to_string(arg->type); }))),
        format("expected {}", join(signatures, " or ")));
+}
+
+Vec<Argument> arguments_of(Exprs args) {
+  Vec<Argument> arguments;
+  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal, arg->op == Op::Parameter});
+  return arguments;
 }
 
 // PERCENTILETDIGEST95MV(x) is PERCENTILETDIGESTMV(x, 95).
@@ -123,8 +130,7 @@ void check_plain(const ast::Expr& syntax, std::string_view what_it_is) {
 }
 
 ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query) {
-  Vec<Argument> arguments;
-  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal, arg->op == Op::Parameter});
+  const Vec<Argument> arguments = arguments_of(args);
   for (const Function* function : candidates) {
     const std::optional<SignatureMatch> match = match_signature(*function, arguments.list());
     if (!match) continue;
@@ -145,12 +151,26 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
     const CallArguments call{types.list(), constants.list(), span};
     return {function, converted.list(), result_type(*function, *match, call), call};
   }
-  fail_no_signature(candidates, args, span);
+  // JSON, a UUID or an enum is text to a function that takes nothing closer.
+  const Exprs as_text = map_list(args, [&](const Expr* arg) {
+    return arg->type.is_text_like() ? coerce(arg, TypeId::Varchar, query, span) : arg;
+  });
+  if (unchanged(args, as_text)) fail_no_signature(candidates, args, span);
+  return resolve_call(candidates, as_text, span, query);
 }
 
 const Expr* make_call(List<const Function*> candidates, Exprs args, Span span, Query& query) {
+  if (std::ranges::any_of(args, [](const Expr* arg) { return is_instant(arg->type); })) {
+    const Vec<Argument> arguments = arguments_of(args);
+    const auto takes_them = [&](const Function* function) {
+      return match_signature(*function, arguments.list()).has_value();
+    };
+    if (const Expr* call =
+            std::ranges::any_of(candidates, takes_them) ? nullptr : call_with_instants(candidates, args, span, query))
+      return call;
+  }
   const ResolvedCall call = resolve_call(candidates, args, span, query);
-  return make_expr(Op::Call, call.type, call.args, call.function);
+  return make_expr(Op::Call, with_collation_of(call.args, call.type, span), call.args, call.function);
 }
 
 const Expr* bind_call(const ast::Expr& syntax, Block& block) {

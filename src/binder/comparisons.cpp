@@ -102,7 +102,7 @@ const Expr* search_array(const ArraySearch& search, Span span, Block& block) {
 Type comparison_type(const Expr& left, const Expr& right, Span span, Purpose purpose) {
   if (is_string_literal(left) != is_string_literal(right)) {
     const Type other = is_string_literal(left) ? right.type : left.type;
-    if (!other.is(TypeId::Null) && !other.is(TypeId::Row)) return other;
+    if (!other.is(TypeId::Null) && !other.is(TypeId::Row)) return type_beside_strings(other, purpose);
   }
   if (const std::optional<Type> common = common_type(left.type, right.type, purpose)) return *common;
   fail(Code::TypeMismatch, span, format("cannot compare {} with {}", to_string(left.type), to_string(right.type)),
@@ -110,7 +110,8 @@ Type comparison_type(const Expr& left, const Expr& right, Span span, Purpose pur
 }
 
 const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Block& block, Purpose purpose) {
-  if (left->op == Op::Row && right->op == Op::Row)
+  // A STRUCT is one value, in which NULL equals NULL.
+  if (left->op == Op::Row && right->op == Op::Row && !left->type.is_struct() && !right->type.is_struct())
     return compare_rows(op, left->args, right->args, span, block, purpose);
   const Type type = comparison_type(*left, *right, span, purpose);
   return make_test(op, {coerce(left, type, block.query, span), coerce(right, type, block.query, span)});

@@ -20,6 +20,11 @@ const Expr* coerce(const Expr* expr, Type type, Query& query, Span span);
 const Expr* coerce_to_boolean(const Expr* expr, Query& query, Span span);
 const Expr* explicit_cast(const Expr* expr, Type type, Query& query, Span span);
 
+// What a value of that type and a string literal both become. As in DuckDB, beside an enum that is text.
+Type type_beside_strings(Type type, Purpose purpose);
+// Text that is computed from text has its collation.
+Type with_collation_of(Exprs operands, Type type, Span span);
+
 // Converts all of them to their common type, and returns it. `what` names them in the error.
 Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Span span,
            Purpose purpose = Purpose::Hold);

@@ -75,6 +75,7 @@ const Expr* bind_pinot_aggregate(const ast::Expr& syntax, Block& block);
 
 // dialect_postgres.cpp
 const Expr* bind_in_postgres(const ast::Expr& syntax, Block& block);
+Type postgres_type_of(const TableColumn& column);
 
 // dialect_postgres_calls.cpp
 const Expr* bind_postgres_call(const ast::Expr& syntax, Block& block);

@@ -231,4 +231,9 @@ const Expr* bind_in_postgres(const ast::Expr& syntax, Block& block) {
   }
 }
 
+Type postgres_type_of(const TableColumn& column) {
+  if (column.is_unsized_numeric) return unsized_numeric();
+  return column.is_padded && !column.type.is_collated() ? with_collation(column.type, pad_space) : column.type;
+}
+
 }  // namespace tufa::core

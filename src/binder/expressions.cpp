@@ -20,14 +20,14 @@ const Expr* bind_logical(const ast::Expr& syntax, Block& block) {
 
 // A row is NULL where all its fields are, and NOT NULL where none is.
 const Expr* null_test(Op op, const Expr* value) {
-  if (value->op != Op::Row) return make_test(op, {value});
+  if (value->op != Op::Row || value->type.is_struct()) return make_test(op, {value});
   return make_and(map_list(value->args, [&](const Expr* field) { return make_test(op, {field}); }));
 }
 
 const Expr* bind_like(const ast::Expr& syntax, Block& block) {
   Vec<const Expr*> args = bind_all(syntax.args, block);
   for (size_t i = 0; i < args.size(); ++i) {
-    if (!args[i]->type.is(TypeId::Varchar) && !args[i]->type.is(TypeId::Null)) {
+    if (!args[i]->type.is(TypeId::Varchar) && !args[i]->type.is(TypeId::Null) && !args[i]->type.is_text_like()) {
       fail(Code::TypeMismatch, syntax.args[i]->span, format("LIKE takes text, not {}", to_string(args[i]->type)),
            "convert it with CAST");
     }

@@ -2,9 +2,11 @@
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/time_zones.h"
 #include "types/calendar.h"
 #include "types/coercion.h"
 #include "types/registry.h"
+#include "types/time_zone.h"
 
 namespace tufa::core {
 namespace {
@@ -53,6 +55,18 @@ const Expr* convert_list(const Expr* list, Type item_type, Span span, Query& que
   fail(Code::BadLiteral, span,
        format("{} is not a value of type {}",
               misfit == items.end() ? "an item" : quote(excerpt(to_string(*misfit, {})), '\''), to_string(item_type)));
+}
+
+// Outside UTC, each string that has no offset is an expression.
+const Expr* bind_in_local_times(const Expr* value, const ast::Expr& syntax, Query& query) {
+  Vec<const Expr*> args;
+  args.push_back(value);
+  for (const Value& item : query.literals.pin(syntax.slot, "the offsets of its items").items) {
+    const Expr* text = query.text(item.text);
+    args.push_back(syntax.type == nullptr ? text : coerce(text, resolve_type(*syntax.type, query), query, syntax.span));
+  }
+  unify(args, "the values of this IN", query, syntax.span, Purpose::Compare);
+  return make_expr(Op::In, TypeId::Boolean, args.list());
 }
 
 }  // namespace
@@ -119,6 +133,9 @@ const Expr* bind_interval(const ast::Expr& syntax, Block& block) {
 const Expr* bind_in_set(const ast::Expr& syntax, Block& block) {
   Query& query = block.query;
   const Expr* value = bind_expr(*syntax.args[0], block);
+  if (!is_utc(query.options.time_zone) && query.literals.values()[syntax.slot].items[0].kind == Value::Kind::Text &&
+      (is_instant(value->type) || (syntax.type != nullptr && is_instant(resolve_type(*syntax.type, query)))))
+    return bind_in_local_times(value, syntax, query);
   const Expr* list = nullptr;
   if (syntax.type != nullptr) {
     list = make_leaf(Op::Literal, Type(TypeId::Varchar).array(), syntax.slot);
@@ -133,7 +150,8 @@ const Expr* bind_in_set(const ast::Expr& syntax, Block& block) {
   }
   const bool has_strings = list->type.element().is(TypeId::Varchar);
   Type type = value->type.is(TypeId::Null) ? list->type.element() : value->type;
-  if (!has_strings) type = comparison_type(*value, *make_null(list->type.element()), syntax.span);
+  type = has_strings ? type_beside_strings(type, Purpose::Compare)
+                     : comparison_type(*value, *make_null(list->type.element()), syntax.span);
   if (type.innermost().is(TypeId::Varchar)) type = without_length(type);
   return make_test(Op::InSet, {coerce(value, type, query, syntax.span), convert_list(list, type, syntax.span, query)});
 }

@@ -37,13 +37,15 @@ void define(NamedQuery& named, Binding& binding) {
   named.shared = binding.query.share(plan, columns.list(), named.alias.name.name.text);
 }
 
-NamedQuery* read_view(const Table& view, Query& query) {
+NamedQuery* read_view(const Table& view, Binding& binding) {
+  Query& query = binding.query;
   const Scanned text = Scanner(view.view).next_statement();
   const auto first_slot = static_cast<Slot>(query.literals.values().size());
   for (const Value& literal : text.literals) query.literals.constant(literal);
   Vec<ast::Identifier> columns;
   for (const TableColumn& column : view.columns) columns.push_back({column.name});
   const Parsed parsed = parse_query(text, 0, first_slot, query.options.nesting);
+  binding.clock_has_zone |= parsed.converts_zones;
   if (parsed.parameters > 0) fail(Code::InvalidQuery, {}, "a view cannot have parameters");
   return make<NamedQuery>(
       NamedQuery{.alias = {{view.path.back()}, columns.list()}, .query = parsed.query, .view = &view});
@@ -93,7 +95,7 @@ Bound use_view(const Table& view, Binding& binding, Span span) {
   try {
     ++binding.view_depth;
     if (named == nullptr) {
-      binding.views.push_back(named = read_view(view, binding.query));
+      binding.views.push_back(named = read_view(view, binding));
       define(*named, binding);
     }
     const Bound bound = use_named_query(*named, binding);

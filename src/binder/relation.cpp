@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "binder/dialect.h"
+
 namespace tufa::core {
 namespace {
 
@@ -91,9 +93,8 @@ void Relation::find(const Name& column, FunctionRef<void(uint32_t)> found) const
 ColumnId Relation::id(size_t position) {
   if (ids_[position] != not_scanned) return ids_[position];
   const TableColumn& stored = scan_->table->columns[position];
-  if (!stored.unsupported_type.empty())
-    refuse(span, format("column {}, of type {},", excerpt(stored.name.text), stored.unsupported_type));
-  ids_[position] = query_->add_column({stored.name.text, stored.type, name.text, scan_->table, &stored});
+  const Type type = query_->options.dialect == InputDialect::Postgres ? postgres_type_of(stored) : stored.type;
+  ids_[position] = query_->add_column({stored.name.text, type, name.text, scan_->table, &stored});
   scanned_.push_back(ids_[position]);
   ordinals_.push_back(static_cast<uint32_t>(position));
   scan_->columns = scanned_.list();

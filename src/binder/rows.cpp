@@ -1,5 +1,6 @@
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/nested_calls.h"
 #include "types/registry.h"
 #include "types/type_names.h"
 
@@ -61,7 +62,7 @@ const Expr* bind_field(const Expr* value, const ast::Identifier& name, Block& bl
     fail(Code::TypeMismatch, name.span,
          format("{} has no fields, so no {}", to_string(value->type), excerpt(name.name.text)));
   }
-  return bind_item(value, block.query.text(name.name.text), name.span, block);
+  return bind_key(value, name, block.query);
 }
 
 const Expr* bind_row_item(const Expr* row, const ast::Expr& index, Block& block) {

@@ -3,6 +3,7 @@
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/time_zones.h"
 #include "types/date_part.h"
 #include "types/registry.h"
 #include "types/time_format.h"
@@ -73,7 +74,9 @@ const Expr* formatted_piece(const Expr* moment, const FormatPiece& piece, Span s
 }
 
 const Expr* bind_to_char(const ast::Expr& syntax, const Function& function, Block& block) {
-  const Exprs args = bind_all(syntax.args, block).list();
+  const Exprs args = map_list(bind_all(syntax.args, block).list(), [&](const Expr* arg) {
+    return is_instant(arg->type) ? local_time(arg, block.query) : arg;
+  });
   if (!args.empty() && args[0]->type.is_number())
     refuse(syntax.span, "TO_CHAR of a number", "use FORMAT, as in FORMAT('{:,.2f}', x)");
   const ResolvedCall call = resolve_call(keep({&function}), args, syntax.span, block.query);

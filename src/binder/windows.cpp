@@ -2,8 +2,10 @@
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/time_zones.h"
 #include "plan/build.h"
 #include "plan/traverse.h"
+#include "types/time_zone.h"
 
 namespace tufa::core {
 namespace {
@@ -66,6 +68,16 @@ void bind_frame(const ast::Frame& frame, Call& call, Block& block) {
   if (rank_of(frame.start.edge) > rank_of(frame.end.edge) || frame.start.edge == FrameEdge::UnboundedFollowing ||
       frame.end.edge == FrameEdge::UnboundedPreceding) {
     fail(Code::InvalidQuery, frame.span, "this frame ends before it starts");
+  }
+  if (frame.unit == FrameUnit::Range && (frame.start.offset != nullptr || frame.end.offset != nullptr)) {
+    call.window_order = map_list(call.window_order, [&](SortKey key) {
+      if (!is_instant(key.value->type)) return key;
+      if (!is_utc(block.query.options.time_zone))
+        refuse(frame.span, "RANGE with an offset over a TIMESTAMP WITH TIME ZONE outside UTC",
+               "order by it AT TIME ZONE 'UTC'");
+      key.value = local_time(key.value, block.query);
+      return key;
+    });
   }
   const Expr* start = bind_offset(frame.start.offset, frame, call, block);
   const Expr* end = bind_offset(frame.end.offset, frame, call, block);

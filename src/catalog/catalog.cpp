@@ -82,6 +82,14 @@ void Catalog::put(const Table& table) {
   tables_.push_back(stored);
 }
 
+void Catalog::remove(const Table& table) {
+  const auto position = static_cast<size_t>(std::ranges::find(tables_, &table) - tables_.begin());
+  if (position == tables_.size()) return;
+  tables_.erase(tables_.begin() + static_cast<std::ptrdiff_t>(position));
+  std::erase_if(by_name_, [&](const auto& entry) { return entry.second == position; });
+  for (auto& entry : by_name_) entry.second -= entry.second > position ? 1 : 0;
+}
+
 void index_columns(Table& table, Span span) {
   if (std::ranges::any_of(table.columns, &Name::empty, &TableColumn::name))
     fail(Code::BadCatalog, span, "a column needs a name");

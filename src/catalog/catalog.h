@@ -29,12 +29,13 @@ class Catalog {
   Arena& begin_file();
   // Adds a table, or replaces the one with its path.
   void put(const Table& table);
+  void remove(const Table& table);
   void add_function(const Function* function);
 
   std::shared_ptr<TableProvider> provider;
   std::vector<StoredCube> cubes;
-  // By CREATE TYPE and CREATE DOMAIN. Nothing for one that tufa cannot read.
-  std::unordered_map<Name, std::optional<Type>, NameHash> declared_types;
+  // By CREATE TYPE and CREATE DOMAIN, each as a column of that type.
+  std::unordered_map<Name, TableColumn, NameHash> declared_types;
   // The canonical names of the aggregates that workers can run. Absent where they can run all.
   std::optional<List<std::string_view>> worker_aggregates;
   EngineFeatures engine;

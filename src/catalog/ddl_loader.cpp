@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/bit_set.h"
 #include "catalog/catalog.h"
 #include "catalog/column_types.h"
 #include "catalog/dump_text.h"
@@ -29,6 +30,17 @@ class TableReader {
     }
   }
 
+  // MySQL gives a table's collation among the options that follow its columns.
+  void options() {
+    while (in_.peek().kind != Tok::FINISH && !in_.at("CREATE") && !in_.at("INHERITS") && !in_.at("COLLATE")) in_.skip();
+    if (!in_.take({"COLLATE"})) return;
+    in_.take(Tok::EQUAL);
+    const std::string_view collation = read_collation(in_);
+    for (uint32_t i = 0; i < columns_.size(); ++i) {
+      if (!with_own_collation_.contains(i)) columns_[i].type = with_collation(columns_[i].type, collation);
+    }
+  }
+
   // The parent's columns come first.
   void inherit(const Table& parent) {
     Vec<TableColumn> all(parent.columns);
@@ -46,7 +58,9 @@ class TableReader {
       Vec<uint32_t> ordinals;
       for (const Name& name : key.columns) ordinals.push_back(get_column(table_, name, key.span));
       for (const uint32_t ordinal : ordinals) columns_[ordinal].not_null |= key.primary;
-      keys.push_back(ordinals.list());
+      // DuckDB's index compares bytes, so it lets in two values that a collation calls equal.
+      if (std::ranges::all_of(ordinals, [&](uint32_t ordinal) { return is_hashable(columns_[ordinal].type); }))
+        keys.push_back(ordinals.list());
     }
     table_.keys = keys.list();
     return table_;
@@ -80,6 +94,9 @@ class TableReader {
         keys_.push_back({keep({column.name}), primary, start_});
       } else if (in_.take({"NOT", "NULL"})) {
         column.not_null = true;
+      } else if (in_.take({"COLLATE"})) {
+        column.type = with_collation(column.type, read_collation(in_));
+        with_own_collation_.add(static_cast<uint32_t>(columns_.size()));
       } else if (!in_.take({"IS", "NOT", "NULL"})) {
         refuse_missing_comma();
         in_.skip();
@@ -90,7 +107,7 @@ class TableReader {
 
   // Skipping what follows a type must not swallow the next column.
   void refuse_missing_comma() {
-    for (const std::string_view word : {"DEFAULT", "REFERENCES", "CONSTRAINT", "COLLATE", "COMMENT", "CHARACTER"}) {
+    for (const std::string_view word : {"DEFAULT", "REFERENCES", "CONSTRAINT", "COMMENT", "CHARACTER"}) {
       if (!in_.at(word)) continue;
       in_.skip();
       return;
@@ -118,6 +135,7 @@ class TableReader {
   Table table_;
   Vec<TableColumn> columns_;
   Vec<Key> keys_;
+  BitSet with_own_collation_;
   Span start_;
 };
 
@@ -141,13 +159,22 @@ void read_view(DdlCursor& in, Table& view) {
   view.view = keep(statement.text_of(in.peek().span.through(statement.tokens[end - 1].span)));
 }
 
-// An enum's values are read as text.
 void read_declared_type(Catalog& catalog, DdlCursor& in) {
   const Name name = in.path().back();
   in.take(Tok::AS);
-  TableColumn like{.unsupported_type = name.text};
-  if (in.peek().kind == Tok::NAME && !in.at("RANGE")) read_column_type(in, catalog, like = {});
-  catalog.declared_types[name] = like.unsupported_type.empty() ? std::optional(like.type) : std::nullopt;
+  const TableColumn like = read_type_definition(in, catalog, name);
+  catalog.declared_types[name] = like;
+}
+
+// Skipping it would leave the keys of the old table in force, where a CREATE TABLE IF NOT EXISTS follows.
+bool drop(Catalog& catalog, DdlCursor& in) {
+  in.take({"MATERIALIZED"});
+  if (!in.take(Tok::TABLE) && !in.take({"VIEW"})) return false;
+  in.take({"IF", "EXISTS"});
+  do {
+    if (const Table* table = catalog.find_exactly(in.path())) catalog.remove(*table);
+  } while (in.take(Tok::COMMA));
+  return true;
 }
 
 // False for a CREATE of anything but a table, a view or a type.
@@ -180,6 +207,7 @@ bool create(Catalog& catalog, DdlCursor& in) {
       if (in.peek().kind != Tok::CLOSE) reader.item();
     } while (in.take(Tok::COMMA));
     in.expect(Tok::CLOSE);
+    reader.options();
     if (in.take({"INHERITS"})) {
       in.expect(Tok::OPEN);
       Table parent = catalog.get(in.path(), in.since(start));
@@ -220,12 +248,13 @@ bool alter_table(Catalog& catalog, DdlCursor& in) {
 
 void read_statement(Catalog& catalog, const Scanned& statement) {
   DdlCursor in(statement);
-  const bool concerns_planner =
-      in.take({"CREATE"}) ? create(catalog, in) : in.take({"ALTER", "TABLE"}) && alter_table(catalog, in);
+  const bool concerns_planner = in.take({"CREATE"}) ? create(catalog, in)
+                                : in.take({"DROP"}) ? drop(catalog, in)
+                                                    : in.take({"ALTER", "TABLE"}) && alter_table(catalog, in);
   if (!concerns_planner && in.position() == 0) {
     static constexpr std::string_view others[] = {
-        "ALTER", "BEGIN",  "COMMENT", "COMMIT", "COPY",   "DELIMITER", "END", "ANALYZE", "CALL",   "DROP",
-        "GRANT", "INSERT", "LOCK",    "PRAGMA", "REVOKE", "SELECT",    "SET", "START",   "UNLOCK", "USE"};
+        "ALTER",  "BEGIN", "COMMENT", "COMMIT", "COPY",   "DELIMITER", "END",   "ANALYZE", "CALL", "GRANT",
+        "INSERT", "LOCK",  "PRAGMA",  "REVOKE", "SELECT", "SET",       "START", "UNLOCK",  "USE"};
     if (std::ranges::none_of(others, [&](std::string_view word) { return in.at(word); })) {
       in.fail_expected("CREATE TABLE, CREATE VIEW or ALTER TABLE");
     }

@@ -6,12 +6,10 @@
 namespace tufa::core {
 namespace {
 
-Type pinot_type(const Place& spec, TableColumn& column) {
+Type pinot_type(const Place& spec) {
   const std::string name = upper(spec.at("dataType").text());
   if (name == "BIG_DECIMAL") return Type::decimal(max_precision, 18);
-  if (name != "MAP" && name != "LIST" && name != "STRUCT") return parse_type(name);
-  column.unsupported_type = keep(name);
-  return TypeId::Varbinary;
+  return name == "MAP" || name == "LIST" || name == "STRUCT" ? Type::opaque(keep(name)) : parse_type(name);
 }
 
 void read_schema(Catalog& catalog, const Place& schema) {
@@ -20,7 +18,7 @@ void read_schema(Catalog& catalog, const Place& schema) {
   const auto add = [&](const Place& spec) {
     TableColumn column{.name = Name(keep(spec.at("name").text())),
                        .not_null = !has_nulls || spec.flag("notNull", false)};
-    column.type = pinot_type(spec, column);
+    column.type = pinot_type(spec);
     if (!spec.flag("singleValueField", true)) column.type = column.type.array();
     columns.push_back(column);
   };

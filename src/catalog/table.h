@@ -21,7 +21,9 @@ struct TableColumn {
   Type type;
   bool not_null = false;
   ColumnStatistics statistics;
-  std::string_view unsupported_type;  // As declared, if tufa has no such type. Then no query can read the column.
+  // What PostgreSQL makes of it, and DuckDB does not.
+  bool is_padded = false;  // CHAR(n), whose trailing spaces do not count.
+  bool is_unsized_numeric = false;
 };
 
 // A table declared without a schema is in the one that PostgreSQL, DuckDB and Pinot each start in.

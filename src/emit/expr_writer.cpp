@@ -102,7 +102,7 @@ void ExprWriter::write_value(const Value& value, Type type) {
   if (value.kind == Value::Kind::Text) {
     if (type.is(TypeId::Varbinary)) out_ += 'X';
     out_ += quote(value.text, '\'');
-  } else if (type.is_temporal()) {
+  } else if (type.is_temporal() || type.is(TypeId::TimestampTz)) {
     out_ += format("{} '{}'", to_string(type), to_string(value, type));
   } else {
     out_ += to_string(value, type);

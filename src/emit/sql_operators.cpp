@@ -27,6 +27,12 @@ std::string SqlWriter::result(const lowered::Node& root) {
   Selected top = select(root, needed);
   // SQL keeps no order through a subquery, so the outermost SELECT states it.
   if (!plan_.order.empty() && !std::ranges::equal(top->order, plan_.order)) sort(*top, plan_.order, needed);
+  const ColumnSet distinct_columns(columns.list());
+  for (const ColumnId id : distinct_columns.list()) {
+    if (!instance_.type_of(id).is_nested()) continue;
+    std::string sql = exprs_->result_sql(std::string(column_text_(id)), instance_.type_of(id));
+    if (sql != column_text_(id)) compute(*top, id, std::move(sql));
+  }
   return render(*top, columns.list(), [&](size_t i) { return plan_.result[i].name; });
 }
 

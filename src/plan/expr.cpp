@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/guards.h"
+#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
@@ -152,10 +153,16 @@ bool is_widening(const Expr& expr) {
   return digits.scale <= to.scale && digits.precision - digits.scale <= to.precision - to.scale;
 }
 
+bool is_field_access(const Expr& expr) {
+  static const Function& extract = builtin("STRUCT_EXTRACT");
+  return expr.function == &extract;
+}
+
 bool cannot_fail(const Expr& expr) {
   if (is_leaf(expr.op)) return true;
   Workspace::check_stack();
-  const bool is_safe = never_fails(expr.op) || is_widening(expr) || (is_like(expr.op) && expr.args.size() == 2);
+  const bool is_safe =
+      never_fails(expr.op) || is_widening(expr) || is_field_access(expr) || (is_like(expr.op) && expr.args.size() == 2);
   return is_safe && std::ranges::all_of(expr.args, [](const Expr* arg) { return cannot_fail(*arg); });
 }
 

@@ -95,6 +95,8 @@ const Expr* substitute(const Expr* expr, const ColumnSet& columns, FunctionRef<c
 
 // Whether it is a cast that keeps all values apart and in order.
 bool is_widening(const Expr& expr);
+// Whether it is a STRUCT_EXTRACT. Its second argument is a constant, the field's name.
+bool is_field_access(const Expr& expr);
 // Whether it raises no error on any row, and so may be evaluated on rows that a condition would have kept from it.
 bool cannot_fail(const Expr& expr);
 

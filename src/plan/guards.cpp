@@ -10,11 +10,19 @@ namespace {
 
 bool cast_can_fail(Type from, Type to) {
   if (from.is(TypeId::Null) || to.is(TypeId::Varchar) || same_representation(from, to)) return false;
-  if (from.is(TypeId::Varchar)) return true;
-  if (from.is_array()) return cast_can_fail(from.element(), to.element());
-  if (from.is(TypeId::Row)) {
+  if (from.is(TypeId::Varchar) || from.is(TypeId::Json) || to.is(TypeId::Enum)) return true;
+  if (to.is(TypeId::Json)) return from.is(TypeId::Enum);
+  if (from.is_struct() && to.is_struct()) {
+    return std::ranges::any_of(to.fields(), [&](const Field& field) {
+      const std::optional<size_t> position = from.find_field(field.name);
+      return position && cast_can_fail(from.child(*position), field.type);
+    });
+  }
+  // Keys that become equal are an error too.
+  if (from.is(TypeId::Map) && !same_representation(from.child(0), to.child(0))) return true;
+  if (from.is_nested()) {
     const auto is_safe = [](const Field& a, const Field& b) { return !cast_can_fail(a.type, b.type); };
-    return !std::ranges::equal(from.fields(), to.fields(), is_safe);
+    return !std::ranges::equal(from.children(), to.children(), is_safe);
   }
   if (to.is(TypeId::Real)) return from.is(TypeId::Double);
   if (!to.is_exact()) return false;

@@ -22,9 +22,14 @@ int64_t times(int64_t a, int64_t b) { return __builtin_mul_overflow(a, b, &a) ? 
 int64_t fixed_bytes(Type type) {
   if (type.is_array()) return header;
   switch (type.id) {
+    case TypeId::Map:
+    case TypeId::Json:
+    case TypeId::Enum:
+    case TypeId::Opaque:
     case TypeId::Varchar:
     case TypeId::Varbinary: return header;
     case TypeId::Decimal: return type.precision > 18 ? 16 : 8;
+    case TypeId::Uuid:
     case TypeId::Interval: return 16;
     case TypeId::Row: {
       int64_t bytes = 0;
@@ -44,7 +49,12 @@ struct KeptValue {
 // What comes on top of fixed_bytes.
 int64_t varying_bytes(KeptValue value, TextLengths& lengths, const Options& options) {
   const Type type = value.type;
-  if (type.is_array()) return options.value_bytes;
+  if (type.is_array() || type.is(TypeId::Map) || type.is(TypeId::Json) || type.is(TypeId::Opaque))
+    return options.value_bytes;
+  // An engine may hold an enum's value as its label.
+  if (!type.labels().empty())
+    return static_cast<int64_t>(
+        std::ranges::max(type.labels(), {}, [](const Field& label) { return label.name.size(); }).name.size());
   if (type.is(TypeId::Row)) {
     int64_t bytes = 0;
     for (const Field& field : type.fields())
@@ -213,8 +223,7 @@ const Intermediate& intermediate_of(const Call& call) {
 const Function* bounded_form_of(const Call& call) {
   if (!call.distinct) return call.function->bounded_form.empty() ? nullptr : &builtin(call.function->bounded_form);
   // Given an array, the SMART form would count its items, not arrays.
-  if (!call.function->counts_values || call.args[0]->type.is_array() || call.args[0]->type.is(TypeId::Row))
-    return nullptr;
+  if (!call.function->counts_values || call.args[0]->type.is_nested()) return nullptr;
   return &builtin(builtin("DISTINCTCOUNT").bounded_form);
 }
 

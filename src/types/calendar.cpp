@@ -196,6 +196,29 @@ std::optional<int64_t> parse_timestamp(std::string_view text) {
   return time ? std::optional(midnight + *time) : std::nullopt;
 }
 
+std::optional<Instant> parse_instant(std::string_view text) {
+  bool has_offset = text.size() > 3 && is_one_of(text.substr(text.size() - 3), "UTC GMT");
+  if (has_offset) text = trim(text.substr(0, text.size() - 3));
+  int64_t offset = 0;
+  const size_t clock = text.find(':');
+  if (const size_t sign = text.find_first_of("+-Z", clock);
+      clock != std::string_view::npos && sign != std::string_view::npos) {
+    FieldReader reader{text.substr(sign + 1)};
+    if (text[sign] != 'Z') {
+      offset = reader.number(2, 2, 23) * int64_t{3600};
+      if (reader.skip(':') || !reader.rest.empty()) offset += reader.number(2, 2, 59) * int64_t{60};
+      if (reader.skip(':')) offset += reader.number(2, 2, 59);
+    }
+    if (has_offset || !reader.good || !reader.rest.empty()) return std::nullopt;
+    if (text[sign] == '-') offset = -offset;
+    text = trim(text.substr(0, sign));
+    has_offset = true;
+  }
+  const std::optional<int64_t> local = parse_timestamp(text);
+  if (!local || !is_in_calendar(*local - offset * micros_per_second)) return std::nullopt;
+  return Instant{*local - offset * micros_per_second, has_offset};
+}
+
 std::string_view name_of(IntervalUnit unit) { return std::ranges::find(units, unit, &UnitSize::unit)->name; }
 
 Interval size_of(IntervalUnit unit) { return std::ranges::find(units, unit, &UnitSize::unit)->size; }

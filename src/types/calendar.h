@@ -31,6 +31,14 @@ std::optional<int64_t> parse_time(std::string_view text);
 // The time of day is optional.
 std::optional<int64_t> parse_timestamp(std::string_view text);
 
+struct Instant {
+  int64_t micros;  // In UTC. Text without an offset is taken to be.
+  bool has_offset;
+};
+
+// A timestamp, and perhaps Z, UTC or an offset such as -05:30.
+std::optional<Instant> parse_instant(std::string_view text);
+
 enum class IntervalUnit : uint8_t { Year, Quarter, Month, Week, Day, Hour, Minute, Second, Millisecond, Microsecond };
 
 // Singular, in upper case.

@@ -28,15 +28,66 @@ Type common_number(Type a, Type b, Purpose purpose) {
   return decimal_from(a, b, whole + scale, scale);
 }
 
+// Fields go by position, and take their names from a STRUCT if there is one.
 std::optional<Type> common_row(Type a, Type b, Purpose purpose) {
   if (a.fields().size() != b.fields().size()) return std::nullopt;
-  Vec<Field> fields(a.fields());
+  Vec<Field> fields(b.is_struct() ? b.fields() : a.fields());
   for (size_t i = 0; i < fields.size(); ++i) {
-    const std::optional<Type> type = common_type(fields[i].type, b.fields()[i].type, purpose);
+    const std::optional<Type> type = common_type(a.child(i), b.child(i), purpose);
     if (!type) return std::nullopt;
     fields[i].type = *type;
   }
-  return Type::row(fields.list());
+  return a.is_struct() || b.is_struct() ? Type::structure(fields.list()) : Type::row(fields.list());
+}
+
+// It has the fields of both.
+std::optional<Type> common_struct(Type a, Type b, Purpose purpose) {
+  Vec<Field> fields(a.fields());
+  for (const Field& field : b.fields()) {
+    const std::optional<size_t> position = a.find_field(field.name);
+    if (!position) {
+      fields.push_back(field);
+      continue;
+    }
+    const std::optional<Type> type = common_type(a.child(*position), field.type, purpose);
+    if (!type) return std::nullopt;
+    fields[*position].type = *type;
+  }
+  return Type::structure(fields.list());
+}
+
+std::optional<Type> common_map(Type a, Type b, Purpose purpose) {
+  const std::optional<Type> key = common_type(a.child(0), b.child(0), purpose);
+  const std::optional<Type> value = common_type(a.child(1), b.child(1), purpose);
+  return key && value ? std::optional(Type::map(*key, *value)) : std::nullopt;
+}
+
+// A collation wins over none, and two different ones leave the order open.
+std::optional<Type> common_text(Type a, Type b) {
+  if (a.is_collated() && b.is_collated() && !same_representation(a, b)) return std::nullopt;
+  Type text = b.is_collated() ? b : a;
+  text.length = a.length == 0 || b.length == 0 ? 0 : std::max(a.length, b.length);
+  return text;
+}
+
+// For two different types, of which `a` is JSON, a UUID or an enum.
+std::optional<Type> common_with_text_like(Type a, Type b, Purpose purpose) {
+  if (a.is(TypeId::Enum) && b.is(TypeId::Enum)) return TypeId::Varchar;
+  if (!b.is(TypeId::Varchar)) return std::nullopt;
+  // One UUID has many spellings.
+  return a.is(TypeId::Uuid) && purpose == Purpose::Compare ? a : without_length(b);
+}
+
+bool castable_row(Type from, Type to) {
+  if (!from.is_struct() || !to.is_struct())
+    return std::ranges::equal(from.fields(), to.fields(), castable, &Field::type, &Field::type);
+  bool any_matches = false;
+  for (const Field& field : to.fields()) {
+    const std::optional<size_t> position = from.find_field(field.name);
+    if (position && !castable(from.child(*position), field.type)) return false;
+    any_matches |= position.has_value();
+  }
+  return any_matches;
 }
 
 std::optional<Arithmetic> number_arithmetic(Op op, Type left, Type right) {
@@ -95,8 +146,16 @@ std::optional<Type> common_type(Type a, Type b, Purpose purpose) {
   if (a.has_date() && b.has_date()) return TypeId::Timestamp;
   if (a.is(TypeId::Boolean) && b.is_integer()) return b;
   if (b.is(TypeId::Boolean) && a.is_integer()) return a;
-  if (a.id != b.id) return std::nullopt;
-  if (a.id == TypeId::Row) return common_row(a, b, purpose);
+  if (a.is_text_like()) return common_with_text_like(a, b, purpose);
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): the order does not count.
+  if (b.is_text_like()) return common_with_text_like(b, a, purpose);
+  if ((a.is(TypeId::TimestampTz) && b.has_date()) || (a.has_date() && b.is(TypeId::TimestampTz)))
+    return TypeId::TimestampTz;
+  if (a.id != b.id || a.is(TypeId::Opaque)) return std::nullopt;
+  if (a.is(TypeId::Varchar)) return common_text(a, b);
+  if (a.is(TypeId::Map)) return common_map(a, b, purpose);
+  if (a.is(TypeId::Row))
+    return a.is_struct() && b.is_struct() ? common_struct(a, b, purpose) : common_row(a, b, purpose);
   a.length = a.length == 0 || b.length == 0 ? 0 : std::max(a.length, b.length);
   a.precision = std::max(a.precision, b.precision);
   return a;
@@ -119,10 +178,14 @@ bool divides_huge_integers(Type left, Type right) {
 
 bool castable(Type from, Type to) {
   if (from.is(TypeId::Varchar) || to.is(TypeId::Varchar) || from.is(TypeId::Null)) return true;
+  if (from.is(TypeId::Json) || to.is(TypeId::Json)) return true;
   if (from.is_array() && to.is_array()) return castable(from.element(), to.element());
+  if (from.is(TypeId::Row) && to.is(TypeId::Row)) return castable_row(from, to);
+  if (from.is(TypeId::Map) && to.is(TypeId::Map))
+    return castable(from.child(0), to.child(0)) && castable(from.child(1), to.child(1));
   const auto numeric = [](Type type) { return type.is_number() || type.is(TypeId::Boolean); };
   if (numeric(from) && numeric(to)) return true;
-  return (from.is(TypeId::Timestamp) && to.is(TypeId::Time)) || common_type(from, to);
+  return ((from.is(TypeId::Timestamp) || from.is(TypeId::TimestampTz)) && to.is(TypeId::Time)) || common_type(from, to);
 }
 
 std::optional<Arithmetic> resolve_arithmetic(Op op, Type left, Type right) {

@@ -20,7 +20,7 @@ Type without_length(Type type);
 // neighbour.
 Type unconstrained(Type type);
 
-// The quotient would be an integer of more than 64 bits, for which plans have no operator.
+// The quotient is an integer of more than 64 bits, which is INTEGER_DIVIDE's to compute.
 bool divides_huge_integers(Type left, Type right);
 
 // Whether CAST can turn one into the other.

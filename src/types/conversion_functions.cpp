@@ -6,14 +6,20 @@
 namespace tufa::core::builtins {
 namespace {
 
+constexpr Function converting(Nulls nulls = Nulls::Propagate, Fails fails = Fails::Never) {
+  return {.nulls = nulls, .binder = Function::Binder::Conversion, .fails = fails};
+}
+
+// binder/conversion_calls.cpp binds all but the last, and gives them their types.
 constexpr auto conversion_rows = std::to_array<Function>({
-    // binder/conversion_calls.cpp binds these, and gives them their types.
-    scalar("TRY_CAST", takes<any>, as_first,
-           {.nulls = Nulls::PropagateOrProduce, .binder = Function::Binder::Conversion}),
-    scalar("STRUCT_EXTRACT", takes<any, constant_text>, as_first,
-           {.nulls = Nulls::PropagateOrProduce, .binder = Function::Binder::Conversion}),
-    scalar("TIMEZONE", takes<text, timestamp>, TypeId::TimestampTz,
-           {.binder = Function::Binder::Conversion, .fails = Fails::ForSomeValues}),
+    scalar("TRY_CAST", takes<any>, as_first, converting(Nulls::PropagateOrProduce)),
+    scalar("COLLATE", takes<text, constant_text>, as_first, converting()),
+    scalar("INTEGER_DIVIDE", takes<decimal, decimal>, as_first,
+           converting(Nulls::PropagateOrProduce, Fails::ForSomeLaterArguments)),
+    scalar("STRUCT_PACK", takes<repeated<any>>, as_first, converting(Nulls::Never)),
+    scalar("STRUCT_EXTRACT", takes<any, constant_text>, as_first, converting(Nulls::PropagateOrProduce)),
+    scalar("TIMEZONE", takes<text, timestamp>, TypeId::TimestampTz, converting(Nulls::Propagate, Fails::ForSomeValues)),
+    scalar("TO_TIMESTAMP", takes<as_double>, TypeId::TimestampTz, {.fails = Fails::ForSomeValues}),
 });
 
 }  // namespace

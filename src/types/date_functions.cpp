@@ -130,7 +130,7 @@ constexpr auto date_rows = std::to_array<Function>({
     scalar("LAST_DAY", takes<timestamp>, TypeId::Date, {.fold = fold_last_day}),
     // The third argument is an origin, or an offset from the usual one.
     scalar("TIME_BUCKET", either<takes<interval, timestamp, optional<timestamp>>, takes<interval, timestamp, interval>>,
-           bucket_start, {.fails = Fails::ForSomeValues}),
+           bucket_start, {.fails = Fails::ForSomeValues, .reads_instant = true}),
 
     scalar("DATE_ADD", either<takes<temporal, interval>, takes<date, integer>>, as_first, by_binder),
     // DATE_DIFF counts the boundaries between its ends, and DATE_SUB the whole units.

@@ -46,7 +46,8 @@ Folded exact_to_floating(const Value& value, Type type) {
 Folded timestamp_as(std::optional<int64_t> timestamp, Type type) {
   if (!timestamp) return std::nullopt;
   if (type.is(TypeId::Date)) return Value::of(Kind::Date, day_of(*timestamp));
-  return type.is(TypeId::Timestamp) ? Folded(Value::of(Kind::Timestamp, *timestamp)) : std::nullopt;
+  return type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz) ? Folded(Value::of(Kind::Timestamp, *timestamp))
+                                                                    : std::nullopt;
 }
 
 int64_t timestamp_of(const Value& value) {
@@ -73,11 +74,34 @@ Folded read_floating(std::string_view text, Type type) {
   return error == std::errc{} && end == text.data() + text.size() ? fit_floating(number, type) : std::nullopt;
 }
 
+// In lower case and with the usual hyphens, so that equal UUIDs are equal text, and sort as it does.
+Folded read_uuid(std::string_view text) {
+  constexpr size_t length = 36;
+  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+  std::string uuid;
+  for (const char c : text) {
+    if (c == '-') continue;
+    if (!is_digit(c) && (to_lower(c) < 'a' || to_lower(c) > 'f')) return std::nullopt;
+    if (uuid.size() == 8 || uuid.size() == 13 || uuid.size() == 18 || uuid.size() == 23) uuid += '-';
+    uuid += to_lower(c);
+  }
+  return uuid.size() == length ? Folded(Value::of_text(keep(uuid))) : std::nullopt;
+}
+
 Folded read_text(std::string_view text, Type type) {
   if (type.is(TypeId::Varchar)) {
     return type.length == 0 || text.size() <= type.length ? Folded(Value::of_text(text)) : std::nullopt;
   }
+  if (type.is(TypeId::Uuid)) return read_uuid(text);
+  if (type.is(TypeId::Enum)) {
+    const bool is_label = std::ranges::find(type.labels(), text, &Field::name) != type.labels().end();
+    return is_label ? Folded(Value::of_text(text)) : std::nullopt;
+  }
   text = trim(text);
+  if (type.is(TypeId::TimestampTz)) {
+    const std::optional<Instant> instant = parse_instant(text);
+    return instant ? Folded(Value::of(Kind::Timestamp, instant->micros)) : std::nullopt;
+  }
   if (type.has_date()) return timestamp_as(parse_timestamp(text), type);
   if (type.is(TypeId::Boolean)) return read_boolean(text);
   if (type.is(TypeId::Time)) {

@@ -24,13 +24,15 @@ Type converted_time(const CallArguments& call) {
 }
 
 constexpr Function of_clock{.reads_clock = true};
+// In a plan these are in UTC. binder/clock.cpp says what they are in a query.
+constexpr Function of_zoned_clock{.binder = Function::Binder::Conversion, .reads_clock = true};
 constexpr Function parsing{.fails = Fails::ForSomeValues};
 constexpr Function dividing{.nulls = Nulls::PropagateOrProduce};
 constexpr Parameter optional_text = optional<constant_text>;
 
 constexpr auto time_rows = std::to_array<Function>({
-    scalar("CURRENT_DATE", takes<>, TypeId::Date, of_clock),
-    scalar("CURRENT_TIMESTAMP", takes<>, TypeId::Timestamp, of_clock),
+    scalar("CURRENT_DATE", takes<>, TypeId::Date, of_zoned_clock),
+    scalar("CURRENT_TIMESTAMP", takes<>, TypeId::Timestamp, of_zoned_clock),
 
     // Pinot's, which count units since 1970.
     scalar("DATETRUNC", takes<constant_text, as_bigint, optional_text, optional_text, optional_text>,
@@ -50,7 +52,7 @@ constexpr auto time_rows = std::to_array<Function>({
     scalar("TIMESTAMPDIFF",
            either<takes<constant_text, as_bigint, as_bigint>, takes<constant_text, timestamp, timestamp>>,
            checked_by<pinot_time::read_calendar_unit>, {.takes_bare_unit = true}),
-    scalar("NOW", takes<>, TypeId::BigInt, of_clock),
+    scalar("NOW", takes<>, TypeId::BigInt, of_zoned_clock),
     scalar("AGO", takes<constant_text>, checked_by<pinot_time::read_period_millis>, of_clock),
     scalar("TOEPOCHSECONDS", takes<as_bigint>, TypeId::BigInt),
     scalar("TOEPOCHSECONDSROUNDED", takes<as_bigint, as_bigint>, TypeId::BigInt, dividing),

@@ -163,6 +163,9 @@ constexpr int64_t fingerprint(Type type) {
 // Whether equal values have equal hashes in any engine. A collation's need not.
 bool is_hashable(Type type);
 
+// For Type::contains.
+constexpr bool is_opaque(Type type) { return type.is(TypeId::Opaque); }
+
 // As SQL writes it.
 std::string to_string(Type type);
 

@@ -37,6 +37,10 @@ constexpr auto spellings = std::to_array<TypeName>({
     {"INT4", TypeId::Integer},
     {"INT8", TypeId::BigInt},
     {"INT2", TypeId::SmallInt},
+    {"INT1", TypeId::TinyInt},
+    {"INT16", TypeId::SmallInt},
+    {"INT32", TypeId::Integer},
+    {"INT64", TypeId::BigInt},
     {"LONG", TypeId::BigInt},
     {"BOOL", TypeId::Boolean},
     {"NUMERIC", TypeId::Decimal},
@@ -79,6 +83,8 @@ Type sized(const TypeName& spelling, List<int64_t> sizes, Span span) {
       return type;
     }
     if (spelling.name == "FLOAT") return sizes[0] > 24 ? TypeId::Double : TypeId::Real;
+    if (has_nanoseconds(type, sizes))
+      refuse(span, format("the type {}({})", spelling.name, sizes[0]), "a second has up to 6 digits");
     if (type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz) || type.is(TypeId::Time) || type.is_integer())
       return type;
   }
@@ -154,6 +160,20 @@ std::string to_string(Type type) {
   return type.length > 0 ? format("{}({})", name, type.length) : std::string(name);
 }
 
+bool has_nanoseconds(Type type, List<int64_t> sizes) {
+  return (type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz)) && !sizes.empty() && sizes[0] > 6;
+}
+
+bool is_standard_collation(std::string_view collation) {
+  const auto is_known = [](std::string_view part) {
+    const bool is_language = part.size() == 2 || (part.size() == 5 && part[2] == '_');
+    return is_among(part, "NOCASE NOACCENT NFC") ||
+           (is_language && part.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos);
+  };
+  const std::string name = lower(collation);
+  return std::ranges::all_of(split(name, '.'), is_known);
+}
+
 std::optional<Type> counterpart_of(std::string_view name) {
   const auto* found =
       std::ranges::find_if(counterparts, [&](const Counterpart& each) { return is_among(name, each.names); });
@@ -199,7 +219,9 @@ Type type_named(std::string_view name, List<int64_t> sizes, Span span) {
   for (const TypeName& spelling : spellings) {
     if (equal_ignoring_case(spelling.name, name)) return sized(spelling, sizes, span);
   }
-  if (upper(name).ends_with("WITH TIME ZONE") ||
+  if (is_among(name, "HUGEINT INT128")) return Type::huge_integer(max_precision);
+  if (is_among(name, "NVARCHAR NCHAR BPCHAR")) return type_named("VARCHAR", sizes, span);
+  if (counterpart_of(name) || upper(name).ends_with("WITH TIME ZONE") ||
       is_among(name, "TIMETZ TIMESTAMP_NS UHUGEINT BIT BITSTRING UNION VARIANT BIGNUM")) {
     refuse(span, format("the type {}", upper(name)));
   }

@@ -187,7 +187,8 @@ std::string to_string(const Value& value, Type type) {
     case Value::Kind::Boolean: return value.exact != 0 ? "true" : "false";
     case Value::Kind::Date: return format_date(static_cast<int64_t>(value.exact));
     case Value::Kind::Time: return format_time(static_cast<int64_t>(value.exact));
-    case Value::Kind::Timestamp: return format_timestamp(static_cast<int64_t>(value.exact));
+    case Value::Kind::Timestamp:
+      return format_timestamp(static_cast<int64_t>(value.exact)) + (type.is(TypeId::TimestampTz) ? "+00" : "");
     case Value::Kind::Interval: return format_interval(value.interval);
     case Value::Kind::Null: return "NULL";
     case Value::Kind::Array: return format("[{}]", items_to_string(value.items, type));

@@ -18,6 +18,8 @@ class DialectWriter : public ExprWriter {
   // An aggregate or window call. `partition` is given for a window's.
   virtual std::string call_sql(const lowered::Call& lowered, std::optional<Columns> partition = {}) = 0;
   virtual std::string type_name(Type type) const = 0;
+  // For a column of the result, whose value is `sql`.
+  virtual std::string result_sql(std::string sql, Type /*type*/) const { return sql; }
   // Whether an exact answer stands in for a sketch that the engine lacks.
   bool replaced_a_sketch() const { return replaced_a_sketch_; }
   [[noreturn]] void cannot_say(std::string_view what, std::string_view hint = {}) const {

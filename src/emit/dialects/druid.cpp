@@ -11,6 +11,7 @@ constexpr auto druid_types = std::to_array<TypeSpelling>({
   {TypeId::Boolean, "BOOLEAN"}, {TypeId::TinyInt, "BIGINT"}, {TypeId::SmallInt, "BIGINT"}, {TypeId::Integer, "BIGINT"},
   {TypeId::BigInt, "BIGINT"}, {TypeId::Decimal, "DOUBLE"}, {TypeId::Real, "FLOAT"}, {TypeId::Double, "DOUBLE"},
   {TypeId::Varchar, "VARCHAR"}, {TypeId::Date, "DATE"}, {TypeId::Timestamp, "TIMESTAMP"},
+  {TypeId::TimestampTz, "TIMESTAMP"},
 });
 
 constexpr auto druid_own_names = std::to_array<std::string_view>({
@@ -37,6 +38,8 @@ constexpr auto druid_spellings = std::to_array<CallSpelling>({
   {"ARRAY", "ARRAY[$*]"},
 
   // Casts.
+  {"CAST", "CAST($1 AS $T)", Variant::InstantToUtc},
+  {"CAST", "CAST($1 AS $T)", Variant::UtcToInstant},
   {"CAST", "CAST($* AS $T)"},
   {"CAST", "CAST(round($*) AS $T)", Variant::DecimalToInteger},
   {"CAST", unsupported, Variant::FloatingToInteger},
@@ -124,6 +127,7 @@ constexpr SqlDialect druid_dialect{
     // By default, it approximates distinct counts and top rows.
     .preamble = "SET useApproximateCountDistinct = FALSE; SET useApproximateTopN = FALSE; ",
     .has_microseconds = false,
+    .utc_suffix = "",
     .substring_function = "substring",
     .has_null_order = false,
     .has_ignore_nulls = false,

@@ -5,8 +5,12 @@
 namespace tufa::core {
 namespace {
 
+// The binder lets only letters, dots and underscores into the name.
+std::string collate_sql(const CallArguments& call) { return format("($1 COLLATE \"{}\")", call.text(1)); }
+
 constexpr auto duckdb_conversion_rows = std::to_array<CallSpelling>({
-    {"TRY_CAST", "TRY_CAST($1 AS $T)"},
+    {"COLLATE", collate_sql},
+    {"INTEGER_DIVIDE", "CAST(CAST($1 AS HUGEINT) // CAST($2 AS HUGEINT) AS $T)"},
 });
 
 }  // namespace

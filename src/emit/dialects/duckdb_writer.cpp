@@ -5,6 +5,7 @@
 #include "emit/dialects/duckdb_aggregates.h"
 #include "plan/memory.h"
 #include "types/coercion.h"
+#include "types/type_names.h"
 
 namespace tufa::core {
 namespace {
@@ -16,7 +17,32 @@ bool needs_date_cast(const Expr& expr) {
 }
 
 bool has_evident_type(Type type) {
-  return type.is(TypeId::Integer) || type.is_string() || type.is_floating() || type.is_temporal();
+  return type.is(TypeId::Integer) || type.is_string() || type.is_floating() || type.is_temporal() ||
+         type.is(TypeId::TimestampTz);
+}
+
+bool is_row_without_names(Type type) { return type.is(TypeId::Row) && !type.is_struct(); }
+
+// A table cannot hold a struct whose fields have no names, so rows have the names f1, f2 and so on. They lose them
+// again wherever names would show: in the result, and in a cast, which would go by them.
+std::string without_field_names(std::string sql, Type type, int depth = 0) {
+  if (type.is(TypeId::Map) || !type.contains(is_row_without_names)) return sql;
+  const std::string item = format("part{}", depth);
+  if (type.is_array())
+    return format("list_transform({}, lambda {}: {})", sql, item, without_field_names(item, type.element(), depth + 1));
+  const std::string fields = join(type.fields(), ", ", [&](const Field& field) {
+    const std::string value =
+        without_field_names(format("struct_extract({}, {})", item, quote(field.name, '\'')), field.type, depth + 1);
+    return type.is_struct() ? format("{} := {}", quote(field.name, '"'), value) : value;
+  });
+  return format("list_transform([{0}], lambda {1}: CASE WHEN {1} IS NOT NULL THEN {2}({3}) END)[1]", sql, item,
+                type.is_struct() ? "struct_pack" : "row", fields);
+}
+
+// DuckDB cannot hold a column whose collation it does not know, so there that column has none.
+std::string collation_sql(Type type) {
+  if (!type.is_collated()) return "";
+  return is_standard_collation(type.name()) ? format(" COLLATE {}", quote(type.name(), '"')) : "";
 }
 
 }  // namespace
@@ -32,10 +58,16 @@ std::string DuckDbWriter::type_name(Type type) const {
   if (type.is_array()) return type_name(type.element()) + "[]";
   if (type.is(TypeId::Row)) {
     return format("STRUCT({})", join(type.fields(), ", ", [&](const Field& field) {
-                    return format("{} {}", field.name, type_name(field.type));
+                    return format("{} {}", quote(field.name, '"'), type_name(field.type));
                   }));
   }
+  if (type.is(TypeId::Map)) return format("MAP({}, {})", type_name(type.child(0)), type_name(type.child(1)));
+  if (type.is(TypeId::Opaque)) cannot_say(format("the type {}", excerpt(type.name())));
   return type.is(TypeId::Varbinary) ? "BLOB" : type.is(TypeId::Varchar) ? "VARCHAR" : to_string(type);
+}
+
+std::string DuckDbWriter::result_sql(std::string sql, Type type) const {
+  return without_field_names(std::move(sql), type);
 }
 
 ExprWriter::Level DuckDbWriter::level_of(const Expr& expr) const {
@@ -67,12 +99,15 @@ void DuckDbWriter::write_value(const Value& value, Type type) {
 }
 
 void DuckDbWriter::write_leaf(const Expr& expr) {
-  const bool is_typed = expr.op == Op::Literal
-                            ? has_evident_type(expr.type)
-                            : is_truth_value(expr.op) || expr.op == Op::Variable || expr.type.is(TypeId::Null);
+  const bool is_typed = expr.op == Op::Literal ? has_evident_type(expr.type)
+                                               : is_truth_value(expr.op) || expr.op == Op::Variable ||
+                                                     expr.type.is(TypeId::Null) || expr.type.contains(is_opaque);
+  const std::string collation = expr.op == Op::Variable ? "" : collation_sql(expr.type);
+  if (!collation.empty()) out_ += '(';
   if (!is_typed) out_ += "CAST(";
   ExprWriter::write_leaf(expr);
   if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
+  if (!collation.empty()) out_ += collation + ')';
 }
 
 // DuckDB refuses a bare constant as a sort key.
@@ -83,21 +118,46 @@ std::string DuckDbWriter::keys(List<SortKey> keys) {
   }));
 }
 
+std::string DuckDbWriter::cast_operand(const Expr& cast) {
+  const Expr& value = cast.arg(0);
+  if (value.op == Op::Row && !value.type.is_struct()) {
+    return format("row({})", join(value.args, ", ",
+                                  [&](const Expr* field) { return without_field_names(text(*field), field->type); }));
+  }
+  return without_field_names(text(value), value.type);
+}
+
 void DuckDbWriter::write_cast(const Expr& expr) {
+  const Type from = expr.arg(0).type;
+  // A CAST would go by the zone of the session.
+  if (from.is(TypeId::TimestampTz) && expr.type.has_date()) {
+    out_ += expand(expr.type.is(TypeId::Date) ? "CAST(timezone('UTC', $1) AS DATE)" : "timezone('UTC', $1)", expr);
+    return;
+  }
+  if (from.has_date() && expr.type.is(TypeId::TimestampTz)) {
+    out_ += expand(from.is(TypeId::Date) ? "timezone('UTC', CAST($1 AS TIMESTAMP))" : "timezone('UTC', $1)", expr);
+    return;
+  }
+  const std::string collation = collation_sql(expr.type);
+  if (!collation.empty()) out_ += '(';
   // DuckDB ignores a declared length.
   const bool truncates = expr.type.is_string() && expr.type.length > 0;
   if (truncates) out_ += expr.type.is(TypeId::Varchar) ? "left(" : "array_slice(";
   out_ += "CAST(";
-  write(expr.arg(0));
+  if (from.is_nested()) {
+    out_ += cast_operand(expr);
+  } else {
+    write(expr.arg(0));
+  }
   out_.append(" AS ").append(type_name(expr.type)) += ')';
   if (truncates) out_ += format(", {}{})", expr.type.is(TypeId::Varchar) ? "" : "1, ", expr.type.length);
+  if (!collation.empty()) out_ += collation + ')';
 }
 
-// A table cannot hold a struct whose fields have no names.
 void DuckDbWriter::write_row(const Expr& expr) {
   out_ += "struct_pack(";
   for (size_t i = 0; i < expr.args.size(); ++i) {
-    out_.append(i > 0 ? ", " : "").append(expr.type.fields()[i].name) += " := ";
+    out_.append(i > 0 ? ", " : "").append(quote(expr.type.fields()[i].name, '"')) += " := ";
     write(expr.arg(i));
   }
   out_ += ')';
@@ -110,6 +170,10 @@ void DuckDbWriter::write_operator(const Expr& expr) {
     case Op::Call:
       if (expr.function->declaration != nullptr) {
         out_ += expand(own_name.text, expr);
+        return;
+      }
+      if (expr.function->name == "TRY_CAST") {
+        out_ += format("TRY_CAST({} AS {})", cast_operand(expr), type_name(expr.type));
         return;
       }
       [[fallthrough]];
@@ -149,16 +213,16 @@ std::string DuckDbWriter::pattern_of(const lowered::Call& lowered, bool is_windo
     if (step == AggregateStep::Merge && parts->components[0].merge == Component::Merge::Sum)
       return "CAST(sum($1) AS BIGINT)";
   }
-  const bool is_opaque =
+  const bool is_in_bytes =
       function.intermediate.type != nullptr && function.intermediate.type({}, {}).is(TypeId::Varbinary);
-  if (function.declaration != nullptr ? step != AggregateStep::Whole : is_opaque && sketches_ != Sketches::Exact)
+  if (function.declaration != nullptr ? step != AggregateStep::Whole : is_in_bytes && sketches_ != Sketches::Exact)
     return by_name(function.name, "$<");
   const bool merges_sketches = function.intermediate.growth == Growth::Sketch &&
                                call.args[0]->type.is(TypeId::Varbinary) && function.estimates == Estimate::Nothing;
   if (function.returns_sketch || merges_sketches) {
     refuse(call.span, format("{} in DuckDB's SQL", function.name), "DuckDB cannot write or read its sketch");
   }
-  replaced_a_sketch_ |= is_opaque;
+  replaced_a_sketch_ |= is_in_bytes;
   if (function.declaration != nullptr) return std::string(own_name.text);
   if (function.measures != Estimate::Nothing && !function.is_ordered_set)
     return exact_measure_sql(function, call.args[0]->type, step);

@@ -17,6 +17,7 @@ class DuckDbWriter final : public DialectWriter {
   std::string call_sql(const lowered::Call& lowered, std::optional<Columns> partition = {}) override;
   std::string keys(List<SortKey> keys) override;
   std::string type_name(Type type) const override;
+  std::string result_sql(std::string sql, Type type) const override;
 
  private:
   Level level_of(const Expr& expr) const override;
@@ -27,6 +28,7 @@ class DuckDbWriter final : public DialectWriter {
   std::string argument(const Expr& arg, Level level, const Function* function) override;
 
   void write_cast(const Expr& expr);
+  std::string cast_operand(const Expr& cast);
   void write_row(const Expr& expr);
   std::string pattern_of(std::string_view name, Exprs args) const;
   std::string pattern_of(const lowered::Call& lowered, bool is_window);

@@ -10,7 +10,10 @@ Variant cast_variant(Type from, Type to) {
     return from.is_exact() ? Variant::DecimalToInteger : Variant::FloatingToInteger;
   if (from.is(TypeId::Boolean) && to.is_number()) return Variant::BooleanToNumber;
   if (from.is_number() && to.is(TypeId::Boolean)) return Variant::NumberToBoolean;
-  if (!to.innermost().is(TypeId::Varchar) || from.innermost().is(TypeId::Varchar) || from.is(TypeId::Null))
+  if (from.is(TypeId::TimestampTz)) return Variant::InstantToUtc;
+  if (from.has_date() && to.is(TypeId::TimestampTz)) return Variant::UtcToInstant;
+  if (!to.innermost().is(TypeId::Varchar) || from.innermost().is(TypeId::Varchar) || from.innermost().is_text_like() ||
+      from.is(TypeId::Null))
     return Variant::Any;
   if (from.is(TypeId::Timestamp)) return Variant::TimestampToText;
   if (from.is(TypeId::Boolean)) return Variant::BooleanToText;
@@ -37,6 +40,12 @@ std::string like_as_regex(std::string_view pattern, bool ignores_case) {
 std::string EngineWriter::cast_sql(const Expr& expr) {
   const Expr* value = expr.args[0];
   if (value->type.is(TypeId::Null)) return text(*make_null(expr.type));
+  // The engine brings plain text under the collation of a column by itself.
+  if (value->type.is(TypeId::Varchar) && expr.type.is_collated() && expr.type.length == 0)
+    return text(*value, Level::Atom);
+  const bool is_of_json = value->type.innermost().is(TypeId::Json) || expr.type.innermost().is(TypeId::Json);
+  if (is_of_json && !value->type.innermost().is(TypeId::Varchar) && !expr.type.innermost().is(TypeId::Varchar))
+    cannot_say(format("a cast of {} to {}", to_string(value->type), to_string(expr.type)));
   if (value->type.is_array() && cast_variant(value->type.element(), expr.type.element()) != Variant::Any)
     cannot_say(format("a cast to {}", to_string(expr.type)));
   // The engine may have computed it with other digits after the point, which text would show.

@@ -38,6 +38,10 @@ void EngineWriter::write_value(const Value& value, Type type) {
   const std::string digits = to_string(value, type);
   if (type.is(TypeId::Varbinary)) {
     out_ += dialect_.bytes_literal.around(digits);
+  } else if (type.is(TypeId::TimestampTz)) {
+    out_ += format("CAST('{}{}' AS {})", to_string(value, TypeId::Timestamp), dialect_.utc_suffix, name);
+  } else if (type.is_text_like()) {
+    out_ += format("CAST({} AS {})", string_sql(value.text), name);
   } else if (value.kind == Value::Kind::Text) {
     out_ += string_sql(value.text);
   } else if (type.is(TypeId::Real) || (type.is(TypeId::Double) && dialect_.casts_double_literals) ||
@@ -69,6 +73,7 @@ void EngineWriter::write_leaf(const Expr& expr) {
 }
 
 std::string EngineWriter::collated(const Expr& expr) {
+  if (lacks_order(expr.type)) cannot_say("the order of an enum", "CAST it to VARCHAR, or rank its values with CASE");
   return text(expr, Level::Atom).append(sorts_by_locale(expr.type) ? dialect_.bytewise_collation : "");
 }
 
@@ -80,7 +85,8 @@ std::string EngineWriter::argument(const Expr& arg, Level level, const Function*
   };
   if (arg.op == Op::Literal && arg.type.is_integer() && function->has_parameter(takes_small_integer))
     return to_string(value_of(arg), arg.type);
-  return function->compares_values && sorts_by_locale(arg.type) ? collated(arg) : text(arg, level);
+  return function->compares_values && (sorts_by_locale(arg.type) || lacks_order(arg.type)) ? collated(arg)
+                                                                                           : text(arg, level);
 }
 
 std::string EngineWriter::keys(List<SortKey> keys) {
@@ -147,7 +153,8 @@ void EngineWriter::write_operator(const Expr& expr) {
       digits_after_point(expr) > 6)
     cannot_say(format("arithmetic in {}", to_string(expr.type)),
                format("{} would round it; cast an operand to fewer digits", dialect_.title));
-  if (!is_range_comparison(expr.op) || !sorts_by_locale(expr.arg(0).type)) return ExprWriter::write_operator(expr);
+  if (!is_range_comparison(expr.op) || (!sorts_by_locale(expr.arg(0).type) && !lacks_order(expr.arg(0).type)))
+    return ExprWriter::write_operator(expr);
   const std::string sql = format("{} {} {}", collated(expr.arg(0)), symbol(expr), text(expr.arg(1), Level::Atom));
   out_ += sql;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/dialects/dialect_writer.h"
+#include "types/type_names.h"
 
 namespace tufa::core {
 
@@ -23,8 +24,11 @@ class EngineWriter final : public DialectWriter {
 
   std::string spelled(std::string_view name, Exprs args, Type result, Variant variant = Variant::Any);
   bool is_spelled(const Expr& expr) const;
+  static bool has_own_collation(Type text) { return text.is_collated() && text.name() != pad_space; }
+  bool lacks_order(Type type) const { return !dialect_.has_enums && type.innermost().is(TypeId::Enum); }
   bool sorts_by_locale(Type type) const {
-    return !dialect_.bytewise_collation.empty() && type.innermost().is(TypeId::Varchar);
+    return !dialect_.bytewise_collation.empty() && type.innermost().is(TypeId::Varchar) &&
+           !has_own_collation(type.innermost());
   }
   // As an operand that is to be sorted or compared.
   std::string collated(const Expr& expr);

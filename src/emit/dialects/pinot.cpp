@@ -11,6 +11,7 @@ constexpr auto pinot_types = std::to_array<TypeSpelling>({
   {TypeId::Boolean, "BOOLEAN"}, {TypeId::TinyInt, "INT"}, {TypeId::SmallInt, "INT"}, {TypeId::Integer, "INT"},
   {TypeId::BigInt, "BIGINT"}, {TypeId::Decimal, "DECIMAL", true}, {TypeId::Real, "FLOAT"}, {TypeId::Double, "DOUBLE"},
   {TypeId::Varchar, "VARCHAR"}, {TypeId::Varbinary, "VARBINARY"}, {TypeId::Timestamp, "TIMESTAMP"},
+  {TypeId::TimestampTz, "TIMESTAMP"},
 });
 
 constexpr auto pinot_own_names = std::to_array<std::string_view>({
@@ -47,6 +48,8 @@ constexpr auto pinot_spellings = std::to_array<CallSpelling>({
   {"ARRAY", "ARRAY[$*]"},
 
   // Casts.
+  {"CAST", "CAST($1 AS $T)", Variant::InstantToUtc},
+  {"CAST", "CAST($1 AS $T)", Variant::UtcToInstant},
   {"CAST", "CAST($* AS $T)"},
   {"CAST", unsupported, Variant::DecimalToInteger},
   {"CAST", unsupported, Variant::FloatingToInteger},
@@ -102,6 +105,7 @@ constexpr SqlDialect pinot_dialect{
     // By default, it takes NULL for a value.
     .preamble = "SET useMultistageEngine = true; SET enableNullHandling = true; ",
     .casts_temporal_literals = true,
+    .utc_suffix = "",
     .substring_function = "substring",
     .writes_like_as_regex = true,
 };

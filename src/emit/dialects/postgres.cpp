@@ -12,6 +12,7 @@ constexpr auto postgres_types = std::to_array<TypeSpelling>({
   {TypeId::Integer, "INTEGER"}, {TypeId::BigInt, "BIGINT"}, {TypeId::Decimal, "DECIMAL", true}, {TypeId::Real, "REAL"},
   {TypeId::Double, "DOUBLE PRECISION"}, {TypeId::Varchar, "TEXT"}, {TypeId::Varbinary, "BYTEA"}, {TypeId::Date, "DATE"},
   {TypeId::Time, "TIME"}, {TypeId::Timestamp, "TIMESTAMP"}, {TypeId::Interval, "INTERVAL"},
+  {TypeId::TimestampTz, "TIMESTAMPTZ"}, {TypeId::Json, "JSONB"}, {TypeId::Uuid, "UUID"},
 });
 
 constexpr auto postgres_own_names = std::to_array<std::string_view>({
@@ -43,6 +44,8 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"SINGLE_ROW", "CASE WHEN $2 > 1 THEN (SELECT $1 FROM generate_series(1, $2)) ELSE $1 END"},
 
   // Casts.
+  {"CAST", "CAST($1 AT TIME ZONE 'UTC' AS $T)", Variant::InstantToUtc},
+  {"CAST", "(CAST($1 AS TIMESTAMP) AT TIME ZONE 'UTC')", Variant::UtcToInstant},
   {"CAST", "CAST($* AS $T)"},
   {"CAST", "CAST(CASE $1 WHEN TRUE THEN 1 WHEN FALSE THEN 0 END AS $T)", Variant::BooleanToNumber},
   {"CAST", "($1 <> 0)", Variant::NumberToBoolean},
@@ -131,6 +134,7 @@ constexpr SqlDialect postgres_dialect{
     .own_names = postgres_own_names,
     .spellings = postgres_spellings,
     .types = postgres_types,
+    .has_enums = true,
     .folds_unquoted_names = true,
     .allows_nul_in_text = false,
     .bytes_literal = {"decode('", "', 'hex')"},

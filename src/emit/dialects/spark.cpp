@@ -12,6 +12,7 @@ constexpr auto spark_types = std::to_array<TypeSpelling>({
   {TypeId::BigInt, "BIGINT"}, {TypeId::Decimal, "DECIMAL", true}, {TypeId::Real, "FLOAT"}, {TypeId::Double, "DOUBLE"},
   {TypeId::Varchar, "STRING"}, {TypeId::Varbinary, "BINARY"}, {TypeId::Date, "DATE"},
   {TypeId::Timestamp, "TIMESTAMP_NTZ"},
+  {TypeId::TimestampTz, "TIMESTAMP_LTZ"},
 });
 
 constexpr auto spark_own_names = std::to_array<std::string_view>({
@@ -44,6 +45,8 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"SINGLE_ROW", "CASE WHEN $2 > 1 + floor(rand()) THEN raise_error('a scalar subquery has more than one row') ELSE $1 END"},
 
   // Casts.
+  {"CAST", "CAST(TIMESTAMP_NTZ '1970-01-01 00:00:00' + INTERVAL '0.000001' SECOND * unix_micros($1) AS $T)", Variant::InstantToUtc},
+  {"CAST", "CAST(concat(CAST(CAST($1 AS TIMESTAMP_NTZ) AS STRING), 'Z') AS $T)", Variant::UtcToInstant},
   {"CAST", "CAST($* AS $T)"},
   {"CAST", "CAST(round($*) AS $T)", Variant::DecimalToInteger},
   {"CAST", "CAST(bround($*) AS $T)", Variant::FloatingToInteger},

@@ -77,7 +77,8 @@ std::string type_name_in(const SqlDialect& dialect, Type type) {
   }
   const auto row =
       std::ranges::find(dialect.types, type.is(TypeId::Null) ? TypeId::Integer : type.id, &TypeSpelling::id);
-  if (row == dialect.types.end()) return "";
+  if (type.is(TypeId::Enum) && dialect.has_enums) return type.name().empty() ? "" : quoted_name(dialect, type.name());
+  if (row == dialect.types.end()) return type.is_text_like() ? type_name_in(dialect, TypeId::Varchar) : "";
   return row->is_sized ? format("{}({},{})", row->name, type.precision, type.scale) : std::string(row->name);
 }
 
@@ -118,6 +119,8 @@ std::string_view describe(Variant variant) {
     case Variant::TimestampToText: return "timestamp to text";
     case Variant::BooleanToText: return "boolean to text";
     case Variant::OtherToText: return "other to text";
+    case Variant::InstantToUtc: return "from a timestamp with time zone";
+    case Variant::UtcToInstant: return "to a timestamp with time zone";
   }
   return "";
 }

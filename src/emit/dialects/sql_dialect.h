@@ -47,6 +47,8 @@ enum class Variant : uint8_t {
   TimestampToText,
   BooleanToText,
   OtherToText,
+  InstantToUtc,
+  UtcToInstant,
   Exact,  // What stands in for an estimate.
 };
 
@@ -130,6 +132,7 @@ struct SqlDialect {
   // Types, names and literals.
   Brackets array_type = {"", " ARRAY"};
   bool has_nested_arrays = false;
+  bool has_enums = false;  // Without them it holds the labels as text, which sort otherwise.
   char name_quote = '"';
   // After AS or a dot, any word is a name. No name is cut short, and only ASCII letters are folded.
   bool takes_any_name = false;
@@ -142,6 +145,7 @@ struct SqlDialect {
   bool casts_temporal_literals = false;  // It has no DATE '...'.
   bool marks_whole_decimals = false;     // As DECIMAL '1': bare digits must fit a BIGINT.
   bool has_microseconds = true;
+  std::string_view utc_suffix = "+00:00";  // In the literal of an instant. Empty where all timestamps are in UTC.
   std::string_view parameter_prefix = {};  // Before its number. Empty where there are no numbered parameters.
 
   // Expressions.

@@ -12,6 +12,7 @@ constexpr auto trino_types = std::to_array<TypeSpelling>({
   {TypeId::Integer, "INTEGER"}, {TypeId::BigInt, "BIGINT"}, {TypeId::Decimal, "DECIMAL", true}, {TypeId::Real, "REAL"},
   {TypeId::Double, "DOUBLE"}, {TypeId::Varchar, "VARCHAR"}, {TypeId::Varbinary, "VARBINARY"}, {TypeId::Date, "DATE"},
   {TypeId::Time, "TIME(6)"}, {TypeId::Timestamp, "TIMESTAMP(6)"},
+  {TypeId::TimestampTz, "TIMESTAMP(6) WITH TIME ZONE"}, {TypeId::Uuid, "UUID"},
 });
 
 constexpr auto trino_own_names = std::to_array<std::string_view>({
@@ -42,6 +43,8 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"SINGLE_ROW", "CASE WHEN $2 > 1 + floor(rand()) THEN fail('a scalar subquery has more than one row') ELSE $1 END"},
 
   // Casts.
+  {"CAST", "CAST($1 AT TIME ZONE 'UTC' AS $T)", Variant::InstantToUtc},
+  {"CAST", "with_timezone(CAST($1 AS TIMESTAMP(6)), 'UTC')", Variant::UtcToInstant},
   {"CAST", "CAST($* AS $T)"},
   {"CAST", "CAST(CASE WHEN abs($1 - truncate($1)) = 0.5 THEN 2 * round($1 / 2) ELSE $1 END AS $T)", Variant::FloatingToInteger},
   {"CAST", "CAST(CASE $1 WHEN TRUE THEN 1 WHEN FALSE THEN 0 END AS $T)", Variant::BooleanToNumber},

@@ -16,6 +16,10 @@ namespace {
 
 bool can_split(const Call& call) {
   const Intermediate& state = intermediate_of(call);
+  // A collation says which values are equal and which is the least, and an intermediate value does not carry it.
+  if (!std::ranges::all_of(call.args, [](const Expr* arg) { return is_hashable(arg->type); }) &&
+      (call.distinct || !call.function->counts_values))
+    return false;
   if (state.growth != Growth::DistinctValues || state.format.empty()) return !state.format.empty();
   // Engines merge sets by the bytes of their values. They know that there are two zeros, but not that a month is 30
   // days.
@@ -103,7 +107,8 @@ std::optional<ColumnId> counted_column(const Aggregate& aggregate, const Query& 
   for (const Call& call : aggregate.calls) {
     if (!is_exact_distinct_count(call)) {
       if (!rolls_up(call, query)) return std::nullopt;
-    } else if (call.args[0]->is_column() && counted.value_or(call.args[0]->id) == call.args[0]->id) {
+    } else if (call.args[0]->is_column() && is_hashable(call.args[0]->type) &&
+               counted.value_or(call.args[0]->id) == call.args[0]->id) {
       counted = call.args[0]->id;
     } else {
       return std::nullopt;

@@ -71,7 +71,8 @@ class JoinPlacer {
       return computed.back().id;
     };
     for (const Expr* conjunct : join_.conjuncts) {
-      if (const auto equality = as_equality(*conjunct, output_of(*join_.left()), output_of(*join_.right()))) {
+      const auto equality = as_equality(*conjunct, output_of(*join_.left()), output_of(*join_.right()));
+      if (equality && is_hashable(equality->left->type)) {
         pairs_.push_back({as_column(equality->left, left_keys_), as_column(equality->right, right_keys_)});
         const Expr* left = query_.reference(pairs_.back().left);
         const Expr* right = query_.reference(pairs_.back().right);

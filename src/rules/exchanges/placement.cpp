@@ -22,7 +22,9 @@ Partitioning partitioning_of(const Scan& scan, const Options& options) {
   Vec<ColumnId> keys;
   for (const uint32_t ordinal : scan.table->partitioned_by) {
     const auto found = std::ranges::find(scan.ordinals, ordinal);
-    if (found == scan.ordinals.end() || !is_hashable(scan.table->columns[ordinal].type)) return {Arbitrary};
+    if (found == scan.ordinals.end() || !is_hashable(scan.table->columns[ordinal].type) ||
+        (scan.table->columns[ordinal].is_padded && options.dialect == InputDialect::Postgres))
+      return {Arbitrary};
     keys.push_back(scan.columns[found - scan.ordinals.begin()]);
   }
   return keys.empty() ? Partitioning{Arbitrary} : Partitioning::hashed(keys.list());

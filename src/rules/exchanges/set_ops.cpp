@@ -45,7 +45,11 @@ Partitioning align_equal_rows(const SetOp& set_op, Vec<Placed>& inputs, const Co
     for (const ColumnSet& key : partitioning_above(inputs[i], set_op, i).keys) own.push_back(key.first());
     keys = own.list();
   }
-  if (keys.empty()) keys = placer.keys_to_hash(set_op.columns, wanted_keys, set_op);
+  if (keys.empty()) keys = placer.hashable(placer.keys_to_hash(set_op.columns, wanted_keys, set_op));
+  if (keys.empty()) {
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = placer.colocate(inputs[i], {}, ColumnSet(set_op.sources[i]));
+    return {Single};
+  }
   const Partitioning partitioning = Partitioning::hashed(keys);
   const auto is_in_place = [&](size_t i) {
     return common_partitioning(partitioning, partitioning_above(inputs[i], set_op, i)).type == Hashed;

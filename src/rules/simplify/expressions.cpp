@@ -22,9 +22,7 @@ const Expr* decide_null_test(const Expr* conjunct, const ColumnSet& not_null) {
   // With one side never NULL, = differs from IS NOT DISTINCT FROM only in giving NULL for FALSE.
   if (conjunct->op == Op::Same) {
     const bool both = may_be_null(*tested, not_null) && may_be_null(conjunct->arg(1), not_null);
-    return both || tested->type.is_array() || tested->type.is(TypeId::Row)
-               ? conjunct
-               : make_expr(Op::Equal, conjunct->type, conjunct->args);
+    return both || tested->type.is_nested() ? conjunct : make_expr(Op::Equal, conjunct->type, conjunct->args);
   }
   if (may_be_null(*tested, not_null)) return conjunct;
   return is_not_false(*conjunct) ? tested : make_truth(conjunct->op == Op::IsNotNull);

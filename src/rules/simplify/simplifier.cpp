@@ -10,8 +10,12 @@ namespace {
 
 bool is(const Expr* expr, Op op) { return expr->op == op; }
 
-// Bytes are held as their hexadecimal digits, which fold and compare differently.
-bool is_foldable(const Expr* expr) { return is(expr, Op::Literal) && !expr->type.is(TypeId::Varbinary); }
+// Bytes are held as their hexadecimal digits and an enum as its label, which fold and compare differently. So does text
+// under a collation.
+bool is_foldable(const Expr* expr) {
+  const Type type = expr->type.element();
+  return is(expr, Op::Literal) && !type.is(TypeId::Varbinary) && !type.is(TypeId::Enum) && !type.is_collated();
+}
 
 Exprs operands_of(const Expr* const& expr, Op op) { return is(expr, op) ? expr->args : Exprs(&expr, 1); }
 
@@ -231,6 +235,15 @@ const Expr* simplify_in(const Expr& expr, Literals& literals) {
   return list != nullptr ? simplify(make_test(Op::InSet, {expr.args[0], list}), literals) : &expr;
 }
 
+// The field of a row that is built on the spot. The other fields need not be computed.
+const Expr* simplify_field_access(const Expr& expr, Literals& literals) {
+  const Expr& row = expr.arg(0);
+  if (row.op != Op::Row || row.checks_rows) return &expr;
+  const std::optional<size_t> position =
+      row.type.find_field(literals.pin(expr.arg(1).id, "the field of that name").text);
+  return position ? row.args[*position] : &expr;
+}
+
 // The operands are simple already.
 const Expr* simplify_top(const Expr& expr, Literals& literals) {
   const auto is_null = [](const Expr* arg) { return is(arg, Op::Null); };
@@ -255,6 +268,7 @@ const Expr* simplify_top(const Expr& expr, Literals& literals) {
       return narrow != nullptr ? narrow : &expr;
     }
     default:
+      if (is_field_access(expr)) return simplify_field_access(expr, literals);
       const Expr* folded =
           expr.op == Op::Call ? fold_call(expr, literals) : fold(fold_of(expr.op), expr.type, expr.args, literals);
       return folded != nullptr ? folded : &expr;

@@ -20,8 +20,7 @@ struct Comparison {
 };
 
 std::optional<Comparison> as_comparison(const Expr& test, const ColumnSet& inner_columns) {
-  if (!is_comparison(test.op) || !test.is_movable() || test.arg(0).type.is_array() || test.arg(0).type.is(TypeId::Row))
-    return std::nullopt;
+  if (!is_comparison(test.op) || !test.is_movable() || test.arg(0).type.is_nested()) return std::nullopt;
   for (const size_t outer : {0, 1}) {
     const Expr* inner = test.args[1 - outer];
     if (!test.arg(outer).columns.intersects(inner_columns) && inner->columns.subset_of(inner_columns)) {
