@@ -153,15 +153,6 @@ const Expr* shifted_instant(Op op, const Expr* instant, const Expr* interval, Sp
   return shifted_instant(op, on_the_day, part(fold_interval_part<false>, true), span, query);
 }
 
-// An hour that the clocks repeat has two starts, so the instant is moved back and not made anew from the local time.
-const Expr* truncated_within_day(const Expr* unit, const Expr* instant, Span span, Query& query) {
-  require_repeatable(*instant, span);
-  const Expr* local = local_time(instant, query);
-  const Expr* excess =
-      arithmetic(Op::Subtract, local, call_named("DATE_TRUNC", {unit, local}, span, query), span, query);
-  return across_utc(arithmetic(Op::Subtract, across_utc(instant, query), excess, span, query), query);
-}
-
 // The part of a date that a call's first argument names, if it does.
 std::optional<DatePart> unit_of(Exprs args, Query& query) {
   return is_string_literal(*args[0]) ? date_part_named(query.literals.pin(args[0]->id, "the unit that it names").text)
@@ -246,14 +237,15 @@ const Expr* call_with_instants(List<const Function*> candidates, Exprs args, Spa
     for (size_t i = 0; i < args.size(); ++i) {
       if (match->arguments[i].type.has_date()) moments[i] = coerce(args[i], TypeId::TimestampTz, query, span);
     }
-    if (truncates && is_within_day && !is_in_utc(query)) return truncated_within_day(args[0], moments[1], span, query);
-    // Between two instants, hours and what is shorter are time that has elapsed.
+    // Between two instants, hours and what is shorter are time that has elapsed. A minute starts at once in all zones.
+    const bool is_hour = unit && unit->unit == IntervalUnit::Hour;
     const bool measures = is_within_day && args.size() == 3;
-    const bool in_utc = function->reads_instant || measures || (unit && unit->is_epoch);
+    const bool in_utc =
+        function->reads_instant || measures || (unit && unit->is_epoch) || (truncates && is_within_day && !is_hour);
     for (const Expr*& moment : moments) {
       if (!is_instant(moment->type)) continue;
-      if (measures && function == &builtin("DATE_DIFF") && !is_in_utc(query))
-        moment = truncated_within_day(args[0], moment, span, query);
+      if (is_hour && function == &builtin("DATE_DIFF") && !is_in_utc(query))
+        moment = call_named("DATE_TRUNC", {args[0], moment}, span, query);
       moment = in_utc ? across_utc(moment, query) : local_time(moment, query);
     }
     const Expr* result = make_call(keep({function}), moments.list(), span, query);

@@ -128,7 +128,9 @@ void ExprWriter::write_candidates(const Expr& test) {
 }
 
 void ExprWriter::write_beside(const Expr& expr, const Expr& other) {
-  if (expr.op == Op::Literal && other.op != Op::Literal) return write_value(value_of(expr), expr.type);
+  // Beside an enum, a bare string would be compared as text.
+  if (expr.op == Op::Literal && other.op != Op::Literal && !expr.type.is(TypeId::Enum))
+    return write_value(value_of(expr), expr.type);
   write(expr, Level::Concat);
 }
 

@@ -53,7 +53,8 @@ class JsonFields {
   void write(double number) { json.real(number); }
   void write(std::string_view text) { json.text(text); }
   void write(Word word) { json.word(word.text); }
-  void write(Type type) { json.word(type_texts_.of(type)); }
+  // The names of fields, labels and opaque types are the user's text.
+  void write(Type type) { type.is_primitive() ? json.word(type_texts_.of(type)) : json.text(type_texts_.of(type)); }
   void write(lowered::Ordinals ordinals) {
     json.array(ordinals, [&](uint32_t ordinal) { json.number(ordinal); });
   }

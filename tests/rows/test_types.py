@@ -1,8 +1,10 @@
 """Structs, enums, UUIDs, JSON, collations, huge integers, instants and opaque values, against DuckDB."""
 
+from decimal import Decimal
+
 import duckdb
 import pytest
-from harness import HERE, Database, answer_lines, answers, same_rows
+from harness import HERE, Database, answer_lines, answers, comparable, same_rows
 
 CATALOG = ["--catalog", str(HERE / "types.sql")]
 ZONES = ["UTC", "America/New_York", "Asia/Kolkata"]
@@ -105,11 +107,15 @@ REFUSED = [
 ]
 
 
+def every_digit(row):
+    return tuple(value if isinstance(value, Decimal) else comparable(value) for value in row)
+
+
 class TypesDatabase(Database):
     """Only the query as written runs in the zone that is asked for. What tufa writes may not depend on the session's."""
 
     def __init__(self, zone):
-        super().__init__()
+        super().__init__(convert=every_digit)
         self.zone = zone
         self.standard.execute(f"SET TimeZone = '{zone}'")
 
