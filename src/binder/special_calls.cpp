@@ -46,15 +46,21 @@ const Expr* bind_date_add(const ast::Expr& syntax, const Function& function, Blo
   return arithmetic(Op::Add, start, bind_expr(*syntax.args[1], block), syntax.span, block.query);
 }
 
-// It is EXTRACT, but that a bare word is a unit only if it is written out: `s` or `ms` is more likely a column.
+// A bare word is a unit only if it is written out: `s` or `ms` is more likely a column.
 const Expr* bind_date_part(const ast::Expr& syntax, const Function& function, Block& block) {
   require_arguments(syntax, function, 2);
-  const ast::Expr& unit = *syntax.args[0];
-  if (unit.kind == ast::Expr::Kind::Name && !date_part_written_out(unit.path[0].name.text))
-    refuse(unit.span, "a part of a date that is not a literal", "write it in quotes, as in DATE_PART('day', d)");
-  ast::Expr* extract = make<ast::Expr>(syntax);
-  extract->call = make<ast::Call>(ast::Call{.name = {Name("EXTRACT"), syntax.call->name.span}});
-  return bind_call(*extract, block);
+  const ast::Expr& written = *syntax.args[0];
+  const bool is_bare_unit = written.kind == ast::Expr::Kind::Name && written.path.size() == 1 &&
+                            date_part_written_out(written.path[0].name.text);
+  const Expr* unit =
+      is_bare_unit ? block.query.text(keep(lower(written.path[0].name.text))) : bind_expr(written, block);
+  const bool is_null = unit->op == Op::Null;
+  // DuckDB would compute it first, and the result's type would depend on its value.
+  if (unit->op != Op::Literal && !is_null && unit->columns.empty() && unit->type.is(TypeId::Varchar))
+    refuse(written.span, "a part of a date that is a parameter or is computed from constants",
+           "write it as a literal, as in DATE_PART('day', d)");
+  const Function& chosen = unit->op == Op::Literal ? builtin("EXTRACT") : function;
+  return make_call(keep({&chosen}), keep({unit, bind_expr(*syntax.args[1], block)}), syntax.span, block.query);
 }
 
 // With one argument, it is the age at the start of today.

@@ -324,10 +324,13 @@ std::string remedy_for(const Call& call, const Query& query) {
   if (call.function->intermediate.sketch != nullptr) return "give it a threshold above 0";
   const Function* bounded = bounded_form_of(call);
   if (bounded == nullptr) {
-    return call.function->measures == Estimate::Quantile || call.function->is_exact_quantile ? "use APPROX_PERCENTILE"
-           : call.function->measures == Estimate::DistinctCount
-               ? "use APPROX_COUNT_DISTINCT"
-               : "it has no bounded form: limit its input, or set maxAggregationBytes";
+    const Function& function = *call.function;
+    const bool is_quantile = function.measures == Estimate::Quantile || function.is_exact_quantile;
+    if (is_quantile && call.args[0]->type.element().is_number()) return "use APPROX_PERCENTILE";
+    if (function.measures == Estimate::DistinctCount) return "use APPROX_COUNT_DISTINCT";
+    if (function.takes_first_value && call.args.size() == 1 && call.order.size() == 1)
+      return "use ARG_MIN or ARG_MAX, if the rows with a NULL can be skipped";
+    return "it has no bounded form: limit its input, or set maxAggregationBytes";
   }
   const std::string_view by_name =
       bounded->intermediate.growth == Growth::DistinctValues ? "APPROX_COUNT_DISTINCT" : "APPROX_PERCENTILE";

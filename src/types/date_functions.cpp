@@ -90,9 +90,13 @@ constexpr auto unit_and_ends =
 constexpr auto date_rows = std::to_array<Function>({
     scalar("EXTRACT", takes<constant_text, temporal>, extracted,
            {.fold = fold_extract, .takes_bare_unit = true, .date_use = DateUse::Extracts}),
-    scalar("DATE_PART", takes<constant_text, temporal>, extracted, by_binder),
+    // With a literal part, it is bound as EXTRACT. With another, it fails for the parts that have fractions.
+    scalar("DATE_PART", takes<text, temporal>, TypeId::BigInt,
+           {.binder = Function::Binder::Special, .fails = Fails::ForSomeValues}),
     scalar("DATE_TRUNC", takes<constant_text, timestamp>, by_period<TypeId::Timestamp>,
            {.fold = fold_date_trunc, .date_use = DateUse::Truncates}),
+    // The unit is not known when planning, so no rule may take this for a truncation.
+    scalar("DATE_TRUNC", takes<text, timestamp>, TypeId::Timestamp, making(fold_date_trunc)),
     date_field<"MILLENNIUM">(timestamp_or_interval),
     date_field<"CENTURY">(timestamp_or_interval),
     date_field<"DECADE">(timestamp_or_interval),

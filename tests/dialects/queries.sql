@@ -25,3 +25,23 @@ SELECT id, SUM(fare) FILTER (WHERE shared) OVER (ORDER BY id), COUNT(*) OVER (),
 SELECT id, LAST_VALUE(fare IGNORE NULLS) OVER (ORDER BY id) FROM trips;
 SELECT id AS "an ""odd"" `name`", city AS "select" FROM trips t WHERE (SELECT k.b FROM keyed k WHERE k.b = t.id + 2) > 0;
 SELECT id, x, n FROM trips, UNNEST(stops) WITH ORDINALITY AS u (x, n);
+SELECT LOG(2, id), LOG(id), SINH(id), COSH(id), TANH(id), ISNAN(km), ISINF(km), ISFINITE(km) FROM trips;
+SELECT ASINH(id), ACOSH(id), ATANH(id / 7.0) FROM trips;
+SELECT s, ISNAN(x), ISINF(x), ISFINITE(x) FROM (SELECT s, CAST(s AS DOUBLE) FROM (VALUES ('NaN'), ('-Infinity'), ('1'), (NULL)) v (s)) t (s, x);
+SELECT id & 6, -id | 8, XOR(id, -3), ~id, id << 3, -id >> 1, millis >> 33, millis & -256, millis << 2, id ^ 2 FROM trips;
+SELECT GCD(id, -4), LCM(id, -4), started + TO_DAYS(id) - TO_MONTHS(id) + TO_MINUTES(id), day + TO_YEARS(id) + TO_WEEKS(id) + TO_HOURS(id) FROM trips;
+SELECT BIT_LENGTH(s), TRANSLATE(s, 'éhh ', 'ex'), SHA256(s), HEX(s),  IF(s = '', 1, 2) FROM (VALUES (' héé '), (''), (NULL)) v (s);
+SELECT SHA1(city), city ~ 'O.*o|Lim', city SIMILAR TO 'L.m.', city !~ 'Oslo' FROM trips;
+SELECT EPOCH(started), EPOCH(day), DAYNAME(day), MONTHNAME(started), LAST_DAY(day), LAST_DAY(started), DAYOFWEEK(day), ISODOW(day), DATE(started) FROM trips;
+SELECT MAKE_DATE(2024, id, id + 20) FROM trips;
+SELECT STRFTIME(started, '%Y-%m-%d %H:%M:%S'), STRFTIME(day, '%Y%m%d'), STRFTIME('%a, %-d %b %y', day), STRFTIME(started, '%A %B %j %-m %-H %I %-I %p') FROM trips;
+SELECT DATE_DIFF('year', a, b), DATE_DIFF('quarter', a, b), DATE_DIFF('month', a, b), DATE_DIFF('week', a, b), DATE_DIFF('day', a, b), DATE_DIFF('hour', a, b), DATE_DIFF('minute', a, b), DATE_DIFF('second', a, b), DATE_DIFF('hour', day, b)
+FROM (SELECT t.day, t.started AS a, u.started - INTERVAL '40' MINUTE AS b FROM trips t, trips u) p;
+SELECT ANY_VALUE(fare ORDER BY km DESC, id), FIRST(fare ORDER BY city, id), LAST(city ORDER BY km NULLS FIRST), FIRST(city ORDER BY id DESC) FILTER (WHERE id < 6), FIRST(city) FILTER (WHERE id = 3), LAST(city) FILTER (WHERE id = 9) FROM trips;
+SELECT city, ARG_MIN(fare, km), ARG_MAX(id, km), ARG_MAX(fare, -id), ARG_MIN(id, km) FILTER (WHERE shared), COUNT_IF(shared) FROM trips GROUP BY city;
+SELECT ARG_MIN(n, x), ARG_MAX(x, x), QUANTILE_DISC(x, 0), QUANTILE_DISC(DISTINCT x, 0.5) FROM (VALUES ('a', 1), ('B', 2), ('é', 3), ('é', 3), (NULL, 4)) v (x, n);
+SELECT city, QUANTILE_DISC(fare, 0.5), QUANTILE_DISC(id, 1), QUANTILE_DISC(day, 0.3) FILTER (WHERE id > 1) FROM trips GROUP BY ROLLUP (city);
+SELECT MEDIAN(id), MEDIAN(km), QUANTILE_CONT(id, 0.3), MODE(day), MODE() WITHIN GROUP (ORDER BY city), MODE() WITHIN GROUP (ORDER BY city DESC), REGR_R2(km, id) FROM trips;
+SELECT REGR_SLOPE(fare, id), REGR_INTERCEPT(fare, id) FROM trips;
+SELECT id, ARG_MAX(city, km) OVER (ORDER BY id), QUANTILE_DISC(id, 0.5) OVER (ORDER BY id), FIRST(city) OVER (ORDER BY id DESC) FROM trips;
+SELECT id, MEDIAN(km) OVER (ORDER BY id ROWS 1 PRECEDING) FROM trips;

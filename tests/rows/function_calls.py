@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from edge_values import EDGES
-from harness import ROOT, tufa
+from harness import tufa
 
 INTEGERS = ["TINYINT", "SMALLINT", "INTEGER", "BIGINT"]
 DECIMALS = [name for name in EDGES if name.startswith("DECIMAL")]
@@ -50,6 +50,7 @@ LITERALS = {
     "0..100": ["0", "50", "100"],
     "0..1": ["0", "0.5", "1"],
     "month": ["1", "12"],
+    "width": ["INTERVAL '90' MINUTE", "INTERVAL '2' MONTH"],
     "0..1 array": ["[0.25, 0.5, 1]"],
 }
 # Values for the parameters that must be literals, in order, where the signature does not say which are valid.
@@ -102,10 +103,12 @@ FORMS = {
     "CURRENT_DATE": "CURRENT_DATE",
     "CURRENT_TIMESTAMP": "CURRENT_TIMESTAMP",
 }
-# The other tables of functions, such as those of arrays and of JSON, have tests of their own.
-TABLES_OF_FUNCTIONS = ["scalar", "number", "text", "date", "time", "aggregate", "sketch", "window"]
 # DuckDB lacks these, so test_everyday_functions.py has their values.
 WORKED_OUT = ["OVERLAY", "TO_CHAR", "TO_DATE"]
+# The functions of nested types, of casts and of zones have tests of their own.
+OF_OTHER_TYPES = (
+    r"(ARRAY|LIST|MAP|JSON|STRUCT)(_(?!AGG).*)?|RANGE|GENERATE_SERIES|FLATTEN|ELEMENT_AT|TO_JSON|TRY_CAST|TIMEZONE"
+)
 COMPARISONS = ["=", "<>", "<", ">=", "IS DISTINCT FROM"]
 OPERATORS = {
     "{0} + {1}": ["number, number", "date, integer", "datetime, interval", "interval, timestamp", "date, time"],
@@ -173,18 +176,20 @@ def calls_of_function(name, kind, words):
     ]
 
 
-def names_to_test():
-    rows = "".join((ROOT / "src" / "types" / f"{table}_functions.cpp").read_text() for table in TABLES_OF_FUNCTIONS)
-    return set(re.findall(r'"([A-Z][A-Z0-9_]*)"', rows)) - set(WORKED_OUT)
+def narrowed_first(signature):
+    """Where hardly any edge value is valid for the first argument."""
+    signature = re.sub(r"^(DATE_PART|DATE_TRUNC)\(text", r"\1('text'", signature)
+    return signature.replace("TIME_BUCKET(interval", "TIME_BUCKET(width")
 
 
 def overloads():
     """For each overload, a list with a call for each choice of types."""
-    names = names_to_test()
     for function in json.loads(tufa("functions", "--format", "json").stdout):
         name = function["name"]
-        for signature in function["signatures"] if name in names else []:
-            for words in parameter_lists(NARROWED.get(name, signature[len(name) + 1 : -1])):
+        if name in WORKED_OUT or re.fullmatch(OF_OTHER_TYPES, name):
+            continue
+        for signature in function["signatures"]:
+            for words in parameter_lists(NARROWED.get(name) or narrowed_first(signature)[len(name) + 1 : -1]):
                 yield calls_of_function(name, function["kind"], words)
     for form, signatures in OPERATORS.items():
         name = " ".join(re.sub(r"\{\d\}", "x", form).split())

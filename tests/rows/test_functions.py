@@ -28,7 +28,7 @@ DELIBERATE = [
     ("x [+-] x|DATE_ADD", "TIMESTAMP", "DATE"),  # With an interval of whole days.
     ("x / x (DECIMAL.*|REAL DECIMAL.*)", "REAL", "DOUBLE"),
 ]
-DUCKDB_NAMES = {r"OCTET_LENGTH VARCHAR\S*": "STRLEN", "REGEXP_LIKE": "REGEXP_MATCHES"}
+DUCKDB_NAMES = {r"OCTET_LENGTH VARCHAR\S*": "STRLEN", "REGEXP_LIKE": "REGEXP_MATCHES", "CARDINALITY": "LEN"}
 # DuckDB has no such function, or no steady value for it. Only what tufa's own SQL returns is held to the stated type.
 NO_REFERENCE = (
     r"RANDOM|CURRENT_.*|NOW|AGO|DATE(TRUNC|TIMECONVERT|BIN)|TIME(CONVERT|STAMP.*)|(TO|FROM)(DATETIME|EPOCH.*)"
@@ -74,7 +74,7 @@ def run(con, sql):
     try:
         cursor = con.execute(sql)
         return Result([str(column[1]) for column in cursor.description], cursor.fetchall())
-    except (duckdb.Error, OverflowError) as error:
+    except (duckdb.Error, OverflowError, UnicodeDecodeError) as error:
         return error
 
 
@@ -186,7 +186,7 @@ def type_fault(case, column, actual_type):
 
 def value_fault(case, column, values, references):
     # A DOUBLE by design has more digits than DuckDB's value.
-    comparable = column["type"] != "DOUBLE" or case.duckdb_type == "DOUBLE"
+    comparable = not column["type"].startswith("DOUBLE") or (case.duckdb_type or "").startswith("DOUBLE")
     for value, reference in zip(values, references, strict=True):
         if not fits(value, column):
             return f"gives {value!r}, but is {column['type']}{' NOT NULL' * (not column['nullable'])}"

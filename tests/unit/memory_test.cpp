@@ -116,6 +116,32 @@ TEST(MemoryBound, NamesTheCallToBlameAndTheRemedy) {
                                                       "without bound: SET useApproximateFunction = true"));
 }
 
+TEST(MemoryBound, CountsTheFieldsOfAFixedState) {
+  const std::map<std::string, int> bytes{{"PRODUCT(quantity)", 8},
+                                         {"COUNT_IF(quantity > 1)", 8},
+                                         {"SKEWNESS(total)", 5 * 8},
+                                         {"REGR_SLOPE(total, quantity)", 6 * 8},
+                                         {"AVG(placed)", 16 + 8},
+                                         {"AVG(placed - DATE '2025-01-01')", 8 + 8 + 16 + 8},
+                                         {"FIRST(coupon)", 16 + 4 * 12},
+                                         {"ARG_MAX(coupon, placed)", 16 + 4 * 12 + 8},
+                                         {"ARG_MAX(placed, coupon)", 8 + 16 + 4 * 12}};
+  for (const auto& [call, expected] : bytes)
+    EXPECT_EQ(leaf_memory("SELECT " + call + " FROM orders")["bytes"], expected) << call;
+}
+
+TEST(MemoryBound, BoundsWhatKeepsAllValuesOnlyByItsRows) {
+  const std::map<std::string, int> bytes_per_row{{"MEDIAN(quantity)", 8},
+                                                 {"MODE(quantity)", 8},
+                                                 {"QUANTILE_CONT(quantity, 0.9)", 8},
+                                                 {"FIRST(quantity ORDER BY placed)", 8 + 8}};
+  for (const auto& [call, each] : bytes_per_row) {
+    EXPECT_EQ(leaf_memory("SELECT " + call + " FROM orders")["bounded"], false) << call;
+    EXPECT_EQ(leaf_memory("SELECT " + call + " FROM (SELECT * FROM orders LIMIT 50) t")["bytes"], 128 + 50 * 2 * each)
+        << call;
+  }
+}
+
 TEST(MemoryBound, CarriesLimitsToTheEngine) {
   const std::string top = "SELECT user_id, COUNT(*) AS n FROM visits GROUP BY user_id ORDER BY n DESC LIMIT 5";
   const Json plan = json_of(planner_with("maxAggregationBytes=1000"), top);

@@ -16,10 +16,10 @@ constexpr auto druid_types = std::to_array<TypeSpelling>({
 
 constexpr auto druid_own_names = std::to_array<std::string_view>({
   "GREATEST", "LEAST", "NULLIF", "ABS", "ROUND", "POWER", "SQRT", "EXP", "LN", "LOG10", "SIN", "COS", "TAN", "ASIN",
-  "ACOS", "ATAN", "COT", "ATAN2", "DEGREES", "RADIANS", "LENGTH", "LOWER", "UPPER", "REPLACE", "REVERSE", "STRPOS",
-  "REGEXP_LIKE", "COUNT", "SUM", "MIN", "MAX", "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP", "VAR_SAMP", "STDDEV_POP",
-  "STDDEV_SAMP", "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD", "FIRST_VALUE",
-  "LAST_VALUE",
+  "ACOS", "ATAN", "COT", "ATAN2", "DEGREES", "RADIANS", "BITWISE_AND", "BITWISE_OR", "BITWISE_XOR", "LENGTH", "LOWER",
+  "UPPER", "REPLACE", "REVERSE", "STRPOS", "REGEXP_LIKE", "COUNT", "SUM", "MIN", "MAX", "BIT_AND", "BIT_OR", "BIT_XOR",
+  "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST",
+  "NTILE", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE",
 });
 
 constexpr auto druid_spellings = std::to_array<CallSpelling>({
@@ -78,6 +78,8 @@ constexpr auto druid_spellings = std::to_array<CallSpelling>({
   {"TRUNC", own_name, with_arguments(1)},
   {"LOG2", "(ln($1) / ln(2))"},
   {"PI", "PI"},
+  {"LOG", "(log10($2) / nullif(log10($1), 0))"},
+  {"BITWISE_NOT", "bitwise_complement($1)"},
 
   // Text.
   {"SUBSTRING", "substring($*)", Variant::WithPlainCounts},

@@ -43,6 +43,7 @@ constexpr auto duckdb_spellings = std::to_array<CallSpelling>({
 
     // Dates and times.
     {"EXTRACT", "date_part($*)"},
+    {"DATE_PART", "CAST(date_part($*) AS BIGINT)"},
     {"CURRENT_DATE", "CAST(epoch_ms(epoch_ms(now())) AS DATE)"},
     {"CURRENT_TIMESTAMP", "epoch_ms(epoch_ms(now()))"},
     {"NOW", "epoch_ms(now())"},

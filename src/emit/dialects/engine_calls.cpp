@@ -20,21 +20,45 @@ Variant variant_for(Type argument) {
 // overloads, nor of another function of the same name.
 bool is_other_overload(const Function& function, Exprs args) {
   if (&builtin(function.name) != &function) return true;
-  if (args.empty()) return false;
+  if (args.empty() || function.signatures[0].empty()) return false;
   const Type first = args[0]->type;
   const TypeClass usual = function.signatures[0][0].accepts;
   return (usual == TypeClass::Text && !first.is(TypeId::Varchar)) ||
          (usual == TypeClass::Number && first.is_temporal()) ||
+         (usual == TypeClass::DateOrTimestamp && !first.has_date() && !first.is(TypeId::Varchar)) ||
          (function.is_exact_quantile && args.size() > 1 && args[1]->type.is_array());
 }
 
 bool has_code(std::string_view pattern, std::string_view code) { return pattern.find(code) != std::string_view::npos; }
 
+// What $S stands for. The keys are the arguments from $2 on.
+std::string sorted_values_pattern(List<SortKey> order) {
+  std::string fields = "$1 AS v";
+  std::string comparisons;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const int null_side = order[i].nulls_first ? -1 : 1;
+    const int lesser_side = order[i].descending ? 1 : -1;
+    fields += format(", ${} AS k{}", i + 2, i);
+    comparisons += format(
+        " WHEN NOT (a.k{0} <=> b.k{0}) THEN CASE WHEN a.k{0} IS NULL THEN {1} WHEN b.k{0} IS NULL THEN {2} "
+        "WHEN a.k{0} < b.k{0} THEN {3} ELSE {4} END",
+        i, null_side, -null_side, lesser_side, -lesser_side);
+  }
+  return format("transform(array_sort(collect_list(struct({}))$@, (a, b) -> CASE{} ELSE 0 END), a -> a.v)", fields,
+                comparisons);
+}
+
 }  // namespace
 
+std::string EngineWriter::pattern_for_call(const Pattern& pattern, const Function& function, Exprs args) const {
+  std::string written = is_other_overload(function, args) ? "" : pattern_text(pattern, args);
+  if (written.empty()) cannot_say(format("{} of these arguments", function.name));
+  return written;
+}
+
 Variant EngineWriter::variant_of(const Expr& call) const {
-  if (call.args.empty()) return Variant::Any;
   const Signature signature = call.function->signatures[0];
+  if (call.args.empty() || signature.empty()) return Variant::Any;
   if (signature[0].accepts != TypeClass::Text || signature[0].literal != LiteralRule::None) {
     const bool has_digits = call.args.size() == 2 && call.arg(0).type.is_floating() && call.arg(1).type.is_integer();
     return has_digits ? Variant::OfFloatingWithDigits : variant_for(call.arg(0).type);
@@ -57,19 +81,45 @@ std::string EngineWriter::date_part_sql(const Expr& expr) {
   return spelled(date_part_named(word).value_or(DatePart{word}).name, expr.args.last(1), expr.type);
 }
 
+// The engines' own functions count whole units, or start weeks on different days. So it is made of the parts of dates.
+std::string EngineWriter::date_diff_sql(const Expr& expr) {
+  const std::string_view word = value_of(expr.arg(0)).text;
+  const Exprs ends = expr.args.last(2);
+  const std::optional<IntervalUnit> unit = date_part_named(word).value_or(DatePart{word}).unit;
+  if (!unit || is_shorter(*unit, IntervalUnit::Second) || !ends[0]->type.has_date() || !ends[1]->type.has_date())
+    cannot_say(format("DATE_DIFF of {} in units of a {}", to_string(ends[0]->type), excerpt(word)));
+  const auto difference = [&](IntervalUnit part) {
+    return format("({} - {})", spelled(name_of(part), ends.last(1), expr.type),
+                  spelled(name_of(part), ends.first(1), expr.type));
+  };
+  if (size_of(*unit).months > 0) {
+    const std::string years = difference(IntervalUnit::Year);
+    return *unit == IntervalUnit::Year ? years
+                                       : format("({} * {} + {})", years, 12 / size_of(*unit).months, difference(*unit));
+  }
+  const Exprs days = keep({make_cast(ends[1], TypeId::Date), make_cast(ends[0], TypeId::Date)});
+  std::string sql = spelled("MINUS", days, expr.type, Variant::OfDates);
+  if (*unit == IntervalUnit::Week) return format("({} {} 7)", sql, dialect_.integer_division);
+  for (const IntervalUnit part : {IntervalUnit::Hour, IntervalUnit::Minute, IntervalUnit::Second}) {
+    if (is_shorter(part, *unit)) break;
+    sql = format("({} * {} + {})", sql, part == IntervalUnit::Hour ? 24 : 60, difference(part));
+  }
+  return sql;
+}
+
 std::string EngineWriter::function_sql(const Expr& expr) {
   const Function& function = *expr.function;
   if (function.declaration != nullptr) return expand(own_name.text, expr);
   if (function.same_as) return operator_sql(*make_expr(*function.same_as, expr.type, expr.args));
   if (function.date_use == DateUse::Extracts) return date_part_sql(expr);
+  if (&function == &builtin("DATE_DIFF")) return date_diff_sql(expr);
   const Pattern* found = find_pattern(dialect_, function.name, expr.args.size(), variant_of(expr));
   if (found == nullptr) {
     const bool needs_literals =
         find_pattern(dialect_, function.name, expr.args.size(), Variant::WithPlainCounts) != nullptr;
     cannot_say(function.name, needs_literals ? "its positions and counts must be positive literals" : "");
   }
-  if (is_other_overload(function, expr.args)) cannot_say(format("{} of these arguments", function.name));
-  const std::string pattern = pattern_text(*found, expr.args);
+  const std::string pattern = pattern_for_call(*found, function, expr.args);
   Parts parts{.name = function.name};
   if (has_code(pattern, "$U")) {
     // Engines spell the finer units differently, and start decades and centuries in different years.
@@ -131,21 +181,31 @@ const Pattern* EngineWriter::exact_stand_in(const Function& function, Type argum
   return find_pattern(dialect_, function.takes_percent() ? "PERCENTILE" : function.name, 2, Variant::Exact);
 }
 
-std::string EngineWriter::aggregate_pattern(const Call& call) {
+std::string EngineWriter::aggregate_pattern(const Call& call, bool is_window) {
   const Function& function = *call.function;
   if (function.engine_sql) return std::string(sketch_pattern(function));
   if (function.declaration != nullptr) return std::string(own_name.text);
   const Type argument = call.args.empty() ? Type() : call.args[0]->type;
-  const Pattern* found = find_pattern(dialect_, function.name, call.args.size(), variant_for(argument));
+  const auto find_for = [&](Variant variant) {
+    return find_pattern(dialect_, function.name, call.args.size(), variant);
+  };
+  if (is_window && find_for(Variant::Any) != nullptr && find_for(Variant::OverWindow) == nullptr)
+    cannot_say(format("{} as a window function", function.name));
+  const bool takes_first_in_order = function.takes_first_value && !call.order.empty();
+  const Pattern* found = find_for(takes_first_in_order ? Variant::Ordered : variant_for(argument));
   if (found == nullptr) found = exact_stand_in(function, argument);
   if (found == nullptr)
     cannot_say(call.args.empty() ? std::string(function.name) : format("{} of {}", function.name, to_string(argument)));
-  if (is_other_overload(function, call.args)) cannot_say(format("{} of these arguments", function.name));
-  std::string pattern = pattern_text(*found, call.args);
+  std::string pattern = pattern_for_call(*found, function, call.args);
   if (call.distinct && !function.ignores_duplicates && !has_code(pattern, "$<"))
     cannot_say(format("{}(DISTINCT)", function.name));
-  if (function.takes_first_value && !call.order.empty() && !has_code(pattern, "$>"))
-    cannot_say(format("{} with ORDER BY", function.name));
+  // There are codes for nine arguments, and the value takes one.
+  const bool says_order = has_code(pattern, "$>") || (has_code(pattern, "$S") && call.order.size() < 9);
+  // Engines take the one key of WITHIN GROUP for the value.
+  const bool has_other_keys = function.may_be_ordered_set && std::ranges::any_of(call.order, [&](const SortKey& key) {
+                                return call.order.size() > 1 || text(*key.value) != text(*call.args[0]);
+                              });
+  if (has_other_keys || (takes_first_in_order && !says_order)) cannot_say(format("{} with ORDER BY", function.name));
   return pattern;
 }
 
@@ -156,7 +216,13 @@ std::string EngineWriter::call_sql(const lowered::Call& lowered, std::optional<C
   const Parts parts{said.function->name, said.distinct ? "DISTINCT " : "",
                     said.order.empty() ? "" : " ORDER BY " + keys(said.order),
                     (said.ignore_nulls ? " IGNORE NULLS" : "") + call_suffix(said, partition), said.order};
-  return expand(aggregate_pattern(said), said.function, said.args, lowered.type, parts);
+  std::string pattern = aggregate_pattern(said, partition.has_value());
+  Exprs args = said.args;
+  if (has_code(pattern, "$S")) {
+    pattern.replace(pattern.find("$S"), 2, sorted_values_pattern(said.order));
+    for (const SortKey& key : said.order) args = concat(args, keep({key.value}));
+  }
+  return expand(pattern, said.function, args, lowered.type, parts);
 }
 
 }  // namespace tufa::core

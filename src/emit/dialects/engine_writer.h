@@ -45,11 +45,13 @@ class EngineWriter final : public DialectWriter {
   // engine_calls.cpp
   std::string function_sql(const Expr& expr);
   std::string date_part_sql(const Expr& expr);
+  std::string date_diff_sql(const Expr& expr);
   Variant variant_of(const Expr& call) const;
+  std::string pattern_for_call(const Pattern& pattern, const Function& function, Exprs args) const;
   std::string grouping_sql(const Call& call);
   Call as_window_call(Call call);
   const Pattern* exact_stand_in(const Function& function, Type argument);
-  std::string aggregate_pattern(const Call& call);
+  std::string aggregate_pattern(const Call& call, bool is_window);
 };
 
 }  // namespace tufa::core

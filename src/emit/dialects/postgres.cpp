@@ -1,10 +1,60 @@
 #include <array>
+#include <string>
 
+#include "emit/dialects/engine_patterns.h"
 #include "emit/dialects/sql_dialect.h"
 
 // PostgreSQL 16 or later. Its arrays of several dimensions are not arrays of arrays.
 namespace tufa::core {
 namespace {
+
+constexpr auto postgres_format_codes = std::to_array<engine_patterns::FormatCode>({
+    {"Y", "YYYY"},    {"y", "YY"},    {"G", "IYYY"}, {"m", "MM"},      {"-m", "FMMM"}, {"b", "Mon"},
+    {"B", "FMMonth"}, {"V", "IW"},    {"d", "DD"},   {"-d", "FMDD"},   {"j", "DDD"},   {"u", "ID"},
+    {"a", "Dy"},      {"A", "FMDay"}, {"H", "HH24"}, {"-H", "FMHH24"}, {"I", "HH12"},  {"-I", "FMHH12"},
+    {"M", "MI"},      {"S", "SS"},    {"g", "MS"},   {"f", "US"},      {"p", "AM"},
+});
+
+std::string postgres_strftime(const CallArguments& call) {
+  return engine_patterns::formatted_moment(call, "to_char", "TIMESTAMP", postgres_format_codes);
+}
+
+std::string postgres_shift_right(const CallArguments& call) {
+  return engine_patterns::if_plain_shift(call, "($1 >> $2)");
+}
+
+std::string postgres_first(const CallArguments& call) {
+  return engine_patterns::if_plain_value(call, "(array_agg($1$>)$@)[1]");
+}
+
+std::string postgres_last(const CallArguments& call) {
+  return engine_patterns::if_plain_value(call, "(array_agg($1$>)$@)[count(*)$@]");
+}
+
+std::string postgres_arg_min(const CallArguments& call) {
+  return engine_patterns::if_plain_value(
+      call, "(array_agg(CASE WHEN $2 IS NOT NULL THEN $1 END ORDER BY $1 IS NULL, $2 NULLS LAST)$@)[1]");
+}
+
+std::string postgres_arg_max(const CallArguments& call) {
+  return engine_patterns::if_plain_value(
+      call, "(array_agg(CASE WHEN $2 IS NOT NULL THEN $1 END ORDER BY $1 IS NULL, $2 DESC NULLS LAST)$@)[1]");
+}
+
+std::string postgres_median(const CallArguments& call) {
+  return engine_patterns::if_double_result(call, "percentile_cont(0.5) WITHIN GROUP ($O)$@");
+}
+
+std::string postgres_quantile_cont(const CallArguments& call) {
+  return engine_patterns::if_double_result(call, "percentile_cont($2) WITHIN GROUP ($O)$@");
+}
+
+std::string postgres_quantile_disc(const CallArguments& call) {
+  // With DISTINCT, the value and its sort key must be the same expression.
+  const std::string_view value = call.types[0].is(TypeId::Varchar) ? R"($1 COLLATE "C")" : "$1";
+  return engine_patterns::if_plain_value(
+      call, format("(array_agg($<{0} ORDER BY {0})$@)[{1}]", value, engine_patterns::discrete_rank));
+}
 
 // clang-format off
 constexpr auto postgres_types = std::to_array<TypeSpelling>({
@@ -16,11 +66,12 @@ constexpr auto postgres_types = std::to_array<TypeSpelling>({
 });
 
 constexpr auto postgres_own_names = std::to_array<std::string_view>({
-  "GREATEST", "LEAST", "NULLIF", "ABS", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "PI", "SIN", "COS", "TAN",
-  "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "DEGREES", "RADIANS", "RANDOM", "CONCAT", "CONCAT_WS", "REPLACE", "REVERSE",
-  "STARTS_WITH", "MD5", "COUNT", "MIN", "MAX", "ANY_VALUE", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR",
-  "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_COUNT", "REGR_AVGX",
-  "REGR_AVGY", "REGR_SXX", "REGR_SYY", "REGR_SXY", "STRING_AGG", "ARRAY_AGG", "ROW_NUMBER", "RANK", "DENSE_RANK",
+  "GREATEST", "LEAST", "NULLIF", "ABS", "GCD", "LCM", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "PI", "SIN", "COS",
+  "TAN", "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "SINH", "COSH", "TANH", "ASINH", "ACOSH", "ATANH", "DEGREES",
+  "RADIANS", "RANDOM", "CONCAT", "CONCAT_WS", "REPLACE", "TRANSLATE", "REVERSE", "STARTS_WITH", "MD5", "COUNT", "MIN",
+  "MAX", "ANY_VALUE", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP", "VAR_SAMP", "STDDEV_POP",
+  "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_COUNT", "REGR_AVGX", "REGR_AVGY", "REGR_SXX", "REGR_SYY",
+  "REGR_SXY", "REGR_SLOPE", "REGR_INTERCEPT", "REGR_R2", "STRING_AGG", "ARRAY_AGG", "ROW_NUMBER", "RANK", "DENSE_RANK",
   "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE",
 });
 
@@ -67,6 +118,18 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"HOUR", "CAST(EXTRACT(HOUR FROM CAST($1 AS TIMESTAMP)) AS $T)"},
   {"MINUTE", "CAST(EXTRACT(MINUTE FROM CAST($1 AS TIMESTAMP)) AS $T)"},
   {"SECOND", "CAST(floor(EXTRACT(SECOND FROM CAST($1 AS TIMESTAMP))) AS $T)"},
+  {"EPOCH", "CAST(EXTRACT(EPOCH FROM CAST($1 AS TIMESTAMP)) AS $T)"},
+  {"DAYNAME", "to_char(CAST($1 AS TIMESTAMP), 'FMDay')"},
+  {"MONTHNAME", "to_char(CAST($1 AS TIMESTAMP), 'FMMonth')"},
+  {"LAST_DAY", "CAST(date_trunc('month', CAST($1 AS TIMESTAMP)) + INTERVAL '1 month -1 day' AS $T)"},
+  {"MAKE_DATE", "make_date(CAST($1 AS INTEGER), CAST($2 AS INTEGER), CAST($3 AS INTEGER))", with_arguments(3)},
+  {"STRFTIME", postgres_strftime},
+  {"TO_YEARS", "($1 * INTERVAL '1 year')"},
+  {"TO_MONTHS", "($1 * INTERVAL '1 month')"},
+  {"TO_WEEKS", "($1 * INTERVAL '1 week')"},
+  {"TO_DAYS", "($1 * INTERVAL '1 day')"},
+  {"TO_HOURS", "($1 * INTERVAL '1 hour')"},
+  {"TO_MINUTES", "($1 * INTERVAL '1 minute')"},
   {"CURRENT_DATE", "CAST(current_timestamp AT TIME ZONE 'UTC' AS $T)"},
   {"CURRENT_TIMESTAMP", "CAST(current_timestamp AT TIME ZONE 'UTC' AS $T)"},
 
@@ -81,6 +144,16 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"TRUNC", "CAST(trunc($*) AS $T)", with_arguments(1)},
   {"SIGN", "CAST(sign($*) AS $T)"},
   {"LOG2", "(ln($1) / ln(2::FLOAT8))"},
+  {"LOG", "(log10($2) / nullif(log10($1), 0))"},
+  {"ISNAN", "($1 = 'NaN'::FLOAT8)"},
+  {"ISINF", "(abs($1) = 'Infinity'::FLOAT8)"},
+  {"ISFINITE", "(abs($1) < 'Infinity'::FLOAT8)"},
+  {"BITWISE_AND", "($1 & $2)"},
+  {"BITWISE_OR", "($1 | $2)"},
+  {"BITWISE_XOR", "($1 # $2)"},
+  {"BITWISE_NOT", "(~ $1)"},
+  {"SHIFT_LEFT", engine_patterns::shift_left},
+  {"SHIFT_RIGHT", postgres_shift_right},
 
   // Text.
   {"LENGTH", "CAST(length($*) AS $T)"},
@@ -103,6 +176,10 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"CONTAINS", "(strpos($*) > 0)"},
   {"STRPOS", "CAST(strpos($*) AS $T)"},
   {"POSITION", "CAST(strpos($2, $1) AS $T)"},
+  {"BIT_LENGTH", "CAST(bit_length($*) AS $T)"},
+  {"OVERLAY", own_name, Variant::WithPlainCounts},
+  {"SHA256", "encode(sha256(convert_to($1, 'UTF8')), 'hex')"},
+  {"HEX", "upper(encode(convert_to($1, 'UTF8'), 'hex'))"},
   {"CARDINALITY", "CAST(cardinality($*) AS $T)"},
 
   // Aggregates.
@@ -114,6 +191,20 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"AVG", "avg($<CAST($1 AS $T))$@", Variant::OfFloating},
   {"MIN", "bool_and($1)$@", Variant::OfBoolean},
   {"MAX", "bool_or($1)$@", Variant::OfBoolean},
+  {"FIRST", postgres_first},
+  {"LAST", postgres_last},
+  {"ARG_MIN", postgres_arg_min},
+  {"ARG_MIN", unsupported, Variant::OverWindow},
+  {"ARG_MAX", postgres_arg_max},
+  {"ARG_MAX", unsupported, Variant::OverWindow},
+  {"MODE", "mode() WITHIN GROUP ($O)$@"},
+  {"MODE", unsupported, Variant::OverWindow},
+  {"MEDIAN", postgres_median},
+  {"MEDIAN", unsupported, Variant::OverWindow},
+  {"QUANTILE_CONT", postgres_quantile_cont},
+  {"QUANTILE_CONT", unsupported, Variant::OverWindow},
+  {"QUANTILE_DISC", postgres_quantile_disc},
+  {"QUANTILE_DISC", unsupported, Variant::OverWindow},
   {"STRING_AGG", "string_agg($<$1, ','$>)$@", with_arguments(1)},
   {"PERCENTILE_CONT", "percentile_cont($2) WITHIN GROUP ($O)$@"},
   {"PERCENTILE_DISC", "percentile_disc($2) WITHIN GROUP ($O)$@"},

@@ -1,10 +1,40 @@
 #include <array>
+#include <string>
 
+#include "emit/dialects/engine_patterns.h"
 #include "emit/dialects/sql_dialect.h"
 
 // Spark 4.
 namespace tufa::core {
 namespace {
+
+constexpr auto spark_format_codes = std::to_array<engine_patterns::FormatCode>({
+    {"Y", "yyyy"}, {"y", "yy"},  {"m", "MM"},  {"-m", "M"},     {"b", "MMM"}, {"B", "MMMM"}, {"d", "dd"},
+    {"-d", "d"},   {"j", "DDD"}, {"a", "EEE"}, {"A", "EEEE"},   {"H", "HH"},  {"-H", "H"},   {"I", "hh"},
+    {"-I", "h"},   {"M", "mm"},  {"S", "ss"},  {"f", "SSSSSS"}, {"p", "a"},
+});
+
+std::string spark_strftime(const CallArguments& call) {
+  return engine_patterns::formatted_moment(call, "date_format", "TIMESTAMP_NTZ", spark_format_codes);
+}
+
+std::string spark_shift_right(const CallArguments& call) {
+  return engine_patterns::if_plain_shift(call, "CAST(shiftright($*) AS $T)");
+}
+
+std::string spark_median(const CallArguments& call) {
+  return engine_patterns::if_double_result(call, "percentile($<CAST($1 AS DOUBLE), 0.5)$@");
+}
+
+std::string spark_quantile_cont(const CallArguments& call) {
+  return engine_patterns::if_double_result(call, "percentile($<CAST($1 AS DOUBLE), $2)$@");
+}
+
+std::string spark_quantile_disc(const CallArguments& call) {
+  return engine_patterns::if_plain_value(
+      call,
+      format("try_element_at(array_sort(collect_list($<$1)$@), CAST({} AS INT))", engine_patterns::discrete_rank));
+}
 
 // clang-format off
 constexpr auto spark_types = std::to_array<TypeSpelling>({
@@ -17,10 +47,11 @@ constexpr auto spark_types = std::to_array<TypeSpelling>({
 
 constexpr auto spark_own_names = std::to_array<std::string_view>({
   "GREATEST", "LEAST", "NULLIF", "ABS", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "LOG2", "PI", "SIN", "COS",
-  "TAN", "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "DEGREES", "RADIANS", "RANDOM", "CONCAT_WS", "LOWER", "UPPER",
-  "REPLACE", "REVERSE", "CONTAINS", "MD5", "REGEXP_LIKE", "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR",
-  "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR",
-  "REGR_COUNT", "REGR_AVGX", "REGR_AVGY", "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE",
+  "TAN", "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "SINH", "COSH", "TANH", "ASINH", "ACOSH", "ATANH", "DEGREES",
+  "RADIANS", "RANDOM", "CONCAT_WS", "LOWER", "UPPER", "REPLACE", "TRANSLATE", "REVERSE", "CONTAINS", "MD5", "SHA1",
+  "HEX", "REGEXP_LIKE", "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP",
+  "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_COUNT", "REGR_AVGX", "REGR_AVGY",
+  "REGR_SLOPE", "REGR_INTERCEPT", "REGR_R2", "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE",
   "NTH_VALUE",
 });
 
@@ -70,6 +101,12 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"HOUR", "CAST(hour($*) AS $T)"},
   {"MINUTE", "CAST(minute($*) AS $T)"},
   {"SECOND", "CAST(second($*) AS $T)"},
+  {"EPOCH", "(timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', CAST($1 AS TIMESTAMP_NTZ)) / 1e6)"},
+  {"DAYNAME", "date_format($1, 'EEEE')"},
+  {"MONTHNAME", "date_format($1, 'MMMM')"},
+  {"LAST_DAY", "last_day(CAST($1 AS DATE))"},
+  {"MAKE_DATE", "make_date(CAST($1 AS INT), CAST($2 AS INT), CAST($3 AS INT))", with_arguments(3)},
+  {"STRFTIME", spark_strftime},
   {"CURRENT_DATE", "CAST(convert_timezone('UTC', localtimestamp()) AS $T)"},
   {"CURRENT_TIMESTAMP", "convert_timezone('UTC', localtimestamp())"},
 
@@ -83,6 +120,16 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"ROUND", "(round($1 * power(10, $2)) / power(10, $2))", Variant::OfFloatingWithDigits},
   {"TRUNC", "CAST($1 - $1 % 1 AS $T)", with_arguments(1)},
   {"SIGN", "CAST(sign($*) AS $T)"},
+  {"LOG", "(log10($2) / nullif(log10($1), 0))"},
+  {"ISNAN", "($1 = CAST('NaN' AS DOUBLE))"},
+  {"ISINF", "(abs($1) = CAST('Infinity' AS DOUBLE))"},
+  {"ISFINITE", "(abs($1) < CAST('Infinity' AS DOUBLE))"},
+  {"BITWISE_AND", "($1 & $2)"},
+  {"BITWISE_OR", "($1 | $2)"},
+  {"BITWISE_XOR", "($1 ^ $2)"},
+  {"BITWISE_NOT", "(~ $1)"},
+  {"SHIFT_LEFT", engine_patterns::shift_left},
+  {"SHIFT_RIGHT", spark_shift_right},
 
   // Text.
   {"LENGTH", "CAST(length($*) AS $T)"},
@@ -104,6 +151,10 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"ENDS_WITH", "endswith($*)"},
   {"STRPOS", "CAST(instr($*) AS $T)"},
   {"POSITION", "CAST(instr($2, $1) AS $T)"},
+  {"BIT_LENGTH", "CAST(bit_length($*) AS $T)"},
+  {"OVERLAY", own_name, Variant::WithPlainCounts},
+  {"SHA256", "sha2($1, 256)"},
+  {"REGEXP_FULL_MATCH", R"(regexp_like($1, '\\A(?:' || $2 || ')\\z'))", with_arguments(2)},
   {"CARDINALITY", "CAST(cardinality($*) AS $T)"},
 
   // Aggregates.
@@ -112,6 +163,18 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"AVG", "(CAST(sum($<CAST($1 AS DECIMAL(28,0)))$@ AS $T) / nullif(count($<$1)$@, 0))", Variant::OfBigInt},
   {"AVG", "avg($<CAST($1 AS $T))$@", Variant::OfFloating},
   {"ANY_VALUE", "any_value($1, TRUE)$@"},
+  {"ANY_VALUE", "get(array_compact($S), 0)", Variant::Ordered},
+  {"FIRST", "first($1)$@"},
+  {"FIRST", "get($S, 0)", Variant::Ordered},
+  {"LAST", "last($1)$@"},
+  {"LAST", "try_element_at($S, -1)", Variant::Ordered},
+  {"ARG_MIN", "min_by($1, CASE WHEN $1 IS NOT NULL THEN $2 END)$@"},
+  {"ARG_MAX", "max_by($1, CASE WHEN $1 IS NOT NULL THEN $2 END)$@"},
+  {"MODE", "mode() WITHIN GROUP ($O)$@"},
+  {"MODE", unsupported, Variant::OverWindow},
+  {"MEDIAN", spark_median},
+  {"QUANTILE_CONT", spark_quantile_cont},
+  {"QUANTILE_DISC", spark_quantile_disc},
   {"REGR_SXX", "(count($1 + $2)$@ * var_pop(CASE WHEN $1 IS NOT NULL THEN $2 END)$@)"},
   {"REGR_SYY", "(count($1 + $2)$@ * var_pop(CASE WHEN $2 IS NOT NULL THEN $1 END)$@)"},
   {"REGR_SXY", "(count($1 + $2)$@ * covar_pop($*)$@)"},

@@ -111,6 +111,8 @@ std::string_view describe(Variant variant) {
     case Variant::WithPlainCounts: return "counted";
     case Variant::OfDays: return "days";
     case Variant::OfDates: return "dates";
+    case Variant::Ordered: return "ordered";
+    case Variant::OverWindow: return "window";
     case Variant::Exact: return "exact";
     case Variant::DecimalToInteger: return "decimal to integer";
     case Variant::FloatingToInteger: return "floating to integer";

@@ -16,6 +16,7 @@
 //   $@  FILTER and OVER, if any               $O  ORDER BY the call's order, or else its first argument
 //   $/  the operator of integer division      $P  the second argument, a fraction, in percent
 //   $U  the unit of time, as a string         $$  a dollar sign
+//   $S  the first argument's values as an array in the call's order, for Spark, whose aggregates take none
 //
 // A pattern keeps tufa's meaning. So it casts a result whose type in the engine would divide or overflow differently,
 // and a divisor of zero gives NULL, since an engine may divide on rows that a later filter drops.
@@ -49,7 +50,10 @@ enum class Variant : uint8_t {
   OtherToText,
   InstantToUtc,
   UtcToInstant,
-  Exact,  // What stands in for an estimate.
+  // Aggregates.
+  Ordered,     // One that takes the first value, with ORDER BY.
+  OverWindow,  // Only for a row that says `unsupported`.
+  Exact,       // What stands in for an estimate.
 };
 
 // Which calls a row is for.
@@ -67,7 +71,7 @@ constexpr SpellingCase with_arguments(size_t count) {
   return when;
 }
 
-// Text, or code that writes it from the call's types and constants.
+// Text, or code that writes it from the call's types and constants. Code writes nothing for a call that it cannot say.
 struct Pattern {
   std::string_view text;
   std::string (*write)(const CallArguments& call) = nullptr;

@@ -1,10 +1,46 @@
 #include <array>
+#include <string>
 
+#include "emit/dialects/engine_patterns.h"
 #include "emit/dialects/sql_dialect.h"
 
 // Trino 434 or later.
 namespace tufa::core {
 namespace {
+
+constexpr auto trino_format_codes = std::to_array<engine_patterns::FormatCode>({
+    {"Y", "%Y"},
+    {"y", "%y"},
+    {"m", "%m"},
+    {"-m", "%c"},
+    {"b", "%b"},
+    {"B", "%M"},
+    {"d", "%d"},
+    {"-d", "%e"},
+    {"j", "%j"},
+    {"a", "%a"},
+    {"A", "%W"},
+    {"H", "%H"},
+    {"-H", "%k"},
+    {"I", "%h"},
+    {"-I", "%l"},
+    {"M", "%i"},
+    {"S", "%s"},
+    {"p", "%p"},
+});
+
+std::string trino_strftime(const CallArguments& call) {
+  return engine_patterns::formatted_moment(call, "date_format", "TIMESTAMP(6)", trino_format_codes);
+}
+
+std::string trino_shift_right(const CallArguments& call) {
+  return engine_patterns::if_plain_shift(call, "CAST(bitwise_right_shift_arithmetic($*) AS $T)");
+}
+
+std::string trino_quantile_disc(const CallArguments& call) {
+  return engine_patterns::if_plain_value(
+      call, format("element_at(array_sort(array_agg($<$1)$@), CAST({} AS BIGINT))", engine_patterns::discrete_rank));
+}
 
 // clang-format off
 constexpr auto trino_types = std::to_array<TypeSpelling>({
@@ -17,11 +53,11 @@ constexpr auto trino_types = std::to_array<TypeSpelling>({
 
 constexpr auto trino_own_names = std::to_array<std::string_view>({
   "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "NULLIF", "ABS", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "LOG2",
-  "PI", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2", "DEGREES", "RADIANS", "RANDOM", "LENGTH", "CONCAT_WS",
-  "LOWER", "UPPER", "REVERSE", "STARTS_WITH", "STRPOS", "REGEXP_LIKE", "CARDINALITY", "COUNT", "SUM", "MIN", "MAX",
-  "BOOL_AND", "BOOL_OR", "VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR",
-  "ARRAY_AGG", "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD", "FIRST_VALUE",
-  "LAST_VALUE", "NTH_VALUE",
+  "PI", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2", "SINH", "COSH", "TANH", "DEGREES", "RADIANS", "RANDOM",
+  "LENGTH", "CONCAT_WS", "LOWER", "UPPER", "REVERSE", "TRANSLATE", "STARTS_WITH", "STRPOS", "TO_BASE64", "REGEXP_LIKE",
+  "CARDINALITY", "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR", "VAR_POP", "VAR_SAMP", "STDDEV_POP",
+  "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_SLOPE", "REGR_INTERCEPT", "ARRAY_AGG", "ROW_NUMBER", "RANK",
+  "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE",
 });
 
 constexpr auto trino_spellings = std::to_array<CallSpelling>({
@@ -63,6 +99,11 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"HOUR", "hour(CAST($1 AS TIMESTAMP(6)))"},
   {"MINUTE", "minute(CAST($1 AS TIMESTAMP(6)))"},
   {"SECOND", "second(CAST($1 AS TIMESTAMP(6)))"},
+  {"EPOCH", "to_unixtime(with_timezone(CAST($1 AS TIMESTAMP(6)), 'UTC'))"},
+  {"DAYNAME", "date_format(CAST(CAST($1 AS DATE) AS TIMESTAMP), '%W')"},
+  {"MONTHNAME", "date_format(CAST(CAST($1 AS DATE) AS TIMESTAMP), '%M')"},
+  {"LAST_DAY", "last_day_of_month(CAST($1 AS DATE))"},
+  {"STRFTIME", trino_strftime},
   {"CURRENT_DATE", "CAST(current_timestamp AT TIME ZONE 'UTC' AS $T)"},
   {"CURRENT_TIMESTAMP", "CAST(current_timestamp AT TIME ZONE 'UTC' AS $T)"},
 
@@ -79,6 +120,16 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"TRUNC", "CAST(truncate($1) AS $T)", with_arguments(1)},
   {"SIGN", "CAST(sign($*) AS $T)"},
   {"COT", "(1 / tan($1))"},
+  {"LOG", "(log10($2) / nullif(log10($1), 0))"},
+  {"ISNAN", "is_nan($1)"},
+  {"ISINF", "is_infinite($1)"},
+  {"ISFINITE", "is_finite($1)"},
+  {"BITWISE_AND", "CAST(bitwise_and($*) AS $T)"},
+  {"BITWISE_OR", "CAST(bitwise_or($*) AS $T)"},
+  {"BITWISE_XOR", "CAST(bitwise_xor($*) AS $T)"},
+  {"BITWISE_NOT", "CAST(bitwise_not($1) AS $T)"},
+  {"SHIFT_LEFT", engine_patterns::shift_left},
+  {"SHIFT_RIGHT", trino_shift_right},
 
   // Text.
   {"OCTET_LENGTH", "length(to_utf8($1))"},
@@ -100,6 +151,11 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"CONTAINS", "(strpos($*) > 0)"},
   {"POSITION", "strpos($2, $1)"},
   {"MD5", "lower(to_hex(md5(to_utf8($1))))"},
+  {"SHA1", "lower(to_hex(sha1(to_utf8($1))))"},
+  {"SHA256", "lower(to_hex(sha256(to_utf8($1))))"},
+  {"HEX", "to_hex(to_utf8($1))"},
+  {"BIT_LENGTH", "(length(to_utf8($1)) * 8)"},
+  {"REGEXP_FULL_MATCH", R"(regexp_like($1, '\A(?:' || $2 || ')\z'))", with_arguments(2)},
 
   // Aggregates.
   {"COUNT", "count(*)$@", with_arguments(0)},
@@ -108,6 +164,12 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"AVG", "(CAST(sum($<CAST($1 AS DECIMAL(28,0)))$@ AS $T) / nullif(count($<$1)$@, 0))", Variant::OfBigInt},
   {"AVG", "avg($<CAST($1 AS $T))$@", Variant::OfFloating},
   {"ANY_VALUE", "arbitrary($1)$@"},
+  {"ANY_VALUE", "element_at(filter(array_agg($1$>)$@, item -> item IS NOT NULL), 1)", Variant::Ordered},
+  {"FIRST", "element_at(array_agg($1$>)$@, 1)"},
+  {"LAST", "element_at(array_agg($1$>)$@, -1)"},
+  {"ARG_MIN", "min_by($1, CASE WHEN $1 IS NOT NULL THEN $2 END)$@"},
+  {"ARG_MAX", "max_by($1, CASE WHEN $1 IS NOT NULL THEN $2 END)$@"},
+  {"QUANTILE_DISC", trino_quantile_disc},
   {"BIT_AND", "CAST(bitwise_and_agg($1)$@ AS $T)"},
   {"BIT_OR", "CAST(bitwise_or_agg($1)$@ AS $T)"},
   {"REGR_COUNT", "count($1 + $2)$@"},
