@@ -12,7 +12,7 @@ constexpr int format_version = 1;
 
 // Bounds serve estimates of numbers and dates alone.
 std::optional<double> read_bound(const Place& place, Type type) {
-  if (!type.is_number() && !type.has_date()) return std::nullopt;
+  if (!type.is_number() && !type.has_date() && !type.is(TypeId::TimestampTz)) return std::nullopt;
   if (place.value.is_number() && type.is_number()) return place.value.get<double>();
   const std::optional<Value> value =
       place.value.is_string() ? convert(Value::of_text(place.value.get_ref<const std::string&>()), type) : std::nullopt;

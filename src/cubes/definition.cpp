@@ -83,6 +83,11 @@ std::pair<CubeColumn, Type> bind_cube_column(const StoredCubeColumn& stored, con
   return {{nullptr, part}, type};
 }
 
+// A query in PostgreSQL's SQL gives these columns other types than a cube's definition does.
+bool differs_in_postgres(const Table* table) {
+  return std::ranges::any_of(table->columns, [](const TableColumn& column) { return column.is_padded || column.is_unsized_numeric; });
+}
+
 const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Query& query) {
   const CubeDefinition definition =
       bind_cube_definition(Scanner(stored.definition).next_statement(), 0, catalog, query);
@@ -109,6 +114,9 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
   const Span span = parsed.query->span;
   if (parsed.parameters > 0) refuse(span, "a parameter in a cube");
   query.catalog = &catalog;
+// What is stored has one meaning, whatever the settings of the query that reads it.
+query.options.dialect = InputDialect::Standard;
+query.options.time_zone = "UTC";
   Binding binding{query, catalog};
   const Bound bound = bind_query(*parsed.query, {binding});
   Vec<Computed> above;
@@ -138,6 +146,7 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
 }
 
 void bind_cubes(const Catalog& catalog, Query& query) {
+  if (query.options.dialect == InputDialect::Postgres && std::ranges::any_of(query.tables, differs_in_postgres)) return;
   Vec<const BoundCube*> cubes;
   const size_t own_tables = query.tables.size();
   const Options options = query.options;

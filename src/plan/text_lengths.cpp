@@ -40,7 +40,9 @@ int64_t printed_length(TypeId type) {
     case TypeId::Double:
     case TypeId::Date:
     case TypeId::Time:
-    case TypeId::Timestamp: return 48;
+    case TypeId::Uuid:
+case TypeId::TimestampTz:
+case TypeId::Timestamp: return 48;
     case TypeId::Interval: return 80;
     default: return unknown_length;
   }

@@ -1,10 +1,11 @@
 """Structs, enums, UUIDs, JSON, collations, huge integers, instants and opaque values, against DuckDB."""
 
+import json
 from decimal import Decimal
 
 import duckdb
 import pytest
-from harness import HERE, Database, answer_lines, answers, comparable, same_rows
+from harness import HERE, Database, answer_lines, answers, comparable, same_rows, tufa
 
 CATALOG = ["--catalog", str(HERE / "types.sql")]
 ZONES = ["UTC", "America/New_York", "Asia/Kolkata"]
@@ -209,6 +210,23 @@ def test_a_cached_plan_serves_only_the_same_zone_and_the_same_kind_of_literal():
     words = ["plan", "--sql", "duckdb"]
     cached = answer_lines([*words, "--set", "query.plan.cache.enabled=true"], queries, CATALOG)
     assert cached == answer_lines(words, queries, CATALOG)
+
+
+@pytest.mark.parametrize(("zone", "fits"), [("UTC", True), ("Asia/Kolkata", False)])
+def test_a_cube_has_its_hours_in_utc(tmp_path, zone, fits):
+    cube = (
+        "CREATE MATERIALIZED VIEW hours AS SELECT date_trunc('hour', seen) AS h, count(*) AS n FROM people GROUP BY 1"
+    )
+    engines = ["--writer", "duckdb", "--reader", "duckdb"]
+    design = json.loads(tufa("cube", *CATALOG, *engines, "--format", "json", "-e", cube).stdout)
+    database = TypesDatabase(zone)
+    database.plain.execute(design["build"][0])
+    (tmp_path / "cube.json").write_text(json.dumps(design["catalog"]))
+    sql = "SELECT date_trunc('day', seen)::TEXT, year(seen), count(*) FROM people WHERE seen >= '2021-03-14' GROUP BY 1, 2"
+    words = ["rewrite", "--dialect", "duckdb", "--format", "json", "--set", f"timeZone={zone}"]
+    [answer] = answers(words, [sql], [*CATALOG, "--catalog", tmp_path / "cube.json"])
+    assert ('"hours"' in answer["sql"]) == fits
+    assert same_rows(database.as_written(sql), database.as_rewritten(answer))
 
 
 def test_a_dropped_table_takes_its_key_along(tmp_path):
