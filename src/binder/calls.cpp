@@ -6,6 +6,7 @@
 #include "binder/time_zones.h"
 #include "types/registry.h"
 #include "types/signature.h"
+#include "binder/nested_calls.h"
 
 namespace tufa::core {
 namespace {
@@ -82,6 +83,9 @@ const Expr* bind_scalar(const ast::Expr& syntax, List<const Function*> candidate
     }
   }
   reorder_arguments(*syntax.call, args, candidates, block.query);
+  // No signature can say what a map's key must be.
+  if (args.size() == 2 && args[0]->type.is(TypeId::Map) && candidates[0] == &builtin("CONTAINS"))
+    return bind_map_lookup({builtin("MAP_CONTAINS"), args.list(), syntax.span, block.query});
   return make_call(candidates, args.list(), syntax.span, block.query);
 }
 
