@@ -133,14 +133,17 @@ alias[ast::Source* of]
   ;
 
 pivot returns [ast::Pivot* result]
-  : (PIVOT | UNPIVOT | UNPIVOT_WITH_NULLS) { $result = b->pivot(); }
-    '(' pivotItems { $result->values = $pivotItems.result.list(); }
-    FOR ( { $result->columns.push_back({}); }
-      ( NAME { $result->columns.back().names = keep({b->alias()}); } | names { $result->columns.back().names = $names.result.list(); } )
+  : ( PIVOT { $result = b->pivot(); } '(' pivotItems { $result->values = $pivotItems.result.list(); }
+    | (UNPIVOT | UNPIVOT_WITH_NULLS) { $result = b->pivot(); } '(' nameOrNames { $result->value_names = $nameOrNames.result; } )
+    FOR ( nameOrNames { $result->columns.push_back({$nameOrNames.result}); }
       IN ( LIST { $result->columns.back().list = b->list(); }
          | '(' pivotItems ')' { $result->columns.back().items = $pivotItems.result.list(); } )
     )+
     ( GROUP BY expressions { $result->group_by = $expressions.result.list(); } )? ')'
+  ;
+
+nameOrNames returns [List<ast::Identifier> result]
+  : NAME { $result = keep({b->alias()}); } | names { $result = $names.result.list(); }
   ;
 
 pivotItems returns [Vec<ast::PivotItem> result]

@@ -105,7 +105,8 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   Vec<SortKey> order;
   for (const ast::SortItem& item : written.order) order.push_back(sort_key(item, bind_expr(*item.value, block)));
   const bool counts_rows = candidates[0]->counts_values && syntax.args.size() == 1 && !written.distinct &&
-                           syntax.args[0]->kind == ast::Expr::Kind::Star && syntax.args[0]->path.empty();
+                           syntax.args[0]->kind == ast::Expr::Kind::Star && syntax.args[0]->path.empty() &&
+                           syntax.args[0]->args.empty();
   Exprs args = counts_rows ? Exprs() : concat(bind_all(syntax.args, block).list(), suffix);
   const bool aggregates_key = candidates[0]->may_be_ordered_set && written.within_group && order.size() == 1;
   if (candidates[0]->is_ordered_set || aggregates_key) args = concat(keep({order[0].value}), args);

@@ -22,10 +22,25 @@ Bound use_view(const Table& view, Binding& binding, Span span);
 // select.cpp
 Bound bind_select(const ast::Query& syntax, Scope scope);
 
+// select_list.cpp
+// Lists the items, with those that a * stands for, and binds none.
+void expand_select_list(Block& block);
+void bind_select_list(Block& block);
+// The item's expression, with the names that it has in its own place. Each call makes a new copy.
+const Expr* bind_select_item(const SelectItem& item, Block& block);
+
+// stars.cpp
+void expand_star(const ast::SelectItem& star, Block& block);
+
 // order.cpp
 List<SortKey> bind_order(List<ast::SortItem> items, Block& block);
+// An item of the select list by its name or position, or else an expression. Nothing for a constant.
+std::optional<ColumnId> bind_sort_column(const ast::Expr& syntax, Block& block);
 const Node* bind_limit(const ast::Query& syntax, const Node* plan, List<SortKey> order, Scope scope);
 SortKey sort_key(const ast::SortItem& item, const Expr* value);
+// Adds a window with one call of ROW_NUMBER or its kin, and returns that call's column.
+const Expr* add_ranking(std::string_view function, const Node*& plan, Columns partition, List<SortKey> order,
+                        Query& query);
 
 // from.cpp
 struct Source {
@@ -41,6 +56,10 @@ void check_distinct_names(Relations left, Relations right);
 // pivot.cpp
 Source bind_pivot(const ast::Source& syntax, Relations lateral, Block& block);
 
+// unpivot.cpp
+// `block` is its own, and sees the columns of `input`.
+Bound bind_unpivot(const ast::Source& syntax, const Node* input, Block& block);
+
 // joins.cpp
 Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);
 
@@ -48,7 +67,11 @@ Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);
 const Expr* bind_name(const ast::Expr& name, Block& block);
 // `reader` is `owner`, or a block within it.
 void note_reference(ColumnId column, Span span, Block& reader, Block& owner);
-void expand_select_list(Block& block);
+// The item with that alias among the first `count`, if any.
+SelectItem* find_earlier_alias(const ast::Identifier& name, size_t count, Block& block);
+// The column or the field that `path` stands for, if any.
+const Expr* find_value(List<ast::Identifier> path, Span span, Block& block);
+[[noreturn]] void fail_unknown_qualifier(List<ast::Identifier> qualifier, const Block& start);
 // The select item that a name or an ordinal stands for, if it is one of those.
 SelectItem* find_select_item(const ast::Expr& syntax, Block& block);
 
@@ -95,6 +118,10 @@ const Expr* bind_map(const ast::Expr& syntax, Block& block);
 
 // select_arrays.cpp
 const Expr* bind_select_unnest(const ast::Expr& syntax, Block& block);
+const Expr* bind_unnest_argument(const ast::Expr& syntax, Block& block);
+const Expr* add_unnest(const Expr* array, Span span, Block& block);
+// Adds `qualify`, then the block's Unnest, each with the pending steps that it needs, and then the other steps.
+const Node* build_unnest(const Node* input, Exprs qualify, Span span, Block& block);
 const Expr* bind_array_subquery(const ast::Expr& syntax, Block& block);
 
 // special_calls.cpp

@@ -94,7 +94,6 @@ struct SelectItem {
   std::optional<ColumnId> id;
   const Expr* value = nullptr;
   bool is_key = false;
-  bool is_being_bound = false;
 };
 
 struct LambdaVariable {
@@ -134,8 +133,10 @@ struct Block {
   uint32_t lateral_references = 0;
   const ast::Select* select = nullptr;
   Vec<SelectItem> items;
-  bool sees_aliases = false;
-  Vec<LambdaVariable> variables;  // Of the lambdas being bound, outermost first.
+  bool sees_aliases = false;           // Those of all the items, and ahead of an outer query's columns.
+  size_t earlier_items = 0;            // Otherwise, how many items' aliases count where no column has the name.
+  ColumnSet* named_columns = nullptr;  // If set, it collects the columns of this block that the query names.
+  Vec<LambdaVariable> variables;       // Of the lambdas being bound, outermost first.
 
   Steps pending;  // For the clause being bound.
   Steps before_grouping;
@@ -147,6 +148,7 @@ struct Block {
   Vec<ColumnSet> sets;
   Vec<Call> aggregates;
   Vec<WindowCall> windows;
+  Vec<Computed> unnested;  // For each UNNEST in the select list, its column and its array.
   ColumnSet read_above_grouping;
   Vec<std::pair<ColumnId, Span>> mentions;  // Of its columns above grouping, for the error.
 

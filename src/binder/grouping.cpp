@@ -39,9 +39,7 @@ ColumnId add_key(const Expr* value, std::string_view name, Span span, Block& blo
 
 ColumnId group_by_item(SelectItem& item, Block& block) {
   if (item.is_key && item.id) return *item.id;
-  item.is_being_bound = true;
-  const Expr* value = item.id ? block.query.reference(*item.id) : bind_expr(*item.syntax, block);
-  item.is_being_bound = false;
+  const Expr* value = item.id ? block.query.reference(*item.id) : bind_select_item(item, block);
   item.is_key = true;
   return item.id.emplace(add_key(value, item.name.text, item.span, block));
 }
@@ -112,23 +110,32 @@ struct Contents {
   bool aggregate_or_window = false;
 };
 
-void survey(const ast::Expr* syntax, const Catalog& catalog, Contents& contents) {
+// `earlier` has the contents of the items before this one, whose aliases it may use.
+void survey(const ast::Expr* syntax, List<Contents> earlier, Block& block, Contents& contents) {
   if (syntax == nullptr) return;
   Workspace::check_stack();
-  contents.column |= syntax->kind == ast::Expr::Kind::Name;
+  if (syntax->kind == ast::Expr::Kind::Name) {
+    const bool may_be_alias = syntax->path.size() == 1 && !find_column(block.visible, syntax->path, syntax->span);
+    const SelectItem* item = may_be_alias ? find_earlier_alias(syntax->path[0], earlier.size(), block) : nullptr;
+    const Contents named = item != nullptr ? earlier[item - block.items.begin()] : Contents{.column = true};
+    contents.column |= named.column;
+    contents.aggregate_or_window |= named.aggregate_or_window;
+  }
   if (syntax->kind == ast::Expr::Kind::Call) {
-    const List<const Function*> found = catalog.functions_named(syntax->call->name.name.text);
+    const List<const Function*> found = block.query.catalog->functions_named(syntax->call->name.name.text);
     contents.aggregate_or_window |= found.empty() ? upper(syntax->call->name.name.text).starts_with("PERCENTILE")
                                                   : found[0]->kind != Function::Kind::Scalar;
   }
-  for (const ast::Expr* arg : syntax->args) survey(arg, catalog, contents);
+  for (const ast::Expr* arg : syntax->args) survey(arg, earlier, block, contents);
 }
 
 void group_by_all(Block& block) {
+  Vec<Contents> earlier;
   for (SelectItem& item : block.items) {
     Contents contents{.column = item.syntax == nullptr};
-    survey(item.syntax, *block.query.catalog, contents);
+    survey(item.syntax, earlier.list(), block, contents);
     if (contents.column && !contents.aggregate_or_window) group_by_item(item, block);
+    earlier.push_back(contents);
   }
   if (!block.keys.empty()) block.sets.push_back(block.key_set);
 }

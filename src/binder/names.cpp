@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "binder/bind.h"
-#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
@@ -10,37 +9,44 @@ std::string dotted(List<ast::Identifier> path) {
   return excerpt(join(path, ".", [](const ast::Identifier& part) { return part.name.text; }));
 }
 
-[[noreturn]] void fail_unknown_qualifier(List<ast::Identifier> qualifier, const Block& start) {
-  NearestName nearest(qualifier.back().name.text);
+bool has_table(List<ast::Identifier> qualifier, const Block& start) {
+  const auto is_it = [&](const Relation* relation) { return relation->answers_to(qualifier); };
   for (const Block* block = &start; block != nullptr; block = block->scope.outer) {
-    for (const Relation* relation : block->visible) nearest.consider(relation->name.text);
+    if (std::ranges::any_of(block->visible, is_it)) return true;
   }
-  fail(Code::UnknownTable, qualifier[0].span.through(qualifier.back().span),
-       format("no table {} is in reach here", dotted(qualifier)), nearest.hint());
+  return false;
 }
 
-[[noreturn]] void fail_unknown_column(const ast::Expr& name, const Block& start) {
-  const List<ast::Identifier> qualifier = name.path.first(name.path.size() - 1);
-  NearestName nearest(name.path.back().name.text);
+[[noreturn]] void fail_unknown_column(List<ast::Identifier> path, Span span, const Block& start) {
+  const List<ast::Identifier> qualifier = path.first(path.size() - 1);
+  NearestName nearest(path.back().name.text);
   for (const Block* block = &start; block != nullptr; block = block->scope.outer) {
     for (const Relation* relation : block->visible) {
       if (!qualifier.empty() && !relation->answers_to(qualifier)) continue;
       for (size_t i = 0; i < relation->size(); ++i) nearest.consider(relation->column_name(i).text);
     }
   }
-  const auto is_it = [&](const SelectItem& item) { return item.is_aliased && item.name == name.path[0].name; };
-  fail(Code::UnknownColumn, name.span, format("unknown column {}", dotted(name.path)),
+  const auto is_it = [&](const SelectItem& item) { return item.is_aliased && item.name == path[0].name; };
+  fail(Code::UnknownColumn, span, format("unknown column {}", dotted(path)),
        qualifier.empty() && std::ranges::any_of(start.items, is_it)
-           ? "an alias of the select list works only in GROUP BY, HAVING, QUALIFY and ORDER BY"
+           ? "in the select list, an alias works only after the item that it names"
            : nearest.hint());
 }
 
-SelectItem* find_alias(const ast::Expr& name, Block& block) {
+[[noreturn]] void fail_unknown_name(const ast::Expr& name, const Block& block) {
+  if (name.path.size() == 1) fail_unknown_column(name.path, name.span, block);
+  for (size_t length = name.path.size(); length > 1; --length) {
+    if (has_table(name.path.first(length - 1), block)) fail_unknown_column(name.path.first(length), name.span, block);
+  }
+  fail_unknown_qualifier(name.path.first(name.path.size() - 1), block);
+}
+
+SelectItem* find_item(const ast::Identifier& name, std::span<SelectItem> items, bool only_aliases) {
   SelectItem* found = nullptr;
-  for (SelectItem& item : block.items) {
-    if (!(item.name == name.path[0].name) || item.is_being_bound) continue;
+  for (SelectItem& item : items) {
+    if (!(item.name == name.name) || (only_aliases && !item.is_aliased)) continue;
     if (found != nullptr && (!found->id || found->id != item.id)) {
-      fail(Code::AmbiguousName, name.span, format("the select list has two columns named {}", dotted(name.path)),
+      fail(Code::AmbiguousName, name.span, format("the select list has two columns named {}", excerpt(name.name.text)),
            "give them different names, or use a position");
     }
     found = &item;
@@ -48,20 +54,44 @@ SelectItem* find_alias(const ast::Expr& name, Block& block) {
   return found;
 }
 
-// Aliases count only where no column of the block has the name.
-const Expr* bind_alias(const ast::Expr& name, Block& block) {
-  if (name.path.size() > 1 || !block.sees_aliases) return nullptr;
-  SelectItem* item = find_alias(name, block);
-  if (item == nullptr) return nullptr;
-  const bool is_key_in_reach = item->is_key && block.clause != Clause::AggregateArgument;
-  if (item->id && (follows_select_list(block.clause) || is_key_in_reach || item->syntax == nullptr))
-    return block.query.reference(*item->id);
+// Whether the item's column exists where the clause being bound is evaluated.
+bool is_in_reach(const SelectItem& item, const Block& block) {
+  if (!item.id) return false;
+  const bool is_key_in_reach = item.is_key && block.clause != Clause::AggregateArgument;
+  return block.clause == Clause::Select || follows_select_list(block.clause) || is_key_in_reach ||
+         (item.syntax == nullptr && item.value == nullptr);
+}
+
+const Expr* read_item(const SelectItem& item, Span span, Block& block) {
+  if (is_in_reach(item, block)) return block.query.reference(item.id.value_or(0));
   // This clause is evaluated before the select list, so it needs a copy of the expression.
-  item->is_being_bound = true;
-  const Expr* value = bind_expr(*item->syntax, block);
-  item->is_being_bound = false;
-  if (value->is_volatile) refuse(name.span, "the alias of a volatile expression here", "compute it in a subquery");
+  const Expr* value = item.syntax != nullptr ? bind_select_item(item, block) : item.value;
+  if (value->is_volatile) refuse(span, "the alias of a volatile expression here", "compute it in a subquery");
   return value;
+}
+
+// Aliases count only where no column of the block has the name.
+const Expr* bind_alias(List<ast::Identifier> path, Span span, Block& block) {
+  if (path.size() > 1 || !block.sees_aliases) return nullptr;
+  const SelectItem* item = find_item(path[0], block.items, false);
+  return item != nullptr ? read_item(*item, span, block) : nullptr;
+}
+
+// Standard SQL has no aliases in WHERE or in the select list, so these come after the columns of every outer query.
+const Expr* bind_earlier_alias(const ast::Identifier& name, Block& block) {
+  bool is_in_aggregate = false;
+  for (Block* owner = &block; owner != nullptr; owner = owner->scope.outer) {
+    is_in_aggregate |= owner->clause == Clause::AggregateArgument;
+    const SelectItem* item = find_earlier_alias(name, owner->earlier_items, *owner);
+    if (item == nullptr) continue;
+    if (owner == &block) return read_item(*item, name.span, block);
+    // An aggregate of the alias alone would belong to the owner, and so come before its select list.
+    if (is_in_aggregate || !is_in_reach(*item, *owner))
+      refuse(name.span, "an alias of an outer select list here", "repeat its expression");
+    note_reference(item->id.value_or(0), name.span, block, *owner);
+    return block.query.reference(item->id.value_or(0));
+  }
+  return nullptr;
 }
 
 // HAVING cannot read such a column, so in SUM(x) AS x ... HAVING x > 1 the name can only mean the alias.
@@ -71,92 +101,75 @@ bool is_lost_to_grouping(ColumnId column, const Block& block) {
          std::ranges::none_of(block.computed_keys, reads_it);
 }
 
-void expand_star(const ast::Expr& star, Block& block) {
-  Vec<ColumnPlace> places;
-  if (star.path.empty()) {
-    if (block.visible.empty()) fail(Code::InvalidQuery, star.span, "SELECT * needs a FROM clause");
-    places.append(all_columns(block.visible));
-  }
-  for (Block* owner = &block; places.empty(); owner = owner->scope.outer) {
-    if (owner == nullptr) fail_unknown_qualifier(star.path, block);
-    for (Relation* relation : owner->visible) {
-      for (uint32_t i = 0; i < relation->size() && relation->answers_to(star.path); ++i) {
-        places.push_back({relation, i});
-        note_reference(places.back().id(), star.span, block, *owner);
-      }
+// Null where no column or alias has that name.
+const Expr* bind_column(List<ast::Identifier> path, Span span, Block& block) {
+  bool known_qualifier = false;
+  for (Block* owner = &block; owner != nullptr && !known_qualifier; owner = owner->scope.outer) {
+    if (const std::optional<ColumnPlace> place = find_column(owner->visible, path, span, &known_qualifier)) {
+      const ColumnId id = place->id();
+      if (const Expr* value =
+              owner == &block && is_lost_to_grouping(id, block) ? bind_alias(path, span, block) : nullptr)
+        return value;
+      note_reference(id, span, block, *owner);
+      return block.query.reference(id);
     }
+    if (const Expr* value = owner == &block ? bind_alias(path, span, block) : nullptr) return value;
   }
-  for (const ColumnPlace& place : places)
-    block.items.push_back({.name = place.name(), .span = star.span, .id = place.id()});
+  return path.size() == 1 ? bind_earlier_alias(path[0], block) : nullptr;
 }
 
-// A column keeps the spelling of its definition, so that the result does not depend on how the query types it.
-Name name_of_item(const ast::Expr& value, size_t position, const Block& start) {
-  if (value.kind == ast::Expr::Kind::Name) {
-    for (const Block* block = &start; block != nullptr; block = block->scope.outer) {
-      if (const std::optional<ColumnPlace> place = find_column(block->visible, value.path, value.span))
-        return place->name();
-    }
-  }
-  if (value.kind == ast::Expr::Kind::Call && value.args.size() == 1) {
-    const List<const Function*> found = find_functions(value.call->name.name.text);
-    const Function& approximate = builtin("APPROX_COUNT_DISTINCT");
-    if (value.call->approximate || (!found.empty() && found[0] == &approximate)) {
-      const ast::Expr& argument = *value.args[0];
-      return Name(keep(format("approx_count_distinct_p{}({})", approximate.intermediate.tuning.size,
-                              name_of_item(argument, position, start).text)));
-    }
-  }
-  return Name(unnamed_column(position));
+const Expr* bind_fields(const Expr* value, List<ast::Identifier> fields, Block& block) {
+  for (const ast::Identifier& field : fields) value = bind_field(value, field, block);
+  return value;
 }
 
 }  // namespace
+
+void fail_unknown_qualifier(List<ast::Identifier> qualifier, const Block& start) {
+  NearestName nearest(qualifier.back().name.text);
+  for (const Block* block = &start; block != nullptr; block = block->scope.outer) {
+    for (const Relation* relation : block->visible) nearest.consider(relation->name.text);
+  }
+  fail(Code::UnknownTable, qualifier[0].span.through(qualifier.back().span),
+       format("no table {} is in reach here", dotted(qualifier)), nearest.hint());
+}
 
 void note_reference(ColumnId column, Span span, Block& reader, Block& owner) {
   for (Block* block = &reader; block != &owner; block = block->scope.outer) block->outer_references.add(column);
   if (owner.clause == Clause::From) ++owner.lateral_references;
   if (owner.is_above_grouping()) owner.mentions.push_back({column, span});
+  if (owner.named_columns != nullptr) owner.named_columns->add(column);
+}
+
+// In a.b, a is a table if one of that name has such a column, and otherwise a column that has fields.
+const Expr* find_value(List<ast::Identifier> path, Span span, Block& block) {
+  for (size_t i = block.variables.size(); i-- > 0;) {
+    if (block.variables[i].name == path[0].name) return bind_fields(block.variables[i].value, path.subspan(1), block);
+  }
+  for (size_t length = path.size(); length > 0; --length) {
+    const Expr* value = bind_column(path.first(length), span, block);
+    if (value == nullptr) continue;
+    const Type type = value->type;
+    const bool has_fields = type.is(TypeId::Row) || type.is(TypeId::Map) || type.is(TypeId::Json);
+    if (length < path.size() && !has_fields && has_table(path.first(length), block)) return nullptr;
+    return bind_fields(value, path.subspan(length), block);
+  }
+  return nullptr;
 }
 
 const Expr* bind_name(const ast::Expr& name, Block& block) {
-  for (size_t i = block.variables.size(); i-- > 0;) {
-    if (!(block.variables[i].name == name.path[0].name)) continue;
-    const Expr* value = block.variables[i].value;
-    for (const ast::Identifier& field : name.path.subspan(1)) value = bind_field(value, field, block);
-    return value;
-  }
-  bool known_qualifier = false;
-  for (Block* owner = &block; owner != nullptr; owner = owner->scope.outer) {
-    if (const std::optional<ColumnPlace> place = find_column(owner->visible, name.path, name.span, &known_qualifier)) {
-      const ColumnId id = place->id();
-      if (const Expr* value = owner == &block && is_lost_to_grouping(id, block) ? bind_alias(name, block) : nullptr)
-        return value;
-      note_reference(id, name.span, block, *owner);
-      return block.query.reference(id);
-    }
-    if (known_qualifier) fail_unknown_column(name, block);
-    if (const Expr* value = owner == &block ? bind_alias(name, block) : nullptr) return value;
-  }
-  if (name.path.size() > 1) fail_unknown_qualifier(name.path.first(name.path.size() - 1), block);
-  if (const Expr* clock = bind_clock(name.path[0], block)) return clock;
-  fail_unknown_column(name, block);
+  if (const Expr* value = find_value(name.path, name.span, block)) return value;
+  if (const Expr* clock = name.path.size() == 1 ? bind_clock(name.path[0], block) : nullptr) return clock;
+  fail_unknown_name(name, block);
 }
 
-void expand_select_list(Block& block) {
-  block.items.reserve(block.select->items.size());
-  for (const ast::SelectItem& item : block.select->items) {
-    if (item.value->kind == ast::Expr::Kind::Star) {
-      if (!item.alias.empty()) fail(Code::Syntax, item.alias.span, "* cannot have an alias");
-      expand_star(*item.value, block);
-    } else {
-      const Name name = item.alias.empty() ? name_of_item(*item.value, block.items.size(), block) : item.alias.name;
-      block.items.push_back({item.value, name, item.value->span, !item.alias.empty()});
-    }
-  }
+SelectItem* find_earlier_alias(const ast::Identifier& name, size_t count, Block& block) {
+  return find_item(name, {block.items.begin(), count}, true);
 }
 
 SelectItem* find_select_item(const ast::Expr& syntax, Block& block) {
-  if (syntax.kind == ast::Expr::Kind::Name && syntax.path.size() == 1) return find_alias(syntax, block);
+  if (syntax.kind == ast::Expr::Kind::Name && syntax.path.size() == 1)
+    return find_item(syntax.path[0], block.items, false);
   const bool is_negated = syntax.kind == ast::Expr::Kind::Operator && syntax.op == Op::Negate;
   const ast::Expr& number = is_negated ? *syntax.args[0] : syntax;
   if (number.kind != ast::Expr::Kind::Literal || block.query.literals.is_text(number.slot)) return nullptr;

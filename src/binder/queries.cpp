@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
@@ -64,8 +65,10 @@ Bound bind_values(const ast::Query& syntax, Scope scope) {
   const Node* one_row = make_one_row();
   bool is_constant = true;
   for (const ast::Expr* const& row : syntax.rows) {
-    const bool is_row = (row->kind == ast::Expr::Kind::Operator && row->op == Op::Row) ||
-                        (row->kind == ast::Expr::Kind::Call && row->call->name.name.is("ROW"));
+    // In VALUES (ROW(1, 2)), the parentheses are the row, and it has one column.
+    const bool is_row =
+        !row->in_parentheses && ((row->kind == ast::Expr::Kind::Operator && row->op == Op::Row) ||
+                                 (row->kind == ast::Expr::Kind::Call && row->call->name.name.is("ROW")));
     if (is_row && row->kind == ast::Expr::Kind::Call) check_plain(*row);
     Vec<const Expr*> values = bind_all(is_row ? row->args : ast::Exprs(&row, 1), block);
     if (values.empty()) fail(Code::Syntax, row->span, "a row needs a value");
@@ -86,20 +89,51 @@ Bound bind_values(const ast::Query& syntax, Scope scope) {
   return {values, named(names.list(), columns)};
 }
 
-Bound bind_set_operation(const ast::Query& syntax, Scope scope) {
-  Query& query = scope.binding.query;
+Vec<Branch> match_by_position(const ast::Query& syntax, Vec<Name>& names, Scope scope) {
   Vec<Branch> branches;
-  Vec<Name> names;
   for (const ast::Query* operand : syntax.operands) {
     const Bound bound = bind_query(*operand, scope);
     if (!branches.empty()) check_width(bound.columns.size(), names.size(), operand->span, "query");
     Branch branch{bound.plan};
     for (const OutputColumn& column : bound.columns) {
-      branch.values.push_back(query.reference(column.id));
+      branch.values.push_back(scope.binding.query.reference(column.id));
       if (branches.empty()) names.push_back(column.name);
     }
     branches.push_back(std::move(branch));
   }
+  return branches;
+}
+
+// The columns come in the order of their first appearance, and are NULL for a branch that lacks them.
+Vec<Branch> match_by_name(const ast::Query& syntax, Vec<Name>& names, Scope scope) {
+  const Expr* const absent = make_null({});
+  const auto is_unnamed = [](const Name& name) { return name.text.starts_with("EXPR$"); };
+  std::unordered_map<Name, size_t, NameHash> positions;
+  Vec<Branch> branches;
+  for (const ast::Query* operand : syntax.operands) {
+    const Bound bound = bind_query(*operand, scope);
+    const bool follows_unnamed = std::ranges::any_of(names, is_unnamed);
+    Branch branch{bound.plan};
+    for (const OutputColumn& column : bound.columns) {
+      if (follows_unnamed && is_unnamed(column.name))
+        refuse(operand->span, "UNION BY NAME of two queries with unnamed columns", "give each column an alias");
+      const auto [entry, is_new] = positions.try_emplace(column.name, names.size());
+      if (is_new) names.push_back(column.name);
+      branch.values.resize(names.size(), absent);
+      if (std::exchange(branch.values[entry->second], scope.binding.query.reference(column.id)) == absent) continue;
+      fail(Code::DuplicateName, operand->span,
+           format("this query has two columns named {}, so BY NAME cannot match them", excerpt(column.name.text)));
+    }
+    branches.push_back(std::move(branch));
+  }
+  for (Branch& branch : branches) branch.values.resize(names.size(), absent);
+  return branches;
+}
+
+Bound bind_set_operation(const ast::Query& syntax, Scope scope) {
+  Query& query = scope.binding.query;
+  Vec<Name> names;
+  Vec<Branch> branches = syntax.by_name ? match_by_name(syntax, names, scope) : match_by_position(syntax, names, scope);
   const Columns columns = unify_branches(branches, names.list(), "columns of this set operation", syntax.span, query);
   SetOp* set_op = combine(branches, columns, true, query);
   if (syntax.kind == ast::Query::Kind::Union) {

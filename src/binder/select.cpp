@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "binder/bind.h"
 #include "binder/conversion.h"
 #include "binder/hints.h"
@@ -5,21 +7,6 @@
 
 namespace tufa::core {
 namespace {
-
-void bind_select_list(Block& block) {
-  block.clause = Clause::Select;
-  block.sees_aliases = false;
-  for (SelectItem& item : block.items) {
-    // GROUP BY has already bound those that it names.
-    const auto first_new = static_cast<ColumnId>(block.query.column_count());
-    item.value = item.id ? block.query.reference(*item.id) : bind_expr(*item.syntax, block);
-    if (item.id) block.mentions.push_back({*item.id, item.span});
-    item.id = block.as_column(item.value, item.name.text, item.span);
-    const bool is_own = *item.id >= first_new && block.query.column(*item.id).source == nullptr;
-    if (is_own && item.is_aliased) block.query.rename_column(*item.id, item.name.text);
-  }
-  block.sees_aliases = true;
-}
 
 const Node* remove_duplicates(const Node* plan, List<SortKey> order, const Block& block) {
   ColumnSet seen;
@@ -34,11 +21,29 @@ const Node* remove_duplicates(const Node* plan, List<SortKey> order, const Block
   return make_aggregate(plan, keys.list());
 }
 
+ColumnSet bind_distinct_on(Block& block) {
+  ColumnSet keys;
+  for (const ast::Expr* key : block.select->distinct_on) {
+    if (const std::optional<ColumnId> column = bind_sort_column(*key, block)) keys.add(*column);
+  }
+  return keys;
+}
+
+// DISTINCT ON keeps the first row for each value of its keys. Aggregates would take each column from a row of its own.
+const Node* keep_first_rows(const Node* plan, const ColumnSet& keys, List<SortKey> order, const Block& block) {
+  const List<SortKey> within = filter_list(order, [&](const SortKey& key) { return !keys.contains(key.value->id); });
+  const auto is_key = [&](const SelectItem& item) { return keys.contains(item.id.value_or(0)); };
+  if (within.empty() && std::ranges::all_of(block.items, is_key)) return make_aggregate(plan, keys.list());
+  const Expr* number = add_ranking("ROW_NUMBER", plan, keys.list(), within, block.query);
+  return make_filter(plan, keep({make_test(Op::Equal, {number, block.query.integer(1)})}));
+}
+
 // Not inlined, so that its locals take no stack while nested queries are bound.
 [[gnu::noinline]] Bound bind_clauses(const ast::Query& syntax, const Source& from, Block& block) {
   const ast::Select& select = *syntax.select;
   const Node* plan = from.plan;
   expand_select_list(block);
+  block.earlier_items = block.items.size();
   if (select.where != nullptr) {
     block.clause = Clause::Where;
     Condition where = bind_condition(*select.where, block);
@@ -56,13 +61,17 @@ const Node* remove_duplicates(const Node* plan, List<SortKey> order, const Block
   }
   block.clause = Clause::OrderBy;
   List<SortKey> order = bind_order(syntax.order, block);
+  const ColumnSet distinct_on = bind_distinct_on(block);
 
   const bool is_grouped = !block.sets.empty() || !block.aggregates.empty() || select.having != nullptr;
   if (is_grouped) plan = apply_condition(build_aggregate(plan, block), having);
-  plan = make_filter(apply_steps(build_windows(plan, block), block.pending), qualify);
+  plan = build_windows(plan, block);
+  plan = block.unnested.empty() ? make_filter(apply_steps(plan, block.pending), qualify)
+                                : build_unnest(plan, qualify, syntax.span, block);
   if (select.distinct) plan = remove_duplicates(plan, order, block);
   // The standard promises no order here, but people expect a sorted subquery to stay sorted.
   if (syntax.order.empty() && !is_grouped && !select.distinct) order = from.order;
+  if (!select.distinct_on.empty()) plan = keep_first_rows(plan, distinct_on, order, block);
 
   Vec<OutputColumn> columns;
   columns.reserve(block.items.size());

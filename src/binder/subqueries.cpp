@@ -44,21 +44,22 @@ struct Search {
 
 Search bind_search(const ast::Expr& syntax, Block& block) {
   const Expr* value = block.evaluated_once(bind_expr(*syntax.args[0], block));
+  // A STRUCT is one value, where (a, b) is a list of operands.
+  const bool is_list = value->op == Op::Row && !value->type.is_struct();
   // A scalar subquery on the left must check its row count for each outer row, even if the right side is empty.
-  if (value->checks_rows && value->op != Op::Row)
-    value = block.query.reference(block.as_column(value, "value", syntax.span));
+  if (value->checks_rows && !is_list) value = block.query.reference(block.as_column(value, "value", syntax.span));
   value = block.over_groups(value);
   const Bound bound = bind_query(*syntax.query, block.inner_scope());
   Vec<const Expr*> columns;
   for (const OutputColumn& column : bound.columns) columns.push_back(block.query.reference(column.id));
-  const size_t width = value->op == Op::Row ? value->args.size() : 1;
+  const size_t width = is_list ? value->args.size() : 1;
   if (columns.size() != width && !(columns.size() == 1 && columns[0]->type.is(TypeId::Row)) &&
       !(value->type.is(TypeId::Row) && width == 1)) {
     fail(Code::InvalidQuery, syntax.query->span,
          format("this subquery has {} columns, where {} are compared", columns.size(), width));
   }
-  const Expr* other =
-      columns.size() == 1 && !(value->op == Op::Row && width == 1) ? columns[0] : make_row(columns.list(), syntax.span);
+  const bool is_one_value = columns.size() == 1 && (!is_list || width > 1 || columns[0]->type.is(TypeId::Row));
+  const Expr* other = is_one_value ? columns[0] : make_row(columns.list(), syntax.span);
   // As in DuckDB, the two sides take the type that a UNION would give them.
   return {bound.plan,
           comparison(syntax.all ? negated(syntax.op) : syntax.op, value, other, syntax.span, block, Purpose::Hold)};

@@ -78,39 +78,40 @@ struct Call {
 
 struct Expr {
   enum class Kind : uint8_t {
-    Name,        // path
-    Star,        // path, which may be empty. Or args: the row whose fields it stands for
-    Literal,     // slot
-    One,         // the count of FETCH FIRST ROW ONLY
-    Bytes,       // slot, with hexadecimal digits
-    Typed,       // type and slot, as in DATE '2020-01-01'
-    Interval,    // args: the count. path: no unit, one or two
-    Parameter,   // slot is its number, from 1
-    Operator,    // op and args; also NULL, TRUE and FALSE
-    Chain,       // args, with one of ops between each two: arithmetic of one precedence
-    Between,     // args, and symmetric
-    InSet,       // args: the value. slot: the list. type: that of its items, unless they are numbers
-    Quantified,  // op ANY or op ALL. args: the value, then the candidates unless there is a query
-    Exists,      // query
-    Subquery,    // query
-    Case,        // args: the subject or null, then WHEN and THEN by turns, then ELSE or null
-    Cast,        // args and type
-    Call,        // call and args
-    TryCast,     // args and type
-    Collate,     // args, and path: the collation
-    Slice,       // args: the value, the first position, the last, and perhaps a step. A position may be null
-    Field,       // args: the row. path: the field
-    Struct,      // args: a Name or a Literal and its value, by turns
-    Map,         // args: key and value by turns
+    Name,           // path
+    Star,           // path, which may be empty. Or args: the row whose fields it stands for
+    Literal,        // slot
+    One,            // the count of FETCH FIRST ROW ONLY
+    Bytes,          // slot, with hexadecimal digits
+    Typed,          // type and slot, as in DATE '2020-01-01'
+    Interval,       // args: the count. path: no unit, one or two
+    Parameter,      // slot is its number, from 1
+    Operator,       // op and args; also NULL, TRUE and FALSE
+    Chain,          // args, with one of ops between each two: arithmetic of one precedence
+    Between,        // args, and symmetric
+    InSet,          // args: the value. slot: the list. type: that of its items, unless they are numbers
+    Quantified,     // op ANY or op ALL. args: the value, then the candidates unless there is a query
+    Exists,         // query
+    Subquery,       // query
+    Case,           // args: the subject or null, then WHEN and THEN by turns, then ELSE or null
+    Cast,           // args and type
+    Call,           // call and args
+    TryCast,        // args and type
+    Collate,        // args, and path: the collation
+    Slice,          // args: the value, the first position, the last, and perhaps a step. A position may be null
+    Field,          // args: the row. path: the field
+    Struct,         // args: a Name or a Literal and its value, by turns
+    Map,            // args: key and value by turns
     ArraySubquery,  // query
-    Lambda,      // path: its parameters. args: its body
-    Named,       // An argument as in a := 1. path and args
+    Lambda,         // path: its parameters. args: its body
+    Named,          // An argument as in a := 1. path and args
   };
 
   Kind kind = Kind::Name;
   Op op = Op::Null;
   bool all = false;
   bool symmetric = false;
+  bool in_parentheses = false;
   Slot slot = 0;
   Span span;
   Exprs args;
@@ -149,7 +150,8 @@ struct PivotColumn {
 struct Pivot {
   bool is_unpivot = false;
   bool keeps_nulls = false;
-  List<PivotItem> values;  // PIVOT's aggregates. For UNPIVOT, the name of its column of values, or a row of names.
+  List<PivotItem> values;        // PIVOT's aggregates.
+  List<Identifier> value_names;  // UNPIVOT's columns of values.
   Vec<PivotColumn> columns;
   Exprs group_by;
 };

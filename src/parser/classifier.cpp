@@ -54,11 +54,7 @@ void Classifier::step() {
     case Tok::DOT: return dot();
     case Tok::COLON: return colon();
     case Tok::NOT_LIKE: return not_like();
-    case Tok::COMMA:
-      if (star_depth_ == open_.size()) star_depth_.reset();
-      emit(kind);
-      if (inside(Role::Call)) arrow_lambda();
-      return;
+    case Tok::COMMA: return comma();
     default: break;
   }
   if (kind != Tok::NAME && !next_->keyword) return emit(kind);
@@ -66,7 +62,8 @@ void Classifier::step() {
   if ((after == Tok::ASSIGN || after == Tok::COLON) && starts_item()) return name_before_symbol();
   if (after == Tok::JOIN && is("POSITIONAL")) refuse(next_->span, "POSITIONAL JOIN");
   if (!next_->keyword) return emit(kind);
-  if (is_any(previous(), {Tok::DOT, Tok::FIELD_DOT}) || (previous() == Tok::AS && kind != Tok::FROM)) return emit(Tok::NAME);
+  if (is_any(previous(), {Tok::DOT, Tok::FIELD_DOT}) || (previous() == Tok::AS && kind != Tok::FROM))
+    return emit(Tok::NAME);
   return kind == Tok::NAME ? unreserved_word() : reserved_word();
 }
 
@@ -111,7 +108,7 @@ void Classifier::open_parenthesis() {
 
 void Classifier::open_bracket() {
   if (ahead(1).kind == Tok::CLOSE_BRACKET && ends_operand(previous())) return emit(Tok::BRACKETS, 2);
-  enter(Role::Plain);
+  enter(ends_operand(previous()) ? Role::Subscript : Role::Plain);
   emit(Tok::OPEN_BRACKET);
 }
 
@@ -130,10 +127,21 @@ void Classifier::close() {
   if (out_[closed.index].kind != Tok::QUERY_OPEN || open_.empty() || open_.back().index + 1 != closed.index) return;
   Token& outer = out_[open_.back().index];
   if (outer.kind == Tok::OPEN && !inside(Role::Call) && !inside(Role::Position) &&
-      (is_any(next_->kind, {Tok::CLOSE, Tok::UNION, Tok::INTERSECT, Tok::EXCEPT, Tok::ORDER, Tok::LIMIT, Tok::OFFSET,
-                            Tok::FETCH}) || is_minus(0))) {
+      (is_any(next_->kind,
+              {Tok::CLOSE, Tok::UNION, Tok::INTERSECT, Tok::EXCEPT, Tok::ORDER, Tok::LIMIT, Tok::OFFSET, Tok::FETCH}) ||
+       is_minus(0))) {
     outer.kind = Tok::QUERY_OPEN;
   }
+}
+
+void Classifier::comma() {
+  if (star_depth_ == open_.size()) star_depth_.reset();
+  if (ahead(1).kind == Tok::FROM && !inside(Role::Call) && !inside(Role::Position)) {
+    ++next_;  // A select list may end in one.
+    return;
+  }
+  emit(Tok::COMMA);
+  if (inside(Role::Call)) arrow_lambda();
 }
 
 // In a.b only the binder can tell a table from a row. After a bracket it is a row.
@@ -146,6 +154,8 @@ void Classifier::dot() {
 void Classifier::colon() {
   const bool follows_value = ends_operand(previous()) || is_any(previous(), {Tok::KEY, Tok::OPEN_BRACKET}) ||
                              (previous() == Tok::COLON && !inside(Role::Braces) && !inside(Role::Call));
+  // In a[2:-:3], the minus is an end that is left out.
+  if (ahead(1).kind == Tok::MINUS && ahead(2).kind == Tok::COLON && inside(Role::Subscript)) return emit(Tok::COLON, 2);
   if (follows_value || (ahead(1).kind != Tok::NAME && !ahead(1).keyword)) return emit(Tok::COLON);
   ++next_;
   emit(Tok::PARAMETER);
@@ -167,7 +177,9 @@ void Classifier::arrow_lambda() {
   if (ahead(end).kind != Tok::ARROW) return;
   const std::string function = upper(statement_.text_of(out_[open_.back().index - 1].span));
   const auto ends_function = [&](std::string_view word) { return function.ends_with(word); };
-  if (std::ranges::none_of(std::initializer_list<std::string_view>{"TRANSFORM", "FILTER", "REDUCE", "APPLY"}, ends_function)) return;
+  if (std::ranges::none_of(std::initializer_list<std::string_view>{"TRANSFORM", "FILTER", "REDUCE", "APPLY"},
+                           ends_function))
+    return;
   insert(Tok::LAMBDA);
   while (next_->kind != Tok::ARROW) {
     if (next_->kind == Tok::NAME || next_->kind == Tok::COMMA) out_.push_back(*next_);

@@ -18,7 +18,7 @@ class Classifier {
   List<Token> run();
 
  private:
-  enum class Role : uint8_t { Plain, Call, Position, Window, Case, Braces, BareValues };
+  enum class Role : uint8_t { Plain, Call, Position, Window, Case, Subscript, Braces, BareValues };
 
   struct Bracket {
     size_t index;  // In `out_`.
@@ -26,7 +26,9 @@ class Classifier {
     bool follows_interval;
   };
 
-  static bool is_any(Tok kind, std::initializer_list<Tok> kinds) { return std::ranges::find(kinds, kind) != kinds.end(); }
+  static bool is_any(Tok kind, std::initializer_list<Tok> kinds) {
+    return std::ranges::find(kinds, kind) != kinds.end();
+  }
   static bool ends_operand(Tok kind);
 
   Tok previous(size_t back = 1) const { return out_.size() >= back ? out_[out_.size() - back].kind : Tok::FINISH; }
@@ -48,6 +50,7 @@ class Classifier {
   void open_parenthesis();
   void open_bracket();
   void close();
+  void comma();
   void dot();
   void colon();
   void not_like();

@@ -63,7 +63,9 @@ void Classifier::unreserved_word() {
     if (is("NAME", 1) && is_any(before, {Tok::UNION, Tok::INTERSECT, Tok::EXCEPT, Tok::ALL, Tok::DISTINCT}) &&
         previous(2) != Tok::SELECT) return emit(Tok::BY_NAME, 2);
   }
-  if (is("PARTITION") && is("BY", 1)) return emit(Tok::PARTITION);
+    if (before == Tok::OPEN && after == Tok::NAME && is_any(ahead(2).kind, {Tok::ON, Tok::USING}) && (is("PIVOT") || is("UNPIVOT")))
+    refuse(next_->span, "PIVOT or UNPIVOT as a statement", "write FROM t PIVOT (aggregate FOR column IN (values))");
+if (is("PARTITION") && is("BY", 1)) return emit(Tok::PARTITION);
   if (is("GROUPING") && is("SETS", 1) && ahead(2).kind == Tok::OPEN) {
     ++next_;
     return emit(Tok::NAME);

@@ -1,10 +1,11 @@
 #include "parser/syntax_builder.h"
 
-#include "parser/hints.h"
-#include "parser/normalizer.h"
-#include "parser/keywords.h"
 #include <algorithm>
 #include <array>
+
+#include "parser/hints.h"
+#include "parser/keywords.h"
+#include "parser/normalizer.h"
 
 namespace tufa::core {
 namespace {
@@ -133,9 +134,7 @@ void SyntaxBuilder::extend(ast::Expr* path) const {
   if (path->path.size() == 1) path->path = keep({part});
 }
 
-ast::Expr* SyntaxBuilder::key() {
-  return make<ast::Expr>(ast::Expr{.span = last().span, .path = keep({alias()})});
-}
+ast::Expr* SyntaxBuilder::key() { return make<ast::Expr>(ast::Expr{.span = last().span, .path = keep({alias()})}); }
 
 std::string_view SyntaxBuilder::symbol() {
   converts_zones_ |= last().kind == Tok::AT_TIME_ZONE;
@@ -161,10 +160,13 @@ Slot SyntaxBuilder::parameter_number() {
   const std::string_view style = text == "?" ? "?" : is_numbered ? "numbered" : "named";
   if (!parameter_style_.empty() && parameter_style_ != style) {
     fail(Code::Syntax, last().span,
-         format("this query mixes {} with {} parameters", std::min(style, parameter_style_), std::max(style, parameter_style_)));
+         format("this query mixes {} with {} parameters", std::min(style, parameter_style_),
+                std::max(style, parameter_style_)));
   }
   parameter_style_ = style;
-  const int64_t number = text == "?" ? parameters_ + 1 : is_numbered ? parse_integer(text.substr(1)).value_or(0) : number_of_named_parameter();
+  const int64_t number = text == "?"   ? parameters_ + 1
+                         : is_numbered ? parse_integer(text.substr(1)).value_or(0)
+                                       : number_of_named_parameter();
   if (number < 1 || number > most_parameters) {
     fail(Code::LimitExceeded, last().span, format("parameters are numbered from 1 to {}", most_parameters));
   }
@@ -203,7 +205,8 @@ void SyntaxBuilder::typed_literal(ast::Expr* type_word) const {
   type_word->slot = first_slot_ + last().slot;
   const Token& before = tokens_[position_ - 2];
   const std::string_view word = type_word->path.back().name.text;
-  type_word->type = make<ast::TypeName>(ast::TypeName{.words = before.kind == Tok::TYPE_WORDS ? with_more_words(word, before) : word, .span = type_word->span});
+  type_word->type = make<ast::TypeName>(ast::TypeName{
+      .words = before.kind == Tok::TYPE_WORDS ? with_more_words(word, before) : word, .span = type_word->span});
 }
 
 ast::Expr* SyntaxBuilder::ungroup(ast::Expr* group) {
@@ -211,6 +214,7 @@ ast::Expr* SyntaxBuilder::ungroup(ast::Expr* group) {
   const Span span = group->span;
   *group = *group->args[0];
   group->span = span;
+  group->in_parentheses = true;
   return group;
 }
 
