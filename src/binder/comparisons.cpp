@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/dialect.h"
 #include "plan/build.h"
 #include "types/coercion.h"
 
@@ -113,8 +115,10 @@ const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Bl
   // A STRUCT is one value, in which NULL equals NULL.
   if (left->op == Op::Row && right->op == Op::Row && !left->type.is_struct() && !right->type.is_struct())
     return compare_rows(op, left->args, right->args, span, block, purpose);
-  const Type type = comparison_type(*left, *right, span, purpose);
-  return make_test(op, {coerce(left, type, block.query, span), coerce(right, type, block.query, span)});
+  std::array sides{left, right};
+  if (block.query.options.dialect == InputDialect::Postgres) convert_compared_as_in_postgres(sides, span, block);
+  const Type type = comparison_type(*sides[0], *sides[1], span, purpose);
+  return make_test(op, {coerce(sides[0], type, block.query, span), coerce(sides[1], type, block.query, span)});
 }
 
 const Expr* bind_comparison(const ast::Expr& syntax, Block& block) {

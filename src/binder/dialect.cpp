@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "binder/bind.h"
+#include "binder/conversion.h"
+#include "types/registry.h"
 
 namespace tufa::core {
 namespace {
@@ -10,7 +12,8 @@ namespace {
 // The parser makes no operator Op::Column, which is how this is told from other syntax.
 struct BoundSyntax : ast::Expr {
   const core::Expr* value = nullptr;  // If null, its one argument is still to be bound.
-  Type* noted_type = nullptr;
+  BindNoting bind = nullptr;
+  Type* noted = nullptr;
 };
 
 bool calls_declared_function(const ast::Expr& syntax, const Block& block) {
@@ -19,14 +22,20 @@ bool calls_declared_function(const ast::Expr& syntax, const Block& block) {
   return !found.empty() && found[0]->declaration != nullptr;
 }
 
+int64_t probe_backslash(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  return values[0].text.find('\\') == std::string_view::npos ? 0 : 1;
+}
+
 }  // namespace
 
 const ast::Expr* as_syntax(const Expr* value, Span span) {
   return make<BoundSyntax>(BoundSyntax{{.kind = ast::Expr::Kind::Operator, .op = Op::Column, .span = span}, value});
 }
 
-const ast::Expr* noting_type(const ast::Expr* syntax, Type& type) {
-  return make<BoundSyntax>(BoundSyntax{{.kind = ast::Expr::Kind::Operator, .op = Op::Column, .span = syntax->span, .args = keep({syntax})}, nullptr, &type});
+const ast::Expr* bound_later(const ast::Expr* syntax, BindNoting bind, Type& noted) {
+  const ast::Expr node{
+      .kind = ast::Expr::Kind::Operator, .op = Op::Column, .span = syntax->span, .args = keep({syntax})};
+  return make<BoundSyntax>(BoundSyntax{node, nullptr, bind, &noted});
 }
 
 const ast::Expr* call_syntax(std::string_view name, std::initializer_list<const ast::Expr*> args, Span span) {
@@ -45,6 +54,10 @@ const ast::Expr* renamed_call(const ast::Expr& syntax, std::string_view name, as
 
 bool is_call_of(const ast::Expr& syntax, std::string_view name) {
   return syntax.kind == ast::Expr::Kind::Call && is_same_function_name(syntax.call->name.name.text, name);
+}
+
+bool is_call_of_any(const ast::Expr& syntax, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return is_call_of(syntax, name); });
 }
 
 bool is_value_syntax(const ast::Expr* syntax) {
@@ -75,9 +88,9 @@ const Expr* Operands::bind_as_standard() const { return core::bind_as_standard(*
 
 bool compares_operands(const ast::Expr& syntax) {
   using enum ast::Expr::Kind;
-  const bool compares = syntax.kind == Between || syntax.kind == InSet ||
-                        (syntax.kind == Operator &&
-                         (syntax.op == Op::In || syntax.op == Op::Same || is_comparison(syntax.op)));
+  const bool compares =
+      syntax.kind == Between || syntax.kind == InSet ||
+      (syntax.kind == Operator && (syntax.op == Op::In || syntax.op == Op::Same || is_comparison(syntax.op)));
   // Beside a row, a subquery may have several columns, and so cannot be bound by itself.
   const auto is_row = [](const ast::Expr* arg) { return arg->kind == Operator && arg->op == Op::Row; };
   return compares && std::ranges::none_of(syntax.args, is_row);
@@ -88,7 +101,8 @@ const Expr* bind_chain_with(BindArithmetic bind_pair, const ast::Expr& syntax, B
   // These mean the same everywhere, and standard binding keeps a long chain of them flat.
   const auto is_plain = [](Type type) { return type.is_exact() || type.is(TypeId::Double); };
   const bool has_only_sums = syntax.ops[0] == Op::Add || syntax.ops[0] == Op::Subtract;
-  if (has_only_sums && std::ranges::all_of(operands.values(), is_plain, &Expr::type)) return operands.bind_as_standard();
+  if (has_only_sums && std::ranges::all_of(operands.values(), is_plain, &Expr::type))
+    return operands.bind_as_standard();
   const Expr* result = operands.values()[0];
   for (size_t i = 1; i < syntax.args.size(); ++i) {
     const Span span = syntax.span.through(syntax.args[i]->span);
@@ -97,13 +111,20 @@ const Expr* bind_chain_with(BindArithmetic bind_pair, const ast::Expr& syntax, B
   return result;
 }
 
+const Expr* bind_like_with_backslash(Operands& operands, Block& block) {
+  const Expr* pattern = operands.values()[1];
+  ast::Expr* test = operands.syntax();
+  if (test->args.size() == 2 &&
+      (!is_string_literal(*pattern) ||
+       block.query.literals.observe(probe_backslash, {&pattern->id, 1}, "whether it has a backslash") != 0))
+    test->args = concat(test->args, keep({as_syntax(block.query.text("\\"), test->span)}));
+  return bind_as_standard(*test, block);
+}
+
 const Expr* bind_in_dialect(const ast::Expr& syntax, Block& block) {
   if (syntax.kind == ast::Expr::Kind::Operator && syntax.op == Op::Column) {
     const auto& own = static_cast<const BoundSyntax&>(syntax);
-    if (own.value != nullptr) return own.value;
-    const Expr* value = bind_expr(*own.args[0], block);
-    *own.noted_type = value->type;
-    return value;
+    return own.value != nullptr ? own.value : own.bind(*own.args[0], *own.noted, block);
   }
   if (calls_declared_function(syntax, block)) return nullptr;
   return block.query.options.dialect == InputDialect::Pinot ? bind_in_pinot(syntax, block)

@@ -12,13 +12,14 @@ namespace tufa::core {
 namespace {
 
 struct ParameterKind {
-  enum class Literal : uint8_t { Any, Positive, JavaReplacement };
+  enum class Literal : uint8_t { Any, Positive, String };
 
   std::string_view word;
   bool (*accepts)(Type);
   Type type;              // What a bare NULL or a `?` becomes.
   bool converts = false;  // So does any other argument, as by Pinot's CAST.
   Literal literal = Literal::Any;
+  const Expr* (*respell)(const Expr* argument, Span span, Block& block) = nullptr;
 };
 
 constexpr auto is_plain_text = [](Type type) { return type.is(TypeId::Varchar) || type.is_text_like(); };
@@ -34,8 +35,11 @@ constexpr auto parameter_kinds = std::to_array<ParameterKind>({
     {"integer", is_any_integer, TypeId::Integer},
     {"int32", [](Type type) { return type.is_integer() && !type.is(TypeId::BigInt); }, TypeId::Integer, true},
     {"decimal", [](Type type) { return type.is(TypeId::Decimal); }, TypeId::Null},
+    {"exact", [](Type type) { return type.is_exact(); }, TypeId::Integer},
     {"positive", is_any_integer, TypeId::Integer, false, ParameterKind::Literal::Positive},
-    {"replacement", is_plain_text, TypeId::Varchar, false, ParameterKind::Literal::JavaReplacement},
+    {"java_replacement", is_plain_text, TypeId::Varchar, false, ParameterKind::Literal::String, java_replacement},
+    {"postgres_regex", is_plain_text, TypeId::Varchar, false, ParameterKind::Literal::Any, postgres_regex},
+    {"postgres_replacement", is_plain_text, TypeId::Varchar, false, ParameterKind::Literal::Any, postgres_replacement},
     {"double", is_any_number, TypeId::Double, true},
     {"long", is_pinot_time, TypeId::BigInt, true},
     {"string", [](Type type) { return !type.is_nested(); }, TypeId::Varchar, true},
@@ -74,7 +78,7 @@ bool takes_argument(const ParameterKind& kind, const Expr& argument, Query& quer
     case ParameterKind::Literal::Positive:
       return argument.op == Op::Literal && kind.accepts(argument.type) &&
              query.literals.observe(probe_positive, {&argument.id, 1}, "its sign") != 0;
-    case ParameterKind::Literal::JavaReplacement: return is_string_literal(argument);
+    case ParameterKind::Literal::String: return is_string_literal(argument);
     case ParameterKind::Literal::Any: break;
   }
   return kind.accepts(argument.type) || (argument.type.is(TypeId::Null) && !kind.type.is(TypeId::Null)) ||
@@ -82,9 +86,9 @@ bool takes_argument(const ParameterKind& kind, const Expr& argument, Query& quer
 }
 
 const Expr* converted_argument(const ParameterKind& kind, const Expr* argument, Span span, Block& block) {
-  if (kind.literal == ParameterKind::Literal::JavaReplacement) return java_replacement(*argument, span, block.query);
   if (kind.type.is(TypeId::Null)) return argument;
   if (argument->type.is(TypeId::Null)) return coerce(argument, kind.type, block.query, span);
+  if (kind.respell != nullptr) return kind.respell(argument, span, block);
   const bool converts = kind.converts && !same_representation(argument->type, kind.type);
   return converts ? cast_as_in_pinot(argument, kind.type, span, block) : argument;
 }
@@ -121,15 +125,6 @@ const ast::Expr& parse_formula(std::string_view sql, Query& query) {
 }
 
 }  // namespace
-
-bool is_same_function_name(std::string_view a, std::string_view b) {
-  for (size_t i = 0, j = 0;; ++i, ++j) {
-    while (i < a.size() && a[i] == '_') ++i;
-    while (j < b.size() && b[j] == '_') ++j;
-    if (i == a.size() || j == b.size()) return i == a.size() && j == b.size();
-    if (to_upper(a[i]) != to_upper(b[j])) return false;
-  }
-}
 
 const Expr* bind_formula(std::string_view sql, List<LambdaVariable> values, Span span, Block& block) {
   Vec<LambdaVariable> stable;

@@ -13,10 +13,9 @@ constexpr int numeric_scale = 20;
 
 // The 15 significant digits of a DOUBLE, or the 6 of a REAL, as text. They are the number that was meant: 2.675, where
 // the DOUBLE is a little less.
-constexpr Function significant_digits =
-    builtins::scalar("SIGNIFICANT_DIGITS",
-                     builtins::either<builtins::takes<builtins::real>, builtins::takes<builtins::as_double>>,
-                     TypeId::Varchar);
+constexpr Function significant_digits = builtins::scalar(
+    "SIGNIFICANT_DIGITS", builtins::either<builtins::takes<builtins::real>, builtins::takes<builtins::as_double>>,
+    TypeId::Varchar);
 // Reads text, and fails where a CAST would round.
 constexpr Function exact_numeric =
     builtins::scalar("EXACT_NUMERIC", builtins::takes<builtins::text>,
@@ -71,9 +70,44 @@ const Expr* approximate_numeric(const Expr* value, Span span, Block& block) {
   return floating_to_decimal(value, unsized_numeric(), span, block);
 }
 
+bool has_unknown_scale(Type type) {
+  return type.is(TypeId::Decimal) && type.precision == max_precision && type.scale >= numeric_scale;
+}
+
+// Where each has at most 10 digits after the point, the product is exact in 20.
+const Expr* multiply_numerics(const Expr* left, const Expr* right, Span span, Block& block) {
+  Query& query = block.query;
+  left = block.evaluated_once(left);
+  right = block.evaluated_once(right);
+  const Expr* floating = arithmetic(Op::Multiply, coerce(left, TypeId::Double, query, span), right, span, query);
+  return bind_formula(
+      "CASE WHEN a = ROUND(a, 10) AND b = ROUND(b, 10) THEN CAST(a AS DECIMAL(28, 10)) * CAST(b AS DECIMAL(28, 10)) "
+      "ELSE nearly END",
+      {{{Name("a"), left}, {Name("b"), right}, {Name("nearly"), approximate_numeric(floating, span, block)}}}, span,
+      block);
+}
+
+const Expr* floating_as_text(const Expr* value, const FloatingStyle& style, Span span, Block& block) {
+  Vec<LambdaVariable> parts;
+  parts.push_back({Name("x"), block.evaluated_once(value)});
+  const auto define = [&](std::string_view name, std::string_view sql) {
+    parts.push_back({Name(name), bind_formula(sql, parts.list(), span, block)});
+  };
+  define("standard", "CAST(x AS VARCHAR)");
+  define("minus", "CASE WHEN x < 0 THEN '-' ELSE '' END");
+  define("digits", "TRIM(REGEXP_REPLACE(standard, 'e.*|[-.]', '', 'g'), '0')");
+  // Next to a power of ten the logarithm may round across it, and the first digit tells on which side the number is.
+  define("exponent", "CAST(FLOOR(LOG10(ABS(x)) + CASE WHEN digits < '5' THEN 0.1e0 ELSE -0.1e0 END) AS INTEGER)");
+  return bind_formula(
+      format("CASE WHEN ISNAN(x) THEN 'NaN' WHEN ISINF(x) THEN minus || 'Infinity' WHEN {} THEN {} ELSE {} END",
+             style.is_scientific, style.scientific, style.plain),
+      parts.list(), span, block);
+}
+
 const Expr* floating_source(const Expr& numeric) {
   const bool reads_text = numeric.function == &exact_numeric || numeric.op == Op::Cast;
-  if (!reads_text || numeric.type != unsized_numeric() || numeric.arg(0).function != &significant_digits) return nullptr;
+  if (!reads_text || numeric.type != unsized_numeric() || numeric.arg(0).function != &significant_digits)
+    return nullptr;
   return numeric.arg(0).args[0];
 }
 

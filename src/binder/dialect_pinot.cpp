@@ -3,49 +3,59 @@
 #include "binder/bind.h"
 #include "binder/conversion.h"
 #include "binder/dialect.h"
+#include "types/registry.h"
 
-// Pinot's operators and conversions. There a TIMESTAMP is a count of milliseconds since 1970, numbers convert as in
+// Pinot's comparisons and conversions. There a TIMESTAMP is a count of milliseconds since 1970, numbers convert as in
 // Java, and a condition on an array holds if it does for an item.
 namespace tufa::core {
 namespace {
 
-std::optional<Value> fold_millis_to_timestamp(List<Value> arguments, Type /*result*/) {
-  constexpr Int128 year_10000 = 253'402'300'800'000;
-  const Int128 millis = arguments[0].exact;
-  if (millis < 0 || millis >= year_10000) return std::nullopt;
-  return Value::of(Value::Kind::Timestamp, millis * 1000);
+constexpr FloatingStyle java_style{
+    "ABS(x) >= 1e7 OR (ABS(x) < 0.001 AND x <> 0)",
+    "minus || LEFT(digits, 1) || '.' || COALESCE(NULLIF(SUBSTRING(digits, 2), ''), '0') || 'E' || exponent",
+    "standard"};
+
+// The count that a timestamp was made of, or null.
+const Expr* millis_under(const Expr& time) {
+  static const Function& from_millis = builtin("MAKE_TIMESTAMP_MS");
+  return time.op == Op::Call && time.function == &from_millis ? time.args[0] : nullptr;
+}
+
+// The timestamp that a count was made of, or null. Pinot's timestamps have nothing finer than a millisecond.
+const Expr* timestamp_under(const Expr& millis) {
+  static const Function& to_millis = builtin("EPOCH_MS");
+  const bool has_one =
+      millis.op == Op::Call && millis.function == &to_millis && millis.arg(0).type.is(TypeId::Timestamp);
+  return has_one ? millis.args[0] : nullptr;
 }
 
 const Expr* millis_to_timestamp(const Expr* millis, Span span, Block& block) {
-  if (millis->op == Op::Literal) {
-    if (const std::optional<Slot> slot = block.query.literals.derive(fold_millis_to_timestamp, TypeId::Timestamp,
-                                                                     {&millis->id, 1}, "whether it fits its type"))
-      return make_leaf(Op::Literal, TypeId::Timestamp, *slot);
-  }
-  return bind_formula("EPOCH_MS(x)", millis, span, block);
+  const Expr* time = timestamp_under(*millis);
+  return time != nullptr ? time : bind_formula("MAKE_TIMESTAMP_MS(x)", millis, span, block);
+}
+
+const Expr* timestamp_to_millis(const Expr* time, Span span, Block& block) {
+  const Expr* millis = millis_under(*time);
+  return millis != nullptr ? millis : bind_formula("EPOCH_MS(CAST(x AS TIMESTAMP))", time, span, block);
 }
 
 const Expr* bind_pinot_cast(const ast::Expr& syntax, Block& block) {
   const ast::TypeName& name = *syntax.type;
-  const Expr* value = bind_expr(*syntax.args[0], block);
+  Type declared;
+  const Expr* value = bind_with_fraction(*syntax.args[0], declared, block);
   if (name.dimensions == 0 && (is_unsized_numeric(name) || equal_ignoring_case(name.words, "BIG_DECIMAL")))
     return cast_to_numeric(value, syntax.span, block);
-  return cast_as_in_pinot(value, resolve_type(name, block.query), syntax.span, block);
+  const Type type = resolve_type(name, block.query);
+  if (!type.is_number()) value = cut_to_declared(value, declared, syntax.span, block);
+  return cast_as_in_pinot(value, type, syntax.span, block);
 }
 
-const Expr* pinot_arithmetic(Op op, const Expr* left, const Expr* right, Span span, Block& block) {
-  const bool has_interval = left->type.is(TypeId::Interval) || right->type.is(TypeId::Interval);
-  const bool adds = op == Op::Add || op == Op::Subtract;
-  for (const Expr** operand : {&left, &right}) {
-    const Type type = (*operand)->type;
-    if (has_interval) {
-      if (adds && type.is(TypeId::BigInt)) *operand = cast_as_in_pinot(*operand, TypeId::Timestamp, span, block);
-      continue;
-    }
-    if (type.is(TypeId::Timestamp)) *operand = cast_as_in_pinot(*operand, TypeId::BigInt, span, block);
-    if (op == Op::Divide && (*operand)->type.is_number()) *operand = coerce(*operand, TypeId::Double, block.query, span);
-  }
-  return arithmetic(op, left, right, span, block.query);
+// Letter case does not count in it.
+const Expr* bind_pinot_like(const ast::Expr& written, Block& block) {
+  ast::Expr& syntax = *make<ast::Expr>(written);
+  syntax.op = Op::ILike;
+  Operands operands(syntax, block);
+  return bind_like_with_backslash(operands, block);
 }
 
 // `test` is about an array, and becomes whether it holds for any item. But <> holds where = does not.
@@ -69,8 +79,9 @@ const Expr* bind_test_of_items(ast::Expr& test, size_t position, const Expr* arr
 
 const Expr* bind_pinot_comparison(const ast::Expr& written, Block& block) {
   // ARRAY_TO_MV only tells Calcite to let an array stand where one value is expected.
-  ast::Expr& syntax = *make<ast::Expr>(written);
-  syntax.args = map_list(written.args, [](const ast::Expr* arg) {
+  Type declared;
+  ast::Expr& syntax = *with_fractions(written, declared);
+  syntax.args = map_list(syntax.args, [](const ast::Expr* arg) {
     return is_call_of(*arg, "ARRAYTOMV") && arg->args.size() == 1 ? arg->args[0] : arg;
   });
   Operands operands(syntax, block);
@@ -87,11 +98,14 @@ const Expr* bind_pinot_comparison(const ast::Expr& written, Block& block) {
     values[0] = cast_as_in_pinot(values[0], TypeId::BigInt, syntax.span, block);
     return operands.bind_as_standard();
   }
-  // A count becomes a timestamp, so that a column of timestamps stays bare. A fraction would be lost that way.
-  const bool has_fraction = operands.any([](Type type) { return type.is_number() && !type.is_integer(); });
+  // A column stays bare: a count becomes a timestamp, unless those were counts themselves or a fraction would be lost.
+  const bool compares_counts = operands.any([](Type type) { return type.is_number() && !type.is_integer(); }) ||
+                               std::ranges::all_of(values, [](const Expr* value) {
+                                 return value->type.is_number() || millis_under(*value) != nullptr;
+                               });
   for (const Expr*& value : values) {
-    if (has_fraction ? value->type.is(TypeId::Timestamp) : value->type.is_integer())
-      value = cast_as_in_pinot(value, has_fraction ? TypeId::BigInt : TypeId::Timestamp, syntax.span, block);
+    if (compares_counts ? value->type.is(TypeId::Timestamp) : value->type.is_integer())
+      value = cast_as_in_pinot(value, compares_counts ? TypeId::BigInt : TypeId::Timestamp, syntax.span, block);
   }
   return operands.bind_as_standard();
 }
@@ -104,11 +118,13 @@ const Expr* cast_as_in_pinot(const Expr* value, Type type, Span span, Block& blo
   if (from.is_number() && type.is(TypeId::Timestamp))
     return millis_to_timestamp(cast_as_in_pinot(value, TypeId::BigInt, span, block), span, block);
   if (from.has_date() && type.is_number()) {
-    apply("EPOCH_MS(CAST(x AS TIMESTAMP))");
+    value = timestamp_to_millis(value, span, block);
   } else if (from.is_number() && !from.is_integer() && type.is_integer()) {
     apply("TRUNC(x)");
   } else if (from.is(TypeId::Timestamp) && type.is(TypeId::Varchar)) {
     apply("x || CASE WHEN x = DATE_TRUNC('second', x) THEN '.0' ELSE '' END");
+  } else if (from.is_floating() && type.is(TypeId::Varchar)) {
+    value = floating_as_text(value, java_style, span, block);
   } else if (from.is(TypeId::Varbinary) && type.is(TypeId::Varchar)) {
     apply("LOWER(HEX(x))");
   } else if (from.is(TypeId::Varchar) && type.is(TypeId::Varbinary)) {
@@ -121,7 +137,8 @@ const Expr* bind_in_pinot(const ast::Expr& syntax, Block& block) {
   if (compares_operands(syntax)) return bind_pinot_comparison(syntax, block);
   switch (syntax.kind) {
     case ast::Expr::Kind::Cast: return bind_pinot_cast(syntax, block);
-    case ast::Expr::Kind::Chain: return bind_chain_with(pinot_arithmetic, syntax, block);
+    case ast::Expr::Kind::Chain: return bind_pinot_chain(syntax, block);
+    case ast::Expr::Kind::Operator: return syntax.op == Op::Like ? bind_pinot_like(syntax, block) : nullptr;
     case ast::Expr::Kind::Call: return syntax.call->is_operator ? nullptr : bind_pinot_call(syntax, block);
     default: return nullptr;
   }

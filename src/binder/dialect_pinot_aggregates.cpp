@@ -34,6 +34,7 @@ constexpr auto derived_aggregates = std::to_array<DerivedAggregate>({
     {"MINMAXRANGEMV", {"MAX", "ARRAYMAX"}, {"MIN", "ARRAYMIN"}, range_formula},
     {"DISTINCTSUM", {"SUM", {}, true}, {}, "CAST(a AS DOUBLE)"},
     {"DISTINCTAVG", {"AVG", {}, true}},
+    {"DISTINCTCOUNTOFFHEAP", {"DISTINCTCOUNT"}},
     {"SUMINT", {"SUM"}},
     {"SUMLONG", {"SUM"}},
     {"SUMPRECISION", {"SUM"}},
@@ -68,8 +69,22 @@ const ast::Expr* read_as_named_type(const ast::Expr* value, const ast::Expr& nam
     fail(Code::BadCall, name.span, "expected the name of a type, such as 'LONG'");
   const auto* type = make<ast::TypeName>(
       ast::TypeName{.words = block.query.literals.pin(name.slot, "the name of a type").text, .span = name.span});
-  return make<ast::Expr>(
-      ast::Expr{.kind = ast::Expr::Kind::Cast, .op = Op::Cast, .span = value->span, .args = keep({value}), .type = type});
+  return make<ast::Expr>(ast::Expr{
+      .kind = ast::Expr::Kind::Cast, .op = Op::Cast, .span = value->span, .args = keep({value}), .type = type});
+}
+
+// ARRAYAGG(value, 'type' [, is_distinct]).
+const Expr* bind_pinot_array_agg(const ast::Expr& syntax, Block& block) {
+  const ast::Exprs args = syntax.args;
+  ast::Expr call = *renamed_call(syntax, "ARRAY_AGG", keep({read_as_named_type(args[0], *args[1], block)}));
+  if (args.size() == 3) {
+    if (args[2]->kind != ast::Expr::Kind::Operator || (args[2]->op != Op::True && args[2]->op != Op::False))
+      fail(Code::BadCall, args[2]->span, "expected TRUE or FALSE, for whether the values are distinct");
+    auto* modifiers = make<ast::Call>(*call.call);
+    modifiers->distinct |= args[2]->op == Op::True;
+    call.call = modifiers;
+  }
+  return bind_as_standard(*make<ast::Expr>(call), block);
 }
 
 // Of the values that are most frequent, it is the least.
@@ -93,9 +108,10 @@ const Expr* bind_pinot_aggregate(const ast::Expr& syntax, Block& block) {
     const ast::Exprs operands = keep({read_as_named_type(args[0], *args[2], block), args[1]});
     return bind_as_standard(*renamed_call(syntax, is_first ? "ARG_MIN" : "ARG_MAX", operands), block);
   }
-  if (is_call_of(syntax, "ARRAYAGG") && args.size() == 2)
-    return bind_as_standard(*renamed_call(syntax, "ARRAY_AGG", keep({read_as_named_type(args[0], *args[1], block)})), block);
-  if (is_call_of(syntax, "MODE") && args.size() == 1 && syntax.call->order.empty()) return bind_pinot_mode(syntax, block);
+  if (is_call_of(syntax, "ARRAYAGG") && (args.size() == 2 || args.size() == 3))
+    return bind_pinot_array_agg(syntax, block);
+  if (is_call_of(syntax, "MODE") && args.size() == 1 && syntax.call->order.empty())
+    return bind_pinot_mode(syntax, block);
   if (is_call_of(syntax, "SEGMENTPARTITIONEDDISTINCTCOUNT")) {
     refuse(syntax.span, "SEGMENTPARTITIONEDDISTINCTCOUNT",
            "its result depends on how the rows lie in segments. DISTINCTCOUNT gives the exact count");

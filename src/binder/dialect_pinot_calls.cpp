@@ -18,10 +18,18 @@ const Row* find_by_call(const std::array<Row, size>& rows, const ast::Expr& synt
 }
 
 constexpr auto pinot_operator_names = std::to_array<std::pair<std::string_view, Op>>({
-    {"ADD", Op::Add}, {"PLUS", Op::Add}, {"SUB", Op::Subtract}, {"MINUS", Op::Subtract}, {"MULT", Op::Multiply},
-    {"TIMES", Op::Multiply}, {"DIV", Op::Divide}, {"DIVIDE", Op::Divide}, {"EQUALS", Op::Equal},
-    {"NOTEQUALS", Op::NotEqual}, {"GREATERTHAN", Op::Greater}, {"GREATERTHANOREQUAL", Op::GreaterOrEqual},
-    {"LESSTHAN", Op::Less}, {"LESSTHANOREQUAL", Op::LessOrEqual},
+    {"ADD", Op::Add},
+    {"PLUS", Op::Add},
+    {"SUB", Op::Subtract},
+    {"MINUS", Op::Subtract},
+    {"MULT", Op::Multiply},
+    {"TIMES", Op::Multiply},
+    {"EQUALS", Op::Equal},
+    {"NOTEQUALS", Op::NotEqual},
+    {"GREATERTHAN", Op::Greater},
+    {"GREATERTHANOREQUAL", Op::GreaterOrEqual},
+    {"LESSTHAN", Op::Less},
+    {"LESSTHANOREQUAL", Op::LessOrEqual},
 });
 
 const Expr* bind_named_operator(Op op, const ast::Expr& syntax, Block& block) {
@@ -37,9 +45,17 @@ const Expr* bind_named_operator(Op op, const ast::Expr& syntax, Block& block) {
 
 // Each takes a time, and perhaps a zone.
 constexpr auto pinot_time_fields = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"YEAR", "YEAR(x)"}, {"YEAROFWEEK", "EXTRACT(ISOYEAR FROM x)"}, {"QUARTER", "QUARTER(x)"}, {"MONTH", "MONTH(x)"},
-    {"WEEK", "WEEK(x)"}, {"DAY", "DAY(x)"}, {"DAYOFYEAR", "DAYOFYEAR(x)"}, {"DAYOFWEEK", "EXTRACT(ISODOW FROM x)"},
-    {"HOUR", "HOUR(x)"}, {"MINUTE", "MINUTE(x)"}, {"SECOND", "SECOND(x)"},
+    {"YEAR", "YEAR(x)"},
+    {"YEAROFWEEK", "EXTRACT(ISOYEAR FROM x)"},
+    {"QUARTER", "QUARTER(x)"},
+    {"MONTH", "MONTH(x)"},
+    {"WEEK", "WEEK(x)"},
+    {"DAY", "DAY(x)"},
+    {"DAYOFYEAR", "DAYOFYEAR(x)"},
+    {"DAYOFWEEK", "EXTRACT(ISODOW FROM x)"},
+    {"HOUR", "HOUR(x)"},
+    {"MINUTE", "MINUTE(x)"},
+    {"SECOND", "SECOND(x)"},
     {"MILLISECOND", "EXTRACT(MILLISECOND FROM x) % 1000"},
 });
 
@@ -69,10 +85,19 @@ const Expr* bind_pinot_extract(const ast::Expr& syntax, Block& block) {
 // These count milliseconds, and take a timestamp for such a count.
 bool takes_millis(const ast::Expr& syntax) {
   const List<const Function*> found = find_functions(syntax.call->name.name.text);
-  if (found.empty()) return false;
-  const std::string_view name = found[0]->name;
-  return name.starts_with("TOEPOCH") || name == "TODATETIME" || name == "TIMECONVERT" ||
+  return (!found.empty() && found[0]->name.starts_with("TOEPOCH")) ||
+         is_call_of_any(syntax, {"TODATETIME", "TIMECONVERT", "DATETIMECONVERT", "MOD"}) ||
          (is_call_of(syntax, "DATETRUNC") && syntax.args.size() > 2);
+}
+
+// The multi-stage engine declares NOW and FROMDATETIME to be timestamps.
+const Expr* as_declared_time(const Expr* millis, Span span, Block& block) {
+  return block.query.options.multistage ? cast_as_in_pinot(millis, TypeId::Timestamp, span, block) : millis;
+}
+
+// It gives milliseconds, even for a timestamp.
+const Expr* bind_pinot_date_trunc(const ast::Expr& syntax, Block& block) {
+  return cast_as_in_pinot(bind_as_standard(syntax, block), TypeId::BigInt, syntax.span, block);
 }
 
 const Expr* bind_with_millis(const ast::Expr& syntax, Block& block) {
@@ -96,19 +121,36 @@ const Expr* bind_timestamp_difference(const ast::Expr& syntax, Block& block) {
 
 // JSON_EXTRACT_SCALAR(json, path, 'type' [, default]).
 const Expr* bind_json_scalar(const ast::Expr& syntax, Block& block) {
-  static constexpr auto result_types = std::to_array<std::pair<std::string_view, TypeId>>(
-      {{"INT", TypeId::Integer}, {"LONG", TypeId::BigInt}, {"FLOAT", TypeId::Real}, {"DOUBLE", TypeId::Double},
-       {"BOOLEAN", TypeId::Boolean}, {"STRING", TypeId::Varchar}});
+  static constexpr auto result_types =
+      std::to_array<std::pair<std::string_view, TypeId>>({{"INT", TypeId::Integer},
+                                                          {"LONG", TypeId::BigInt},
+                                                          {"FLOAT", TypeId::Real},
+                                                          {"DOUBLE", TypeId::Double},
+                                                          {"BOOLEAN", TypeId::Boolean},
+                                                          {"STRING", TypeId::Varchar}});
   check_plain(syntax);
   const Span span = syntax.span;
   const Vec<const Expr*> args = bind_all(syntax.args, block);
   if (args.size() < 3 || args.size() > 4 || !is_string_literal(*args[2]))
     fail(Code::BadCall, span, "JSON_EXTRACT_SCALAR takes JSON, a path, the name of a type and perhaps a default");
   const std::string name = upper(block.query.literals.pin(args[2]->id, "the name of a type").text);
-  const auto* result = std::ranges::find_if(result_types, [&](const auto& each) { return each.first == name; });
+  const auto* result = std::ranges::find_if(
+      result_types, [&](const auto& each) { return name == each.first || name == format("{}_ARRAY", each.first); });
   if (result == result_types.end()) refuse(span, format("JSON_EXTRACT_SCALAR of the type {}", excerpt(name)));
   const Type type = result->second;
-  const Expr* value = bind_formula("JSON_EXTRACT_STRING(j, path)", {{{Name("j"), args[0]}, {Name("path"), args[1]}}}, span, block);
+  const List<LambdaVariable> place = keep<LambdaVariable>({{Name("j"), args[0]}, {Name("path"), args[1]}});
+  const Expr* value = bind_formula("JSON_EXTRACT_STRING(j, path)", place, span, block);
+  if (name.ends_with("_ARRAY")) {
+    if (args.size() == 4) refuse(span, "JSON_EXTRACT_SCALAR of an array, with a default");
+    // A path with a wildcard gives the items, and any other the array that holds them.
+    if (!value->type.is_array())
+      value = bind_formula("JSON_EXTRACT_STRING(JSON_EXTRACT(j, path), '$[*]')", place, span, block);
+    if (type.is_integer())
+      value = bind_formula("ARRAY_TRANSFORM(x, item -> TRUNC(CAST(item AS DECIMAL(38, 18))))", value, span, block);
+    return bind_formula("COALESCE(x, ARRAY[])", explicit_cast(value, type.array(), block.query, span), span, block);
+  }
+  if (value->type.is_array())
+    refuse(span, "a path with a wildcard for one value", "ask for an array, such as 'STRING_ARRAY'");
   // A number may have a fraction, which is cut off.
   if (type.is_integer()) value = explicit_cast(value, Type::decimal(max_precision, 18), block.query, span);
   value = cast_as_in_pinot(value, type, span, block);
@@ -133,7 +175,7 @@ constexpr auto pinot_engine_functions = [] {
       EngineFunction<Boolean, Varchar, Varchar>::named("TEXT_MATCH"),
       EngineFunction<Boolean, Varchar, Varchar, Varchar>::named("TEXT_MATCH"),
       EngineFunction<Boolean, Varchar, Varchar>::named("JSON_MATCH"),
-      EngineFunction<Varchar, Varbinary>::named("FROMUTF8"),
+      EngineFunction<Boolean, Varchar, Varchar>::named("IS_SUBNET_OF"),
       EngineFunction<Varbinary, Double, Double>::named("ST_POINT"),
       EngineFunction<Varbinary, Double, Double, Integer>::named("ST_POINT"),
       EngineFunction<Varbinary, Double, Double, Boolean>::named("ST_POINT"),
@@ -161,6 +203,16 @@ const Expr* bind_engine_function(const ast::Expr& syntax, Block& block) {
   return make_call(candidates.list(), bind_all(syntax.args, block).list(), syntax.span, block.query);
 }
 
+// For these it matters that a quotient of integers still has its fraction.
+const Expr* bind_call_of_fractions(const ast::Expr& written, Block& block) {
+  Type declared;
+  const ast::Expr& syntax = *with_fractions(written, declared);
+  if (const Expr* defined = bind_defined_call(pinot_definitions, syntax, block)) return defined;
+  const Expr* result = bind_as_standard(syntax, block);
+  const bool is_integer_sum = is_call_of(syntax, "SUM") && declared.is_integer();
+  return is_integer_sum ? cut_to_declared(result, TypeId::BigInt, syntax.span, block) : result;
+}
+
 // $1 becomes \1, and a backslash makes the next character stand for itself.
 std::optional<Value> fold_java_replacement(List<Value> arguments, Type /*result*/) {
   const std::string_view java = arguments[0].text;
@@ -177,9 +229,9 @@ std::optional<Value> fold_java_replacement(List<Value> arguments, Type /*result*
 
 }  // namespace
 
-const Expr* java_replacement(const Expr& literal, Span span, Query& query) {
-  const std::optional<Slot> slot =
-      query.literals.derive(fold_java_replacement, TypeId::Varchar, {&literal.id, 1}, "whether it is a replacement");
+const Expr* java_replacement(const Expr* literal, Span span, Block& block) {
+  const std::optional<Slot> slot = block.query.literals.derive(fold_java_replacement, TypeId::Varchar,
+                                                               {&literal->id, 1}, "whether it is a replacement");
   if (!slot) refuse(span, "this replacement", "$ must come before a digit, and a backslash before a character");
   return make_leaf(Op::Literal, TypeId::Varchar, *slot);
 }
@@ -198,11 +250,16 @@ const Expr* bind_pinot_call(const ast::Expr& syntax, Block& block) {
   if (is_call_of(syntax, "JSONEXTRACTSCALAR")) return bind_json_scalar(syntax, block);
   if (is_call_of(syntax, "NOW") && count == 0) {
     check_plain(syntax);
-    return make_call(keep({&builtin("NOW")}), {}, syntax.span, block.query);
+    return as_declared_time(make_call(keep({&builtin("NOW")}), {}, syntax.span, block.query), syntax.span, block);
   }
+  if (is_call_of(syntax, "FROMDATETIME")) return as_declared_time(bind_as_standard(syntax, block), syntax.span, block);
+  if (is_call_of(syntax, "DATETRUNC") && count == 2) return bind_pinot_date_trunc(syntax, block);
   if (takes_millis(syntax)) return bind_with_millis(syntax, block);
   if (const Expr* aggregate = bind_pinot_aggregate(syntax, block)) return aggregate;
   if (const Expr* call = bind_engine_function(syntax, block)) return call;
+  if (is_call_of_any(syntax, {"SUM", "AVG", "CEIL", "CEILING", "FLOOR", "ROUNDDECIMAL", "TRUNCATE", "SQRT", "POWER",
+                              "POW", "EXP", "LN", "LOG", "LOG2", "LOG10"}))
+    return bind_call_of_fractions(syntax, block);
   return bind_defined_call(pinot_definitions, syntax, block);
 }
 

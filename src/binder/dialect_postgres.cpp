@@ -44,6 +44,8 @@ const Expr* cast_postgres_array(const Expr* value, const ast::Expr& syntax, cons
 
 const Expr* postgres_cast(const Expr* value, const ast::Expr& syntax, const ast::TypeName& name, Block& block) {
   const Span span = syntax.span;
+  // A dump gives this type to a literal that nothing else gave one.
+  if (is_type_spelled(name, {"UNKNOWN"})) return value;
   auto* type = make<ast::TypeName>(
       ast::TypeName{.words = name.words, .sizes = name.sizes, .dimensions = name.dimensions, .span = name.span});
   type->labels.append(name.labels);
@@ -61,6 +63,8 @@ const Expr* postgres_cast(const Expr* value, const ast::Expr& syntax, const ast:
     return cast_to_padded(value, name, span, block);
   } else if (is_type_spelled(name, {"TEXT", "VARCHAR", "CHARACTER VARYING", "CHAR VARYING"})) {
     value = as_postgres_text(value, span, block);
+    // A dump casts every VARCHAR(n) that it compares, and a bare column is one that estimates and scans know.
+    if (name.sizes.empty() && value->type.is(TypeId::Varchar)) return value;
   } else if (is_type_spelled(name, {"NUMERIC", "DECIMAL", "DEC"})) {
     const Expr* floating = value->type.is_floating() ? value : floating_source(*value);
     if (floating != nullptr) return floating_to_decimal(floating, resolve_type(name, block.query), span, block);
@@ -97,18 +101,20 @@ const Expr* postgres_arithmetic(Op op, const Expr* left, const Expr* right, Span
   }
   const bool are_exact = !left->type.is_floating() && !right->type.is_floating() && !left->type.is_temporal();
   if (are_exact && (left->type.is(TypeId::Decimal) || right->type.is(TypeId::Decimal))) {
-    const bool is_too_fine = op == Op::Multiply && left->type.scale + right->type.scale > max_precision;
+    constexpr int most_product_scale = 26;
+    const int scale = left->type.scale + right->type.scale;
+    const bool is_too_fine =
+        op == Op::Multiply &&
+        (scale > max_precision ||
+         (scale > most_product_scale && (has_unknown_scale(left->type) || has_unknown_scale(right->type))));
     const bool is_approximate = unrounded_numeric(left) != left || unrounded_numeric(right) != right;
-    if (op == Op::Divide || (is_too_fine && is_approximate)) {
+    if (op == Op::Divide || (op == Op::Multiply && is_approximate)) {
       const auto as_double = [&](const Expr* value) {
         return coerce(unrounded_numeric(value), TypeId::Double, query, span);
       };
       return approximate_numeric(arithmetic(op, as_double(left), as_double(right), span, query), span, block);
     }
-    if (is_too_fine) {
-      refuse(span, "a product with more than 38 digits after the point",
-             "cast a NUMERIC that has no size to one that has");
-    }
+    if (is_too_fine) return multiply_numerics(left, right, span, block);
   }
   return arithmetic(op, operands[0], operands[1], span, query);
 }
@@ -131,29 +137,42 @@ std::optional<Value> fold_unpadded_list(List<Value> arguments, Type /*result*/) 
   return Value::of_array(items.list());
 }
 
-// Trailing spaces count neither in padded text nor in a string beside it.
-void drop_padding(Operands& operands, Span span, Block& block) {
-  if (!operands.any([](Type type) { return is_padded(type.element()); })) return;
-  const auto unpadded = [&](const Expr* value) {
-    return is_string_literal(*value) ? bind_formula("RTRIM(x, ' ')", value, span, block)
-                                     : without_padding(value, span, block);
-  };
-  for (const Expr*& value : operands.values()) {
-    if (value->op == Op::Array && value->type.element().is(TypeId::Varchar))
-      value = make_expr(Op::Array, Type(TypeId::Varchar).array(), map_list(value->args, unpadded));
-    else
-      value = unpadded(value);
+// Trailing spaces count neither in padded text, nor in a string or a VARCHAR(n) beside it. In TEXT they do.
+void drop_padding(std::span<const Expr*> values, Span span, Block& block) {
+  if (std::ranges::none_of(values, is_padded, &Expr::type)) return;
+  for (const Expr*& value : values) {
+    const bool is_trimmed = is_string_literal(*value) || (value->type.is(TypeId::Varchar) && value->type.length > 0);
+    value = is_trimmed && !is_padded(value->type) ? bind_formula("RTRIM(x, ' ')", value, span, block)
+                                                  : without_padding(value, span, block);
+  }
+}
+
+// A string beside an enum is one of its labels, so that their order counts.
+void read_enum_labels(std::span<const Expr*> values, Span span, Query& query) {
+  const auto found = std::ranges::find_if(values, [](const Expr* value) { return value->type.is(TypeId::Enum); });
+  if (found == values.end()) return;
+  const Type type = (*found)->type;
+  for (const Expr*& value : values) {
+    if (is_string_literal(*value)) value = coerce(value, type, query, span);
   }
 }
 
 const Expr* bind_postgres_comparison(const ast::Expr& syntax, Block& block) {
   Operands operands(syntax, block);
+  Vec<const Expr*>& values = operands.values();
   const bool has_padding = operands.any(is_padded);
   const bool is_list = syntax.kind == ast::Expr::Kind::InSet || syntax.op == Op::In;
   // The items of a list first take the type of the value, and so a REAL stays one.
-  if (!is_list || syntax.args.size() == 2) widen_reals(operands.values(), syntax.span, block.query);
+  if (!is_list || syntax.args.size() == 2) widen_reals(values, syntax.span, block.query);
   read_array_literals(operands, syntax.span, block);
-  drop_padding(operands, syntax.span, block);
+  // Beside what was cast to TEXT, only padded text loses its spaces.
+  const auto is_text = [](const ast::Expr* arg) {
+    return arg->kind == ast::Expr::Kind::Cast && is_type_spelled(*arg->type, {"TEXT"});
+  };
+  if (std::ranges::any_of(syntax.args, is_text)) {
+    for (const Expr*& value : values) value = without_padding(value, syntax.span, block);
+  }
+  drop_padding(values, syntax.span, block);
   ast::Expr* test = operands.syntax();
   if (has_padding && syntax.kind == ast::Expr::Kind::InSet) {
     test->slot =
@@ -166,9 +185,30 @@ const Expr* bind_postgres_quantified(const ast::Expr& syntax, Block& block) {
   if (syntax.query != nullptr || syntax.args.size() != 2) return nullptr;
   Operands operands(syntax, block);
   const Expr*& candidates = operands.values()[1];
-  if (is_string_literal(*candidates)) candidates = read_array_literal(*candidates, syntax.span, block);
-  drop_padding(operands, syntax.span, block);
-  return operands.bind_as_standard();
+  if (is_string_literal(*candidates)) {
+    candidates = read_array_literal(*candidates, syntax.span, block);
+  } else if (candidates->type.is_array() && !is_padded(candidates->type.element())) {
+    // The strings of an ARRAY[...] are TEXT.
+    operands.values()[0] = without_padding(operands.values()[0], syntax.span, block);
+  }
+  if (candidates->op == Op::Array || !candidates->type.is_array()) return operands.bind_as_standard();
+  // An array that is NULL is not an empty one.
+  candidates = block.evaluated_once(candidates);
+  return bind_formula("CASE WHEN items IS NOT NULL THEN holds END",
+                      {{{Name("items"), candidates}, {Name("holds"), operands.bind_as_standard()}}}, syntax.span,
+                      block);
+}
+
+// A number after WHEN keeps its own type, and is not rounded to a REAL that it is compared with.
+const Expr* bind_postgres_case(const ast::Expr& syntax, Block& block) {
+  if (syntax.args[0] == nullptr) return nullptr;
+  Vec<const ast::Expr*> args(syntax.args);
+  for (size_t i = 1; i + 1 < args.size(); i += 2) {
+    if (args[i]->kind == ast::Expr::Kind::Literal) args[i] = as_syntax(bind_expr(*args[i], block), args[i]->span);
+  }
+  auto* choice = make<ast::Expr>(syntax);
+  choice->args = args.list();
+  return bind_as_standard(*choice, block);
 }
 
 const Expr* bind_postgres_concat(const ast::Expr& syntax, Block& block) {
@@ -180,11 +220,10 @@ const Expr* bind_postgres_concat(const ast::Expr& syntax, Block& block) {
       if (!value->type.is_array() && !value->type.is(TypeId::Null))
         value = make_expr(Op::Array, value->type.array(), {value});
     }
+    const ast::Exprs arrays = operands.syntax()->args;
     const Expr* joined = operands.values()[0];
-    for (const Expr* next : operands.values().list().subspan(1)) {
-      joined = bind_formula("CASE WHEN a IS NOT NULL OR b IS NOT NULL THEN ARRAY_CONCAT(a, b) END",
-                            {{{Name("a"), joined}, {Name("b"), next}}}, syntax.span, block);
-    }
+    for (const ast::Expr* next : arrays.subspan(1))
+      joined = bind_expr(*call_syntax("ARRAY_CAT", {as_syntax(joined, syntax.span), next}, syntax.span), block);
     return joined;
   }
   for (const Expr*& value : operands.values()) value = as_postgres_text(value, syntax.span, block);
@@ -201,13 +240,49 @@ const Expr* bind_postgres_subscript(const ast::Expr& syntax, Block& block) {
   return operands.bind_as_standard();
 }
 
+const Expr* bind_postgres_slice(const ast::Expr& syntax, Block& block) {
+  Vec<const ast::Expr*> args(syntax.args);
+  for (size_t i = 1; i < args.size(); ++i) {
+    if (args[i] == nullptr) continue;
+    const Expr* position = bind_expr(*args[i], block);
+    if (position->type.is_integer())
+      position = bind_formula("CASE WHEN x < 0 THEN 0 ELSE x END", position, syntax.span, block);
+    args[i] = as_syntax(position, args[i]->span);
+  }
+  auto* slice = make<ast::Expr>(syntax);
+  slice->args = args.list();
+  return bind_as_standard(*slice, block);
+}
+
+int64_t probe_looks_like_path(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  return values[0].text.find_first_of("$/*") == 0 ? 1 : 0;
+}
+
+// Text to the right of an arrow is a key, and never a path.
+const Expr* bind_postgres_arrow(const ast::Expr& syntax, Block& block) {
+  Operands operands(syntax, block);
+  const Expr* key = operands.values()[1];
+  if (!operands.values()[0]->type.is(TypeId::Json) || !is_string_literal(*key) ||
+      block.query.literals.observe(probe_looks_like_path, {&key->id, 1}, "how it starts") == 0)
+    return operands.bind_as_standard();
+  const Expr* member = bind_item(operands.values()[0], key, syntax.span, block);
+  return syntax.call->name.name.text == "->" ? member : bind_formula("x ->> '$'", member, syntax.span, block);
+}
+
 const Expr* bind_postgres_symbol(const ast::Expr& syntax, Block& block) {
   const std::string_view symbol = syntax.call->name.name.text;
   if (symbol == "^") return bind_expr(*call_syntax("POWER", {syntax.args[0], syntax.args[1]}, syntax.span), block);
+  if (symbol == "->" || symbol == "->>") return bind_postgres_arrow(syntax, block);
   if (symbol != "&&" && symbol != "@>" && symbol != "<@") return bind_postgres_match(syntax, block);
   Operands operands(syntax, block);
   read_array_literals(operands, syntax.span, block);
-  return operands.bind_as_standard();
+  if (symbol == "&&") return operands.bind_as_standard();
+  const Expr* whole = operands.values()[symbol == "@>" ? 0 : 1];
+  const Expr* part = operands.values()[symbol == "@>" ? 1 : 0];
+  if (whole->type.is(TypeId::Json)) refuse(syntax.span, format("{} of JSON", symbol), "compare what ->> extracts");
+  // No array holds a NULL.
+  return bind_formula("ARRAY_HAS_ALL(whole, part) AND (whole IS NULL OR ARRAY_POSITION(part, NULL) IS NULL)",
+                      {{{Name("whole"), whole}, {Name("part"), part}}}, syntax.span, block);
 }
 
 }  // namespace
@@ -220,6 +295,8 @@ const Expr* bind_in_postgres(const ast::Expr& syntax, Block& block) {
       if (!is_unsized_numeric(*syntax.type)) return nullptr;
       return cast_to_numeric(make_leaf(Op::Literal, TypeId::Varchar, syntax.slot), syntax.span, block);
     case ast::Expr::Kind::Chain: return bind_chain_with(postgres_arithmetic, syntax, block);
+    case ast::Expr::Kind::Case: return bind_postgres_case(syntax, block);
+    case ast::Expr::Kind::Slice: return bind_postgres_slice(syntax, block);
     case ast::Expr::Kind::Quantified: return bind_postgres_quantified(syntax, block);
     case ast::Expr::Kind::Call:
       return syntax.call->is_operator ? bind_postgres_symbol(syntax, block) : bind_postgres_call(syntax, block);
@@ -229,6 +306,12 @@ const Expr* bind_in_postgres(const ast::Expr& syntax, Block& block) {
       return syntax.op == Op::Concat ? bind_postgres_concat(syntax, block) : nullptr;
     default: return nullptr;
   }
+}
+
+void convert_compared_as_in_postgres(std::span<const Expr*> values, Span span, Block& block) {
+  widen_reals(values, span, block.query);
+  read_enum_labels(values, span, block.query);
+  drop_padding(values, span, block);
 }
 
 Type postgres_type_of(const TableColumn& column) {

@@ -9,40 +9,74 @@
 namespace tufa::core {
 namespace {
 
+constexpr std::string_view json_type_name =
+    "CASE JSON_TYPE(j) WHEN 'VARCHAR' THEN 'string' WHEN 'BIGINT' THEN 'number' WHEN 'UBIGINT' THEN 'number' WHEN "
+    "'DOUBLE' THEN 'number' ELSE LOWER(JSON_TYPE(j)) END";
+
 constexpr auto postgres_definitions = std::to_array<Definition>({
     // A floating number is rounded half to even.
     {"ROUND(decimal x)", "ROUND(x)"},
     {"ROUND(double x)", "CASE WHEN ABS(x - TRUNC(x)) = 0.5e0 THEN 2 * ROUND(x / 2) ELSE ROUND(x) END"},
     {"DIV(integer a, integer b)", "CAST(a / b AS DECIMAL(19, 0))"},
+    {"DIV(exact a, exact b)", "CAST(ROUND((a - a % b) / b) AS DECIMAL(38, 0))"},
+    {"WIDTH_BUCKET(double x, double low, double high, integer n)",
+     "CAST(CASE WHEN (x - low) / (high - low) < 0 THEN 0 WHEN (x - low) / (high - low) >= 1 THEN n + 1 ELSE FLOOR((x - "
+     "low) * n / (high - low)) + 1 END AS INTEGER)"},
     // A position below 1 lies before the text.
     {"SUBSTRING(text s, positive start)", "SUBSTRING(s, start)"},
     {"SUBSTRING(text s, positive start, integer n)", "SUBSTRING(s, start, n)"},
     {"SUBSTRING(text s, integer start)", "SUBSTRING(s, CASE WHEN start < 1 THEN 1 ELSE start END)"},
     {"SUBSTRING(text s, integer start, integer n)",
-     "SUBSTRING(LEFT(s, CASE WHEN start + n < 1 THEN 0 ELSE start + n - 1 END), CASE WHEN start < 1 THEN 1 ELSE start END)"},
+     "SUBSTRING(LEFT(s, CASE WHEN start + n < 1 THEN 0 ELSE start + n - 1 END), CASE WHEN start < 1 THEN 1 ELSE start "
+     "END)"},
     {"LPAD(text s, integer n)", "LPAD(s, n, ' ')"},
     {"RPAD(text s, integer n)", "RPAD(s, n, ' ')"},
-    {"REGEXP_LIKE(text s, text pattern)", "REGEXP_LIKE(s, '(?s)' || pattern)"},
-    {"REGEXP_REPLACE(text s, text pattern, text other)", "REGEXP_REPLACE(s, '(?s)' || pattern, other)"},
-    {"REGEXP_REPLACE(text s, text pattern, text other, text flags)", "REGEXP_REPLACE(s, '(?s)' || pattern, other, flags)"},
+    {"INITCAP(text s)",
+     R"(ARRAY_TO_STRING(ARRAY_TRANSFORM(REGEXP_EXTRACT_ALL(s, '[\pL\pN]+|[^\pL\pN]+'), word -> UPPER(LEFT(word, 1)) || LOWER(SUBSTRING(word, 2))), ''))"},
+    {"REGEXP_LIKE(text s, postgres_regex pattern)", "REGEXP_LIKE(s, pattern)"},
+    {"REGEXP_REPLACE(text s, postgres_regex pattern, postgres_replacement other)", "REGEXP_REPLACE(s, pattern, other)"},
+    {"REGEXP_REPLACE(text s, postgres_regex pattern, postgres_replacement other, text flags)",
+     "REGEXP_REPLACE(s, pattern, other, flags)"},
+    {"REGEXP_SPLIT_TO_ARRAY(text s, postgres_regex pattern)", "REGEXP_SPLIT_TO_ARRAY(s, pattern)"},
     {"REGEXP_MATCHES(any s, any pattern)", "", "in PostgreSQL it yields rows. To test for a match, write s ~ pattern"},
-    {"REGEXP_MATCHES(any s, any pattern, any flags)", "", "in PostgreSQL it yields rows. To test for a match, write s ~ pattern"},
+    {"REGEXP_MATCHES(any s, any pattern, any flags)", "",
+     "in PostgreSQL it yields rows. To test for a match, write s ~ pattern"},
     {"STRING_TO_ARRAY(text s, text delimiter)",
      "CASE WHEN s = '' THEN CAST(ARRAY[] AS VARCHAR[]) WHEN delimiter = '' AND s IS NOT NULL THEN ARRAY[s] "
      "ELSE STRING_SPLIT(s, COALESCE(delimiter, '')) END"},
     {"ARRAY_LENGTH(array a, positive dimension)", "NULLIF(ARRAY_LENGTH(a, dimension), 0)"},
+    {"ARRAY_UPPER(array a, positive dimension)", "NULLIF(ARRAY_LENGTH(a, dimension), 0)"},
+    {"ARRAY_LOWER(array a, positive dimension)", "CASE WHEN ARRAY_LENGTH(a, dimension) > 0 THEN 1 END"},
+    {"ARRAY_CAT(array a, array b)", "CASE WHEN a IS NOT NULL OR b IS NOT NULL THEN ARRAY_CONCAT(a, b) END"},
+    {"ARRAY_REMOVE(array a, any item)", "ARRAY_FILTER(a, other -> other IS DISTINCT FROM item)"},
+    {"JSON_TYPEOF(text j)", json_type_name},
+    {"JSONB_TYPEOF(text j)", json_type_name},
+    {"JSONB_ARRAY_LENGTH(text j)", "JSON_ARRAY_LENGTH(j)"},
+    {"TO_HEX(int32 n)", "LOWER(TO_HEX(CAST(n AS BIGINT) & 4294967295))"},
     {"TO_HEX(integer n)", "LOWER(TO_HEX(n))"},
 });
 
-bool is_call_of_any(const ast::Expr& syntax, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(names, [&](std::string_view name) { return is_call_of(syntax, name); });
+const Expr* bind_noting_type(const ast::Expr& syntax, Type& type, Block& block) {
+  const Expr* value = bind_expr(syntax, block);
+  type = value->type;
+  return value;
+}
+
+const Expr* bind_unpadded(const ast::Expr& syntax, Type& type, Block& block) {
+  return without_padding(bind_noting_type(syntax, type, block), syntax.span, block);
+}
+
+const Expr* bind_postgres_string_agg(const ast::Expr& syntax, Block& block) {
+  Type argument;
+  const ast::Exprs args = concat(keep({bound_later(syntax.args[0], bind_unpadded, argument)}), syntax.args.subspan(1));
+  return bind_as_standard(*renamed_call(syntax, "STRING_AGG", args), block);
 }
 
 // AVG and the variances of exact numbers are NUMERIC, and so is the SUM of BIGINTs, which then divides with a fraction.
 const Expr* bind_numeric_aggregate(const ast::Expr& syntax, Block& block) {
   // The argument can be bound only within its aggregate, so its type is noted on the way.
   Type argument;
-  const ast::Expr* noted = noting_type(syntax.args[0], argument);
+  const ast::Expr* noted = bound_later(syntax.args[0], bind_noting_type, argument);
   const Expr* result = bind_as_standard(*renamed_call(syntax, syntax.call->name.name.text, keep({noted})), block);
   if (!is_call_of(syntax, "SUM")) return argument.is_exact() ? approximate_numeric(result, syntax.span, block) : result;
   return argument.is(TypeId::BigInt) ? cast_to_numeric(result, syntax.span, block) : result;
@@ -102,6 +136,14 @@ const Expr* bind_postgres_concat_call(const ast::Expr& syntax, Block& block) {
   return operands.bind_as_standard();
 }
 
+const Expr* bind_postgres_null_if(const ast::Expr& syntax, Block& block) {
+  Operands operands(syntax, block);
+  if (!operands.any(is_padded)) return operands.bind_as_standard();
+  const Expr* value = block.evaluated_once(operands.values()[0]);
+  const Expr* is_equal = comparison(Op::Equal, value, operands.values()[1], syntax.span, block);
+  return make_expr(Op::Case, value->type, {is_equal, make_null(value->type), value});
+}
+
 bool is_function_of_text(const ast::Expr& syntax, const Block& block) {
   const List<const Function*> found = block.query.catalog->functions_named(syntax.call->name.name.text);
   const auto is_text = [](const Parameter& parameter) { return parameter.accepts == TypeClass::Text; };
@@ -125,12 +167,17 @@ const Expr* bind_function_of_text(const ast::Expr& syntax, Block& block) {
 const Expr* bind_postgres_call(const ast::Expr& syntax, Block& block) {
   const size_t count = syntax.args.size();
   if (count == 0 || !std::ranges::all_of(syntax.args, is_value_syntax)) return nullptr;
-  if (count == 1 && is_call_of_any(syntax, {"SUM", "AVG", "VARIANCE", "VAR_POP", "VAR_SAMP", "STDDEV", "STDDEV_POP", "STDDEV_SAMP"}))
+  if (count == 1 &&
+      is_call_of_any(syntax, {"SUM", "AVG", "VARIANCE", "VAR_POP", "VAR_SAMP", "STDDEV", "STDDEV_POP", "STDDEV_SAMP"}))
     return bind_numeric_aggregate(syntax, block);
-  if (is_call_of_any(syntax, {"POWER", "POW", "SQRT", "EXP", "LN", "LOG", "LOG10"})) return bind_numeric_function(syntax, block);
+  if (is_call_of_any(syntax, {"POWER", "POW", "SQRT", "EXP", "LN", "LOG", "LOG10"}))
+    return bind_numeric_function(syntax, block);
   if (is_call_of_any(syntax, {"ROUND", "TRUNC"})) return bind_rounding(syntax, block);
   if (is_call_of_any(syntax, {"EXTRACT", "DATE_PART"}) && count == 2) return bind_postgres_extract(syntax, block);
   if (is_call_of_any(syntax, {"CONCAT", "CONCAT_WS"})) return bind_postgres_concat_call(syntax, block);
+  if (is_call_of(syntax, "NULLIF") && count == 2) return bind_postgres_null_if(syntax, block);
+  if (is_call_of(syntax, "FORMAT")) return bind_postgres_format(syntax, block);
+  if (is_call_of(syntax, "STRING_AGG")) return bind_postgres_string_agg(syntax, block);
   if (is_call_of(syntax, "SUBSTR")) return bind_expr(*renamed_call(syntax, "SUBSTRING", syntax.args), block);
   // A dump writes SIMILAR TO with one of these.
   if (is_call_of_any(syntax, {"SIMILAR_TO_ESCAPE", "SIMILAR_ESCAPE"}) && count <= 2) {

@@ -5,7 +5,7 @@
 #include "binder/dialect.h"
 #include "types/type_names.h"
 
-// PostgreSQL's text: padding, patterns, and arrays that are written as strings.
+// PostgreSQL's text: padding, how values are spelled, and arrays that are written as strings.
 namespace tufa::core {
 namespace {
 
@@ -64,49 +64,6 @@ class ArrayLiteralReader {
   Query& query_;
 };
 
-// The arguments are a pattern of SIMILAR TO and its escape character.
-std::optional<Value> fold_similar_pattern(List<Value> arguments, Type /*result*/) {
-  const std::string_view pattern = arguments[0].text;
-  const std::string_view escape = arguments[1].text;
-  if (escape.size() > 1) return std::nullopt;
-  std::string regex = "^(?:";
-  std::optional<size_t> first_in_brackets;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    const char c = pattern[i];
-    if (!escape.empty() && c == escape[0]) {
-      // An escaped quote marks the part that SUBSTRING returns.
-      if (++i == pattern.size() || pattern[i] == '"') return std::nullopt;
-      regex.append(1, '\\') += pattern[i];
-    } else if (first_in_brackets) {
-      const size_t class_end = pattern.substr(i).starts_with("[:") ? pattern.find(":]", i) : std::string_view::npos;
-      const size_t last = class_end == std::string_view::npos ? i : class_end + 1;
-      regex.append(c == '\\' ? "\\" : "").append(pattern.substr(i, last + 1 - i));
-      if (c == ']' && i > *first_in_brackets) first_in_brackets.reset();
-      i = last;
-    } else if (c == '%' || c == '_' || c == '(') {
-      regex += c == '%' ? ".*" : c == '_' ? "." : "(?:";
-    } else {
-      if (c == '[') first_in_brackets = i + (pattern.substr(i).starts_with("[^") ? 2 : 1);
-      regex.append(std::string_view("\\.^$").find(c) == std::string_view::npos ? "" : "\\") += c;
-    }
-  }
-  return Value::of_text(keep(regex + ")$"));
-}
-
-int64_t probe_backslash(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  return values[0].text.find('\\') == std::string_view::npos ? 0 : 1;
-}
-
-int64_t probe_capture_group(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  const std::string_view regex = values[0].text;
-  for (size_t i = 0; i < regex.size(); ++i) {
-    if (regex[i] == '(' && !regex.substr(i).starts_with("(?")) return 1;
-    if (regex[i] == '[') i = std::min(regex.find(']', i + 2), regex.size());
-    else if (regex[i] == '\\') ++i;
-  }
-  return 0;
-}
-
 }  // namespace
 
 bool is_padded(Type type) { return type.is_collated() && type.name() == pad_space; }
@@ -118,71 +75,43 @@ const Expr* without_padding(const Expr* value, Span span, Block& block) {
 }
 
 const Expr* as_postgres_text(const Expr* value, Span span, Block& block) {
-  if (value->type == unsized_numeric()) {
+  const Type type = value->type;
+  if (has_unknown_scale(type))
     refuse(span, "a NUMERIC without a size as text", "its number of digits is not known. Round it, or give it a size");
+  if (type.is_nested() || type.is(TypeId::Interval) || type.is(TypeId::Varbinary))
+    refuse(span, format("{} as PostgreSQL's text", excerpt(to_string(type))), "write its parts as text, and join them");
+  if (!type.is_floating()) return without_padding(value, span, block);
+  const FloatingStyle style{
+      type.is(TypeId::Real) ? "ABS(x) >= 1e6" : "ABS(x) >= 1e15",
+      "minus || RTRIM(LEFT(digits, 1) || '.' || SUBSTRING(digits, 2), '.') || PRINTF('e+%02d', exponent)",
+      R"(REGEXP_REPLACE(standard, '\.0$', ''))"};
+  return floating_as_text(value, style, span, block);
+}
+
+// FORMAT joins its pieces as CONCAT does.
+const Expr* bind_postgres_format(const ast::Expr& syntax, Block& block) {
+  const Span span = syntax.span;
+  const Expr* literal = bind_expr(*syntax.args[0], block);
+  if (!is_string_literal(*literal)) refuse(span, "FORMAT with a pattern that is not a literal");
+  std::string_view rest = block.query.literals.pin(literal->id, "the places that it has for values").text;
+  ast::Exprs values = syntax.args.subspan(1);
+  Vec<const ast::Expr*> pieces;
+  const auto add_text = [&](std::string_view text) { pieces.push_back(as_syntax(block.query.text(text), span)); };
+  for (size_t mark = rest.find('%'); mark != std::string_view::npos; mark = rest.find('%')) {
+    const std::string_view place = rest.substr(mark, 2);
+    if (place != "%s" && place != "%%") refuse(span, format("{} in FORMAT", excerpt(place)), "it takes %s and %%");
+    if (place == "%s" && values.empty()) fail(Code::BadCall, span, "FORMAT has more places than values");
+    add_text(rest.substr(0, place == "%s" ? mark : mark + 1));
+    if (place == "%s") pieces.push_back(std::exchange(values, values.subspan(1))[0]);
+    rest.remove_prefix(mark + 2);
   }
-  if (!value->type.is_floating()) return without_padding(value, span, block);
-  return bind_formula(
-      R"(REPLACE(REPLACE(REGEXP_REPLACE(CAST(x AS VARCHAR), '\.0$', ''), 'inf', 'Infinity'), 'nan', 'NaN'))", value, span,
-      block);
+  add_text(rest);
+  return bind_expr(*renamed_call(syntax, "CONCAT", pieces.list()), block);
 }
 
 const Expr* read_array_literal(const Expr& literal, Span span, Block& block) {
   const std::string_view text = block.query.literals.pin(literal.id, "the items of the array that it spells").text;
   return ArrayLiteralReader(text, span, block.query).read();
-}
-
-const Expr* similar_to_regex(const Expr* pattern, const Expr* escape, Span span, Query& query) {
-  if (escape == nullptr || escape->op == Op::Null) escape = query.text("\\");
-  const std::optional<Slot> slot =
-      is_string_literal(*pattern) && is_string_literal(*escape)
-          ? query.literals.derive(fold_similar_pattern, TypeId::Varchar, {{pattern->id, escape->id}}, "whether it is a pattern")
-          : std::nullopt;
-  if (!slot) refuse(span, "this pattern of SIMILAR TO", "it must be a literal, with no escaped quote");
-  return make_leaf(Op::Literal, TypeId::Varchar, *slot);
-}
-
-// A backslash escapes, unless ESCAPE names another character. A dump writes that clause as a call.
-const Expr* bind_postgres_like(const ast::Expr& syntax, Block& block) {
-  auto* like = make<ast::Expr>(syntax);
-  if (syntax.args.size() == 2 && is_call_of(*syntax.args[1], "LIKE_ESCAPE") && syntax.args[1]->args.size() == 2)
-    like->args = concat(syntax.args.first(1), syntax.args[1]->args);
-  Operands operands(*like, block);
-  // Here trailing spaces count.
-  const Expr*& text = operands.values()[0];
-  if (is_padded(text->type)) text = make_cast(text, TypeId::Varchar);
-  const Expr* pattern = operands.values()[1];
-  ast::Expr* test = operands.syntax();
-  if (test->args.size() == 2 &&
-      (!is_string_literal(*pattern) ||
-       block.query.literals.observe(probe_backslash, {&pattern->id, 1}, "whether it has a backslash") != 0))
-    test->args = concat(test->args, keep({as_syntax(block.query.text("\\"), syntax.span)}));
-  return bind_as_standard(*test, block);
-}
-
-// A part of the text may match, and a dot matches the end of a line too.
-const Expr* bind_postgres_match(const ast::Expr& syntax, Block& block) {
-  const std::string_view symbol = syntax.call->name.name.text;
-  const bool is_similar = symbol == "SIMILAR TO";
-  if (syntax.args.size() != 2 || (!is_similar && symbol.find('~') == std::string_view::npos)) return nullptr;
-  Vec<const Expr*> args = bind_all(syntax.args, block);
-  if (is_padded(args[0]->type)) args[0] = make_cast(args[0], TypeId::Varchar);
-  if (is_similar) args[1] = similar_to_regex(args[1], nullptr, syntax.span, block.query);
-  const Expr* matches = bind_formula(symbol.ends_with('*') ? "REGEXP_LIKE(s, '(?is)' || pattern)" : "REGEXP_LIKE(s, '(?s)' || pattern)",
-                                     {{{Name("s"), args[0]}, {Name("pattern"), args[1]}}}, syntax.span, block);
-  return symbol.starts_with('!') ? make_not(matches) : matches;
-}
-
-// SUBSTRING(s FROM pattern) is the first group of the match, or else all of it.
-const Expr* bind_postgres_substring(Operands& operands, Span span, Block& block) {
-  const Expr* pattern = operands.values()[1];
-  if (!is_string_literal(*pattern)) refuse(span, "SUBSTRING with a pattern that is not a literal");
-  const int64_t group = block.query.literals.observe(probe_capture_group, {&pattern->id, 1}, "whether it has a group");
-  return bind_formula("CASE WHEN REGEXP_LIKE(s, '(?s)' || pattern) THEN REGEXP_EXTRACT(s, '(?s)' || pattern, n) END",
-                      {{{Name("s"), operands.values()[0]},
-                        {Name("pattern"), pattern},
-                        {Name("n"), block.query.integer(group, TypeId::Integer)}}},
-                      span, block);
 }
 
 }  // namespace tufa::core

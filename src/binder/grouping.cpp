@@ -30,6 +30,8 @@ std::optional<ColumnId> find_key(const Expr& value, Block& block) {
 
 ColumnId add_key(const Expr* value, std::string_view name, Span span, Block& block) {
   if (const std::optional<ColumnId> known = find_key(*value, block)) return *known;
+  if (value->type.is_array() && block.query.options.dialect == InputDialect::Pinot)
+    refuse(span, "GROUP BY an array under sql.dialect=pinot", "Pinot groups by each item. For that, use UNNEST");
   const ColumnId key = block.as_column(value, name, span);
   if (!value->is_column() || value->id != key) block.computed_keys.push_back({key, value});
   block.keys.push_back(key);

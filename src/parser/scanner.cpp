@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "parser/escapes.h"
 #include "parser/keywords.h"
 #include "types/fold.h"
-#include "parser/escapes.h"
 
 namespace tufa::core {
 namespace {
@@ -83,14 +83,16 @@ bool in_word(char c) { return word_characters[static_cast<uint8_t>(c)]; }
 
 std::string_view dollar_tag(std::string_view rest) {
   const auto* close = std::find_if(rest.begin() + 1, rest.end(), [](char c) { return c == '$' || !in_word(c); });
-  return close == rest.end() || *close != '$' || is_digit(rest[1]) ? std::string_view() : std::string_view(rest.begin(), close + 1);
+  return close == rest.end() || *close != '$' || is_digit(rest[1]) ? std::string_view()
+                                                                   : std::string_view(rest.begin(), close + 1);
 }
 
 size_t end_of_quoted_or_comment(std::string_view text, size_t position) {
   const char c = text[position];
   const auto starts_word = [&](size_t at) { return at == 0 || !in_word(text[at - 1]); };
   if (c == '$' && starts_word(position)) return end_of_dollar_quoted(text, position);
-  if (c == '\'' && position > 0 && to_lower(text[position - 1]) == 'e' && starts_word(position - 1)) return end_of_escaped(text, position);
+  if (c == '\'' && position > 0 && to_lower(text[position - 1]) == 'e' && starts_word(position - 1))
+    return end_of_escaped(text, position);
   if (c == '\'' || c == '"' || c == '`') {
     do {
       position = text.find(c, position + 1);
@@ -209,8 +211,11 @@ inline Value Scanner::scan_number(char& mask) {
     mask = 'd';
     for (position_ += 2; is_digit(peek());) ++position_;
   }
-  // Reading 0x10 or 1_000 as a number and an alias would be a guess.
-  const bool has_letters = !scan_word().empty();
+  // Reading 0x10 or 1_000 as a number and an alias would be a guess. A reserved word is no alias.
+  const size_t end = position_;
+  const Name letters = scan_word();
+  const bool has_letters = !letters.empty() && !is_reserved(find_keyword(letters).value_or(Tok::NAME));
+  if (!has_letters) position_ = end;
   const std::string_view text = text_.substr(begin, position_ - begin);
   if (has_letters) fail(Code::Syntax, from(begin), format("{} is not a number", excerpt(text)));
   const std::optional<Value> value = parse_number(text);
@@ -331,8 +336,8 @@ void Scanner::scan_symbol(Token& token) {
       case '`': return Tok::NAME;
       case '$':
         if (!is_digit(peek())) scan_word();
- while (is_digit(peek())) ++position_;
- return position_ > begin + 1 ? Tok::PARAMETER : Tok::OTHER;
+        while (is_digit(peek())) ++position_;
+        return position_ > begin + 1 ? Tok::PARAMETER : Tok::OTHER;
       default: return Tok::OTHER;
     }
   };

@@ -213,15 +213,15 @@ void RuleSet::add(const Rule& rule, std::shared_ptr<const void> what_it_points_t
 }
 
 BitSet RuleSet::switched_off(const Options& options) const {
-  const BitSet skipped = named("skipPlannerRules", options.skipped_rules);
+  const BitSet skipped = named("skipPlannerRules", options.skipped_rules, options);
   skipped.for_each([&](uint32_t index) {
     if (rules_[index].required)
       fail(Code::BadSetting, {}, format("skipPlannerRules: {} cannot be skipped", rules_[index].name));
   });
-  return skipped | (BitSet(off_by_default_) - named("usePlannerRules", options.used_rules));
+  return skipped | (BitSet(off_by_default_) - named("usePlannerRules", options.used_rules, options));
 }
 
-BitSet RuleSet::named(std::string_view option, std::string_view names) const {
+BitSet RuleSet::named(std::string_view option, std::string_view names, const Options& options) const {
   BitSet found;
   if (names.empty()) return found;
   for (const std::string_view piece : split(names, ',')) {
@@ -230,6 +230,8 @@ BitSet RuleSet::named(std::string_view option, std::string_view names) const {
     const auto rule =
         std::ranges::find_if(rules_, [&](const Rule& each) { return equal_ignoring_case(each.name, name); });
     if (rule == rules_.end()) {
+      // A query for Pinot names Pinot's rules.
+      if (options.dialect == InputDialect::Pinot) continue;
       NearestName nearest(name);
       for (const Rule& each : rules_) nearest.consider(each.name);
       fail(Code::BadSetting, {}, format("{}: unknown rule {}", option, excerpt(name)), nearest.hint());

@@ -28,7 +28,7 @@ class RuleSet {
   const InPhase& in(Phase phase) const { return phases_[static_cast<size_t>(phase)]; }
 
  private:
-  BitSet named(std::string_view option, std::string_view names) const;
+  BitSet named(std::string_view option, std::string_view names, const Options& options) const;
 
   std::vector<Rule> rules_;
   std::vector<uint32_t> off_by_default_;

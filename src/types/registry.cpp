@@ -14,15 +14,6 @@ uint32_t loose_hash(std::string_view name) {
   return hash;
 }
 
-bool loosely_equal(std::string_view a, std::string_view b) {
-  for (size_t i = 0, j = 0;; ++i, ++j) {
-    while (i < a.size() && a[i] == '_') ++i;
-    while (j < b.size() && b[j] == '_') ++j;
-    if (i == a.size() || j == b.size()) return i == a.size() && j == b.size();
-    if (to_upper(a[i]) != to_upper(b[j])) return false;
-  }
-}
-
 struct Registry {
   struct Entry {
     uint32_t hash;
@@ -35,10 +26,9 @@ struct Registry {
 
   Registry() {
     using namespace builtins;
-    for (const List<Function> rows :
-         {scalar_functions(), number_functions(), text_functions(), date_functions(), time_functions(),
-          conversion_functions(), nested_functions(), json_functions(), pinot_functions(), aggregate_functions(),
-          sketch_functions(), window_functions()}) {
+    for (const List<Function> rows : {scalar_functions(), number_functions(), text_functions(), date_functions(),
+                                      time_functions(), conversion_functions(), nested_functions(), json_functions(),
+                                      aggregate_functions(), sketch_functions(), window_functions()}) {
       for (const Function& row : rows) {
         functions.push_back(&row);
         index.push_back({loose_hash(row.name), row.name, &row});
@@ -61,12 +51,21 @@ const Registry& registry() {
 
 }  // namespace
 
+bool is_same_function_name(std::string_view a, std::string_view b) {
+  for (size_t i = 0, j = 0;; ++i, ++j) {
+    while (i < a.size() && a[i] == '_') ++i;
+    while (j < b.size() && b[j] == '_') ++j;
+    if (i == a.size() || j == b.size()) return i == a.size() && j == b.size();
+    if (to_upper(a[i]) != to_upper(b[j])) return false;
+  }
+}
+
 List<const Function*> all_functions() { return registry().functions; }
 
 List<const Function*> find_functions(std::string_view name) {
   Vec<const Function*> found;
   for (const Registry::Entry& entry : registry().candidates(name)) {
-    if (loosely_equal(entry.spelling, name)) found.push_back(entry.function);
+    if (is_same_function_name(entry.spelling, name)) found.push_back(entry.function);
   }
   return found.list();
 }

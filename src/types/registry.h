@@ -15,7 +15,6 @@ List<Function> time_functions();
 List<Function> conversion_functions();
 List<Function> nested_functions();
 List<Function> json_functions();
-List<Function> pinot_functions();
 List<Function> aggregate_functions();
 List<Function> sketch_functions();
 List<Function> window_functions();
@@ -26,7 +25,10 @@ extern const Intermediate value_set;
 // Every built-in function, in the order of the lists above.
 List<const Function*> all_functions();
 
-// The functions that go by `name`. Letter case and underscores do not count, as in Pinot, so there can be several.
+// Letter case and underscores do not count, as in Pinot.
+bool is_same_function_name(std::string_view a, std::string_view b);
+
+// The functions that go by `name`. There can be several.
 List<const Function*> find_functions(std::string_view name);
 
 // A function that tufa's own code calls for, by its canonical name.

@@ -19,6 +19,7 @@ double hll_error(int64_t log2) { return over_root(1.04, int64_t{1} << log2); }
 namespace sketches {
 
 constexpr Sketch hll{"log2m", 4, 21, byte_per_register, hll_error, standard_error};
+constexpr Sketch streamlib_hll{"log2m", 1, 30, byte_per_register, hll_error, standard_error};
 constexpr Sketch hll_plus{"p", 4, 25, byte_per_register, hll_error, standard_error};
 constexpr Sketch ull{
     "p", 3, 26, byte_per_register, [](int64_t p) { return over_root(0.782, int64_t{1} << p); }, standard_error};
@@ -64,6 +65,7 @@ Tuning parse_tuning(std::string_view text, const Sketch& sketch, Tuning defaults
   if (defaults.threshold > 0) keys.emplace_back("threshold");
   if (&sketch == &sketches::hll) keys.insert(keys.end(), {"dictThreshold", "hllLog2m", "hllConversionThreshold"});
   if (&sketch == &sketches::hll_plus) keys.emplace_back("sp");
+  if (&sketch == &sketches::theta) keys.emplace_back("accumulatorThreshold");
   Tuning tuning = defaults;
   for (const std::string_view pair : split(text, ';')) {
     if (trim(pair).empty()) continue;

@@ -18,7 +18,7 @@ struct Sketch {
 };
 
 namespace sketches {
-extern const Sketch hll, hll_plus, ull, theta, kll, t_digest, q_digest;
+extern const Sketch hll, streamlib_hll, hll_plus, ull, theta, kll, t_digest, q_digest;
 }
 
 // The SMART functions stay exact until a group holds more than `threshold` values. Zero means never.

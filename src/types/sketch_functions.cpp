@@ -22,7 +22,7 @@ constexpr Intermediate smart(std::string_view format, const Sketch& family, int6
 constexpr Intermediate item_set{"VALUE_SET", items_of, Growth::DistinctValues};
 constexpr Intermediate item_list{"VALUE_LIST", items_of, Growth::AllValues};
 constexpr Intermediate bitmap{"ROARING_BITMAP", serialized, Growth::DistinctValues};
-constexpr Intermediate hll = sketch("STREAMLIB_HLL", sketches::hll, 8);
+constexpr Intermediate hll = sketch("STREAMLIB_HLL", sketches::streamlib_hll, 8);
 constexpr Intermediate hll_plus = sketch("STREAMLIB_HLL_PLUS", sketches::hll_plus, 14);
 constexpr Intermediate ull = sketch("HASH4J_ULL", sketches::ull, 12);
 constexpr Intermediate theta = sketch("DATASKETCHES_THETA", sketches::theta, 4096);

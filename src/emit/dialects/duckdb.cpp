@@ -69,7 +69,7 @@ constexpr auto duckdb_spellings = std::to_array<CallSpelling>({
 });
 
 constexpr std::array duckdb_tables{&duckdb_step_spellings, &duckdb_conversion_spellings, &duckdb_nested_spellings,
-                                   &duckdb_pinot_spellings};
+                                   &duckdb_numeric_spellings};
 
 }  // namespace
 

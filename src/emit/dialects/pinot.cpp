@@ -62,6 +62,8 @@ constexpr auto pinot_spellings = std::to_array<CallSpelling>({
   // Dates and times.
   {"DATE_TRUNC", "CAST(dateTrunc($U, $2) AS $T)"},
   {"DAY", "dayOfMonth($1)"},
+  {"EPOCH_MS", "CAST($1 AS $T)"},
+  {"MAKE_TIMESTAMP_MS", "CAST($1 AS $T)"},
   {"CURRENT_TIMESTAMP", "CAST(now() AS $T)"},
 
   // Numbers.

@@ -2,7 +2,7 @@
 
 #include "emit/dialects/duckdb_spellings.h"
 
-// The functions that only an input dialect puts in a plan.
+// The functions that a NUMERIC without a size puts in a plan.
 namespace tufa::core {
 namespace {
 
@@ -19,7 +19,7 @@ std::string significant_digits_sql(const CallArguments& call) {
   return without_negative_exponent(format("printf('%.{}e', $1)", call.types[0].is(TypeId::Real) ? 5 : 14));
 }
 
-constexpr auto input_dialect_spellings = std::to_array<CallSpelling>({
+constexpr auto numeric_spellings = std::to_array<CallSpelling>({
     {"SIGNIFICANT_DIGITS", significant_digits_sql},
     {"EXACT_NUMERIC",
      R"(list_transform([$1], lambda number: CASE WHEN length(rtrim(regexp_extract(number, '\.(\d*)', 1), '0')) - )"
@@ -29,6 +29,6 @@ constexpr auto input_dialect_spellings = std::to_array<CallSpelling>({
 
 }  // namespace
 
-constexpr List<CallSpelling> duckdb_pinot_spellings = input_dialect_spellings;
+constexpr List<CallSpelling> duckdb_numeric_spellings = numeric_spellings;
 
 }  // namespace tufa::core
