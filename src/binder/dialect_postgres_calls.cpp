@@ -106,7 +106,7 @@ const Expr* bind_postgres_extract(const ast::Expr& syntax, Block& block) {
   const ast::Expr& unit = *syntax.args[0];
   const Span span = syntax.span;
   std::string word;
-  if (unit.kind == ast::Expr::Kind::Name) {
+  if (unit.kind == ast::Expr::Kind::Name && is_call_of(syntax, "EXTRACT")) {
     word = lower(unit.path.back().name.text);
   } else if (const Expr* text = bind_expr(unit, block); is_string_literal(*text)) {
     word = lower(block.query.literals.pin(text->id, "its value, which the function needs when planning").text);

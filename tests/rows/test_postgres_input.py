@@ -32,6 +32,7 @@ REFUSED = {
     "format('%I', t)": "%I in FORMAT",
     "format('%s %s', t)": "more places than values",
     "nums = '{1,'": "this string is not an array",
+    "date_part(d, ts)": "must be a literal",
     "j @> j": "@> of JSON",
 }
 
