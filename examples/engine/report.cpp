@@ -44,8 +44,8 @@ int64_t peak_of(const Outcome& outcome) {
 std::string bound_text(std::optional<int64_t> bytes) { return bytes ? fmt::format("bound {}", *bytes) : "no bound"; }
 
 void describe(const Node& node, size_t depth, std::string& text) {
-  constexpr std::array names{"Scan",   "Values", "Receive", "Filter", "Project", "Aggregate",
-                             "Window", "Sort",   "Unnest",  "Join",   "SetOp"};
+  constexpr std::array names{"Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",  "Window",
+                             "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan"};
   text += std::string(2 * depth, ' ') + names.at(node.op.index());
   if (const auto* scan = std::get_if<Scan>(&node.op))
     text += " " + shown({fmt::format("{}", fmt::join(scan->table, "."))}, "");

@@ -28,6 +28,7 @@ struct Task {
   const std::map<uint32_t, std::vector<Rows>>& outputs;  // Of earlier stages, by id and worker.
   bool parallel;
   size_t worker;
+  std::map<std::string_view, const Rows*> working_tables = {};  // Of the recursions that are under way.
 
   Rows scan(const std::string& table) const;
   Rows receive(const view::Receive& input) const;

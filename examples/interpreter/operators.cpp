@@ -140,6 +140,33 @@ Rows run_set_op(const view::SetOp& set_op, const std::vector<Rows>& inputs) {
   return result;
 }
 
+Rows run_recursion(const view::Node& node, Task task) {
+  const auto recursion = node.as<view::Recursion>();
+  std::set<Row, RowLess> seen;
+  const auto new_rows_of = [&](size_t input) {
+    Rows rows;
+    for (const Row& row : run_node(node.inputs[input], task)) {
+      const Row picked = pick(row, recursion.sources[input]);
+      if (recursion.all || seen.insert(picked).second) rows.push_back(picked);
+    }
+    return rows;
+  };
+  Rows last = new_rows_of(0);
+  Rows result;
+  task.working_tables[recursion.name] = &last;
+  do {
+    result.insert(result.end(), last.begin(), last.end());
+    last = new_rows_of(1);
+  } while (!last.empty());
+  return result;
+}
+
+Rows run_working_scan(const view::WorkingScan& scan, const Task& task) {
+  Rows rows;
+  for (const Row& row : *task.working_tables.at(scan.name)) rows.push_back(pick(row, scan.columns));
+  return rows;
+}
+
 Rows run_operator(const view::Node& node, const std::vector<Rows>& inputs, const Task& task) {
   switch (node.op) {
     case view::Op::Scan: return run_scan(node.as<view::Scan>(), task);
@@ -153,6 +180,8 @@ Rows run_operator(const view::Node& node, const std::vector<Rows>& inputs, const
     case view::Op::Unnest: return run_unnest(node.as<view::Unnest>(), inputs[0]);
     case view::Op::Join: return run_join(node, inputs[0], inputs[1]);
     case view::Op::SetOp: return run_set_op(node.as<view::SetOp>(), inputs);
+    case view::Op::Recursion: return run_recursion(node, task);
+    case view::Op::WorkingScan: return run_working_scan(node.as<view::WorkingScan>(), task);
   }
   refuse("this operator");
 }
@@ -170,7 +199,10 @@ void check_schema(const Row& row, const view::Items<view::Column>& columns) {
 
 Rows run_node(const view::Node& node, const Task& task) {
   std::vector<Rows> inputs;
-  for (const view::Node input : node.inputs) inputs.push_back(run_node(input, task));
+  // A recursion runs its inputs itself.
+  if (node.op != view::Op::Recursion) {
+    for (const view::Node input : node.inputs) inputs.push_back(run_node(input, task));
+  }
   Rows rows = run_operator(node, inputs, task);
   for (const Row& row : rows) check_schema(row, node.output);
   return rows;

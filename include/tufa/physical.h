@@ -25,12 +25,14 @@ struct Expression {
   std::optional<std::vector<Expression>> args;
   std::optional<std::string> type;
   std::optional<int64_t> variable = {};  // A parameter of a LAMBDA.
+  std::optional<std::string> collation = {};
 };
 
 struct Column {
   std::string name;
   std::string type;
-  std::optional<bool> nullable;  // In a schema.
+  std::optional<bool> nullable;               // In a schema.
+  std::optional<std::string> collation = {};  // Of text, or an array of it, that does not compare by its bytes.
 };
 
 struct SortKey {
@@ -70,6 +72,7 @@ struct Call {
   std::optional<std::vector<SortKey>> order_by;
   std::optional<Frame> frame;
   std::optional<int64_t> max_value_bytes;
+  std::optional<std::string> collation = {};
 };
 
 struct Scan {
@@ -151,13 +154,27 @@ struct SetOp {
   std::vector<Ordinals> sources;
 };
 
+struct Recursion {
+  std::string name;
+  bool all = false;
+  std::vector<Column> columns;
+  std::vector<Ordinals> sources;
+};
+
+struct WorkingScan {
+  std::string name;
+  Ordinals columns;
+};
+
 struct Option {
   std::string name;
   std::string value;
 };
 
 struct Node {
-  std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp> op;
+  std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp, Recursion,
+               WorkingScan>
+      op;
   std::vector<Node> inputs;
   std::optional<std::vector<Option>> hints;  // Those that are for the engine to act on.
 };
@@ -212,6 +229,7 @@ struct Plan {
   std::optional<std::vector<std::string>> warnings;
   std::optional<std::vector<Option>> options;
   std::vector<Stage> stages;  // Producers first.
+  std::optional<std::vector<std::string>> parameter_names = {};
 
   // Ignores the fields that it does not know, which a later release may have added.
   TUFA_API static Result<Plan> from_json(std::string_view json);

@@ -39,8 +39,8 @@ class TUFA_API Expression {
 
 class TUFA_API Operator {
  public:
-  // Scan, Values, Filter, Project, Aggregate, Window, Sort, Unnest, Join or SetOp; or, where a rule cannot look
-  // inside, SharedScan or Apply.
+  // Scan, Values, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp, Recursion or WorkingScan; or, where a
+  // rule cannot look inside, SharedScan or Apply.
   std::string name() const;
   std::vector<Operator> inputs() const;
   // Of a Scan.

@@ -294,7 +294,21 @@ struct WindowCall : Call {
 
 // Operators.
 
-enum class Op { Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp };
+enum class Op {
+  Scan,
+  Values,
+  Receive,
+  Filter,
+  Project,
+  Aggregate,
+  Window,
+  Sort,
+  Unnest,
+  Join,
+  SetOp,
+  Recursion,
+  WorkingScan
+};
 
 struct Scan {
   Items<std::string_view> table;  // Any schema, then its own name.
@@ -377,6 +391,19 @@ struct SetOp {
   Items<Ordinals> sources;  // For each input, its ordinal for each column.
 };
 
+// Its inputs are the first rows and the step, which is run on the rows that were added last until it adds none.
+struct Recursion {
+  std::string_view name;    // Of its working table, which holds those rows.
+  bool all = true;          // Otherwise a row is added only once.
+  Items<Ordinals> sources;  // For each input, its ordinal for each column.
+};
+
+// Reads the working table of the nearest Recursion above that has this name.
+struct WorkingScan {
+  std::string_view name;
+  Ordinals columns;  // For each column of the output, its place among the Recursion's.
+};
+
 struct Option {
   std::string_view name;
   std::string_view value;
@@ -421,6 +448,10 @@ template <>
 TUFA_API Join Node::as<Join>() const;
 template <>
 TUFA_API SetOp Node::as<SetOp>() const;
+template <>
+TUFA_API Recursion Node::as<Recursion>() const;
+template <>
+TUFA_API WorkingScan Node::as<WorkingScan>() const;
 
 struct Stage {
   uint32_t id = 0;
@@ -444,6 +475,7 @@ struct Plan {
   Items<Type> parameters;
   Items<Option> options;  // Those of the query that tufa does not know.
   Limits limits;
+  Items<std::string_view> parameter_names;  // For each parameter, if the query names them.
 };
 
 }  // namespace view

@@ -19,6 +19,11 @@ NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope);
 Bound use_named_query(NamedQuery& named, Binding& binding);
 Bound use_view(const Table& view, Binding& binding, Span span);
 
+// recursion.cpp
+// Nothing if it does not read itself, and so is a plain WITH.
+std::optional<Bound> bind_recursion(const NamedQuery& named, Binding& binding);
+Bound read_working_table(const NamedQuery& named, Query& query);
+
 // select.cpp
 Bound bind_select(const ast::Query& syntax, Scope scope);
 
@@ -52,6 +57,10 @@ Source bind_from(List<const ast::Source*> sources, Block& block);
 // `lateral` is what stands to its left.
 Source bind_source(const ast::Source& syntax, Relations lateral, Block& block);
 void check_distinct_names(Relations left, Relations right);
+Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query);
+
+// table_functions.cpp
+Source bind_table_function(const ast::Source& syntax, Block& block);
 
 // pivot.cpp
 Source bind_pivot(const ast::Source& syntax, Relations lateral, Block& block);
@@ -62,6 +71,15 @@ Bound bind_unpivot(const ast::Source& syntax, const Node* input, Block& block);
 
 // joins.cpp
 Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);
+
+// asof.cpp
+// What makes a plain join find only the nearest match.
+struct NearestMatch {
+  const Node* right;
+  Exprs conjuncts;
+  bool is_lateral = false;
+};
+NearestMatch bind_asof(const ast::Source& syntax, const Node* left, const Node* right, Exprs conjuncts, Block& block);
 
 // names.cpp
 const Expr* bind_name(const ast::Expr& name, Block& block);

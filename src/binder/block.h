@@ -19,6 +19,8 @@ struct NamedQuery {
   Bound bound = {};
   Shared* shared = nullptr;  // Null where each use binds it again.
   bool is_used = false;
+  bool may_recurse = false;
+  const Recursion* recursion = nullptr;  // Set in place of `query` for the name as its own step sees it.
 };
 
 // What all the blocks of a query have in common.

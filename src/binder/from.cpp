@@ -1,17 +1,9 @@
 #include "binder/bind.h"
-#include "binder/conversion.h"
 #include "binder/hints.h"
 #include "plan/build.h"
 
 namespace tufa::core {
 namespace {
-
-Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query) {
-  ast::Alias alias = syntax.alias;
-  if (alias.name.empty()) alias.name = {default_name, syntax.span};
-  Relation* relation = as_relation(bound, alias, query);
-  return {bound.plan, keep({relation}), bound.order};
-}
 
 [[noreturn]] void fail_unknown_table(List<Name> path, const ast::Source& syntax, const Block& block) {
   NearestName nearest(path.back().text);
@@ -49,35 +41,6 @@ Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Quer
   return {scan, keep({relation})};
 }
 
-[[gnu::noinline]] Source bind_unnest(const ast::Source& syntax, Block& block) {
-  const Name& function = syntax.path.back().name;
-  if (syntax.path.size() > 1 || !function.is("UNNEST")) {
-    refuse(syntax.span, format("the table function {}", excerpt(function.text)), "UNNEST is the only one");
-  }
-  // The arrays are read as a lateral subquery would read them.
-  Block& arguments = *make<Block>(block.inner_scope(), Clause::From);
-  Vec<Computed> items;
-  Vec<OutputColumn> columns;
-  for (const ast::Expr* argument : syntax.args) {
-    const Expr* array = bind_expr(*argument, arguments);
-    if (array->op == Op::Null && !array->type.is_array()) array = make_null(array->type.array());
-    if (!array->type.is_array()) {
-      fail(Code::TypeMismatch, argument->span, format("UNNEST takes an array, not {}", to_string(array->type)));
-    }
-    // With one array and no column names, the table's alias names the column too, as in PostgreSQL.
-    const Name name = syntax.args.size() == 1 && !syntax.alias.name.empty() ? syntax.alias.name.name : Name("unnest");
-    items.push_back({block.query.add_column({name.text, array->type.element()}), arguments.evaluated_once(array)});
-    columns.push_back({name, items.back().id});
-  }
-  auto* unnest = make_node<Unnest>(apply_steps(make_one_row(), arguments.pending));
-  unnest->items = items.list();
-  if (syntax.ordinality) {
-    columns.push_back({Name("ordinality"), block.query.add_column({"ordinality", TypeId::BigInt})});
-    unnest->ordinality = columns.back().id;
-  }
-  return as_source({unnest, columns.list()}, syntax, Name("unnest"), block.query);
-}
-
 // (a JOIN b) AS t hides a and b.
 [[gnu::noinline]] Source rename_join(const Source& join, const ast::Source& syntax, Query& query) {
   Vec<OutputColumn> columns;
@@ -87,13 +50,21 @@ Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Quer
 
 }  // namespace
 
+Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query) {
+  ast::Alias alias = syntax.alias;
+  if (alias.name.empty()) alias.name = {default_name, syntax.span};
+  Relation* relation = as_relation(bound, alias, query);
+  return {bound.plan, keep({relation}), bound.order};
+}
+
 Source bind_source(const ast::Source& syntax, Relations lateral, Block& block) {
   Workspace::check_stack();
   switch (syntax.kind) {
     case ast::Source::Kind::Table: return bind_table(syntax, block);
-    case ast::Source::Kind::Function: block.visible = lateral; return bind_unnest(syntax, block);
+    case ast::Source::Kind::Function: block.visible = lateral; return bind_table_function(syntax, block);
     case ast::Source::Kind::Subquery:
-      block.visible = syntax.lateral ? lateral : Relations();
+      // In the other dialects, a name that is not the subquery's own means a column of an outer query.
+      block.visible = syntax.lateral || block.query.options.dialect == InputDialect::Standard ? lateral : Relations();
       return as_source(bind_query(*syntax.query, block.inner_scope()), syntax, {}, block.query);
     case ast::Source::Kind::Pivot: return bind_pivot(syntax, lateral, block);
     case ast::Source::Kind::Join: break;

@@ -52,7 +52,10 @@ Using bind_using(const ast::Source& syntax, Relations left, Relations right, Blo
     const ColumnPlace a = using_column(left, name, "left");
     const ColumnPlace b = using_column(right, name, "right");
     const Expr* pair[] = {query.reference(a.id()), query.reference(b.id())};
-    result.conjuncts.push_back(comparison(Op::Equal, pair[0], pair[1], name.span, block));
+    const bool is_inequality =
+        syntax.asof && syntax.match_condition == nullptr && &name == &syntax.using_columns.back();
+    result.conjuncts.push_back(
+        comparison(is_inequality ? Op::GreaterOrEqual : Op::Equal, pair[0], pair[1], name.span, block));
     if (syntax.join == Written::Semi || syntax.join == Written::Anti) continue;
     a.relation->merged.add(a.position);
     b.relation->merged.add(b.position);
@@ -127,7 +130,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   const bool keeps_right = syntax.join == Written::Right || syntax.join == Written::Full;
   const uint32_t references = block.lateral_references;
   const Source right = bind_source(*syntax.right, keeps_right ? lateral : concat(lateral, left.relations), block);
-  const bool is_lateral = block.lateral_references != references && !keeps_right;
+  bool is_lateral = block.lateral_references != references && !keeps_right;
   check_distinct_names(left.relations, right.relations);
   block.visible = concat(left.relations, right.relations);
   Relations relations = yields_right_columns(type) ? block.visible : left.relations;
@@ -136,14 +139,24 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   Condition on = syntax.on != nullptr ? bind_condition(*syntax.on, block) : Condition();
   const Using common = bind_using(syntax, left.relations, right.relations, block);
   if (!common.merged.empty()) relations = concat(keep({make<Relation>(common.merged.list())}), relations);
-  const auto [first, second] =
-      syntax.join == Written::Right ? std::pair(right.plan, left.plan) : std::pair(left.plan, right.plan);
+  if (syntax.match_condition != nullptr && !syntax.asof)
+    fail(Code::Syntax, syntax.match_condition->span, "only an ASOF JOIN has a MATCH_CONDITION");
+  Exprs conjuncts = concat(concat(on.plain, on.rest), common.conjuncts.list());
+  const Node* first = left.plan;
+  const Node* second = right.plan;
+  if (syntax.asof) {
+    if (!on.steps.empty()) refuse(syntax.on->span, "a subquery in the condition of an ASOF JOIN");
+    const NearestMatch nearest = bind_asof(syntax, first, second, conjuncts, block);
+    second = nearest.right;
+    conjuncts = nearest.conjuncts;
+    is_lateral |= nearest.is_lateral;
+  }
+  if (syntax.join == Written::Right) std::swap(first, second);
   if (!on.steps.empty()) {
     return {type == JoinType::Full ? full_join_laterally(syntax, left, right, on, block)
                                    : join_laterally(type, first, second, on),
             relations};
   }
-  const Exprs conjuncts = concat(concat(on.plain, on.rest), common.conjuncts.list());
   const Node* plan =
       is_lateral ? make_apply(type, first, second, conjuncts) : make_join(type, first, second, conjuncts);
   return {make_project(plan, common.coalesced.list()), relations};

@@ -17,7 +17,8 @@ bool is_cheap(const Node* plan) {
 }
 
 Bound bind_definition(const NamedQuery& named, Binding& binding) {
-  Bound bound = bind_query(*named.query, {binding, named.outer, named.previous});
+  const std::optional<Bound> recursive = named.may_recurse ? bind_recursion(named, binding) : std::nullopt;
+  Bound bound = recursive ? *recursive : bind_query(*named.query, {binding, named.outer, named.previous});
   if (named.alias.columns.empty()) return bound;
   Relation* renamed = as_relation(bound, named.alias, binding.query);
   Vec<OutputColumn> columns;
@@ -65,14 +66,18 @@ NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope) {
       if (&clauses[other.position] >= &clause || !(clauses[other.position].alias.name.name == name.name)) continue;
       fail(Code::DuplicateName, name.span, format("WITH defines {} twice", excerpt(name.name.text)));
     }
-    last = make<NamedQuery>(
-        NamedQuery{.alias = clause.alias, .query = clause.query, .outer = scope.outer, .previous = last});
+    last = make<NamedQuery>(NamedQuery{.alias = clause.alias,
+                                       .query = clause.query,
+                                       .outer = scope.outer,
+                                       .previous = last,
+                                       .may_recurse = clause.recursive});
     define(*last, scope.binding);
   }
   return last;
 }
 
 Bound use_named_query(NamedQuery& named, Binding& binding) {
+  if (named.recursion != nullptr) return read_working_table(named, binding.query);
   const bool is_first = !std::exchange(named.is_used, true);
   if (named.shared == nullptr) return is_first ? named.bound : bind_definition(named, binding);
   if (is_first) return {Query::read_shared(named.shared), named.bound.columns, named.bound.order};

@@ -88,6 +88,7 @@ void Relation::find(const Name& column, FunctionRef<void(uint32_t)> found) const
   for (const NamePosition& entry : candidates(index_, column)) {
     if (column_name(entry.position) == column) found(entry.position);
   }
+  if (!synonym.empty() && column == synonym) found(0);
 }
 
 ColumnId Relation::id(size_t position) {

@@ -42,6 +42,7 @@ class Relation {
 
   Name name;
   Span span;
+  Name synonym;   // Another name for its first column.
   BitSet merged;  // Columns that USING has replaced: only a qualified name finds them.
 
  private:

@@ -41,6 +41,8 @@ size_t walk(const view::WindowCall& call) { return walk(static_cast<const view::
     case view::Op::Sort: return walk(node.as<view::Sort>().keys);
     case view::Op::Unnest: return walk(node.as<view::Unnest>().arrays);
     case view::Op::SetOp: return node.as<view::SetOp>().sources.size();
+    case view::Op::Recursion: return node.as<view::Recursion>().sources.size();
+    case view::Op::WorkingScan: return node.as<view::WorkingScan>().columns.size();
     case view::Op::Join: break;
   }
   const auto join = node.as<view::Join>();

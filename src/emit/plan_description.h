@@ -64,6 +64,8 @@ class PlanDescription {
     out.set(field<&Plan::version>, format_version);
     result_schema(out, field<&Plan::result_schema>);
     if (!plan_.parameters.empty()) out.list(field<&Plan::parameters>, plan_.parameters, std::identity());
+    if (!plan_.parameter_names.empty())
+      out.list(field<&Plan::parameter_names>, plan_.parameter_names, [](const Name& name) { return name.text; });
     out.set(field<&Plan::approximate_function_applied>, !plan_.approximated.empty());
     if (!plan_.approximated.empty())
       out.objects(field<&Plan::approximations>, plan_.approximated,
@@ -76,9 +78,16 @@ class PlanDescription {
   }
 
  private:
+  // Of a Column, an Expression or a Call.
+  template <class Typed>
+  static void set_type(auto& out, Type type) {
+    out.set(field<&Typed::type>, type);
+    if (const Type item = type.innermost(); item.is_collated()) out.set(field<&Typed::collation>, item.name());
+  }
+
   static void column(auto& out, std::string_view name, Type type) {
     out.set(field<&physical::Column::name>, name);
-    out.set(field<&physical::Column::type>, type);
+    set_type<physical::Column>(out, type);
   }
 
   void result_schema(auto& out, auto key) const {
@@ -186,7 +195,7 @@ class PlanDescription {
       out.set(field<&Expression::call>, Word{name_of(it)});
       out.objects(field<&Expression::args>, it.args, [&](Out& each, const Expr* arg) { expr(each, *arg, at); });
     }
-    out.set(field<&Expression::type>, it.type);
+    set_type<Expression>(out, it.type);
   }
 
   void optional_expr(auto& out, auto key, const Expr* it, const lowered::Node& at) const {
@@ -214,7 +223,7 @@ class PlanDescription {
     const Call& it = *lowered.applied;
     out.set(field<&P::function>, Word{it.function->name});
     out.set(field<&P::name>, instance_.name_of(it.output));
-    out.set(field<&P::type>, lowered.type);
+    set_type<P>(out, lowered.type);
     exprs(out, field<&P::args>, it.args, at);
     if (it.distinct) out.set(field<&P::distinct>, true);
     optional_expr(out, field<&P::filter>, it.filter, at);
@@ -362,6 +371,24 @@ class PlanDescription {
       out.set(field<&P::all>, it.all);
       output_columns(out, field<&P::columns>, at);
       out.list(field<&P::sources>, it.sources, std::identity());
+    });
+  }
+
+  void with_operator(auto& node, const lowered::Recursion& it, const lowered::Node& at, Inputs inputs) const {
+    using P = physical::Recursion;
+    node.op(std::type_identity<P>(), inputs, [&](auto& out) {
+      out.set(field<&P::name>, Word{it.name});
+      out.set(field<&P::all>, it.all);
+      output_columns(out, field<&P::columns>, at);
+      out.list(field<&P::sources>, it.sources, std::identity());
+    });
+  }
+
+  static void with_operator(auto& node, const lowered::WorkingScan& it, const lowered::Node& /*at*/, Inputs inputs) {
+    using P = physical::WorkingScan;
+    node.op(std::type_identity<P>(), inputs, [&](auto& out) {
+      out.set(field<&P::name>, Word{it.name});
+      out.set(field<&P::columns>, it.columns);
     });
   }
 

@@ -25,10 +25,11 @@ inline constexpr auto fields_of<Expression> =
     std::tuple{Field{"column", &Expression::column},   Field{"parameter", &Expression::parameter},
                Field{"literal", &Expression::literal}, Field{"call", &Expression::call},
                Field{"args", &Expression::args},       Field{"variable", &Expression::variable},
-               Field{"type", &Expression::type}};
+               Field{"type", &Expression::type},       Field{"collation", &Expression::collation}};
 template <>
 inline constexpr auto fields_of<Column> =
-    std::tuple{Field{"name", &Column::name}, Field{"type", &Column::type}, Field{"nullable", &Column::nullable}};
+    std::tuple{Field{"name", &Column::name}, Field{"type", &Column::type}, Field{"collation", &Column::collation},
+               Field{"nullable", &Column::nullable}};
 template <>
 inline constexpr auto fields_of<SortKey> =
     std::tuple{Field{"value", &SortKey::value}, Field{"descending", &SortKey::descending},
@@ -45,6 +46,7 @@ template <>
 inline constexpr auto fields_of<Call> = std::tuple{Field{"function", &Call::function},
                                                    Field{"name", &Call::name},
                                                    Field{"type", &Call::type},
+                                                   Field{"collation", &Call::collation},
                                                    Field{"args", &Call::args},
                                                    Field{"distinct", &Call::distinct},
                                                    Field{"filter", &Call::filter},
@@ -99,6 +101,13 @@ inline constexpr auto fields_of<SetOp> =
     std::tuple{Field{"type", &SetOp::type}, Field{"all", &SetOp::all}, Field{"columns", &SetOp::columns},
                Field{"sources", &SetOp::sources}};
 template <>
+inline constexpr auto fields_of<Recursion> =
+    std::tuple{Field{"name", &Recursion::name}, Field{"all", &Recursion::all}, Field{"columns", &Recursion::columns},
+               Field{"sources", &Recursion::sources}};
+template <>
+inline constexpr auto fields_of<WorkingScan> =
+    std::tuple{Field{"name", &WorkingScan::name}, Field{"columns", &WorkingScan::columns}};
+template <>
 inline constexpr auto fields_of<Node> =
     std::tuple{Field{"op", &Node::op}, Field{"inputs", &Node::inputs}, Field{"hints", &Node::hints}};
 template <>
@@ -136,6 +145,7 @@ inline constexpr auto fields_of<Plan> =
     std::tuple{Field{"version", &Plan::version},
                Field{"resultSchema", &Plan::result_schema},
                Field{"parameters", &Plan::parameters},
+               Field{"parameterNames", &Plan::parameter_names},
                Field{"approximateFunctionApplied", &Plan::approximate_function_applied},
                Field{"approximations", &Plan::approximations},
                Field{"memory", &Plan::memory},
@@ -145,7 +155,8 @@ inline constexpr auto fields_of<Plan> =
 
 using Op = decltype(Node::op);
 inline constexpr std::array<std::string_view, std::variant_size_v<Op>> op_names{
-    "Scan", "Values", "Receive", "Filter", "Project", "Aggregate", "Window", "Sort", "Unnest", "Join", "SetOp"};
+    "Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",  "Window",
+    "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan"};
 
 template <class Operator>
 inline constexpr std::string_view op_name = []<class... All>(std::type_identity<std::variant<All...>>) {

@@ -2,6 +2,7 @@
 
 #include "emit/sql_writer.h"
 #include "physical/names.h"
+#include "plan/series.h"
 
 // Joins and UNNEST, on whose syntax engines differ most.
 namespace tufa::core {
@@ -105,11 +106,24 @@ void SqlWriter::add_lateral_unnest(Select& select, const lowered::Unnest& unnest
                         unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
 }
 
+// In FROM, a series is never held whole. There a step of zero is an error, where the array is empty.
+bool SqlWriter::is_table_function(const Expr& array) const {
+  if (!is_series(array) || !array.type.element().is_integer()) return false;
+  const auto is_literal = [](const Expr* arg) { return arg->op == Op::Literal; };
+  return std::ranges::all_of(array.args, is_literal) &&
+         (array.args.size() < 3 || instance_.values[array.arg(2).id].exact != 0);
+}
+
 void SqlWriter::add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,
                            const ColumnSet& needed, const ColumnSet& below) {
   if (!select.is_plain()) wrap(select, below);
   const Columns made = node.output_columns().subspan(node.inputs[0]->output.size());
   if (dialect_.unnest != UnnestSyntax::InSelectList) return add_lateral_unnest(select, unnest, made, below);
+  if (select.from.empty() && select.where.empty() && made.size() == 1 && is_table_function(*unnest.arrays[0])) {
+    read(select, exprs_->text(*unnest.arrays[0]), made, [](size_t /*position*/) { return "item"; });
+    select.from += "(item)";
+    return;
+  }
   for (size_t i = 0; i < unnest.arrays.size(); ++i)
     compute(select, made[i], format("unnest({})", exprs_->text(*unnest.arrays[i])));
   if (unnest.has_ordinality) {

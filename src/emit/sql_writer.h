@@ -87,10 +87,17 @@ class SqlWriter {
   void add_exists(Select& left, Select& right, const WrittenJoin& join);
   [[gnu::noinline]] void add_join(Select& left, Select& right, const WrittenJoin& join, const ColumnSet& needed);
   void add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& below);
+  bool is_table_function(const Expr& array) const;
   [[gnu::noinline]] void add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,
                                     const ColumnSet& needed, const ColumnSet& below);
   Selected select(const lowered::Unnest& unnest, const lowered::Node& node, const ColumnSet& needed);
   Selected select(const lowered::Join& op, const lowered::Node& node, const ColumnSet& needed);
+
+  // sql_recursion.cpp
+  [[gnu::noinline]] Selected select(const lowered::Recursion& recursion, const lowered::Node& node,
+                                    const ColumnSet& needed);
+  [[gnu::noinline]] Selected select(const lowered::WorkingScan& scan, const lowered::Node& node,
+                                    const ColumnSet& needed);
 
   const PlanInstance& instance_;
   const lowered::Plan& plan_;

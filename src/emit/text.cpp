@@ -231,6 +231,16 @@ class TextWriter {
                   join(set_op.sources, ", ", sources));
   }
 
+  std::string describe(const lowered::Recursion& recursion, const lowered::Node& node) const {
+    return format("Recursion {} UNION{} [{}] from [{}], then [{}]", recursion.name, recursion.all ? " ALL" : "",
+                  output_names(node), names(node.input_columns(recursion.sources[0], 0)),
+                  names(node.input_columns(recursion.sources[1], 1)));
+  }
+
+  std::string describe(const lowered::WorkingScan& scan, const lowered::Node& node) const {
+    return format("Read last round of {} [{}]", scan.name, output_names(node));
+  }
+
   void approximations() {
     for (const Call* call : plan_.approximated) {
       const Sketch& sketch = *call->function->intermediate.sketch;

@@ -24,15 +24,10 @@ lowered::Plan* start_plan(const Query& query, List<lowered::Stage> stages, bool 
                                            .result = query.result,
                                            .order = query.order,
                                            .parameters = query.parameter_types.list(),
+                                           .parameter_names = query.parameter_names,
                                            .warnings = query.warnings.list(),
                                            .cube_notes = query.cube_notes.list(),
                                            .options = &query.options});
-}
-
-bool may_differ_between_runs(const Node& root) {
-  bool differs = false;
-  for_each_node(root, root.kinds, [&](const Node& node) { differs |= node.kind == Kind::Sort || is_volatile(node); });
-  return differs;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "plan/hints.h"
 #include "plan/memory.h"
 #include "plan/properties.h"
+#include "plan/recursion.h"
 #include "plan/traits.h"
 #include "plan/traverse.h"
 
@@ -51,6 +52,8 @@ bool filters_rows(Kind kind) {
     case Kind::Filter:
     case Kind::Unnest:
     case Kind::Join:
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::SetOp: return true;
     case Kind::Scan:
     case Kind::Values:
@@ -331,15 +334,36 @@ void OperatorLowering::lower_operator(const Apply& apply, lowered::Node& into) {
   set_output(apply, into.inputs.first(passed_inputs(apply).size()), apply.marks, into);
 }
 
-void OperatorLowering::lower_operator(const SetOp& set_op, lowered::Node& into) {
-  Vec<lowered::Ordinals> sources;
-  for (const lowered::Node* input : into.inputs) {
+List<lowered::Ordinals> OperatorLowering::ordinals_of_sources(List<Columns> sources, const lowered::Node& node) {
+  Vec<lowered::Ordinals> ordinals;
+  for (const lowered::Node* input : node.inputs) {
     number_columns(input->output);
-    sources.push_back(ordinals_of(set_op.sources[sources.size()]));
+    ordinals.push_back(ordinals_of(sources[ordinals.size()]));
   }
-  into.op = lowered::SetOp{set_op.type, set_op.all, sources.list()};
+  return ordinals.list();
+}
+
+void OperatorLowering::lower_operator(const SetOp& set_op, lowered::Node& into) {
+  into.op = lowered::SetOp{set_op.type, set_op.all, ordinals_of_sources(set_op.sources, into)};
   defined.append(set_op.columns);
   set_output(set_op, {}, set_op.columns, into);
+}
+
+std::string_view OperatorLowering::working_table_name(uint32_t number) const {
+  return keep(format("{}working_{}", prefix_, number));
+}
+
+void OperatorLowering::lower_operator(const Recursion& recursion, lowered::Node& into) {
+  into.op = lowered::Recursion{working_table_name(recursion.working_table), recursion.all,
+                               ordinals_of_sources(recursion.sources, into), is_linear(recursion)};
+  defined.append(recursion.columns);
+  set_output(recursion, {}, recursion.columns, into);
+}
+
+void OperatorLowering::lower_operator(const WorkingScan& scan, lowered::Node& into) {
+  into.op = lowered::WorkingScan{working_table_name(scan.working_table), scan.ordinals};
+  defined.append(scan.columns);
+  set_output(scan, {}, scan.columns, into);
 }
 
 }  // namespace tufa::core

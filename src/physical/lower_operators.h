@@ -29,6 +29,8 @@ class OperatorLowering {
   void add_calls(const Node& node, List<Call> calls, List<Call> whole, AggregateStep step, List<lowered::Call>& list,
                  lowered::Node& into);
   lowered::AggregateMemory add_memory(const Node& node);
+  List<lowered::Ordinals> ordinals_of_sources(List<Columns> sources, const lowered::Node& node);
+  std::string_view working_table_name(uint32_t number) const;
 
   // Each sets the node's operator, what it reads, and its output.
   void lower_operator(const Scan& scan, lowered::Node& into);
@@ -44,6 +46,8 @@ class OperatorLowering {
   void lower_operator(const Join& join, lowered::Node& into);
   void lower_operator(const Apply& apply, lowered::Node& into);
   void lower_operator(const SetOp& set_op, lowered::Node& into);
+  void lower_operator(const Recursion& recursion, lowered::Node& into);
+  void lower_operator(const WorkingScan& scan, lowered::Node& into);
 
   const Query& query_;
   const lowered::Plan& plan_;

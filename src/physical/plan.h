@@ -116,6 +116,18 @@ struct SetOp {
   List<Ordinals> sources;  // For each input, its ordinal for each column.
 };
 
+struct Recursion {
+  std::string_view name;  // Of its working table. No stored table has it.
+  bool all;
+  List<Ordinals> sources;  // For each input, its ordinal for each column.
+  bool is_linear;
+};
+
+struct WorkingScan {
+  std::string_view name;
+  Ordinals columns;  // Of its Recursion.
+};
+
 // The last two are found only in a plan without stages.
 struct SharedScan {
   const Stage* from;
@@ -131,7 +143,7 @@ template <class T>
 concept LogicalOnly = std::same_as<T, SharedScan> || std::same_as<T, Apply>;
 
 using Operator = std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp,
-                              SharedScan, Apply>;
+                              Recursion, WorkingScan, SharedScan, Apply>;
 
 struct Node {
   struct Place {
@@ -186,6 +198,7 @@ struct Plan {
   List<ResultColumn> result;
   List<SortKey> order;
   List<Type> parameters;
+  List<Name> parameter_names;
   List<const core::Call*> approximated;  // What the approximate rewrite made.
   int64_t memory_bytes = 0;              // A bound only if nothing is unbounded.
   List<Unbounded> unbounded;

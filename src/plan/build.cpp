@@ -53,6 +53,8 @@ Exprs conjuncts_in(const Node& node) {
     case Kind::Window:
     case Kind::Sort:
     case Kind::Unnest:
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::SetOp: break;
   }
   return {};

@@ -43,7 +43,9 @@ void Dependencies::collect(const Node& node) {
     case Kind::SharedScan:
     case Kind::Receive:
     case Kind::Apply:
+    case Kind::WorkingScan:
     case Kind::SetOp: return;
+    case Kind::Recursion: return add_keys(node);
     case Kind::Filter: add_equalities(node.to<Filter>().conjuncts); break;
     case Kind::Project:
       for (const Computed& column : node.to<Project>().computed) add_computed(column.id, *column.value);

@@ -100,6 +100,8 @@ Distinct distinct_in_aggregate(ColumnId id, const Aggregate& aggregate, Query& q
 Distinct derive_distinct(ColumnId id, const Node& node, Query& query) {
   switch (node.kind) {
     case Kind::Scan: return distinct_in_scan(id, node.to<Scan>());
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::Values: return all_different(node, query);
     case Kind::SharedScan: {
       const auto& scan = node.to<SharedScan>();

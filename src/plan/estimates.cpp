@@ -4,9 +4,13 @@
 
 #include "plan/build.h"
 #include "plan/properties.h"
+#include "plan/series.h"
+#include "plan/traverse.h"
 
 namespace tufa::core {
 namespace {
+
+constexpr double unknown_working_rows = 1000;
 
 double join_rows(const Node& join, JoinType type, Query& query) {
   const double left = estimate_rows(*join.left(), query);
@@ -30,6 +34,24 @@ double aggregate_rows(const Aggregate& aggregate, Query& query) {
   return rows;
 }
 
+double items_per_row(const Unnest& unnest, Query& query) {
+  constexpr double unknown_array = 4;
+  constexpr double unknown_series = 100;
+  double longest = 0;
+  for (const Computed& item : unnest.items) {
+    const Expr& array = *item.value;
+    longest = std::max(
+        longest, is_series(array) ? estimate_series_length(array, query).value_or(unknown_series) : unknown_array);
+  }
+  return longest;
+}
+
+double recursion_rows(const Recursion& recursion, Query& query) {
+  constexpr double rounds = 10;
+  assume_working_rows(recursion, query);
+  return estimate_rows(*recursion.input(), query) + rounds * estimate_rows(*recursion.step(), query);
+}
+
 double derive_rows(const Node& node, Query& query) {
   switch (node.kind) {
     case Kind::Scan:
@@ -40,7 +62,9 @@ double derive_rows(const Node& node, Query& query) {
     case Kind::Filter:
       return estimate_rows(*node.input(), query) * estimate_selectivity(node.to<Filter>().conjuncts, query);
     case Kind::Aggregate: return aggregate_rows(node.to<Aggregate>(), query);
-    case Kind::Unnest: return estimate_rows(*node.input(), query) * 4;
+    case Kind::Unnest: return estimate_rows(*node.input(), query) * items_per_row(node.to<Unnest>(), query);
+    case Kind::Recursion: return recursion_rows(node.to<Recursion>(), query);
+    case Kind::WorkingScan: return unknown_working_rows;
     case Kind::Join: return join_rows(node, node.to<Join>().type, query);
     case Kind::Apply: return join_rows(node, node.to<Apply>().type, query);
     case Kind::Sort: {
@@ -73,6 +97,13 @@ double estimate_rows(const Node& node, Query& query) {
 }
 
 void assume_rows(const Node& node, double rows) { properties_of(node).rows = rows; }
+
+void assume_working_rows(const Recursion& recursion, Query& query) {
+  const double rows = estimate_rows(*recursion.input(), query);
+  for_each_node(*recursion.step(), mask_of(Kind::WorkingScan), [&](const Node& scan) {
+    if (scan.to<WorkingScan>().working_table == recursion.working_table) assume_rows(scan, rows);
+  });
+}
 
 double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
                         FunctionRef<Distinct(const Expr&)> distinct_on_left, const Node& right, Query& query) {

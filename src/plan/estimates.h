@@ -14,6 +14,8 @@ double stored_distinct(const Table& table, const TableColumn& column);
 double estimate_rows(const Node& node, Query& query);
 // Sets the estimate of a new node, for a rule that has a better one than estimate_rows would derive.
 void assume_rows(const Node& node, double rows);
+// Before a step is estimated: each round is taken to start from as many rows as the first does.
+void assume_working_rows(const Recursion& recursion, Query& query);
 // The share of rows that satisfy all the conjuncts.
 double estimate_selectivity(Exprs conjuncts, Query& query);
 // A number, or the length of a list, to the nearest power of two.

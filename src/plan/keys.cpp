@@ -76,6 +76,8 @@ List<ColumnSet> derive_keys(const Node& node) {
     case Kind::Join: return keys_of_join(node, node.to<Join>().type, node.to<Join>().conjuncts);
     case Kind::Apply: return keys_of_join(node, node.to<Apply>().type, node.to<Apply>().conjuncts);
     case Kind::SetOp: return node.to<SetOp>().all ? List<ColumnSet>() : only(node.to<SetOp>().columns);
+    case Kind::Recursion: return node.to<Recursion>().all ? List<ColumnSet>() : only(node.to<Recursion>().columns);
+    case Kind::WorkingScan:
     case Kind::SharedScan:
     case Kind::Receive:
     case Kind::Unnest: break;
@@ -117,6 +119,8 @@ bool has_exactly_one_row(const Node& node) {
     case Kind::Sort:
     case Kind::Unnest:
     case Kind::Join:
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::SetOp: break;
   }
   return false;

@@ -132,6 +132,8 @@ int64_t most_rows(const Node& node, Query& query) {
     case Kind::SharedScan:
     case Kind::Receive:
     case Kind::Unnest:
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::Apply: return no_bound;
     case Kind::Join: return most_joined_rows(node.to<Join>(), query);
     case Kind::Aggregate:

@@ -25,6 +25,8 @@ enum class Kind : uint8_t {
   Join,
   Apply,
   SetOp,
+  Recursion,
+  WorkingScan,
 };
 
 std::string_view name_of(Kind kind);
@@ -99,7 +101,8 @@ struct Shared {
   std::string_view name;
   Columns columns;
   ColumnSet not_null;
-  ColumnSet needed;  // The columns that its readers need. Pruning sets it.
+  ColumnSet needed;       // The columns that its readers need. Pruning sets it.
+  BitSet working_tables;  // Those that it reads. With any, its rows differ from round to round.
   uint32_t readers = 0;
   uint32_t mark = 0;   // For Query::shared_plans, to tell whether it has been visited.
   uint32_t stage = 0;  // Its position among the stages, once it has one.
@@ -267,6 +270,24 @@ struct SetOp : NodeOf<Kind::SetOp> {
   List<Columns> sources;  // For each input, its column for each of the above.
 
   ColumnId source_of(ColumnId column, size_t input) const { return sources[input][position_in(columns, column)]; }
+};
+
+// Yields the rows of its first input. Then it evaluates its second, the step, over the rows that it yielded last,
+// again and again until that adds none.
+struct Recursion : NodeOf<Kind::Recursion> {
+  uint32_t working_table = 0;  // The number by which the step reads those rows.
+  bool all = true;             // Otherwise a row that it has yielded before is dropped.
+  Columns columns;
+  List<Columns> sources;  // For each input, its column for each of the above.
+
+  const Node* step() const { return inputs[1]; }
+};
+
+// In a step: the rows that the nearest Recursion above with this working table yielded last.
+struct WorkingScan : NodeOf<Kind::WorkingScan> {
+  uint32_t working_table = 0;
+  Columns columns;
+  List<uint32_t> ordinals;  // For each, its place among the Recursion's columns.
 };
 
 enum class Distribution : uint8_t { Hash, Broadcast, Random, Local, Singleton };

@@ -99,6 +99,14 @@ ColumnSet derive_not_null(const Node& node) {
     }
     case Kind::Join: return not_null_of_join(node, node.to<Join>().type, node.to<Join>().conjuncts);
     case Kind::Apply: return not_null_of_join(node, node.to<Apply>().type, node.to<Apply>().conjuncts);
+    case Kind::WorkingScan: return {};
+    case Kind::Recursion: {
+      const auto& recursion = node.to<Recursion>();
+      return columns_where(recursion.columns, [&](size_t i) {
+        return not_null_columns(*recursion.input()).contains(recursion.sources[0][i]) &&
+               not_null_columns(*recursion.step()).contains(recursion.sources[1][i]);
+      });
+    }
     case Kind::SetOp: break;
   }
   return not_null_of_set_op(node.to<SetOp>());

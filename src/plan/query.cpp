@@ -4,6 +4,7 @@
 
 #include "plan/build.h"
 #include "plan/properties.h"
+#include "plan/recursion.h"
 #include "plan/traverse.h"
 #include "types/registry.h"
 
@@ -34,7 +35,11 @@ Call Query::call(std::string_view function, Type type, std::initializer_list<con
 
 Shared* Query::share(const Node* plan, Columns columns, std::string_view name) {
   has_shared = true;
-  return make<Shared>(Shared{.root = plan, .name = name, .columns = columns, .not_null = not_null_columns(*plan)});
+  return make<Shared>(Shared{.root = plan,
+                             .name = name,
+                             .columns = columns,
+                             .not_null = not_null_columns(*plan),
+                             .working_tables = working_tables > 0 ? working_tables_read_by(*plan) : BitSet()});
 }
 
 const Node* Query::read_shared(Shared* shared) {

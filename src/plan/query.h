@@ -98,6 +98,7 @@ class Query {
   const QueryCubes* cubes = nullptr;  // Null if there is none over a table that it reads.
   Vec<std::string_view> cube_notes;   // Which one answers, or why it does not.
   bool has_shared = false;
+  uint32_t working_tables = 0;  // How many there are. They are numbered from 1.
   EngineFeatures engine;
   StagedPlan* staged = nullptr;  // Once the last phase has run.
 

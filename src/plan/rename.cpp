@@ -20,10 +20,12 @@ class Renamer {
     const Nodes inputs = map_list(node.inputs, [&](const Node* input) {
       return output_of(*input).intersects(old_ids_) ? rename_tree(*input) : input;
     });
-    const Node* own =
-        map_members<Role::Evaluated, Role::Computed, Role::Defined, Role::Read, Role::Passed, Role::Selected>(
-            node, [&](const auto& value) { return renamed(value); });
-    return with_inputs(*own, inputs);
+    return with_inputs(*rename_members(node), inputs);
+  }
+
+  const Node* rename_members(const Node& node) const {
+    return map_members<Role::Evaluated, Role::Computed, Role::Defined, Role::Read, Role::Passed, Role::Selected>(
+        node, [&](const auto& value) { return renamed(value); });
   }
 
  private:
@@ -76,6 +78,19 @@ class Renamer {
 
 const Node* rename_columns(const Node& root, List<Renaming> renamings, const Query& query) {
   return renamings.empty() ? &root : Renamer(renamings, query).rename_tree(root);
+}
+
+const Node* copy_with_new_columns(const Node& root, List<Renaming> renamings, Query& query) {
+  Vec<ColumnId> defined;
+  for_each_node(root, all_kinds, [&](const Node& node) { add_defined_columns(node, defined); });
+  ColumnSet given;
+  for (const Renaming& renaming : renamings) given.add(renaming.from);
+  Vec<Renaming> all(renamings);
+  for (const ColumnId id : defined) {
+    if (!given.contains(id)) all.push_back({id, query.copy_column(id)});
+  }
+  const Renamer renamer(all.list(), query);
+  return transform_up(&root, all_kinds, [&](const Node* node) { return renamer.rename_members(*node); });
 }
 
 }  // namespace tufa::core

@@ -13,4 +13,7 @@ struct Renaming {
 // inputs, and the tree has no Apply.
 const Node* rename_columns(const Node& root, List<Renaming> renamings, const Query& query);
 
+// The same plan with new ids for all its columns: those of `renamings`, and fresh ones for the rest.
+const Node* copy_with_new_columns(const Node& root, List<Renaming> renamings, Query& query);
+
 }  // namespace tufa::core

@@ -93,6 +93,8 @@ void TextLengths::define_columns(const Node& node) {
     case Kind::Filter:
     case Kind::Sort:
     case Kind::Join:
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::Apply: break;
   }
 }

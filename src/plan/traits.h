@@ -134,6 +134,21 @@ struct Traits<Kind::SetOp> {
   static size_t passed_inputs(const SetOp& /*set_op*/) { return 0; }
 };
 
+template <>
+struct Traits<Kind::Recursion> {
+  static constexpr std::string_view name = "Recursion";
+  static constexpr std::tuple members{member<Role::Defined>(&Recursion::columns),
+                                      member<Role::Read>(&Recursion::sources)};
+  static size_t passed_inputs(const Recursion& /*recursion*/) { return 0; }
+};
+
+template <>
+struct Traits<Kind::WorkingScan> {
+  static constexpr std::string_view name = "WorkingScan";
+  static constexpr std::tuple members{member<Role::Defined>(&WorkingScan::columns)};
+  static size_t passed_inputs(const WorkingScan& /*scan*/) { return 0; }
+};
+
 // Calls `visitor` with the node as its own type.
 template <class Visitor>
 decltype(auto) visit(const Node& node, Visitor&& visitor) {
@@ -150,6 +165,8 @@ decltype(auto) visit(const Node& node, Visitor&& visitor) {
     case Kind::Unnest: return visitor(node.to<Unnest>());
     case Kind::Join: return visitor(node.to<Join>());
     case Kind::Apply: return visitor(node.to<Apply>());
+    case Kind::Recursion: return visitor(node.to<Recursion>());
+    case Kind::WorkingScan: return visitor(node.to<WorkingScan>());
     case Kind::SetOp: break;
   }
   return visitor(node.to<SetOp>());

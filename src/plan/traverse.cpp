@@ -147,6 +147,12 @@ bool is_volatile(const Node& node) {
   return found;
 }
 
+bool may_differ_between_runs(const Node& root) {
+  bool differs = false;
+  for_each_node(root, root.kinds, [&](const Node& node) { differs |= node.kind == Kind::Sort || is_volatile(node); });
+  return differs;
+}
+
 void add_defined_columns(const Node& node, Vec<ColumnId>& columns) {
   for_each_member<Role::Computed, Role::Defined>(node, [&]<class Member>(const Member& value) {
     if constexpr (std::is_same_v<Member, Columns>) {

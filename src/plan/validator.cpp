@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/properties.h"
+#include "plan/recursion.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {
@@ -35,6 +36,8 @@ class Validator {
       case Kind::Window: return check_own(node.to<Window>().partition, *node.input());
       case Kind::Join: return check_join(node.to<Join>());
       case Kind::SetOp: return check_sources(node.to<SetOp>());
+      case Kind::Recursion: return check_recursion(node.to<Recursion>());
+      case Kind::WorkingScan:
       case Kind::Values:
       case Kind::SharedScan:
       case Kind::Receive:
@@ -71,7 +74,22 @@ class Validator {
     }
   }
 
-  void check_sources(const SetOp& set_op) const {
+  void check_recursion(const Recursion& recursion) const {
+    check_sources(recursion);
+    for_each_node(*recursion.step(), mask_of(Kind::WorkingScan), [&](const Node& node) {
+      const auto& scan = node.to<WorkingScan>();
+      const auto is_column = [&](ColumnId id, uint32_t ordinal) {
+        return ordinal < recursion.columns.size() &&
+               fits(query_.column(id).type, query_.column(recursion.columns[ordinal]).type);
+      };
+      require(
+          scan.working_table != recursion.working_table || std::ranges::equal(scan.columns, scan.ordinals, is_column),
+          "a step reads a column that its working table lacks");
+    });
+  }
+
+  template <class SetOpOrRecursion>
+  void check_sources(const SetOpOrRecursion& set_op) const {
     for (size_t input = 0; input < set_op.inputs.size(); ++input) {
       check_own(set_op.sources[input], *set_op.inputs[input]);
       require(std::ranges::equal(
@@ -103,6 +121,8 @@ bool can_run_in(const Stage& stage, const Node& node, const Options& options) {
   switch (node.kind) {
     case Kind::Scan: return stage.parallel || options.single_node || node.to<Scan>().table->replicated;
     case Kind::Receive: return (node.to<Receive>().distribution == Distribution::Singleton) != stage.parallel;
+    case Kind::Recursion:
+    case Kind::WorkingScan: return !stage.parallel;
     case Kind::SharedScan:
     case Kind::Apply: return false;
     case Kind::Values:
@@ -133,6 +153,7 @@ void validate(Query& query, std::string_view culprit) {
   validator.require(result_columns(query).subset_of(output_of(*query.root)), "a column of the result is missing");
   for (const Stage* stage : query.stages()) {
     validate(query, *stage->root, {}, culprit);
+    validator.require(working_tables_read_by(*stage->root).empty(), "a stage reads another's working table");
     validator.require(std::ranges::equal(ordered_output(*stage->root), stage->columns), "a stage lacks its columns");
     for_each_node(*stage->root, all_kinds, [&](const Node& node) {
       validator.require(can_run_in(*stage, node, query.options), "a stage reads what it cannot reach");

@@ -15,8 +15,8 @@ namespace {
 // Pinot's first engine scatters one query to the servers of one table, and gathers their answers.
 void check_single_stage(const Query& query, bool is_optimized, Span span) {
   if (query.options.multistage) return;
-  if (query.tables.size() > 1 ||
-      (is_optimized && (query.root->kinds & mask_of(Kind::Join, Kind::SetOp, Kind::SharedScan)) != 0)) {
+  if (query.tables.size() > 1 || (is_optimized && (query.root->kinds & mask_of(Kind::Join, Kind::SetOp, Kind::Recursion,
+                                                                               Kind::SharedScan)) != 0)) {
     refuse(span, "a join, set operation or subquery in a single-stage plan", "SET useMultistageEngine = true");
   }
 }

@@ -53,6 +53,13 @@ constexpr auto rule_table = std::to_array<Rule>({
      .rewrite = unnest_subquery,
      .required = true},
 
+    {.name = "RepeatSharedInStep",
+     .summary = "in a recursive WITH, a shared plan that reads the last round's rows is copied to each of its readers",
+     .phases = during(Basic, FilterPushdown),
+     .kinds = mask_of(Kind::SharedScan),
+     .rewrite = repeat_shared_in_step,
+     .required = true},
+
     {"DropNeedlessNullTests", "decides tests for NULL on values that cannot be NULL", in_pushdown, on_filter | on_join,
      drop_needless_null_tests},
     {"MergeFilters", "two filters in a row become one", in_pushdown, on_filter, merge_filters},

@@ -52,6 +52,7 @@ bool push_limits(RuleContext& cx);
 // subqueries/
 bool share_common_subplans(RuleContext& cx);
 bool inline_shared_plans(RuleContext& cx);
+Rewrite repeat_shared_in_step(const Node& node, RuleContext& cx);
 Rewrite filter_below_subquery(const Node& node, RuleContext& cx);
 Rewrite lower_mark(const Node& node, RuleContext& cx);
 Rewrite unnest_subquery(const Node& node, RuleContext& cx);

@@ -182,6 +182,19 @@ void expect_same_operator(const view::Node& node, const physical::SetOp& stated)
   expect_same(node.output, stated.columns);
 }
 
+void expect_same_operator(const view::Node& node, const physical::Recursion& stated) {
+  const auto shown = node.as<view::Recursion>();
+  EXPECT_EQ(shown.name, stated.name);
+  EXPECT_EQ(shown.all, stated.all);
+  expect_same(shown.sources, stated.sources);
+  expect_same(node.output, stated.columns);
+}
+
+void expect_same_operator(const view::Node& node, const physical::WorkingScan& stated) {
+  EXPECT_EQ(node.as<view::WorkingScan>().name, stated.name);
+  expect_same(node.as<view::WorkingScan>().columns, stated.columns);
+}
+
 void expect_same(const view::Node& shown, const physical::Node& stated) {
   std::visit([&](const auto& op) { expect_same_operator(shown, op); }, stated.op);
   expect_same(shown.inputs, stated.inputs);

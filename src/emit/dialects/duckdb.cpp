@@ -84,6 +84,7 @@ constexpr SqlDialect duckdb_dialect{
     .semi_join = SemiJoinSyntax::Join,
     .semi_joins_on_interval_inequality = false,
     .unnest = UnnestSyntax::InSelectList,
+    .recursion = RecursionSupport::Any,
     .has_any_value_of_all_types = true,
     .has_empty_group_by = true,
     .materializes_with = true,

@@ -240,6 +240,7 @@ constexpr SqlDialect postgres_dialect{
     .has_ignore_nulls = false,
     .unnest = UnnestSyntax::Standard,
     .full_join_needs_equality = true,
+    .recursion = RecursionSupport::Linear,
     .materializes_with = true,
     .offset_is_a_fence = true,
     .has_64_bit_limits = true,

@@ -121,6 +121,12 @@ enum class UnnestSyntax : uint8_t {
   InSelectList,  // Calls of unnest that advance together and pad the shorter arrays.
 };
 
+enum class RecursionSupport : uint8_t {
+  None,
+  Linear,  // The step may read its working table once, and only to filter and join its rows.
+  Any,
+};
+
 // The defaults are what most engines do.
 struct SqlDialect {
   Target target;
@@ -176,6 +182,7 @@ struct SqlDialect {
   UnnestSyntax unnest = UnnestSyntax::OneArray;
   bool full_join_needs_equality = false;
   bool has_set_operations = true;
+  RecursionSupport recursion = RecursionSupport::None;
   bool has_any_value_of_all_types = false;
   bool has_empty_group_by = false;        // GROUP BY ().
   bool omits_empty_grouping_set = false;  // Over no rows, it leaves out that set's row.

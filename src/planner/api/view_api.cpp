@@ -185,6 +185,14 @@ view::SetOp view_of(const view::Position& at, const lowered::SetOp& it) {
   return {view_of(it.type), it.all, ViewAccess::items<view_of_ordinals>(at, it.sources)};
 }
 
+view::Recursion view_of(const view::Position& at, const lowered::Recursion& it) {
+  return {it.name, it.all, ViewAccess::items<view_of_ordinals>(at, it.sources)};
+}
+
+view::WorkingScan view_of(const view::Position& /*at*/, const lowered::WorkingScan& it) {
+  return {it.name, it.columns};
+}
+
 struct OpOf {
   view::Op operator()(const lowered::Scan& /*it*/) const { return view::Op::Scan; }
   view::Op operator()(const lowered::Values& /*it*/) const { return view::Op::Values; }
@@ -197,6 +205,8 @@ struct OpOf {
   view::Op operator()(const lowered::Unnest& /*it*/) const { return view::Op::Unnest; }
   view::Op operator()(const lowered::Join& /*it*/) const { return view::Op::Join; }
   view::Op operator()(const lowered::SetOp& /*it*/) const { return view::Op::SetOp; }
+  view::Op operator()(const lowered::Recursion& /*it*/) const { return view::Op::Recursion; }
+  view::Op operator()(const lowered::WorkingScan& /*it*/) const { return view::Op::WorkingScan; }
   // Lowering refuses a stage that has one of these.
   view::Op operator()(const lowered::LogicalOnly auto& /*it*/) const { throw std::bad_variant_access(); }
 };
@@ -258,6 +268,8 @@ TUFA_VIEW_OPERATOR(Sort)
 TUFA_VIEW_OPERATOR(Unnest)
 TUFA_VIEW_OPERATOR(Join)
 TUFA_VIEW_OPERATOR(SetOp)
+TUFA_VIEW_OPERATOR(Recursion)
+TUFA_VIEW_OPERATOR(WorkingScan)
 #undef TUFA_VIEW_OPERATOR
 
 view::Plan Plan::view() const& {
@@ -270,7 +282,8 @@ view::Plan Plan::view() const& {
           ViewAccess::items<core::view_of_parameter>(at, plan.parameters),
           ViewAccess::items<core::view_of_option<core::PassedOption>>(at, plan_->passed),
           {options.groups_limit, options.error_on_groups_limit, options.value_bytes,
-           core::if_positive(options.aggregation_bytes)}};
+           core::if_positive(options.aggregation_bytes)},
+          ViewAccess::items<core::view_of_name>(at, plan.parameter_names)};
 }
 
 }  // namespace tufa

@@ -21,9 +21,10 @@ bool all_needed(Columns columns, const ColumnSet& needed) {
   return std::ranges::all_of(columns, [&](ColumnId id) { return needed.contains(id); });
 }
 
-const Node* prune_scan(const Scan& scan, const ColumnSet& needed) {
+template <class AnyScan>
+const Node* prune_scan(const AnyScan& scan, const ColumnSet& needed) {
   if (all_needed(scan.columns, needed)) return &scan;
-  Scan* narrow = copy_node(scan);
+  AnyScan* narrow = copy_node(scan);
   narrow->columns = those_needed(scan.columns, scan.columns, needed);
   narrow->ordinals = those_needed(scan.ordinals, scan.columns, needed);
   return narrow;
@@ -123,6 +124,8 @@ const Node* prune(const Node* node, const ColumnSet& needed) {
     case Kind::Window: return prune_window(node->to<Window>(), needed);
     case Kind::Join: return prune_join(node->to<Join>(), needed);
     case Kind::SetOp: return prune_set_op(node->to<SetOp>(), needed);
+    case Kind::WorkingScan: return prune_scan(node->to<WorkingScan>(), needed);
+    case Kind::Recursion:
     case Kind::Receive:
     case Kind::Filter:
     case Kind::Sort:

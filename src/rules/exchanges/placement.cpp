@@ -188,8 +188,29 @@ Placed Placer::place_row_by_row(const Node& node, Requirements required) {
           input.partitioning.type == Replicated && is_volatile(node) ? Partitioning{Single} : input.partitioning};
 }
 
+// No exchange can be repeated for each round, so all the rounds run in one stage, which is not parallel.
+Placed Placer::place_recursion(const Recursion& recursion) {
+  const ColumnSet& needed = *make<ColumnSet>(used_columns(recursion));
+  assume_working_rows(recursion, query);
+  const Placed first = colocate(place(*recursion.input(), needed), {}, needed);
+  const bool was_in_step = std::exchange(is_in_step_, true);
+  const Placed step = place(*recursion.step(), needed);
+  is_in_step_ = was_in_step;
+  return {with_inputs(recursion, keep({first.node, step.node})), {Single}};
+}
+
+// A part of a step that reads no working table is computed by the workers and gathered. So no operator above it in
+// the step has a parallel input, and none gets an exchange.
+Placed Placer::place_before_rounds(const Node& node, const ColumnSet& needed) {
+  is_in_step_ = false;
+  const Placed gathered = colocate(place(node, needed), {}, needed);
+  is_in_step_ = true;
+  return gathered;
+}
+
 Placed Placer::place(const Node& node, Requirements required) {
   Workspace::check_stack();
+  if (is_in_step_ && !node.contains(Kind::WorkingScan)) return place_before_rounds(node, required.columns);
   switch (node.kind) {
     case Kind::Scan:
       return {with_columns_that_scan_gives(node.to<Scan>(), query), partitioning_of(node.to<Scan>(), query.options)};
@@ -203,6 +224,8 @@ Placed Placer::place(const Node& node, Requirements required) {
     case Kind::Sort: return place_sort(node.to<Sort>(), required);
     case Kind::Join: return place_join(node.to<Join>(), required, *this);
     case Kind::SetOp: return place_set_op(node.to<SetOp>(), required.keys, *this);
+    case Kind::Recursion: return place_recursion(node.to<Recursion>());
+    case Kind::WorkingScan: return {&node, {Single}};
     case Kind::Receive:
     case Kind::Apply: break;
   }

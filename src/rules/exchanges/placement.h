@@ -75,8 +75,11 @@ class Placer {
   Placed place_row_by_row(const Node& node, Requirements required);
   Placed place_sort(const Sort& sort, Requirements required);
   Placed place_window(const Window& window, Requirements required);
+  Placed place_recursion(const Recursion& recursion);
+  Placed place_before_rounds(const Node& node, const ColumnSet& needed);
 
   ColumnSet no_keys_;
+  bool is_in_step_ = false;  // Of a Recursion.
   Vec<Stage*> stages_;
   Vec<Partitioning> shared_partitionings_;  // By the position of their stages, which come first.
 };

@@ -1,4 +1,5 @@
 #include "plan/build.h"
+#include "plan/estimates.h"
 #include "rules/builtin.h"
 #include "rules/joins/parts.h"
 
@@ -8,6 +9,7 @@ namespace {
 const Node* reorder(const Node* node, Query& query) {
   if (!node->contains(Kind::Join)) return node;
   Workspace::check_stack();
+  if (const auto* recursion = node->as<Recursion>()) assume_working_rows(*recursion, query);
   if (!starts_join_graph(*node))
     return with_inputs(*node, map_list(node->inputs, [&](const Node* input) { return reorder(input, query); }));
   JoinGraph graph = make_join_graph(*node);

@@ -37,6 +37,7 @@ Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
       return std::ranges::all_of(node.to<Aggregate>().calls, ignores) && !is_volatile(node) ? Duplicates::DoNotCount
                                                                                             : Duplicates::Count;
     }
+    case Kind::Recursion: return node.to<Recursion>().all ? Duplicates::Count : Duplicates::DoNotCount;
     case Kind::SetOp:
       if (!node.to<SetOp>().all) return Duplicates::DoNotCount;
       return node.to<SetOp>().type == SetOp::Type::Union ? above : Duplicates::Count;
@@ -53,6 +54,7 @@ Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
     case Kind::Window:
     case Kind::Sort:
     case Kind::Unnest:
+    case Kind::WorkingScan:
     case Kind::Apply: break;
   }
   return Duplicates::Count;

@@ -2,6 +2,7 @@
 
 #include "plan/build.h"
 #include "plan/properties.h"
+#include "plan/recursion.h"
 #include "plan/traverse.h"
 #include "rules/subqueries/decorrelate.h"
 
@@ -37,6 +38,8 @@ class DomainPusher {
       case Kind::Join: return push_join(node.to<Join>());
       case Kind::Apply: return push_apply(node.to<Apply>());
       case Kind::SetOp: return push_set_op(node.to<SetOp>());
+      case Kind::Recursion: return push_recursion(node.to<Recursion>());
+      case Kind::WorkingScan: return push_working_scan(node.to<WorkingScan>());
       case Kind::Scan:
       case Kind::Values:
       case Kind::SharedScan:
@@ -61,7 +64,10 @@ class DomainPusher {
   }
 
  private:
-  bool is_correlated(const Node& node) const { return outer_columns(node).intersects(outer_); }
+  bool is_correlated(const Node& node) const {
+    return outer_columns(node).intersects(outer_) ||
+           (recursion_ != nullptr && working_tables_read_by(node).contains(recursion_->working_table));
+  }
 
   Pushed new_domain() {
     const SharedScan* scan = query_.read_shared(left_, columns_);
@@ -150,6 +156,35 @@ class DomainPusher {
     return {wider, domain};
   }
 
+  // The rounds of all values run together, with the domain as more columns of the working table. In a linear step, a
+  // value whose rounds are over adds no rows while the others go on.
+  Pushed push_recursion(const Recursion& recursion) {
+    if (!is_linear(recursion)) {
+      refuse({}, "a recursive WITH that reads an outer query's column, and does more than filter and join its own rows",
+             "carry that column through the WITH, and join on it outside");
+    }
+    const Pushed first = push(*recursion.input());
+    const Recursion* enclosing = std::exchange(recursion_, &recursion);
+    const Pushed step = push(*recursion.step());
+    recursion_ = enclosing;
+    const Columns domain = new_columns();
+    Recursion* wider = copy_node(recursion, keep({first.plan, step.plan}));
+    wider->columns = concat(recursion.columns, domain);
+    wider->sources = keep({concat(recursion.sources[0], first.domain), concat(recursion.sources[1], step.domain)});
+    return {wider, domain};
+  }
+
+  Pushed push_working_scan(const WorkingScan& scan) {
+    const Columns domain = new_columns();
+    Vec<uint32_t> ordinals(scan.ordinals);
+    for (size_t i = 0; i < domain.size(); ++i)
+      ordinals.push_back(static_cast<uint32_t>(recursion_->columns.size() + i));
+    WorkingScan* wider = copy_node(scan);
+    wider->columns = concat(scan.columns, domain);
+    wider->ordinals = ordinals.list();
+    return {wider, domain};
+  }
+
   // The empty grouping set must yield a row even for a domain value that has no input rows. An outer join gives that
   // value a row, which a filter hides from the calls.
   Pushed push_aggregate(const Aggregate& aggregate, const Pushed& input) {
@@ -203,6 +238,7 @@ class DomainPusher {
   Columns columns_;
   Shared* left_;
   Query& query_;
+  const Recursion* recursion_ = nullptr;  // The one whose step is being pushed into.
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "plan/build.h"
+#include "plan/rename.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
 
@@ -18,6 +19,20 @@ bool inline_shared_plans(RuleContext& cx) {
   };
   return rewrite_roots(cx.query,
                        [&](const Node* root) { return transform_up(root, mask_of(Kind::SharedScan), inlined); });
+}
+
+// A shared plan is computed once, before its readers start. One that reads a working table has other rows in each
+// round.
+Rewrite repeat_shared_in_step(const Node& node, RuleContext& cx) {
+  const auto& scan = node.to<SharedScan>();
+  if (scan.shared->working_tables.empty()) return no_match;
+  if (may_differ_between_runs(*scan.shared->root)) {
+    refuse({},
+           "in a recursive WITH, a subquery that reads the WITH, has a LIMIT or a volatile call, and is needed twice");
+  }
+  Vec<Renaming> renamings;
+  for (size_t i = 0; i < scan.columns.size(); ++i) renamings.push_back({scan.sources[i], scan.columns[i]});
+  return copy_with_new_columns(*scan.shared->root, renamings.list(), cx.query);
 }
 
 }  // namespace tufa::core

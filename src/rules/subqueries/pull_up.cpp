@@ -85,6 +85,8 @@ bool lets_conditions_pass(const Node& node) {
     case Kind::Receive:
     case Kind::Window:
     case Kind::Sort:
+    case Kind::Recursion:
+    case Kind::WorkingScan:
     case Kind::SetOp: break;
   }
   return false;

@@ -44,6 +44,8 @@ class SubplanMatcher {
       case Kind::Sort:
       case Kind::Unnest:
       case Kind::Apply:
+      case Kind::Recursion:
+      case Kind::WorkingScan:
       case Kind::SetOp: break;
     }
     return false;

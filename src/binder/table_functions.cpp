@@ -1,0 +1,75 @@
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "plan/build.h"
+#include "plan/series.h"
+
+// Functions in FROM. Each is an Unnest of arrays, which are read as a lateral subquery would read them.
+namespace tufa::core {
+namespace {
+
+Exprs bind_unnested_arrays(const ast::Source& syntax, Block& arguments) {
+  if (syntax.args.empty()) fail(Code::BadCall, syntax.span, "UNNEST takes an array");
+  Vec<const Expr*> arrays;
+  for (const ast::Expr* argument : syntax.args) {
+    const Expr* array = bind_expr(*argument, arguments);
+    if (array->op == Op::Null && !array->type.is_array()) array = make_null(array->type.array());
+    if (!array->type.is_array()) {
+      fail(Code::TypeMismatch, argument->span, format("UNNEST takes an array, not {}", to_string(array->type)));
+    }
+    arrays.push_back(array);
+  }
+  return arrays.list();
+}
+
+int64_t probe_no_step(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const Value& step = values[0];
+  return (step.kind == Value::Kind::Interval ? step.interval == Interval{} : step.exact == 0) ? 1 : 0;
+}
+
+const Expr* bind_series(const ast::Source& syntax, Block& arguments) {
+  const ast::Call function{.name = syntax.path.back(), .schema = syntax.path.first(syntax.path.size() - 1)};
+  const ast::Expr call{.kind = ast::Expr::Kind::Call, .span = syntax.span, .args = syntax.args, .call = &function};
+  const Expr* series = bind_expr(call, arguments);
+  if (!series->type.is_array()) refuse(syntax.span, format("the table function {}", excerpt(function.name.name.text)));
+  const Expr* step = is_series(*series) && series->args.size() == 3 ? series->args[2] : nullptr;
+  if (step != nullptr && step->op == Op::Literal &&
+      arguments.query.literals.observe(probe_no_step, {&step->id, 1}, "whether the step is zero") != 0)
+    fail(Code::InvalidQuery, syntax.args[2]->span, "the step of a series cannot be zero");
+  return series;
+}
+
+}  // namespace
+
+Source bind_table_function(const ast::Source& syntax, Block& block) {
+  Query& query = block.query;
+  const Name& function = syntax.path.back().name;
+  const bool unnests = syntax.path.size() == 1 && function.is("UNNEST");
+  if (!unnests && !function.is("RANGE") && !function.is("GENERATE_SERIES")) {
+    refuse(syntax.span, format("the table function {}", excerpt(function.text)),
+           "there are UNNEST, RANGE and GENERATE_SERIES");
+  }
+  Block& arguments = *make<Block>(block.inner_scope(), Clause::From);
+  const Exprs arrays = unnests ? bind_unnested_arrays(syntax, arguments) : keep({bind_series(syntax, arguments)});
+  const Name own_name(keep(lower(function.text)));
+  // With one array, the table's alias names the column too, as in PostgreSQL.
+  const bool takes_alias = arrays.size() == 1 && !syntax.alias.name.empty() && syntax.alias.columns.empty() &&
+                           (unnests || query.options.dialect == InputDialect::Postgres);
+  const Name name = takes_alias ? syntax.alias.name.name : own_name;
+  Vec<Computed> items;
+  Vec<OutputColumn> columns;
+  for (const Expr* array : arrays) {
+    items.push_back({query.add_column({name.text, array->type.element()}), arguments.evaluated_once(array)});
+    columns.push_back({name, items.back().id});
+  }
+  auto* unnest = make_node<Unnest>(apply_steps(make_one_row(), arguments.pending));
+  unnest->items = items.list();
+  if (syntax.ordinality) {
+    columns.push_back({Name("ordinality"), query.add_column({"ordinality", TypeId::BigInt})});
+    unnest->ordinality = columns.back().id;
+  }
+  const Source source = as_source({unnest, columns.list()}, syntax, own_name, query);
+  if (!(name == own_name)) source.relations[0]->synonym = own_name;
+  return source;
+}
+
+}  // namespace tufa::core
