@@ -26,6 +26,7 @@ struct ScanAbilities {
   std::vector<std::string> filters = {};
   bool columns = true;  // It can leave out columns.
   bool limit = false;   // It can stop after a number of rows.
+  bool fields = false;  // It can read only some fields of a STRUCT.
 };
 
 struct TableDefinition {

@@ -76,10 +76,15 @@ struct Call {
 };
 
 struct Scan {
+  struct FieldPath {
+    int64_t column = 0;
+    std::vector<std::string> path;
+  };
   std::vector<std::string> table;
   std::vector<Column> columns;
   std::optional<Expression> filter;
   std::optional<Expression> limit;
+  std::optional<std::vector<FieldPath>> fields = {};
 };
 
 struct Values {

@@ -311,11 +311,17 @@ enum class Op {
 };
 
 struct Scan {
+  struct FieldPath {
+    uint32_t column = 0;  // An ordinal into the output.
+    Items<std::string_view> path;
+  };
+
   Items<std::string_view> table;  // Any schema, then its own name.
   Ordinals columns;               // For each column of the output, its place in the table.
   Items<std::string_view> names;  // And its name there.
   Items<Expr> conjuncts;          // Over those columns.
   std::optional<Expr> limit;
+  Items<FieldPath> fields;  // Of a STRUCT that has any here, the other fields may be left NULL.
 };
 
 struct Values {

@@ -86,6 +86,10 @@ Block& owner_of(const Call& call, size_t first_step, Block& block) {
 void bind_tuning(Call& call, const CallArguments& arguments) {
   const Intermediate& intermediate = call.function->intermediate;
   call.tuning = intermediate.tuning;
+  if (intermediate.sketch != nullptr && !std::ranges::all_of(call.args, is_hashable, &Expr::type)) {
+    refuse(arguments.span, format("{} of text with a collation", call.function->name),
+           "a sketch goes by bytes: use an exact aggregate, or COLLATE \"binary\"");
+  }
   const Value* last = arguments.constants.empty() ? nullptr : arguments.constants.back();
   if (intermediate.sketch == nullptr || last == nullptr) return;
   if (last->kind == Value::Kind::Text) {

@@ -139,8 +139,6 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   Condition on = syntax.on != nullptr ? bind_condition(*syntax.on, block) : Condition();
   const Using common = bind_using(syntax, left.relations, right.relations, block);
   if (!common.merged.empty()) relations = concat(keep({make<Relation>(common.merged.list())}), relations);
-  if (syntax.match_condition != nullptr && !syntax.asof)
-    fail(Code::Syntax, syntax.match_condition->span, "only an ASOF JOIN has a MATCH_CONDITION");
   Exprs conjuncts = concat(concat(on.plain, on.rest), common.conjuncts.list());
   const Node* first = left.plan;
   const Node* second = right.plan;

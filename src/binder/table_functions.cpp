@@ -1,7 +1,13 @@
+#include <algorithm>
+
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/nested_calls.h"
+#include "binder/time_zones.h"
 #include "plan/build.h"
 #include "plan/series.h"
+#include "types/registry.h"
+#include "types/time_zone.h"
 
 // Functions in FROM. Each is an Unnest of arrays, which are read as a lateral subquery would read them.
 namespace tufa::core {
@@ -21,19 +27,31 @@ Exprs bind_unnested_arrays(const ast::Source& syntax, Block& arguments) {
   return arrays.list();
 }
 
+bool names_series(List<ast::Identifier> path) {
+  const bool is_built_in =
+      path.size() == 1 || (path.size() == 2 && (path[0].name.is("pg_catalog") || is_default_schema(path[0].name)));
+  return is_built_in && (path.back().name.is("RANGE") || path.back().name.is("GENERATE_SERIES"));
+}
+
 int64_t probe_no_step(List<Value> values, Type /*type*/, const void* /*subject*/) {
   const Value& step = values[0];
   return (step.kind == Value::Kind::Interval ? step.interval == Interval{} : step.exact == 0) ? 1 : 0;
 }
 
-const Expr* bind_series(const ast::Source& syntax, Block& arguments) {
-  const ast::Call function{.name = syntax.path.back(), .schema = syntax.path.first(syntax.path.size() - 1)};
-  const ast::Expr call{.kind = ast::Expr::Kind::Call, .span = syntax.span, .args = syntax.args, .call = &function};
-  const Expr* series = bind_expr(call, arguments);
-  if (!series->type.is_array()) refuse(syntax.span, format("the table function {}", excerpt(function.name.name.text)));
+// Instants are counted in UTC, where no day is longer than another.
+const Expr* bind_series(const ast::Source& syntax, Exprs args, Query& query) {
+  const Function& function = builtin(keep(upper(syntax.path.back().name.text)));
+  args = map_list(args, [&](const Expr* arg) {
+    if (!is_instant(arg->type)) return arg;
+    if (!is_utc(query.options.time_zone))
+      refuse(syntax.span, format("{} of TIMESTAMP WITH TIME ZONE outside UTC", function.name),
+             "CAST its bounds to TIMESTAMP");
+    return local_time(arg, query);
+  });
+  const Expr* series = bind_array_series({function, args, syntax.span, query});
   const Expr* step = is_series(*series) && series->args.size() == 3 ? series->args[2] : nullptr;
   if (step != nullptr && step->op == Op::Literal &&
-      arguments.query.literals.observe(probe_no_step, {&step->id, 1}, "whether the step is zero") != 0)
+      query.literals.observe(probe_no_step, {&step->id, 1}, "whether the step is zero") != 0)
     fail(Code::InvalidQuery, syntax.args[2]->span, "the step of a series cannot be zero");
   return series;
 }
@@ -44,12 +62,13 @@ Source bind_table_function(const ast::Source& syntax, Block& block) {
   Query& query = block.query;
   const Name& function = syntax.path.back().name;
   const bool unnests = syntax.path.size() == 1 && function.is("UNNEST");
-  if (!unnests && !function.is("RANGE") && !function.is("GENERATE_SERIES")) {
+  if (!unnests && !names_series(syntax.path)) {
     refuse(syntax.span, format("the table function {}", excerpt(function.text)),
            "there are UNNEST, RANGE and GENERATE_SERIES");
   }
   Block& arguments = *make<Block>(block.inner_scope(), Clause::From);
-  const Exprs arrays = unnests ? bind_unnested_arrays(syntax, arguments) : keep({bind_series(syntax, arguments)});
+  const Exprs args = unnests ? bind_unnested_arrays(syntax, arguments) : bind_all(syntax.args, arguments).list();
+  const Exprs arrays = unnests ? args : keep({bind_series(syntax, args, query)});
   const Name own_name(keep(lower(function.text)));
   // With one array, the table's alias names the column too, as in PostgreSQL.
   const bool takes_alias = arrays.size() == 1 && !syntax.alias.name.empty() && syntax.alias.columns.empty() &&
@@ -67,7 +86,12 @@ Source bind_table_function(const ast::Source& syntax, Block& block) {
     columns.push_back({Name("ordinality"), query.add_column({"ordinality", TypeId::BigInt})});
     unnest->ordinality = columns.back().id;
   }
-  const Source source = as_source({unnest, columns.list()}, syntax, own_name, query);
+  const Node* plan = unnest;
+  if (std::ranges::any_of(args, is_instant, &Expr::type)) {
+    columns[0].id = query.add_column({name.text, TypeId::TimestampTz});
+    plan = make_project(unnest, keep({Computed{columns[0].id, instant_of(query.reference(items[0].id), query)}}));
+  }
+  const Source source = as_source({plan, columns.list()}, syntax, own_name, query);
   if (!(name == own_name)) source.relations[0]->synonym = own_name;
   return source;
 }

@@ -42,8 +42,10 @@ void read_scan(const Place& place, ScanCapabilities& scan) {
       scan.filters = names.list();
     } else if (field.is("columns") || field.is("limit")) {
       (field.is("limit") ? scan.limits : scan.selects_columns) = field.truth();
+    } else if (field.is("fields")) {
+      scan.selects_fields = field.truth();
     } else {
-      field.fail_unknown({"filters", "columns", "limit"});
+      field.fail_unknown({"filters", "columns", "fields", "limit"});
     }
   });
 }

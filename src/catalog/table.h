@@ -36,6 +36,7 @@ struct ScanCapabilities {
   List<std::string_view> filters;  // Operators and functions, as the JSON plan names them.
   bool selects_columns = true;
   bool limits = false;
+  bool selects_fields = false;  // Of a STRUCT.
 };
 
 struct Table {

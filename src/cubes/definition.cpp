@@ -85,7 +85,8 @@ std::pair<CubeColumn, Type> bind_cube_column(const StoredCubeColumn& stored, con
 
 // A query in PostgreSQL's SQL gives these columns other types than a cube's definition does.
 bool differs_in_postgres(const Table* table) {
-  return std::ranges::any_of(table->columns, [](const TableColumn& column) { return column.is_padded || column.is_unsized_numeric; });
+  return std::ranges::any_of(table->columns,
+                             [](const TableColumn& column) { return column.is_padded || column.is_unsized_numeric; });
 }
 
 const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Query& query) {
@@ -114,9 +115,9 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
   const Span span = parsed.query->span;
   if (parsed.parameters > 0) refuse(span, "a parameter in a cube");
   query.catalog = &catalog;
-// What is stored has one meaning, whatever the settings of the query that reads it.
-query.options.dialect = InputDialect::Standard;
-query.options.time_zone = "UTC";
+  // What is stored has one meaning, whatever the settings of the query that reads it.
+  query.options.dialect = InputDialect::Standard;
+  query.options.time_zone = "UTC";
   Binding binding{query, catalog};
   const Bound bound = bind_query(*parsed.query, {binding});
   Vec<Computed> above;
@@ -129,6 +130,11 @@ query.options.time_zone = "UTC";
            "LIMIT");
   if (!SelectProjectJoin::of(*aggregate->input(), query) || query.tables.empty())
     refuse(span, "a cube over more than tables, filters and inner or left joins");
+  // A cube's tables and sketches tell text apart by its bytes.
+  const auto is_by_bytes = [&](ColumnId key) { return is_hashable(query.column(key).type); };
+  const auto takes_bytes = [](const Call& call) { return std::ranges::all_of(call.args, is_hashable, &Expr::type); };
+  if (!std::ranges::all_of(aggregate->keys, is_by_bytes) || !std::ranges::all_of(aggregate->calls, takes_bytes))
+    refuse(span, "text with a collation as a dimension or a metric of a cube");
   Vec<CubeDefinition::Item> items;
   ColumnSet unselected(aggregate->keys);
   for (const OutputColumn& column : bound.columns) {

@@ -270,6 +270,11 @@ class PlanDescription {
       });
       condition(out, field<&P::filter>, it.conjuncts, at);
       optional_expr(out, field<&P::limit>, it.limit, at);
+      if (it.fields.empty()) return;
+      out.objects(field<&P::fields>, it.fields, [](auto& each, const FieldPath& read) {
+        each.set(field<&P::FieldPath::column>, int64_t{read.column});
+        each.list(field<&P::FieldPath::path>, read.names, std::identity());
+      });
     });
   }
 

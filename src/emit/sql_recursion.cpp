@@ -4,7 +4,7 @@
 namespace tufa::core {
 namespace {
 
-std::string_view working_column(size_t ordinal) { return keep(format("c{}", ordinal + 1)); }
+constexpr auto working_column = [](size_t ordinal) { return keep(format("c{}", ordinal + 1)); };
 
 }  // namespace
 

@@ -151,7 +151,11 @@ class TextWriter {
   std::string describe(const lowered::Scan& scan, const lowered::Node& node) {
     const bool is_renamed = !scan.alias.empty() && scan.alias != scan.table->name();
     const std::string alias = is_renamed ? format(" AS {}", scan.alias) : "";
-    return format("Scan {}{} [{}]{}{}", scan.table->full_name(), alias, output_names(node),
+    const std::string fields = join(scan.fields, ", ", [&](const FieldPath& read) {
+      return format("{}.{}", labels_(node.output[read.column].id), join(read.names, "."));
+    });
+    return format("Scan {}{} [{}]{}{}{}", scan.table->full_name(), alias, output_names(node),
+                  fields.empty() ? "" : " only " + fields,
                   scan.conjuncts.empty() ? "" : " where " + exprs_.conjunction(scan.conjuncts),
                   scan.limit == nullptr ? "" : " limit " + exprs_.text(*scan.limit));
   }

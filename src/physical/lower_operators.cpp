@@ -164,7 +164,7 @@ const lowered::Node* OperatorLowering::in_order(const lowered::Node* root, Colum
 }
 
 void OperatorLowering::lower_operator(const Scan& scan, lowered::Node& into) {
-  into.op = lowered::Scan{scan.table, scan.alias, scan.ordinals, scan.conjuncts, scan.limit};
+  into.op = lowered::Scan{scan.table, scan.alias, scan.ordinals, scan.conjuncts, scan.limit, scan.fields};
   defined.append(scan.columns);
   set_output(scan, {}, scan.columns, into);
   if (scan.conjuncts.empty()) return;

@@ -38,6 +38,7 @@ struct Scan {
   Ordinals stored;  // For each column, its place in the table.
   Exprs conjuncts;
   const Expr* limit;
+  List<FieldPath> fields;
 };
 
 struct Values {

@@ -223,6 +223,7 @@ const Intermediate& intermediate_of(const Call& call) {
 }
 
 const Function* bounded_form_of(const Call& call) {
+  if (!std::ranges::all_of(call.args, is_hashable, &Expr::type)) return nullptr;
   if (!call.distinct) return call.function->bounded_form.empty() ? nullptr : &builtin(call.function->bounded_form);
   // Given an array, the SMART form would count its items, not arrays.
   if (!call.function->counts_values || call.args[0]->type.is_nested()) return nullptr;

@@ -78,6 +78,12 @@ struct NodeOf : Node {
   static constexpr Kind tag = K;
 };
 
+// A field of a scanned STRUCT, or of one within it.
+struct FieldPath {
+  uint32_t column;  // Its position in the scan.
+  List<std::string_view> names;
+};
+
 // The binder adds a column when the query first names it, so ids do not depend on the columns that it ignores.
 struct Scan : NodeOf<Kind::Scan> {
   const Table* table = nullptr;
@@ -87,6 +93,7 @@ struct Scan : NodeOf<Kind::Scan> {
   // In a physical plan, what the engine's scan does by itself.
   Exprs conjuncts;
   const Expr* limit = nullptr;
+  List<FieldPath> fields;  // Of a column that has any here, nothing else is read.
 };
 
 // Rows of expressions that read no column.

@@ -21,6 +21,7 @@ constexpr std::array queries_for_view{
     "SELECT page, tag, n FROM visits, UNNEST(tags) WITH ORDINALITY AS u (tag, n) WHERE LOWER(tag) IN ('a', 'b')",
     "SELECT country, name FROM customers EXCEPT ALL VALUES ('NO', 'Ada'), (NULL, 'Bo')",
     "SELECT STRING_AGG(title, ',' ORDER BY price DESC) FROM products",
+    "WITH RECURSIVE r (a, b) AS (SELECT 1, 2 UNION SELECT b, b + 1 FROM r WHERE b < $most) SELECT a FROM r",
 };
 
 void expect_same(const view::Expr& shown, const physical::Expression& stated);
@@ -235,6 +236,7 @@ TEST(View, AgreesWithThePhysicalPlan) {
       const physical::Plan stated = plan.to_physical().value();
       expect_same(shown.result_schema, stated.result_schema);
       expect_same(shown.parameters, stated.parameters);
+      expect_same(shown.parameter_names, stated.parameter_names);
       ASSERT_EQ(shown.stages.size(), stated.stages.size());
       for (size_t index = 0; index < stated.stages.size(); ++index) {
         const view::Stage stage = shown.stages[index];

@@ -136,10 +136,19 @@ view::Join::Key view_of_join_key(const Position& /*at*/, const lowered::Join::Ke
   return {key.left, key.right, key.nulls_match};
 }
 
+std::string_view view_of_field_name(const Position& /*at*/, const std::string_view& name) { return name; }
+
+view::Scan::FieldPath view_of_field_path(const Position& at, const FieldPath& read) {
+  return {read.column, ViewAccess::items<view_of_field_name>(at, read.names)};
+}
+
 view::Scan view_of(const view::Position& at, const lowered::Scan& it) {
-  return {ViewAccess::items<view_of_name>(at, it.table->path), it.stored,
-          ViewAccess::items<view_of_stored_name>(at, it.stored), view_of_exprs(at, it.conjuncts),
-          view_of_optional(at, it.limit)};
+  return {ViewAccess::items<view_of_name>(at, it.table->path),
+          it.stored,
+          ViewAccess::items<view_of_stored_name>(at, it.stored),
+          view_of_exprs(at, it.conjuncts),
+          view_of_optional(at, it.limit),
+          ViewAccess::items<view_of_field_path>(at, it.fields)};
 }
 
 view::Values view_of(const view::Position& at, const lowered::Values& it) {

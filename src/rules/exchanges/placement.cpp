@@ -124,6 +124,18 @@ Placed Placer::colocate(const Placed& input, Columns keys, const ColumnSet& need
   return exchange(input, keys.empty() ? Distribution::Singleton : Distribution::Hash, needed, keys);
 }
 
+Placed Placer::place_scan(const Scan& scan) {
+  const Node* placed = with_columns_that_scan_gives(scan, query);
+  const auto is_row = [&](ColumnId id) { return query.column(id).type.is(TypeId::Row); };
+  if (scan.table->scan.selects_fields && std::ranges::any_of(scan.columns, is_row)) {
+    if (fields_read_ == nullptr) fields_read_ = make<FieldsRead>(query);
+    Scan* narrow = copy_node(placed->to<Scan>());
+    narrow->fields = fields_read_->paths_in(*narrow);
+    placed = narrow;
+  }
+  return {placed, partitioning_of(scan, query.options)};
+}
+
 Placed Placer::place_shared_scan(const SharedScan& scan) {
   const Stage& stage = *stages_[scan.shared->stage];
   Vec<std::pair<ColumnId, ColumnId>> own;
@@ -212,8 +224,7 @@ Placed Placer::place(const Node& node, Requirements required) {
   Workspace::check_stack();
   if (is_in_step_ && !node.contains(Kind::WorkingScan)) return place_before_rounds(node, required.columns);
   switch (node.kind) {
-    case Kind::Scan:
-      return {with_columns_that_scan_gives(node.to<Scan>(), query), partitioning_of(node.to<Scan>(), query.options)};
+    case Kind::Scan: return place_scan(node.to<Scan>());
     case Kind::Values: return {&node, {is_volatile(node) ? Single : Replicated}};
     case Kind::SharedScan: return place_shared_scan(node.to<SharedScan>());
     case Kind::Filter:

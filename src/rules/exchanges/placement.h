@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/exchanges/fields_read.h"
 #include "rules/rule.h"
 
 namespace tufa::core {
@@ -72,6 +73,7 @@ class Placer {
  private:
   Stage* add_stage(const Placed& input, const ColumnSet& needed);
   Placed place_shared_scan(const SharedScan& scan);
+  Placed place_scan(const Scan& scan);
   Placed place_row_by_row(const Node& node, Requirements required);
   Placed place_sort(const Sort& sort, Requirements required);
   Placed place_window(const Window& window, Requirements required);
@@ -79,7 +81,8 @@ class Placer {
   Placed place_before_rounds(const Node& node, const ColumnSet& needed);
 
   ColumnSet no_keys_;
-  bool is_in_step_ = false;  // Of a Recursion.
+  const FieldsRead* fields_read_ = nullptr;  // Made for the first scan that can use it.
+  bool is_in_step_ = false;                  // Of a Recursion.
   Vec<Stage*> stages_;
   Vec<Partitioning> shared_partitionings_;  // By the position of their stages, which come first.
 };
