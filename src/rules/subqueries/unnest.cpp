@@ -18,19 +18,32 @@ struct Domain {
   ColumnSet outer;
 };
 
+bool tells_equal_values_apart(const Node& subquery, ColumnId outer) {
+  ColumnSet merged{outer};
+  bool tells_apart = false;
+  for_each_node(subquery, subquery.kinds, [&](const Node& node) {
+    // The items of equal arrays are equal, so it depends on what is done with them. A set operation would rename them.
+    if (const auto* unnest = node.as<Unnest>(); unnest != nullptr && !subquery.contains(Kind::SetOp)) {
+      for (const Computed& item : unnest->items) {
+        const Equivalence equivalence = equivalence_of(*item.value, merged);
+        if (equivalence == Equivalence::Equal) merged.add(item.id);
+        tells_apart |= equivalence == Equivalence::Unknown;
+      }
+      return;
+    }
+    for_each_expr(node,
+                  [&](const Expr& expr) { tells_apart |= equivalence_of(expr, merged) != Equivalence::Identical; });
+  });
+  return tells_apart || output_of(subquery).intersects(merged);
+}
+
 // Rows whose values are equal share one evaluation of the subquery. If that can tell such values apart, so must the
 // domain, by one more column.
 Domain share_left(const Apply& apply, const ColumnSet& outer, Query& query) {
   ColumnSet columns = outer;
   Vec<Computed> discriminators;
   outer.for_each([&](ColumnId id) {
-    if (equal_means_identical(query.column(id).type)) return;
-    bool tells_apart = false;
-    for_each_node(*apply.right(), apply.right()->kinds, [&](const Node& node) {
-      for_each_expr(node,
-                    [&](const Expr& expr) { tells_apart |= equivalence_of(expr, {id}) != Equivalence::Identical; });
-    });
-    if (!tells_apart) return;
+    if (equal_means_identical(query.column(id).type) || !tells_equal_values_apart(*apply.right(), id)) return;
     const Expr* value = make_discriminator(query.reference(id), query.literals);
     discriminators.push_back({query.add_column({"variant", value->type}), value});
     columns.add(discriminators.back().id);
