@@ -169,3 +169,9 @@ SELECT ARRAY_CONTAINS(ARRAY[1, NULL], 1.0), ARRAY_CONTAINS(ARRAY[1, NULL], 2), A
 
 -- What can fail.
 SELECT k.id, n FROM kinds k, LATERAL (SELECT SUM(CAST(txt AS INTEGER)) AS n FROM readings r WHERE r.kind_id = k.id AND r.id < 5) t WHERE k.name = 'good';
+
+-- Recursion and ASOF.
+WITH RECURSIVE r (n, m) AS (SELECT a, b FROM loose UNION ALL SELECT k.a, m + k.b FROM r JOIN keyed k ON k.a = n + 1) SELECT * FROM r;
+WITH RECURSIVE r (n) AS (SELECT a FROM spread UNION SELECT k.b FROM r JOIN keyed k ON k.a = n) SELECT n, s FROM r LEFT JOIN copied ON a = n;
+WITH RECURSIVE r (n) AS (SELECT a FROM vacant UNION SELECT COALESCE(MAX(n), 0) % 3 + 1 FROM r) SELECT n FROM r;
+SELECT l.a, r.a FROM keyed l ASOF LEFT JOIN keyed r ON l.b > r.a;
