@@ -34,7 +34,9 @@ bool has_type(const Value& value, const view::Type& type) {
              value.as<Decimal>().unscaled / power_of_ten(type.precision()) == 0;
     case TypeKind::Real:
     case TypeKind::Double: return value.is<double>();
-    case TypeKind::Varchar: return value.is<std::string>();
+    case TypeKind::Varchar:
+      if (!type.collation().empty()) refuse("a collation");
+      return value.is<std::string>();
     case TypeKind::Varbinary: refuse("VARBINARY");
     case TypeKind::Date: return value.is<Date>();
     case TypeKind::Time: return value.is<Time>();
@@ -45,6 +47,12 @@ bool has_type(const Value& value, const view::Type& type) {
              std::ranges::all_of(value.as<Row>(), [&](const Value& item) { return has_type(item, type.element()); });
     case TypeKind::Row:
       return value.is<Row>() && std::ranges::equal(value.as<Row>(), type.fields(), has_type, {}, &view::Field::type);
+    case TypeKind::Map:
+    case TypeKind::TimestampTz:
+    case TypeKind::Json:
+    case TypeKind::Uuid:
+    case TypeKind::Enum:
+    case TypeKind::Opaque: break;
   }
   refuse(type.to_string());
 }

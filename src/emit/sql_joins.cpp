@@ -80,6 +80,17 @@ void SqlWriter::add_join(Select& left, Select& right, const WrittenJoin& join, c
   if (!join.only_tests()) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
 }
 
+std::string SqlWriter::series_in_from(const Expr& series) {
+  const size_t count = series.args.size();
+  const std::string step = count == 3 ? exprs_->text(series.arg(2)) : "1";
+  std::string end = exprs_->text(series.arg(count == 1 ? 0 : 1));
+  if (excludes_end(series)) {
+    if (!series.type.element().is_integer()) exprs_->cannot_say("RANGE of timestamps");
+    end = format("({}) - {}", end, count == 3 ? format("CASE WHEN ({}) < 0 THEN -1 ELSE 1 END", step) : "1");
+  }
+  return format("generate_series({}, {}, {})", count == 1 ? "0" : exprs_->text(series.arg(0)), end, step);
+}
+
 // `made` has a column for each array, and then any for the position.
 void SqlWriter::add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made,
                                    const ColumnSet& below) {
@@ -88,7 +99,9 @@ void SqlWriter::add_lateral_unnest(Select& select, const lowered::Unnest& unnest
   if (!is_standard && (unnest.arrays.size() > 1 || (unnest.has_ordinality && !explodes)))
     exprs_->cannot_say("UNNEST of several arrays, or with ordinality");
   if (select.from.empty()) wrap(select, below);
+  const bool generates = dialect_.has_series_in_from && unnest.arrays.size() == 1 && is_series(*unnest.arrays[0]);
   const std::string arrays = join(unnest.arrays, ", ", [&](const Expr* array) {
+    if (generates) return series_in_from(*array);
     exprs_->type_name(array->type);  // It refuses a type that the engine lacks.
     return exprs_->text(*array);
   });
@@ -102,7 +115,8 @@ void SqlWriter::add_lateral_unnest(Select& select, const lowered::Unnest& unnest
   if (unnest.has_ordinality)
     compute(select, made.back(), is_standard ? alias + ".place" : format("CAST({}.place + 1 AS BIGINT)", alias));
   if (unnest.has_ordinality && is_standard) names.emplace_back("place");
-  select.from += format(" CROSS JOIN {}({}){} AS {}({})", explodes ? "LATERAL posexplode" : "UNNEST", arrays,
+  const std::string rows = generates ? arrays : format("{}({})", explodes ? "LATERAL posexplode" : "UNNEST", arrays);
+  select.from += format(" CROSS JOIN {}{} AS {}({})", rows,
                         unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
 }
 

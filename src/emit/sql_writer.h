@@ -88,6 +88,7 @@ class SqlWriter {
   [[gnu::noinline]] void add_join(Select& left, Select& right, const WrittenJoin& join, const ColumnSet& needed);
   void add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& below);
   bool is_table_function(const Expr& array) const;
+  std::string series_in_from(const Expr& series);
   [[gnu::noinline]] void add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,
                                     const ColumnSet& needed, const ColumnSet& below);
   Selected select(const lowered::Unnest& unnest, const lowered::Node& node, const ColumnSet& needed);

@@ -26,9 +26,13 @@ int64_t probe_series_length(List<Value> args, Type /*type*/, const void* /*subje
 }  // namespace
 
 bool is_series(const Expr& array) {
-  static const Function& range = builtin("RANGE");
   static const Function& generate_series = builtin("GENERATE_SERIES");
-  return array.function == &range || array.function == &generate_series;
+  return array.function == &generate_series || excludes_end(array);
+}
+
+bool excludes_end(const Expr& series) {
+  static const Function& range = builtin("RANGE");
+  return series.function == &range;
 }
 
 std::optional<double> estimate_series_length(const Expr& series, Query& query) {

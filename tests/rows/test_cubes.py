@@ -142,6 +142,7 @@ def test_a_file_extends_the_table_of_sketches(tmp_path):
         ("CREATE MATERIALIZED VIEW c AS SELECT COUNT(*) FROM orders GROUP BY coupon", "must select each key"),
         ("CREATE MATERIALIZED VIEW c AS SELECT coupon FROM orders GROUP BY 1 HAVING COUNT(*) > 1", "this form of cube"),
         ("CREATE MATERIALIZED VIEW c AS SELECT COUNT(*) FROM (SELECT * FROM orders LIMIT 5) o", "more than tables"),
+        ("CREATE MATERIALIZED VIEW c AS SELECT coupon COLLATE NOCASE k, COUNT(*) FROM orders GROUP BY 1", "collation"),
     ],
 )
 def test_what_is_no_cube_is_refused(sql, cause):

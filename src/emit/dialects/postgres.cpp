@@ -239,6 +239,7 @@ constexpr SqlDialect postgres_dialect{
     .has_window_filter = true,
     .has_ignore_nulls = false,
     .unnest = UnnestSyntax::Standard,
+    .has_series_in_from = true,
     .full_join_needs_equality = true,
     .recursion = RecursionSupport::Linear,
     .materializes_with = true,

@@ -180,6 +180,7 @@ struct SqlDialect {
   SemiJoinSyntax semi_join = SemiJoinSyntax::Exists;
   bool semi_joins_on_interval_inequality = true;
   UnnestSyntax unnest = UnnestSyntax::OneArray;
+  bool has_series_in_from = false;  // generate_series(start, end, step), though no array of that name.
   bool full_join_needs_equality = false;
   bool has_set_operations = true;
   RecursionSupport recursion = RecursionSupport::None;
