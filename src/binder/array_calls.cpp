@@ -54,7 +54,8 @@ const Expr* bind_array_series(const NestedCall& call) {
   if (args.size() == 3 && (has(TypeId::Date) || has(TypeId::Timestamp) || has(TypeId::Interval))) {
     const Type step = args[2]->type;
     if (!step.is(TypeId::Interval) && !step.is(TypeId::Null) && !is_string_literal(*args[2]))
-      fail(Code::BadCall, call.span, format("the step between timestamps must be an INTERVAL, not {}", to_string(step)));
+      fail(Code::BadCall, call.span,
+           format("the step between timestamps must be an INTERVAL, not {}", to_string(step)));
     if (!step.is(TypeId::Interval)) args[2] = coerce(args[2], Type::interval(true), call.query, call.span);
   }
   return call.with(args.list());

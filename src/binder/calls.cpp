@@ -3,10 +3,10 @@
 #include "binder/bind.h"
 #include "binder/branches.h"
 #include "binder/conversion.h"
+#include "binder/nested_calls.h"
 #include "binder/time_zones.h"
 #include "types/registry.h"
 #include "types/signature.h"
-#include "binder/nested_calls.h"
 
 namespace tufa::core {
 namespace {

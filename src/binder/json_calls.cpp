@@ -50,7 +50,8 @@ int64_t probe_may_be_number(List<Value> values, Type /*type*/, const void* /*sub
 
 const Expr* as_json_document(const Expr* value, const NestedCall& call) {
   if (value->type.is(TypeId::Varchar)) return make_expr(Op::Cast, TypeId::Json, {value});
-  if (!value->type.is(TypeId::Json) && !value->type.is(TypeId::Null)) call.fail_argument("JSON or text", *value, "convert it with TO_JSON");
+  if (!value->type.is(TypeId::Json) && !value->type.is(TypeId::Null))
+    call.fail_argument("JSON or text", *value, "convert it with TO_JSON");
   return coerce(value, TypeId::Json, call.query, call.span);
 }
 
@@ -67,8 +68,7 @@ const Expr* as_json_path(const Expr* path, const NestedCall& call) {
   const bool extracts = &call.function == &builtin("JSON_EXTRACT") || &call.function == &builtin("JSON_VALUE") ||
                         &call.function == &builtin("JSON_EXTRACT_STRING");
   if (extracts && path->type.is_integer()) return coerce(path, TypeId::BigInt, call.query, call.span);
-  if (!path->type.is(TypeId::Varchar) && !path->type.is(TypeId::Null))
-    call.fail_argument("a path that is text", *path);
+  if (!path->type.is(TypeId::Varchar) && !path->type.is(TypeId::Null)) call.fail_argument("a path that is text", *path);
   // A wildcard in a constant changes the type of the result, and this one cannot be read yet.
   if (!is_leaf(path->op) && !path->reads_data())
     refuse(call.span, "a JSON path that is computed from constants", "write it as one string");
@@ -95,14 +95,16 @@ const Expr* bind_json_object(const NestedCall& call) {
   if (call.args.size() % 2 != 0) fail(Code::BadCall, call.span, "JSON_OBJECT takes a value after each key");
   Vec<const Expr*> args(call.args);
   for (size_t i = 0; i < args.size(); i += 2) {
-    if (!args[i]->type.is(TypeId::Varchar) && !is_untyped_parameter(*args[i])) call.fail_argument("keys that are text", *args[i], "convert it with CAST");
+    if (!args[i]->type.is(TypeId::Varchar) && !is_untyped_parameter(*args[i]))
+      call.fail_argument("keys that are text", *args[i], "convert it with CAST");
     args[i] = coerce(args[i], TypeId::Varchar, call.query, call.span);
   }
   return call.with(args.list());
 }
 
 const Expr* bind_json_item(const Expr* document, const Expr* index, Span span, Query& query) {
-  if (!is_string_literal(*index)) return bind_json_lookup({builtin("JSON_EXTRACT"), keep({document, index}), span, query});
+  if (!is_string_literal(*index))
+    return bind_json_lookup({builtin("JSON_EXTRACT"), keep({document, index}), span, query});
   // DuckDB would take it for a position, and PostgreSQL for either.
   if (query.literals.observe(probe_may_be_number, {&index->id, 1}, "whether it starts as a number") != 0)
     refuse(span, "a subscript of JSON that is a string and starts as a number", "write an integer, or use ->");

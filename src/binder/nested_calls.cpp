@@ -16,7 +16,8 @@ const Expr* with_bound_arguments(const ast::Expr& syntax, const Function& functi
 }
 
 const Expr* bind_array_extract(const ast::Expr& syntax, const Function& function, Block& block) {
-  if (syntax.args.size() != 2) return make_call(keep({&function}), bind_all(syntax.args, block).list(), syntax.span, block.query);
+  if (syntax.args.size() != 2)
+    return make_call(keep({&function}), bind_all(syntax.args, block).list(), syntax.span, block.query);
   const Expr* value = bind_expr(*syntax.args[0], block);
   if (value->type.is(TypeId::Row)) return bind_row_item(value, *syntax.args[1], block);
   return bind_item(value, bind_expr(*syntax.args[1], block), syntax.span, block);
@@ -65,7 +66,8 @@ constexpr auto nested_binders = std::to_array<NestedBinder>({
 const Expr* NestedCall::with(Exprs converted) const { return make_call(keep({&function}), converted, span, query); }
 
 void NestedCall::fail_argument(std::string_view wanted, const Expr& given, std::string_view hint) const {
-  fail(Code::BadCall, span, format("{} takes {}, not {}", function.name, wanted, excerpt(to_string(given.type))), std::string(hint));
+  fail(Code::BadCall, span, format("{} takes {}, not {}", function.name, wanted, excerpt(to_string(given.type))),
+       std::string(hint));
 }
 
 const Expr* bind_nested_call(const ast::Expr& syntax, List<const Function*> candidates, Block& block) {

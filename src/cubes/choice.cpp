@@ -15,7 +15,8 @@ std::optional<Type> item_for(const Json& sketch, Type argument) {
   const bool is_taken = std::ranges::any_of(
       sketch["items"], [&](const Json& name) { return parse_type(name.get<std::string>()) == item; });
   const Type value = argument.innermost();
-  const bool has_text_form = (value.is_primitive() || value.is_text_like()) && !value.is(TypeId::Varbinary) && !value.is(TypeId::Time);
+  const bool has_text_form =
+      (value.is_primitive() || value.is_text_like()) && !value.is(TypeId::Varbinary) && !value.is(TypeId::Time);
   return is_taken && has_text_form ? std::optional(item) : std::nullopt;
 }
 

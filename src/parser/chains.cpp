@@ -47,18 +47,18 @@ OperatorChain::Level OperatorChain::level_of(Tok kind) {
     case Tok::AND: return Level::And;
     case Tok::DISTINCT: return Level::Is;
     case Tok::BETWEEN:
- case Tok::BETWEEN_SYMMETRIC:
- case Tok::SIMILAR_TO:
- case Tok::IN_ARRAY:
- case Tok::LIKE:
+    case Tok::BETWEEN_SYMMETRIC:
+    case Tok::SIMILAR_TO:
+    case Tok::IN_ARRAY:
+    case Tok::LIKE:
     case Tok::ILIKE:
     case Tok::ESCAPE: return Level::Match;
     case Tok::TILDE:
-case Tok::ARROW:
-case Tok::OPERATOR:
-case Tok::BARS: return Level::Concat;
-case Tok::CARET: return Level::Power;
-case Tok::AT_TIME_ZONE: return Level::Zone;
+    case Tok::ARROW:
+    case Tok::OPERATOR:
+    case Tok::BARS: return Level::Concat;
+    case Tok::CARET: return Level::Power;
+    case Tok::AT_TIME_ZONE: return Level::Zone;
     case Tok::PLUS:
     case Tok::MINUS: return Level::Sum;
     case Tok::STAR:
@@ -86,11 +86,13 @@ void OperatorChain::infix(const Token& token, bool negated) {
   reduce_above(level);
   Pending* top = pending_.empty() ? nullptr : &pending_.back();
   const bool same_level = top != nullptr && top->level == level;
-  if (token.kind == Tok::ESCAPE && (!same_level || is_between(top->kind) || !top->symbol.empty() || top->operands.size() > 1)) {
+  if (token.kind == Tok::ESCAPE &&
+      (!same_level || is_between(top->kind) || !top->symbol.empty() || top->operands.size() > 1)) {
     fail(Code::Syntax, token.span, "ESCAPE must follow the pattern of a LIKE");
   }
   const bool is_arithmetic_level = level == Level::Sum || level == Level::Product;
-  const bool takes_runs = level == Level::Or || level == Level::And || is_arithmetic_level || (token.kind == Tok::BARS && same_level && top->kind == Tok::BARS);
+  const bool takes_runs = level == Level::Or || level == Level::And || is_arithmetic_level ||
+                          (token.kind == Tok::BARS && same_level && top->kind == Tok::BARS);
   if (!(token.kind == Tok::ESCAPE || (token.kind == Tok::AND && awaits_and()) || (same_level && takes_runs))) {
     while (!pending_.empty() && pending_.back().level == level && !awaits_and()) reduce();
     pending_.push_back({level, token.kind, negated, current_->span});
@@ -209,7 +211,8 @@ void SetChain::match_by_name(Span span) {
 void SetChain::combine(Term& left, const Term& right) {
   // UNION removes the duplicates that an earlier UNION ALL kept, so it can take that run over.
   const bool absorbs = right.kind == ast::Query::Kind::Union && !right.all;
-  if (!left.is_run || left.query->kind != right.kind || left.query->by_name != right.by_name || (left.query->all != right.all && !absorbs)) {
+  if (!left.is_run || left.query->kind != right.kind || left.query->by_name != right.by_name ||
+      (left.query->all != right.all && !absorbs)) {
     auto* run = make<ast::Query>(ast::Query{.kind = right.kind, .span = left.query->span});
     run->operands.push_back(left.query);
     left.query = run;
@@ -253,11 +256,16 @@ void JoinChain::join(Tok type, bool natural, bool asof, Span span) {
       default: return Inner;
     }
   };
-  if ((natural || asof) && type == Tok::CROSS) fail(Code::Syntax, span, format("a CROSS JOIN cannot be {}", natural ? "NATURAL" : "ASOF"));
+  if ((natural || asof) && type == Tok::CROSS)
+    fail(Code::Syntax, span, format("a CROSS JOIN cannot be {}", natural ? "NATURAL" : "ASOF"));
   // With a MATCH_CONDITION, the join before needs no ON.
   if (!open_.empty() && open_.back()->match_condition != nullptr) close();
-  open_.push_back(make<ast::Source>(ast::Source{
-      .kind = ast::Source::Kind::Join, .join = type_of(type), .natural = natural, .asof = asof, .span = span, .left = current_}));
+  open_.push_back(make<ast::Source>(ast::Source{.kind = ast::Source::Kind::Join,
+                                                .join = type_of(type),
+                                                .natural = natural,
+                                                .asof = asof,
+                                                .span = span,
+                                                .left = current_}));
 }
 
 void JoinChain::match_condition(const ast::Expr* inequality) {

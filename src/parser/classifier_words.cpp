@@ -15,7 +15,8 @@ void Classifier::reserved_word() {
       if (inside(Role::Position)) return emit(Tok::FROM);
       return emit(after == Tok::OPEN || after == Tok::LIST ? Tok::IN : Tok::IN_ARRAY);
     case Tok::LEFT:
-      if (ahead(2).kind == Tok::JOIN && (is("SEMI", 1) || is("ANTI", 1))) return emit(is("SEMI", 1) ? Tok::SEMI : Tok::ANTI, 2);
+      if (ahead(2).kind == Tok::JOIN && (is("SEMI", 1) || is("ANTI", 1)))
+        return emit(is("SEMI", 1) ? Tok::SEMI : Tok::ANTI, 2);
       [[fallthrough]];
     case Tok::RIGHT: return emit(after == Tok::OPEN ? Tok::NAME : kind);
     case Tok::BETWEEN:
@@ -61,11 +62,13 @@ void Classifier::unreserved_word() {
   if (is("BY")) {
     if (is_any(before, {Tok::GROUP, Tok::ORDER, Tok::PARTITION})) return emit(Tok::BY);
     if (is("NAME", 1) && is_any(before, {Tok::UNION, Tok::INTERSECT, Tok::EXCEPT, Tok::ALL, Tok::DISTINCT}) &&
-        previous(2) != Tok::SELECT) return emit(Tok::BY_NAME, 2);
+        previous(2) != Tok::SELECT)
+      return emit(Tok::BY_NAME, 2);
   }
-    if (before == Tok::OPEN && after == Tok::NAME && is_any(ahead(2).kind, {Tok::ON, Tok::USING}) && (is("PIVOT") || is("UNPIVOT")))
+  if (before == Tok::OPEN && after == Tok::NAME && is_any(ahead(2).kind, {Tok::ON, Tok::USING}) &&
+      (is("PIVOT") || is("UNPIVOT")))
     refuse(next_->span, "PIVOT or UNPIVOT as a statement", "write FROM t PIVOT (aggregate FOR column IN (values))");
-if (is("PARTITION") && is("BY", 1)) return emit(Tok::PARTITION);
+  if (is("PARTITION") && is("BY", 1)) return emit(Tok::PARTITION);
   if (is("GROUPING") && is("SETS", 1) && ahead(2).kind == Tok::OPEN) {
     ++next_;
     return emit(Tok::NAME);
@@ -86,7 +89,8 @@ if (is("PARTITION") && is("BY", 1)) return emit(Tok::PARTITION);
   if (after == Tok::JOIN && (is("SEMI") || is("ANTI"))) return emit(is("SEMI") ? Tok::SEMI : Tok::ANTI);
   if (after == Tok::JOIN && is("ASOF")) return emit(Tok::ASOF);
   if ((before == Tok::STAR || star_depth_) && star_change()) return;
-  if (ends_operand(before) || is_any(before, {Tok::ASC, Tok::DESC, Tok::APPROXIMATE, Tok::WITH_ORDINALITY, Tok::HINT})) return word_after_operand();
+  if (ends_operand(before) || is_any(before, {Tok::ASC, Tok::DESC, Tok::APPROXIMATE, Tok::WITH_ORDINALITY, Tok::HINT}))
+    return word_after_operand();
   if (before == Tok::NOT && is("SIMILAR") && is("TO", 1)) return emit(Tok::SIMILAR_TO, 2);
   emit(Tok::NAME);
 }
@@ -160,7 +164,10 @@ bool Classifier::star_change() {
   const bool follows_star = previous() == Tok::STAR && (!ends_operand(previous(2)) || is("EXCLUDE"));
   const bool follows_change = star_depth_ == open_.size() && ends_operand(previous());
   if ((!follows_star && !follows_change) || !is_any(ahead(1).kind, {Tok::OPEN, Tok::NAME})) return false;
-  const Tok kind = is("EXCLUDE") || is("EXCEPT") ? Tok::EXCLUDE : is("REPLACE") ? Tok::REPLACE : is("RENAME") ? Tok::RENAME : Tok::NAME;
+  const Tok kind = is("EXCLUDE") || is("EXCEPT") ? Tok::EXCLUDE
+                   : is("REPLACE")               ? Tok::REPLACE
+                   : is("RENAME")                ? Tok::RENAME
+                                                 : Tok::NAME;
   if (kind == Tok::NAME) return false;
   star_depth_ = open_.size();
   emit(kind);
@@ -171,7 +178,8 @@ bool Classifier::is_frame() const {
   return (is("ROWS") || is("RANGE") || is("GROUPS")) &&
          (ends_operand(previous()) ||
           is_any(previous(), {Tok::OPEN, Tok::ASC, Tok::DESC, Tok::NULLS_FIRST, Tok::NULLS_LAST})) &&
-         is_any(ahead(1).kind, {Tok::BETWEEN, Tok::NAME, Tok::NUMBER, Tok::STRING, Tok::PARAMETER, Tok::OPEN, Tok::COLON});
+         is_any(ahead(1).kind,
+                {Tok::BETWEEN, Tok::NAME, Tok::NUMBER, Tok::STRING, Tok::PARAMETER, Tok::OPEN, Tok::COLON});
 }
 
 bool Classifier::is_unit(size_t count) const {

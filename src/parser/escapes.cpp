@@ -15,7 +15,8 @@ namespace {
 uint32_t take_number(std::string_view& rest, int base, size_t most, bool is_exact, Span span) {
   const std::string_view digits = rest.substr(0, most);
   uint32_t number = 0;
-  const auto used = static_cast<size_t>(std::from_chars(digits.data(), digits.data() + digits.size(), number, base).ptr - digits.data());
+  const auto used = static_cast<size_t>(
+      std::from_chars(digits.data(), digits.data() + digits.size(), number, base).ptr - digits.data());
   if (used == 0 || (is_exact && used < most)) fail(Code::BadLiteral, span, "an escape in this string lacks its digits");
   rest.remove_prefix(used);
   return number;
@@ -33,7 +34,8 @@ void append_escape(std::string& text, std::string_view& rest, Span span) {
     text += static_cast<char>(take_number(rest, 16, 2, false, span));
   } else if (c == 'u' || c == 'U') {
     const char32_t code = take_number(rest, 16, c == 'u' ? 4 : 8, true, span);
-    if ((code >= 0xD800 && code <= 0xDFFF) || code > 0x10FFFF) fail(Code::BadLiteral, span, "an escape in this string is no character");
+    if ((code >= 0xD800 && code <= 0xDFFF) || code > 0x10FFFF)
+      fail(Code::BadLiteral, span, "an escape in this string is no character");
     antlrcpp::Utf8::encode(&text, code);
   } else {
     const size_t control = std::string_view("bfnrt").find(c);

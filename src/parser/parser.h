@@ -16,7 +16,7 @@ struct Parsed {
   uint32_t parameters;
   List<Spelling> spellings;
   List<Name> parameter_names;  // By number. Empty unless they are named.
-  bool converts_zones;  // It has an AT TIME ZONE, in either spelling.
+  bool converts_zones;         // It has an AT TIME ZONE, in either spelling.
 };
 
 // Parses the query that starts at token `first`. The statement's literals have the slots from `first_slot` on.

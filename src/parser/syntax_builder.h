@@ -24,7 +24,9 @@ class SyntaxBuilder {
   void advance() { ++position_; }
   const Token& last() const { return tokens_[position_ - 1]; }
   Span upcoming() const { return tokens_[position_].span; }
-  Parsed finish(const ast::Query* root) const { return {root, parameters_, spelled_.list(), parameter_names_.list(), converts_zones_}; }
+  Parsed finish(const ast::Query* root) const {
+    return {root, parameters_, spelled_.list(), parameter_names_.list(), converts_zones_};
+  }
 
   ast::Identifier name() const { return {statement_.name_of(last()), last().span}; }
   // A name whose spelling may show in the plan.

@@ -27,7 +27,7 @@ constexpr auto features = std::to_array<Feature>({
     {"INTO", "SELECT INTO"},
     {"TABLESAMPLE", "TABLESAMPLE"},
     {"SAMPLE", "USING SAMPLE", "USING"},
-{"PIVOT", "this form of PIVOT"},
+    {"PIVOT", "this form of PIVOT"},
     {"UNPIVOT", "this form of UNPIVOT"},
     {"MATCH_RECOGNIZE", "MATCH_RECOGNIZE"},
     {"OVERLAPS", "OVERLAPS"},

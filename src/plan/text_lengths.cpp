@@ -41,8 +41,8 @@ int64_t printed_length(TypeId type) {
     case TypeId::Date:
     case TypeId::Time:
     case TypeId::Uuid:
-case TypeId::TimestampTz:
-case TypeId::Timestamp: return 48;
+    case TypeId::TimestampTz:
+    case TypeId::Timestamp: return 48;
     case TypeId::Interval: return 80;
     default: return unknown_length;
   }

@@ -16,8 +16,8 @@ constexpr Parameter lambda{"lambda"};
 constexpr Parameter series_step{"interval", TypeClass::Temporal};
 
 constexpr Parameter series_bound = converted(timestamp, TypeId::Timestamp);
-constexpr auto series = either<takes<as_bigint, optional<as_bigint>, optional<as_bigint>>,
-                               takes<series_bound, series_bound, series_step>>;
+constexpr auto series =
+    either<takes<as_bigint, optional<as_bigint>, optional<as_bigint>>, takes<series_bound, series_bound, series_step>>;
 
 Type array_of_bounds(const CallArguments& call) { return call.types[0].array(); }
 Type item_of_first(const CallArguments& call) { return call.types[0].element(); }
@@ -111,7 +111,8 @@ constexpr auto nested_rows = std::to_array<Function>({
 
     // Maps. Making one fails for a key that is NULL or comes twice.
     scalar("MAP", either<takes<>, takes<array_of<t>, array_of<u>>>, map_of_arrays, {.fails = Fails::ForSomeValues}),
-    scalar("MAP_FROM_ENTRIES", takes<array_of_entries>, map_of_entries, {.binder = nested_binder, .fails = Fails::ForSomeValues}),
+    scalar("MAP_FROM_ENTRIES", takes<array_of_entries>, map_of_entries,
+           {.binder = nested_binder, .fails = Fails::ForSomeValues}),
     scalar("MAP_CONCAT", takes<any_map, repeated<any_map>>, as_first, {.nulls = Nulls::Skip, .binder = nested_binder}),
     scalar("MAP_KEYS", takes<any_map>, keys_of_map, {.binder = nested_binder}),
     scalar("MAP_VALUES", takes<any_map>, values_of_map, {.binder = nested_binder}),

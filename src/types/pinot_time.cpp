@@ -91,7 +91,8 @@ TimeFormat format_with_bars(const CallArguments& call, std::string_view text) {
   if ((kind == "TIMESTAMP" || kind == "EPOCH") && parts.size() == 1) return {};
   if (parts.size() < 2 || parts.size() > 3 || (kind != "EPOCH" && kind != "SIMPLE_DATE_FORMAT"))
     fail_constant(call, text, "a format such as 1:HOURS:EPOCH");
-  if (kind == "EPOCH") return {.count = parts.size() == 3 ? positive(call, parts[2]) : 1, .unit = nanos_in(call, parts[1])};
+  if (kind == "EPOCH")
+    return {.count = parts.size() == 3 ? positive(call, parts[2]) : 1, .unit = nanos_in(call, parts[1])};
   return {.is_text = true, .pattern = date_pattern(call, parts[1]), .zone = parts.size() == 3 ? parts[2] : "UTC"};
 }
 

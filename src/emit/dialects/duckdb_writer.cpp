@@ -243,8 +243,9 @@ std::string DuckDbWriter::call_sql(const lowered::Call& lowered, std::optional<C
 // A SUM is a HUGEINT in DuckDB, which its functions do not take for a count.
 std::string DuckDbWriter::argument(const Expr& arg, Level level, const Function* function) {
   // A worker's sketches take text, and not each type that stands for text.
-if (arg.type.is_text_like() && function != nullptr && function->measures == Estimate::DistinctCount) return format("CAST({} AS VARCHAR)", text(arg));
-const auto takes_bigint = [](const Parameter& parameter) { return parameter.default_type == TypeId::BigInt; };
+  if (arg.type.is_text_like() && function != nullptr && function->measures == Estimate::DistinctCount)
+    return format("CAST({} AS VARCHAR)", text(arg));
+  const auto takes_bigint = [](const Parameter& parameter) { return parameter.default_type == TypeId::BigInt; };
   const bool casts = arg.type.is(TypeId::BigInt) && !arg.is_constant() && function != nullptr &&
                      function->kind != Function::Kind::Aggregate && function->has_parameter(takes_bigint);
   return casts ? format("CAST({} AS BIGINT)", text(arg)) : text(arg, level);

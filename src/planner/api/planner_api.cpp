@@ -6,10 +6,10 @@
 #include "base/errors.h"
 #include "parser/normalizer.h"
 #include "planner/api/access.h"
+#include "planner/api/user_rules.h"
 #include "planner/engine.h"
 #include "planner/explain.h"
 #include "planner/profile.h"
-#include "planner/api/user_rules.h"
 
 namespace tufa {
 namespace {
