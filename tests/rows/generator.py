@@ -3,11 +3,13 @@
 import random
 import re
 
+from generator_forms import Forms
 from generator_guards import Guards
 from generator_relations import Relations
+from generator_types import Types
 from generator_values import Values
 
-FAMILIES = [Relations, Values, Values, Guards, Values]
+FAMILIES = [Relations, Values, Values, Guards, Values, Forms, Types]
 
 
 def family(seed):

@@ -13,7 +13,10 @@ TRUTHS = [
 
 @dataclass(frozen=True)
 class Query:
-    """A query with one right answer. Text between << and >> is for DuckDB alone, where it departs from tufa's meaning."""
+    """A query with one right answer.
+
+    Where DuckDB lacks a form or departs from tufa's meaning, <<text>> is for DuckDB alone, and @<text>@ for tufa alone.
+    """
 
     text: str
     ordered: bool = False
@@ -22,11 +25,11 @@ class Query:
 
     @property
     def sql(self):
-        return re.sub(r"<<.*?>>", "", self.text)
+        return re.sub(r"<<.*?>>|@<|>@", "", self.text)
 
     @property
     def reference(self):
-        return re.sub(r"<<(.*?)>>", r"\1", self.text)
+        return re.sub(r"<<(.*?)>>|@<.*?>@", r"\1", self.text)
 
 
 class Generator:

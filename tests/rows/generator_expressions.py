@@ -28,7 +28,7 @@ GROUPS = {
 NARROWER = {"decimal": "exact", "float": "number", "timestamp": "datetime"}
 PEERS = {"integer": "number", "decimal": "number", "float": "number", "date": "datetime", "timestamp": "datetime"}
 # Two values of these kinds can be equal without being the same.
-HAS_TWINS = ("float", "interval")
+HAS_TWINS = ("float", "interval", "caseless")
 
 # {same} is the kind that is being made. {narrower} and {peer} follow it.
 OF_ANY_KIND = [
@@ -88,6 +88,7 @@ FORMS = {
 }
 # Each tells apart two values that are equal.
 TELLS = {
+    "caseless": ["(ASCII({}) > 90)"],
     "float": ["(CAST({} AS VARCHAR) LIKE '-%')", "(ATAN2({}, -1) > 0)"],
     "interval": [
         "(EXTRACT(MONTH FROM {}) = 1)",
@@ -108,8 +109,12 @@ class Value:
 class Expressions(Generator):
     """`columns` is always a list of the Values in reach."""
 
+    groups = GROUPS
+    forms = FORMS
+    of_any_kind = OF_ANY_KIND
+
     def kind(self, group="any"):
-        return self.pick(*GROUPS.get(group, [group]))
+        return self.pick(*self.groups.get(group, [group]))
 
     def constant(self, kind):
         if kind == "boolean":
@@ -136,7 +141,7 @@ class Expressions(Generator):
             return self.leaf(kind, columns)
         if self.chance(0.12):
             columns = []
-        form = self.pick(*(FORMS[kind] if FORMS[kind] and self.chance(0.65) else OF_ANY_KIND))
+        form = self.pick(*(self.forms[kind] if self.forms[kind] and self.chance(0.65) else self.of_any_kind))
         groups = {"same": kind, "narrower": NARROWER.get(kind, kind), "peer": PEERS.get(kind, kind)}
 
         def operand(match):

@@ -45,6 +45,11 @@ def positions(values):
 class Values(Expressions):
     """A source is its SQL, its columns, and the ids that tell its rows apart. A query is its SQL and its values."""
 
+    tables = TABLES
+    table_names = ("edges", "edges", "twins")
+    # An array of integers that every table {} has.
+    array = "{}.items"
+
     def statement(self):
         if self.chance(0.04):
             return Query(self.moments(), rough=True)
@@ -68,8 +73,10 @@ class Values(Expressions):
         return self.pick(*shapes, self.combined, self.constants)()
 
     def table(self):
-        name, alias = self.pick("edges", "edges", "twins"), self.name()
-        columns = [Value(f"{alias}.{each}", kind) for kind, names in TABLES[name].items() for each in names.split()]
+        name, alias = self.pick(*self.table_names), self.name()
+        columns = [
+            Value(f"{alias}.{each}", kind) for kind, names in self.tables[name].items() for each in names.split()
+        ]
         # With few columns in reach, the clauses of a query meet on the same ones.
         twin = self.pick(*(column for column in columns if column.kind in HAS_TWINS))
         return f"{name} {alias}", [twin, *self.random.sample(columns, self.pick(2, 4, 8))], [f"{alias}.id"]
@@ -92,7 +99,8 @@ class Values(Expressions):
             return f"{sql} {join} {right} ON {on}", [key, *columns, *more], ids + more_ids
         if self.chance(0.05):
             alias = self.name()
-            sql += f" CROSS JOIN UNNEST({ids[0].replace('.id', '.items')}) WITH ORDINALITY AS {alias} (item, place)"
+            array = self.array.format(ids[0].removesuffix(".id"))
+            sql += f" CROSS JOIN UNNEST({array}) WITH ORDINALITY AS {alias} (item, place)"
             return sql, [*columns, Value(f"{alias}.item", "integer")], [*ids, f"{alias}.place"]
         return sql, columns, ids
 
@@ -156,11 +164,13 @@ class Values(Expressions):
             if self.chance(0.1):
                 key = cast_from_text(self.pick("1", "2"), self.pick("INTEGER", "VARCHAR", "DOUBLE"))
             order = f"ORDER BY {key}{self.direction()}, {', '.join(ids)}{self.direction()}"
+            # An array of instants has no cast to text.
+            item = f"CAST({value.sql} AS VARCHAR)" if value.kind == "instant" else value.sql
             choices += [
                 Value(f"ANY_VALUE({value.sql} {order}){only}", value.kind),
                 self.pick(
                     Value(f"STRING_AGG(CAST({value.sql} AS VARCHAR), '|' {order}){only}", "text"),
-                    Value(f"CAST(ARRAY_AGG({value.sql} {order}){only} AS VARCHAR)", "text"),
+                    Value(f"CAST(ARRAY_AGG({item} {order}){only} AS VARCHAR)", "text"),
                 ),
             ]
         return self.pick(*choices)
@@ -236,10 +246,10 @@ class Values(Expressions):
         conjuncts = self.pick([link], [link, self.condition([key, *own])], [self.condition([key, own[0]])])
         # DuckDB runs a subquery once for outer values that are equal. Reading the id makes it run once for each row.
         rest = f"FROM {inner} WHERE {' AND '.join(conjuncts)}<< AND {ids[0]} IS NOT NULL>>"
-        # DuckDB has no IN for arrays that hold NULL, and no < ANY for intervals.
+        # DuckDB has no IN for arrays that hold NULL, no < ANY for intervals, and a wrong one for nested NULLs.
         tested = self.pick(*(column for column in columns if column.kind != "array"))
         quantified = self.pick("IN", "NOT IN")
-        if tested.kind != "interval" and self.chance(0.35):
+        if tested.kind not in ("interval", "map", "place") and self.chance(0.35):
             quantified = f"{self.pick(*COMPARISONS)} {self.pick('ANY', 'ALL')}"
         call, picked = self.aggregate(own, own_ids), self.value([key, *own], 1)
         subquery = self.pick(

@@ -14,6 +14,7 @@ HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 TUFA = os.environ.get("TUFA", str(ROOT / "build" / "tufa"))
 CATALOG = ["--catalog", str(HERE / "schema.sql"), "--catalog", str(HERE / "layout.json")]
+TYPES_CATALOG = ["--catalog", str(HERE / "types.sql")]
 LAYOUT = json.loads((HERE / "layout.json").read_text())["tables"]
 # Figures that are far from the truth, under which the rules that go by cost fire.
 LARGE = ["--catalog", str(HERE / "statistics.json")]
@@ -160,3 +161,18 @@ class Database:
                 rows = f"FROM ({rows}) WHERE hash({', '.join(values)}{salt}) % {self.workers} = {place}"
             tables.append(f"{edge['name']} AS ({rows})")
         return tables
+
+
+class TypesDatabase(Database):
+    """The tables of types.sql. Only the query as written runs in `zone`: tufa's SQL may not depend on the session's."""
+
+    def __init__(self, zone, **options):
+        super().__init__(**options)
+        self.zone = zone
+        self.standard.execute(f"SET TimeZone = '{zone}'")
+
+    @staticmethod
+    def _connect(settings=""):
+        con = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+        con.execute((HERE / "types.sql").read_text() + settings + "SET TimeZone = 'Pacific/Auckland'")
+        return con

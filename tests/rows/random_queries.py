@@ -12,10 +12,12 @@ from collections import Counter
 
 import duckdb
 import generator
-from harness import LARGE, Database, exact, plans, rewrites, same_rows
+from generator_types import Types
+from harness import CATALOG, LARGE, TYPES_CATALOG, Database, TypesDatabase, answers, exact, same_rows
 
 # Each batch tries another way of moving rows.
 FLAGS = [[], ["--set", "maxBroadcastRows=0"], ["--set", "numWorkers=1"], LARGE]
+ZONES = ["UTC", "America/New_York", "Asia/Kolkata"]
 RIGHT = "right"
 NOT_RUN = "not run by DuckDB"
 OVERFLOW = "overflow moved"
@@ -23,8 +25,10 @@ HARMLESS = (RIGHT, NOT_RUN, OVERFLOW)
 
 
 @functools.cache
-def database():
-    return Database(workers=2, optimizer=False, convert=exact)
+def database(zone=None):
+    """With a time zone it has the tables of types.sql, and otherwise those of schema.sql."""
+    options = {"workers": 2, "optimizer": False, "convert": exact}
+    return TypesDatabase(zone, **options) if zone else Database(**options)
 
 
 def close(a, b):
@@ -63,19 +67,19 @@ def attempt(run, *arguments):
         return error
 
 
-def verdict(query, rewrite, plan):
+def verdict(query, rewrite, plan, zone):
     """A word, and the evidence."""
     refusal = plan.get("error") or rewrite.get("error")
     if refusal and refusal["code"] == "INTERNAL_ERROR":
         return "internal error", refusal["message"]
-    expected = attempt(database().as_written, query.reference)
+    expected = attempt(database(zone).as_written, query.reference)
     if isinstance(expected, Exception):
         return NOT_RUN, str(expected)
     if refusal:
         return "refused", f"{refusal['code']}: {refusal['message']}"
     outcome = RIGHT, ""
     for way, run, answer in [("rewritten", Database.as_rewritten, rewrite), ("staged", Database.in_stages, plan)]:
-        actual = attempt(run, database(), answer)
+        actual = attempt(run, database(zone), answer)
         if isinstance(actual, Exception):
             if not re.search("Overflow in (addition|subtraction|multiplication|division|negation)", str(actual)):
                 return f"{way} fails", str(actual)
@@ -85,14 +89,25 @@ def verdict(query, rewrite, plan):
     return outcome
 
 
+def check_together(seeds, flags, zone=None):
+    queries = [generator.query(seed) for seed in seeds]
+    texts = [query.sql for query in queries]
+    rewrites = answers(["rewrite", "--dialect", "duckdb", "--format", "json"], texts, flags)
+    plans = answers(["plan", "--sql", "duckdb"], texts, flags)
+    for seed, *case in zip(seeds, queries, rewrites, plans, strict=True):
+        yield seed, *verdict(*case, zone)
+
+
 def check(seeds, batch=100):
     """Yields the seed, the verdict and its evidence."""
     for first in range(0, len(seeds), batch):
         part = seeds[first : first + batch]
-        queries = [generator.query(seed) for seed in part]
-        texts, flags = [query.sql for query in queries], FLAGS[part[0] // batch % len(FLAGS)]
-        for seed, *case in zip(part, queries, rewrites(texts, *flags), plans(texts, *flags), strict=True):
-            yield seed, *verdict(*case)
+        turn = part[0] // batch
+        flags, zone = FLAGS[turn % len(FLAGS)], ZONES[turn % len(ZONES)]
+        typed = [seed for seed in part if generator.family(seed) is Types]
+        yield from check_together([seed for seed in part if seed not in typed], CATALOG + flags)
+        settings = ["--set", f"timeZone={zone}", *([] if flags is LARGE else flags)]
+        yield from check_together(typed, TYPES_CATALOG + settings, zone)
 
 
 def print_summary(totals):

@@ -3,11 +3,9 @@
 import json
 from decimal import Decimal
 
-import duckdb
 import pytest
-from harness import HERE, Database, answer_lines, answers, comparable, same_rows, tufa
+from harness import TYPES_CATALOG, TypesDatabase, answer_lines, answers, comparable, same_rows, tufa
 
-CATALOG = ["--catalog", str(HERE / "types.sql")]
 ZONES = ["UTC", "America/New_York", "Asia/Kolkata"]
 
 STRUCTS = [
@@ -112,39 +110,26 @@ def every_digit(row):
     return tuple(value if isinstance(value, Decimal) else comparable(value) for value in row)
 
 
-class TypesDatabase(Database):
-    """Only the query as written runs in the zone that is asked for. What tufa writes may not depend on the session's."""
-
-    def __init__(self, zone):
-        super().__init__(convert=every_digit)
-        self.zone = zone
-        self.standard.execute(f"SET TimeZone = '{zone}'")
-
-    @staticmethod
-    def _connect(settings=""):
-        con = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-        con.execute((HERE / "types.sql").read_text() + settings + "SET TimeZone = 'Pacific/Auckland'")
-        return con
-
+class CheckedDatabase(TypesDatabase):
     def check(self, sql):
         zone = ["--set", f"timeZone={self.zone}"]
         expected = self.as_written(sql)
         assert expected
-        [rewrite] = answers(["rewrite", "--dialect", "duckdb", "--format", "json", *zone], [sql], CATALOG)
+        [rewrite] = answers(["rewrite", "--dialect", "duckdb", "--format", "json", *zone], [sql], TYPES_CATALOG)
         assert "error" not in rewrite, rewrite
         assert same_rows(expected, self.as_rewritten(rewrite)), (expected, self.as_rewritten(rewrite), rewrite["sql"])
-        [plan] = answers(["plan", "--sql", "duckdb", *zone], [sql], CATALOG)
+        [plan] = answers(["plan", "--sql", "duckdb", *zone], [sql], TYPES_CATALOG)
         assert same_rows(expected, self.in_stages(plan))
         return plan
 
 
 @pytest.fixture(scope="module")
 def databases():
-    return {zone: TypesDatabase(zone) for zone in ZONES}
+    return {zone: CheckedDatabase(zone, convert=every_digit) for zone in ZONES}
 
 
 def plan_of(sql, *flags):
-    return answers(["plan", *flags], [sql], CATALOG)[0]
+    return answers(["plan", *flags], [sql], TYPES_CATALOG)[0]
 
 
 @pytest.mark.parametrize("sql", [*STRUCTS, *TEXT_LIKE, *NUMBERS, *OPAQUE, *ONLY_IN_UTC])
@@ -208,8 +193,8 @@ def test_a_cached_plan_serves_only_the_same_zone_and_the_same_kind_of_literal():
         for interval in ["1 hour", "2 hours", "1 day 1 hour"]
     ]
     words = ["plan", "--sql", "duckdb"]
-    cached = answer_lines([*words, "--set", "query.plan.cache.enabled=true"], queries, CATALOG)
-    assert cached == answer_lines(words, queries, CATALOG)
+    cached = answer_lines([*words, "--set", "query.plan.cache.enabled=true"], queries, TYPES_CATALOG)
+    assert cached == answer_lines(words, queries, TYPES_CATALOG)
 
 
 @pytest.mark.parametrize(("zone", "fits"), [("UTC", True), ("Asia/Kolkata", False)])
@@ -218,13 +203,13 @@ def test_a_cube_has_its_hours_in_utc(tmp_path, zone, fits):
         "CREATE MATERIALIZED VIEW hours AS SELECT date_trunc('hour', seen) AS h, count(*) AS n FROM people GROUP BY 1"
     )
     engines = ["--writer", "duckdb", "--reader", "duckdb"]
-    design = json.loads(tufa("cube", *CATALOG, *engines, "--format", "json", "-e", cube).stdout)
+    design = json.loads(tufa("cube", *TYPES_CATALOG, *engines, "--format", "json", "-e", cube).stdout)
     database = TypesDatabase(zone)
     database.plain.execute(design["build"][0])
     (tmp_path / "cube.json").write_text(json.dumps(design["catalog"]))
     sql = "SELECT date_trunc('day', seen)::TEXT, year(seen), count(*) FROM people WHERE seen >= '2021-03-14' GROUP BY 1, 2"
     words = ["rewrite", "--dialect", "duckdb", "--format", "json", "--set", f"timeZone={zone}"]
-    [answer] = answers(words, [sql], [*CATALOG, "--catalog", tmp_path / "cube.json"])
+    [answer] = answers(words, [sql], [*TYPES_CATALOG, "--catalog", tmp_path / "cube.json"])
     assert ('"hours"' in answer["sql"]) == fits
     assert same_rows(database.as_written(sql), database.as_rewritten(answer))
 
