@@ -133,6 +133,7 @@ struct Block {
   Relations visible;
   ColumnSet outer_references;
   uint32_t lateral_references = 0;
+  bool is_lateral_implied = false;  // A subquery in its FROM is being bound, and sees `visible` without a LATERAL.
   const ast::Select* select = nullptr;
   Vec<SelectItem> items;
   bool sees_aliases = false;           // Those of all the items, and ahead of an outer query's columns.

@@ -35,8 +35,10 @@ const Expr* Branches::take_where(const Expr* condition, Bind bind) {
 
 const Expr* Branches::bind_part(const Expr* condition, Bind bind) {
   const size_t first = block_.steps().size();
+  const size_t unnested = block_.unnested.size();
   const Expr* part = bind();
-  if ((condition != nullptr || !taken_.empty()) &&
+  // An array is unnested for every row, whichever branch that takes. Guarding it would lose rows.
+  if ((condition != nullptr || !taken_.empty()) && block_.unnested.size() == unnested &&
       std::ranges::any_of(block_.steps().list().subspan(first), step_needs_guard))
     guard_steps(first, condition);
   return part;

@@ -41,6 +41,15 @@ namespace {
   return {scan, keep({relation})};
 }
 
+Source bind_derived_table(const ast::Source& syntax, Relations lateral, Block& block) {
+  // In the other dialects, a name that is not the subquery's own means a column of an outer query.
+  block.visible = syntax.lateral || block.query.options.dialect == InputDialect::Standard ? lateral : Relations();
+  block.is_lateral_implied = !syntax.lateral;
+  const Bound bound = bind_query(*syntax.query, block.inner_scope());
+  block.is_lateral_implied = false;
+  return as_source(bound, syntax, {}, block.query);
+}
+
 // (a JOIN b) AS t hides a and b.
 [[gnu::noinline]] Source rename_join(const Source& join, const ast::Source& syntax, Query& query) {
   Vec<OutputColumn> columns;
@@ -62,10 +71,7 @@ Source bind_source(const ast::Source& syntax, Relations lateral, Block& block) {
   switch (syntax.kind) {
     case ast::Source::Kind::Table: return bind_table(syntax, block);
     case ast::Source::Kind::Function: block.visible = lateral; return bind_table_function(syntax, block);
-    case ast::Source::Kind::Subquery:
-      // In the other dialects, a name that is not the subquery's own means a column of an outer query.
-      block.visible = syntax.lateral || block.query.options.dialect == InputDialect::Standard ? lateral : Relations();
-      return as_source(bind_query(*syntax.query, block.inner_scope()), syntax, {}, block.query);
+    case ast::Source::Kind::Subquery: return bind_derived_table(syntax, lateral, block);
     case ast::Source::Kind::Pivot: return bind_pivot(syntax, lateral, block);
     case ast::Source::Kind::Join: break;
   }

@@ -77,10 +77,10 @@ const Expr* bind_alias(List<ast::Identifier> path, Span span, Block& block) {
   return item != nullptr ? read_item(*item, span, block) : nullptr;
 }
 
-// Standard SQL has no aliases in WHERE or in the select list, so these come after the columns of every outer query.
-const Expr* bind_earlier_alias(const ast::Identifier& name, Block& block) {
+// An alias in WHERE or in the select list. It is sought from `block` outwards, up to but not in `end`.
+const Expr* bind_earlier_alias(const ast::Identifier& name, Block& block, const Block* end) {
   bool is_in_aggregate = false;
-  for (Block* owner = &block; owner != nullptr; owner = owner->scope.outer) {
+  for (Block* owner = &block; owner != end; owner = owner->scope.outer) {
     is_in_aggregate |= owner->clause == Clause::AggregateArgument;
     const SelectItem* item = find_earlier_alias(name, owner->earlier_items, *owner);
     if (item == nullptr) continue;
@@ -101,10 +101,33 @@ bool is_lost_to_grouping(ColumnId column, const Block& block) {
          std::ranges::none_of(block.computed_keys, reads_it);
 }
 
-// Null where no column or alias has that name.
+bool has_fields(Type type) { return type.is(TypeId::Row) || type.is(TypeId::Map) || type.is(TypeId::Json); }
+
+bool has_column(const Name& name, const Block& block) {
+  bool found = false;
+  for (const Relation* relation : block.visible) relation->find(name, [&](uint32_t /*position*/) { found = true; });
+  return found;
+}
+
+bool has_column_with_fields(const Name& name, const Block& block) {
+  bool found = false;
+  for (Relation* relation : block.visible) {
+    relation->find(name,
+                   [&](uint32_t position) { found |= has_fields(block.query.column(relation->id(position)).type); });
+  }
+  return found;
+}
+
+// Null where no column or alias has that name. Standard SQL has no aliases in WHERE or in the select list, so there
+// they come after every column that it could mean, and only before those of an implied LATERAL.
 const Expr* bind_column(List<ast::Identifier> path, Span span, Block& block) {
+  const bool is_qualified = path.size() > 1;
   bool known_qualifier = false;
   for (Block* owner = &block; owner != nullptr && !known_qualifier; owner = owner->scope.outer) {
+    if (owner->is_lateral_implied && !is_qualified && block.clause != Clause::AggregateArgument &&
+        has_column(path[0].name, *owner)) {
+      if (const Expr* value = bind_earlier_alias(path[0], block, owner)) return value;
+    }
     if (const std::optional<ColumnPlace> place = find_column(owner->visible, path, span, &known_qualifier)) {
       const ColumnId id = place->id();
       if (const Expr* value =
@@ -113,9 +136,11 @@ const Expr* bind_column(List<ast::Identifier> path, Span span, Block& block) {
       note_reference(id, span, block, *owner);
       return block.query.reference(id);
     }
+    // Such a column hides an outer table of its name.
+    if (is_qualified && has_column_with_fields(path[0].name, *owner)) return nullptr;
     if (const Expr* value = owner == &block ? bind_alias(path, span, block) : nullptr) return value;
   }
-  return path.size() == 1 ? bind_earlier_alias(path[0], block) : nullptr;
+  return is_qualified ? nullptr : bind_earlier_alias(path[0], block, nullptr);
 }
 
 const Expr* bind_fields(const Expr* value, List<ast::Identifier> fields, Block& block) {
@@ -149,9 +174,7 @@ const Expr* find_value(List<ast::Identifier> path, Span span, Block& block) {
   for (size_t length = path.size(); length > 0; --length) {
     const Expr* value = bind_column(path.first(length), span, block);
     if (value == nullptr) continue;
-    const Type type = value->type;
-    const bool has_fields = type.is(TypeId::Row) || type.is(TypeId::Map) || type.is(TypeId::Json);
-    if (length < path.size() && !has_fields && has_table(path.first(length), block)) return nullptr;
+    if (length < path.size() && !has_fields(value->type) && has_table(path.first(length), block)) return nullptr;
     return bind_fields(value, path.subspan(length), block);
   }
   return nullptr;

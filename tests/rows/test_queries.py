@@ -42,6 +42,8 @@ ALIASES = [
     "SELECT SUM(a) AS total, total * 2, b + 1 AS x, x + 1 FROM loose GROUP BY ALL",
     "SELECT a + 1 AS x, x * 2 AS y FROM loose WHERE y > 4",
     "SELECT a + 1 AS x, (SELECT MAX(s) FROM spread WHERE b = x) FROM keyed",
+    "SELECT k.a, t.y FROM keyed k, (SELECT id + 1 AS b, b * 2 AS y FROM trips WHERE b > 5) t",
+    "SELECT t.y FROM keyed, copied, (SELECT id AS b, b * 2 AS y FROM trips) t",
     "SELECT id + 1 AS x FROM trips WHERE list_transform([7], id -> x) = [3]",
 ]
 FIELDS = [
@@ -53,6 +55,7 @@ FIELDS = [
     f"SELECT id, (SELECT COUNT(*) FROM trips WHERE km < trip.km) FROM {NESTED}",
     f"SELECT UNNEST(trip.from), id FROM {NESTED} ORDER BY 3 LIMIT 3",
     "SELECT s.a, s.c FROM (SELECT {'a': 1, 'c': 2} AS s, a FROM keyed) s",
+    "SELECT a, (SELECT MAX(k.a) FROM (SELECT {'a': id} AS k FROM trips)) FROM keyed k",
     "SELECT m.k, j.k FROM (SELECT MAP {'k': a} AS m, '{\"k\": 1}'::JSON AS j FROM keyed)",
     "SELECT a, {'x': a} IN (SELECT {'x': b} FROM keyed) FROM keyed",
     "SELECT * FROM (VALUES (ROW(1, 2)), ((3, 4)))",
@@ -66,6 +69,7 @@ UNNESTS = [
     "SELECT UNNEST((SELECT ARRAY_AGG(a) FROM keyed WHERE b = id)) + (SELECT MAX(a) FROM loose) FROM trips",
     "SELECT id FROM trips WHERE 2 IN (SELECT UNNEST(stops))",
     "SELECT UNNEST(marks), CAST(txt AS INTEGER) FROM readings",
+    "SELECT CASE WHEN id > 2 THEN UNNEST((SELECT range(CAST(txt AS INT)) FROM (FROM readings ORDER BY id LIMIT 4) r WHERE r.id = k.id)) END FROM kinds k",
     "SELECT COUNT(DISTINCT r) FROM (SELECT RANDOM() AS r, UNNEST(stops) FROM trips)",
     "SELECT ARRAY(SELECT a FROM loose ORDER BY a DESC), ARRAY(SELECT s FROM vacant)",
     "SELECT a, ARRAY(SELECT s FROM loose l WHERE l.a = k.a ORDER BY b DESC LIMIT 2) FROM keyed k",
@@ -120,6 +124,7 @@ BEYOND_DUCKDB = [
     ("SELECT DISTINCT d FROM (SELECT RANDOM() AS r, r - r AS d FROM keyed)", [(0,)]),
     ("SELECT DISTINCT (SELECT y FROM (SELECT 7 AS b, b AS y)) FROM keyed WHERE a = 3", [(4,)]),
     ("SELECT x FROM keyed PIVOT (SUM(a) FILTER (WHERE a > 2) FOR s IN ('y' AS x) GROUP BY b) WHERE x > 0", [(3,)]),
+    ("SELECT (SELECT COUNT(*) FROM loose, spread WHERE loose.b = b.a) FROM keyed b WHERE a < 2", [(6,), (12,)]),
     ("SELECT pg_catalog.upper(s) FROM keyed WHERE a = 3", [("Y",)]),
 ]
 REFUSED = [
