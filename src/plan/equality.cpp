@@ -59,6 +59,11 @@ bool respects_equality(const Call& call, const ColumnSet& merged) {
 }
 
 const Expr* make_discriminator(const Expr* value, Literals& literals) {
+  // A cast would leave text its collation.
+  if (value->type.is_collated()) {
+    const Expr* binary = make_leaf(Op::Literal, TypeId::Varchar, literals.constant(Value::of_text("binary")));
+    return make_expr(Op::Call, TypeId::Varchar, keep({value, binary}), &builtin("COLLATE"));
+  }
   if (!value->type.is_floating()) return make_expr(Op::Cast, TypeId::Varchar, {value});
   // Engines differ on the text of a floating number, but all have ATAN2, which is negative for -0.0.
   const auto number = [&](double constant) {

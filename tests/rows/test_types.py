@@ -144,6 +144,14 @@ def test_collated_text_is_neither_folded_nor_hashed(databases, sql):
         assert not any("mail" in stages[edge["stage"]]["schema"][key]["name"] for key in edge.get("keys", []))
 
 
+def test_a_subquery_is_evaluated_for_each_spelling_of_collated_text(databases):
+    sql = "SELECT id, (SELECT o.id FROM people o WHERE o.id > ascii(p.mail) - 95 ORDER BY 1 LIMIT 1) FROM people p"
+    expected = [(1, 1), (2, 3), (3, 4), (4, 1), (5, None), (6, 1)]
+    [rewrite] = answers(["rewrite", "--dialect", "duckdb", "--format", "json"], [sql], TYPES_CATALOG)
+    assert same_rows(expected, databases["UTC"].as_rewritten(rewrite))
+    assert same_rows(expected, databases["UTC"].in_stages(plan_of(sql, "--sql", "duckdb")))
+
+
 @pytest.mark.parametrize("zone", ZONES)
 @pytest.mark.parametrize("sql", INSTANT_QUERIES)
 def test_instants_follow_the_setting(databases, zone, sql):
