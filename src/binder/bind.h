@@ -1,10 +1,14 @@
 #pragma once
 
 #include "binder/block.h"
+#include "parser/parser.h"
 #include "types/coercion.h"
 
 // The binder's parts, which call each other as SQL nests.
 namespace tufa::core {
+
+// binder.cpp
+Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query);
 
 // queries.cpp
 Bound bind_query(const ast::Query& syntax, Scope scope);

@@ -8,18 +8,20 @@
 
 namespace tufa::core {
 
-namespace {
-
 // NOW() is a timestamp. Pinot's is a count of milliseconds, and a query that makes sense only so gets that.
-Bound bind_with_either_clock(const Parsed& parsed, const Catalog& catalog, Query& query) {
+Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query) {
+  const size_t tables = query.tables.size();
+  const size_t warnings = query.warnings.size();
+  const Options options = query.options;
   const bool clock_has_zone = parsed.converts_zones || !is_utc(query.options.time_zone);
   Binding binding{.query = query, .catalog = catalog, .clock_has_zone = clock_has_zone};
   try {
     return bind_query(*parsed.query, {binding});
   } catch (const Failure& as_timestamp) {
     if (!binding.reads_now || as_timestamp.code == Code::LimitExceeded) throw;
-    query.tables = {};
-    query.warnings = {};
+    query.tables.truncate(tables);
+    query.warnings.truncate(warnings);
+    query.options = options;
     std::ranges::fill(query.parameter_types, Type());
     Binding again{.query = query, .catalog = catalog, .clock_has_zone = clock_has_zone, .now_is_milliseconds = true};
     try {
@@ -32,15 +34,13 @@ Bound bind_with_either_clock(const Parsed& parsed, const Catalog& catalog, Query
   }
 }
 
-}  // namespace
-
 void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.parameter_types.resize(parsed.parameters, Type());
   query.parameter_names = parsed.parameter_names;
   query.catalog = &catalog;
   query.engine = catalog.engine;
   query.worker_aggregates = catalog.worker_aggregates;
-  const Bound bound = bind_with_either_clock(parsed, catalog, query);
+  const Bound bound = bind_statement(parsed, catalog, query);
   for (size_t i = 0; i < query.parameter_types.size(); ++i) {
     if (!query.parameter_types[i].is(TypeId::Null)) continue;
     fail(Code::TypeMismatch, parsed.query->span, format("nothing gives parameter {} a type", i + 1),

@@ -118,8 +118,7 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
   // What is stored has one meaning, whatever the settings of the query that reads it.
   query.options.dialect = InputDialect::Standard;
   query.options.time_zone = "UTC";
-  Binding binding{query, catalog};
-  const Bound bound = bind_query(*parsed.query, {binding});
+  const Bound bound = bind_statement(parsed, catalog, query);
   Vec<Computed> above;
   const Node* top = bound.plan;
   for (; top->kind == Kind::Project; top = top->input()) above.append(top->to<Project>().computed);

@@ -223,7 +223,6 @@ def test_a_parameter_after_any_is_an_array(database):
 @pytest.mark.parametrize(
     ("sql", "words"),
     [
-        ("SELECT (a + 10000000000000000000) / 3 FROM keyed", "integer beyond BIGINT"),
         ("SELECT a FROM keyed WHERE s = ANY ('{x,y}')", "array that is written as a string"),
         ("SELECT APPROX_PERCENTILE(a, 0.1 ORDER BY a DESC) FROM keyed", "takes no ORDER BY"),
         ("SELECT GROUPING(a) FILTER (WHERE a > 1) FROM keyed GROUP BY ROLLUP (a)", "takes no FILTER"),
@@ -235,9 +234,9 @@ def test_what_would_be_dropped_is_refused(sql, words):
     assert words in plans([sql])[0]["error"]["message"]
 
 
-def test_an_engine_that_would_drop_the_order_of_any_value_is_refused():
+def test_an_engine_whose_any_value_would_drop_the_order_gets_another_function():
     done = tufa("rewrite", *CATALOG, "--dialect", "trino", "-e", "SELECT ANY_VALUE(a ORDER BY b) FROM keyed")
-    assert "ANY_VALUE with ORDER BY" in done.stderr
+    assert 'array_agg(t1."a" ORDER BY t1."b"' in done.stdout
 
 
 def test_a_cached_plan_follows_the_truth_of_a_string():

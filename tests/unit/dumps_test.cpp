@@ -19,10 +19,9 @@ TEST(Dumps, PostgreSql) {
   EXPECT_EQ(columns_of(catalog, "SELECT id, store_id, tip, paid FROM receipts"),
             "id BIGINT!, store_id INTEGER!, tip INTEGER, paid DECIMAL(8,2)");
   EXPECT_EQ(columns_of(catalog, "SELECT state, opened, tags, closed FROM sales.old_stores"),
-            "state VARCHAR, opened TIMESTAMP, tags VARCHAR ARRAY, closed DATE");
+            "state ENUM('calm', 'busy'), opened TIMESTAMP WITH TIME ZONE, tags VARCHAR ARRAY, closed DATE");
   EXPECT_EQ(columns_of(catalog, "SELECT * FROM busy JOIN names USING (name)"), "name VARCHAR(40)!, paid DECIMAL(38,2)");
-  EXPECT_THAT(error_of(Planner(catalog).plan("SELECT area FROM stores")),
-              HasSubstr("column area, of type point, is not supported"));
+  EXPECT_EQ(columns_of(catalog, "SELECT area FROM stores"), "area point");
   EXPECT_THAT(text_of(Planner(catalog), "SELECT DISTINCT id FROM receipts"), Not(HasSubstr("Aggregate")));
   EXPECT_THAT(text_of(Planner(catalog), "SELECT DISTINCT id FROM stores"), HasSubstr("Aggregate"))
       << "a child table may repeat a key";
@@ -30,15 +29,15 @@ TEST(Dumps, PostgreSql) {
 }
 
 TEST(Dumps, MySql) {
-  EXPECT_EQ(
-      columns_of(dump("mysql.sql"), "TABLE stores"),
-      "id BIGINT!, name VARCHAR(40)!, state VARCHAR, open TINYINT!, rating DOUBLE, notes VARCHAR, changed TIMESTAMP");
-  EXPECT_EQ(dump("mysql.sql").skipped_statements(), 3U);
+  EXPECT_EQ(columns_of(dump("mysql.sql"), "TABLE stores"),
+            "id BIGINT!, name VARCHAR(40)!, state ENUM('calm', 'busy'), open TINYINT!, rating DOUBLE, notes VARCHAR, "
+            "changed TIMESTAMP");
+  EXPECT_EQ(dump("mysql.sql").skipped_statements(), 2U);
 }
 
 TEST(Dumps, DuckDb) {
   EXPECT_EQ(columns_of(dump("duckdb.sql"), "SELECT id, state, big, hours FROM stores JOIN open_stores USING (id)"),
-            "id DECIMAL(20,0)!, state VARCHAR, big DECIMAL(38,0), hours INTEGER ARRAY");
+            "id DECIMAL(20,0)!, state ENUM('calm', 'busy'), big DECIMAL(38,0), hours INTEGER ARRAY");
 }
 
 TEST(Dumps, Pinot) {

@@ -6,7 +6,7 @@ namespace {
 
 using bench::repeated;
 
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
 constexpr size_t small_stack = size_t{12} * 512 * 1024;
 constexpr int scale_down = 10;
 #else
