@@ -122,13 +122,18 @@ class Forms(Relations):
         )
 
     def nearest(self, scope):
-        """The right side is keyed by its time, so no two rows are equally near."""
+        """The right side is keyed by its time, so no two rows are equally near.
+
+        DuckDB's ASOF JOIN crashes on some inputs, so there a subquery finds the nearest time.
+        """
         source, left = self.derived(replace(scope, outer=()))
-        alias = self.name()
-        on = f"{self.pick(*left.numbers)} {self.pick('>=', '>', '<=', '<')} {alias}.a"
+        alias, operator = self.name(), self.pick(">=", ">", "<=", "<")
+        on = f"{self.pick(*left.numbers)} {operator} {alias}.a"
         on += self.pick("", f" AND {left.texts[0]} = {alias}.s", f" AND {left.numbers[1]} = {alias}.b")
+        time = f"(SELECT {'MAX' if '>' in operator else 'MIN'}({alias}.a) FROM keyed {alias} WHERE {on})"
+        source = f"(SELECT *<<, {time} AS nearest>> FROM {source}) {source.split()[-1]}"
+        join = f"@<ASOF >@{self.pick('', 'LEFT ')}JOIN keyed {alias} ON @<{on}>@ <<{alias}.a = nearest>>"
         both = replace(scope, numbers=(*left.numbers, f"{alias}.a", f"{alias}.b"), texts=(*left.texts, f"{alias}.s"))
-        join = f"ASOF {self.pick('', 'LEFT ')}JOIN keyed {alias} ON {on}"
         return f"SELECT {self.items(both)} FROM {source} {join}{self.where(both)}"
 
     def series(self, scope):
