@@ -2,6 +2,7 @@
 
 #include "binder/bind.h"
 #include "binder/conversion.h"
+#include "binder/time_zones.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "types/registry.h"
@@ -49,6 +50,15 @@ void check_fractions(const Expr& array, const Function& function, Span span, Que
   };
   if (array.op != Op::Array || !std::ranges::all_of(array.args, is_fraction))
     fail(Code::BadCall, span, format("{} takes an array of literal fractions from 0 to 1", function.name));
+}
+
+// What lies between instants is the same in every zone, so AVG and the like can take them as timestamps in UTC.
+bool interpolates_instants(List<const Function*> candidates, Exprs args) {
+  const auto takes_timestamps = [](const Function* function) {
+    return function->has_parameter(
+        [](const Parameter& parameter) { return parameter.default_type == TypeId::Timestamp; });
+  };
+  return !args.empty() && is_instant(args[0]->type) && std::ranges::any_of(candidates, takes_timestamps);
 }
 
 bool same_call(const Call& a, const Call& b, Literals& literals) {
@@ -102,7 +112,7 @@ void bind_tuning(Call& call, const CallArguments& arguments) {
 }
 
 Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block,
-                     Type& type) {
+                     CallTypes& types) {
   const ast::Call& written = *syntax.call;
   candidates = under_window(syntax, candidates);
   check_modifiers(syntax, *candidates[0]);
@@ -115,7 +125,11 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   const bool aggregates_key = candidates[0]->may_be_ordered_set && written.within_group && order.size() == 1;
   if (candidates[0]->is_ordered_set || aggregates_key) args = concat(keep({order[0].value}), args);
   if (written.approximate) candidates = find_functions("APPROX_COUNT_DISTINCT");
+  const bool is_in_utc = interpolates_instants(candidates, args);
+  if (is_in_utc) args = concat(keep({make_cast(args[0], TypeId::Timestamp)}), args.subspan(1));
   const ResolvedCall resolved = resolve_call(candidates, args, syntax.span, block.query);
+  if (is_in_utc && resolved.type.is_array())
+    refuse(syntax.span, "an array of fractions for a TIMESTAMP WITH TIME ZONE", "make a call for each fraction");
   const std::string_view bound_as = resolved.function->bound_as;
   const Function& function = bound_as.empty() ? *resolved.function : builtin(bound_as);
   if (function.is_exact_quantile && args.size() == 2 && resolved.args[1]->type.is_array())
@@ -142,7 +156,7 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
     fail(Code::UnsupportedByWorkers, syntax.span, format("the workers do not support {}", function.name),
          "the catalog's workerAggregates lists what they do");
   }
-  type = resolved.type;
+  types = {resolved.type, is_in_utc ? Type(TypeId::TimestampTz) : resolved.type};
   return call;
 }
 
@@ -159,19 +173,19 @@ const Expr* add_aggregate(Call call, Type type, Block& block) {
 
 const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block) {
   const size_t first_step = block.before_grouping.size();
-  Type type;
+  CallTypes types;
   const Call call = [&] {
     const InClause in_argument(block, Clause::AggregateArgument);
-    return bind_call_parts(syntax, candidates, suffix, block, type);
+    return bind_call_parts(syntax, candidates, suffix, block, types);
   }();
   Block& owner = owner_of(call, first_step, block);
   if (!owner.is_above_grouping()) {
     fail(Code::Grouping, syntax.span, format("an aggregate cannot stand in {}", describe(owner.clause)),
          owner.clause == Clause::Where ? "use HAVING" : "");
   }
-  const Expr* result = add_aggregate(call, type, owner);
+  const Expr* result = add_aggregate(call, types.computed, owner);
   if (&owner != &block) note_reference(result->id, syntax.span, block, owner);
-  return result;
+  return make_cast(result, types.seen);
 }
 
 }  // namespace tufa::core

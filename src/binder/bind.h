@@ -163,6 +163,10 @@ const Expr* bind_now(Span span, Block& block);
 // Fails where the plan compares, sorts or computes with a value of a type that tufa does not know.
 void check_opaque_values(Query& query, Span span);
 
+// unsigned_values.cpp
+// Fails where the result would depend on the width of an unsigned integer.
+void check_unsigned_values(Query& query, Span span);
+
 // conversion_calls.cpp
 const Expr* bind_conversion_call(const ast::Expr& syntax, const Function& function, Block& block);
 
@@ -220,7 +224,12 @@ const Expr* bind_aggregate(const ast::Expr& syntax, List<const Function*> candid
 void bind_tuning(Call& call, const CallArguments& arguments);
 const Expr* add_aggregate(Call call, Type type, Block& block);
 // All but its output column and its OVER clause.
-Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block, Type& type);
+struct CallTypes {
+  Type computed;
+  Type seen;  // By the query. It differs where instants are aggregated as timestamps in UTC.
+};
+Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block,
+                     CallTypes& types);
 
 // windows.cpp
 const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> candidates, Exprs suffix, Block& block);

@@ -58,6 +58,7 @@ void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.result = result.list();
   query.order = bound.order;
   check_opaque_values(query, parsed.query->span);
+  check_unsigned_values(query, parsed.query->span);
 }
 
 }  // namespace tufa::core

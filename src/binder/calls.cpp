@@ -41,6 +41,19 @@ Vec<Argument> arguments_of(Exprs args) {
   return arguments;
 }
 
+// Beside a string an enum is text, as it is in a comparison. Only PostgreSQL takes the string for a label.
+Exprs with_enums_as_text(Exprs args, const SignatureMatch& match, Span span, Query& query) {
+  bool meets_string = false;
+  for (size_t i = 0; i < args.size(); ++i)
+    meets_string |= is_string_literal(*args[i]) && match.arguments[i].type.is(TypeId::Enum);
+  if (!meets_string || query.options.dialect == InputDialect::Postgres) return args;
+  return map_list(args, [&](const Expr* arg) {
+    if (!arg->type.element().is(TypeId::Enum)) return arg;
+    const Type text = TypeId::Varchar;
+    return coerce(arg, arg->type.is_array() ? text.array() : text, query, span);
+  });
+}
+
 // PERCENTILETDIGEST95MV(x) is PERCENTILETDIGESTMV(x, 95).
 List<const Function*> find_by_suffix(std::string_view name, Exprs& suffix, Query& query) {
   const size_t begin = std::min(name.find_first_of("0123456789"), name.size());
@@ -138,6 +151,10 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
   for (const Function* function : candidates) {
     const std::optional<SignatureMatch> match = match_signature(*function, arguments.list());
     if (!match) continue;
+    if (match->t.is(TypeId::Enum) && function->kind == Function::Kind::Scalar) {
+      const Exprs texts = with_enums_as_text(args, *match, span, query);
+      if (!unchanged(args, texts)) return resolve_call(candidates, texts, span, query);
+    }
     Vec<const Expr*> converted;
     Vec<Type> types;
     Vec<const Value*> constants;
@@ -164,6 +181,12 @@ ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span spa
 }
 
 const Expr* make_call(List<const Function*> candidates, Exprs args, Span span, Query& query) {
+  // An engine would print an instant in the zone of its session.
+  if (candidates[0]->prints_arguments) {
+    args = map_list(args, [&](const Expr* arg) {
+      return arg->type.contains(is_instant) ? coerce(arg, TypeId::Varchar, query, span) : arg;
+    });
+  }
   if (std::ranges::any_of(args, [](const Expr* arg) { return is_instant(arg->type); })) {
     const Vec<Argument> arguments = arguments_of(args);
     const auto takes_them = [&](const Function* function) {

@@ -88,6 +88,10 @@ bool builds(const Expr& expr, Type type) {
 }
 
 [[noreturn]] void fail_literal(const Expr& literal, Type type, const Query& query, Span span) {
+  if (is_opaque(type)) {
+    refuse(span, format("a string as a value of type {}", excerpt(to_string(type))),
+           "tufa does not know this type. CAST the other value to VARCHAR");
+  }
   fail(Code::BadLiteral, span,
        format("'{}' is not a value of type {}", excerpt(query.literals.values()[literal.id].text),
               excerpt(to_string(type))));

@@ -126,10 +126,35 @@ std::optional<Value> fold_interval_part(List<Value> arguments, Type /*result*/) 
   return Value::of_interval(days ? Interval{interval.months, interval.days, 0} : Interval{0, 0, interval.micros});
 }
 
+struct Shift {
+  Op op;
+  bool is_in_utc;
+};
+
+// Whether a part of the interval leads back, and it matters when its time is added. In UTC all days are alike.
+int64_t probe_starts_with_time(List<Value> values, Type /*type*/, const void* subject) {
+  const Shift& shift = *static_cast<const Shift*>(subject);
+  const auto [months, days, micros] = values[0].interval;
+  const auto leads_back = [&](int64_t part) { return shift.op == Op::Add ? part < 0 : part > 0; };
+  const bool order_matters = micros != 0 && (months != 0 || (days != 0 && !shift.is_in_utc));
+  return order_matters && (leads_back(months) || leads_back(days) || leads_back(micros)) ? 1 : 0;
+}
+
+// On the way back DuckDB takes the hours before the days and months. PostgreSQL takes them last in either direction.
+bool starts_with_time(Op op, const Expr& interval, Query& query) {
+  return interval.op == Op::Literal && interval.type.precision != 0 &&
+         query.options.dialect != InputDialect::Postgres &&
+         query.literals.observe(probe_starts_with_time, {&interval.id, 1}, "whether it goes back by several units", {},
+                                make<Shift>(Shift{op, is_in_utc(query)})) != 0;
+}
+
 // Whether it is known to hold no days and no months.
 bool is_elapsed_time(const Expr& interval, Query& query) {
   if (interval.op == Op::Literal)
     return query.literals.observe(probe_has_days, {&interval.id, 1}, "whether it has days") == 0;
+  for (const std::string_view name : {"TO_HOURS", "TO_MINUTES", "TO_SECONDS", "TO_MILLISECONDS", "TO_MICROSECONDS"}) {
+    if (interval.op == Op::Call && interval.function == &builtin(name)) return true;
+  }
   const auto is_elapsed = [&](const Expr* arg) { return arg->type.is_number() || is_elapsed_time(*arg, query); };
   Workspace::check_stack();
   return (is_arithmetic(interval.op) || interval.op == Op::Negate) && std::ranges::all_of(interval.args, is_elapsed);
@@ -137,6 +162,13 @@ bool is_elapsed_time(const Expr& interval, Query& query) {
 
 // Months and days go by the local calendar, so a day may have 23 hours. What is shorter is time that elapses.
 const Expr* shifted_instant(Op op, const Expr* instant, const Expr* interval, Span span, Query& query) {
+  const auto by_part = [&](const Expr* start, Fold fold, bool with_time) {
+    const Type type = Type::interval(with_time);
+    const Slot part = query.literals.derive(fold, type, {&interval->id, 1}, "its parts").value_or(0);
+    return shifted_instant(op, start, make_leaf(Op::Literal, type, part), span, query);
+  };
+  if (starts_with_time(op, *interval, query))
+    return by_part(by_part(instant, fold_interval_part<false>, true), fold_interval_part<true>, false);
   if (is_in_utc(query) || interval->op == Op::Null || is_elapsed_time(*interval, query))
     return across_utc(arithmetic(op, across_utc(instant, query), interval, span, query), query);
   if (interval->type.precision == 0)
@@ -145,12 +177,7 @@ const Expr* shifted_instant(Op op, const Expr* instant, const Expr* interval, Sp
     refuse(span, "adding an interval that may have both days and hours to a TIMESTAMP WITH TIME ZONE outside UTC",
            "add the days and the hours one after the other");
   }
-  const auto part = [&](Fold fold, bool with_time) {
-    const Type type = Type::interval(with_time);
-    return make_leaf(Op::Literal, type, query.literals.derive(fold, type, {&interval->id, 1}, "its parts").value_or(0));
-  };
-  const Expr* on_the_day = shifted_instant(op, instant, part(fold_interval_part<true>, false), span, query);
-  return shifted_instant(op, on_the_day, part(fold_interval_part<false>, true), span, query);
+  return by_part(by_part(instant, fold_interval_part<true>, false), fold_interval_part<false>, true);
 }
 
 // The part of a date that a call's first argument names, if it does.

@@ -106,8 +106,8 @@ const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> cand
   const InClause in_window(block, Clause::WindowArgument);
   const ast::Window window =
       resolve(*syntax.call->over, block.select != nullptr ? block.select->windows.list() : List<ast::NamedWindow>());
-  Type type;
-  Call call = bind_call_parts(syntax, candidates, suffix, block, type);
+  CallTypes types;
+  Call call = bind_call_parts(syntax, candidates, suffix, block, types);
   ColumnSet partition;
   for (const ast::Expr* key : window.partition) partition.add(partition_column(*key, block));
   Vec<SortKey> order;
@@ -118,9 +118,9 @@ const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> cand
   call.window_order = order.list();
   if (window.frame != nullptr) bind_frame(*window.frame, call, block);
   call = map_exprs(call, [&](const Expr* expr) { return block.over_groups(expr); });
-  call.output = block.query.add_column({keep(lower(call.function->name)), type});
+  call.output = block.query.add_column({keep(lower(call.function->name)), types.computed});
   block.windows.push_back({partition.list(), call});
-  return block.query.reference(call.output);
+  return make_cast(block.query.reference(call.output), types.seen);
 }
 
 const Node* build_windows(const Node* input, Block& block) {

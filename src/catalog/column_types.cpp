@@ -13,7 +13,8 @@ constexpr auto opaque_types =
                                      "TIMESTAMP_NS", "UHUGEINT", "UNION", "GEOMETRY", "STRUCT", "MAP", "ROW"});
 
 // MySQL's UNSIGNED doubles the range.
-Type without_sign(Type type) {
+Type without_sign(Type type, TableColumn& column) {
+  column.is_unsigned |= type.is_integer();
   switch (type.id) {
     case TypeId::TinyInt: return TypeId::SmallInt;
     case TypeId::SmallInt: return TypeId::Integer;
@@ -48,7 +49,7 @@ std::optional<Type> read_known_type(DdlCursor& in, TableColumn& column) {
   column.is_unsized_numeric = plain.is(TypeId::Decimal) && sizes.empty();
   // MySQL's DOUBLE(8,2) only says how to show it.
   const Type type = plain.is_floating() && sizes.size() == 2 ? plain : type_named(words, sizes.list(), in.since(start));
-  return in.take({"UNSIGNED"}) ? without_sign(type) : type;
+  return in.take({"UNSIGNED"}) ? without_sign(type, column) : type;
 }
 
 // From the opening parenthesis on.
@@ -66,34 +67,35 @@ Type read_enumeration(DdlCursor& in, std::string_view name) {
   return checked_enumeration(name, labels.list(), in.since(start));
 }
 
-Type read_member_type(DdlCursor& in, const Catalog& catalog) {
+Type read_member_type(DdlCursor& in, const Catalog& catalog, TableColumn& column) {
   Workspace::check_stack();
   TableColumn member;
   read_column_type(in, catalog, member);
   if (in.take({"COLLATE"})) member.type = with_collation(member.type, read_collation(in));
   while (!in.at_item_end()) in.skip();
+  column.is_unsigned |= member.is_unsigned;
   return member.type;
 }
 
 // From the opening parenthesis on. Nothing where it has no field.
-std::optional<Type> read_structure(DdlCursor& in, const Catalog& catalog) {
+std::optional<Type> read_structure(DdlCursor& in, const Catalog& catalog, TableColumn& column) {
   const Span start = in.peek().span;
   in.expect(Tok::OPEN);
   if (in.take(Tok::CLOSE)) return std::nullopt;
   Vec<Field> fields;
   do {
     const std::string_view name = in.name().text;
-    fields.push_back({name, read_member_type(in, catalog)});
+    fields.push_back({name, read_member_type(in, catalog, column)});
   } while (in.take(Tok::COMMA));
   in.expect(Tok::CLOSE);
   return checked_structure(fields.list(), in.since(start));
 }
 
-Type read_map(DdlCursor& in, const Catalog& catalog) {
+Type read_map(DdlCursor& in, const Catalog& catalog, TableColumn& column) {
   in.expect(Tok::OPEN);
-  const Type key = read_member_type(in, catalog);
+  const Type key = read_member_type(in, catalog, column);
   in.expect(Tok::COMMA);
-  const Type value = read_member_type(in, catalog);
+  const Type value = read_member_type(in, catalog, column);
   in.expect(Tok::CLOSE);
   return Type::map(key, value);
 }
@@ -103,20 +105,23 @@ std::optional<Type> read_other_type(DdlCursor& in, const Catalog& catalog, Table
   const List<Name> path = in.path();
   const Name& name = path.back();
   if (in.peek().kind == Tok::OPEN) {
-    if (name.is("STRUCT") || name.is("ROW")) return read_structure(in, catalog);
-    if (name.is("MAP")) return read_map(in, catalog);
+    if (name.is("STRUCT") || name.is("ROW")) return read_structure(in, catalog, column);
+    if (name.is("MAP")) return read_map(in, catalog, column);
     if (name.is("ENUM")) return read_enumeration(in, {});
     in.skip();
   }
   if (const auto declared = catalog.declared_types.find(name); declared != catalog.declared_types.end()) {
     column.is_padded = declared->second.is_padded;
+    column.is_unsigned = declared->second.is_unsigned;
     column.is_unsized_numeric = declared->second.is_unsized_numeric;
     return declared->second.type;
   }
   if (name.is("CITEXT")) return Type::collated("nocase");
   column.is_padded = name.is("BPCHAR");
-  if (const std::optional<Type> counterpart = counterpart_of(name.text))
-    return in.take({"UNSIGNED"}) ? without_sign(*counterpart) : *counterpart;
+  if (const std::optional<Type> counterpart = counterpart_of(name.text)) {
+    column.is_unsigned |= counterpart->is_exact() && to_upper(name.text[0]) == 'U';
+    return in.take({"UNSIGNED"}) ? without_sign(*counterpart, column) : *counterpart;
+  }
   // A name that is close to a known type is reported as a typo. Any other name is taken for an extension's type.
   const bool is_known = std::ranges::any_of(opaque_types, [&](std::string_view each) { return name.is(each); });
   if (!is_known && path.size() == 1 && !nearest_type_name(name.text).empty())
@@ -146,7 +151,7 @@ TableColumn read_type_definition(DdlCursor& in, const Catalog& catalog, const Na
     in.skip();
     like.type = read_enumeration(in, name.text);
   } else if (in.peek().kind == Tok::OPEN && in.statement().tokens[in.position() - 1].kind == Tok::AS) {
-    like.type = read_structure(in, catalog).value_or(like.type);
+    like.type = read_structure(in, catalog, like).value_or(like.type);
   } else if (in.peek().kind == Tok::NAME && !in.at("RANGE") && !in.at("ENUM")) {
     read_column_type(in, catalog, like);
     if (in.take({"COLLATE"})) like.type = with_collation(like.type, read_collation(in));

@@ -24,6 +24,7 @@ struct TableColumn {
   // What PostgreSQL makes of it, and DuckDB does not.
   bool is_padded = false;  // CHAR(n), whose trailing spaces do not count.
   bool is_unsized_numeric = false;
+  bool is_unsigned = false;  // It is or holds an unsigned integer, for which a wider signed one stands in a plan.
 };
 
 // A table declared without a schema is in the one that PostgreSQL, DuckDB and Pinot each start in.

@@ -192,6 +192,9 @@ bool may_be_null(const Expr& expr, const ColumnSet& not_null) {
     case Op::Lambda:
     case Op::Array:
     case Op::Row: return false;
+    // JSON's null is NULL in any other type but text.
+    case Op::Cast:
+      return (expr.arg(0).type.is(TypeId::Json) && !expr.type.is(TypeId::Varchar)) || nullable(expr.args[0]);
     case Op::Coalesce: return std::ranges::all_of(expr.args, nullable);
     case Op::Case:
       for (size_t i = 1; i < expr.args.size(); i += 2) {

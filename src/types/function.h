@@ -104,9 +104,10 @@ struct Function {
   std::optional<Op> same_as = {};  // An operator that gives the same.
   bool compares_values = false;    // Its result depends on how its arguments sort.
   bool is_volatile = false;
-  bool reads_clock = false;      // It has one value throughout a query, and another in the next.
-  bool reads_instant = false;    // It takes a TIMESTAMPTZ as it is in UTC, and not in the session's zone.
-  bool takes_bare_unit = false;  // Its first argument may be a word, as in EXTRACT(YEAR FROM d).
+  bool reads_clock = false;       // It has one value throughout a query, and another in the next.
+  bool reads_instant = false;     // It takes a TIMESTAMPTZ as it is in UTC, and not in the session's zone.
+  bool prints_arguments = false;  // It makes text of values that keep their types.
+  bool takes_bare_unit = false;   // Its first argument may be a word, as in EXTRACT(YEAR FROM d).
   DateUse date_use = DateUse::None;
   std::string_view date_part = {};  // See date_part.h. Empty where the first argument names it.
 

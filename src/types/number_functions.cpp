@@ -12,12 +12,15 @@ Type rounded(const CallArguments& call) {
   if (!type.is(TypeId::Decimal)) return type;
   const Int128 digits = call.types.size() > 1 ? call.constants[1]->exact : 0;
   if (digits >= type.scale) return type;
+  if (type.is_huge_integer) return Type::huge_integer(type.precision + 1);
   const int scale = digits < 0 ? 0 : static_cast<int>(digits);
   // Rounding 9.9 up takes another digit.
   return Type::decimal(type.precision - type.scale + 1 + scale, scale);
 }
 
-Type whole(const CallArguments& call) { return call.types[0].is_integer() ? Type(TypeId::Double) : rounded(call); }
+Type whole(const CallArguments& call) {
+  return call.types[0].is_integer() || call.types[0].is_huge_integer ? Type(TypeId::Double) : rounded(call);
+}
 
 constexpr auto number_and_digits = either<takes<number>, takes<integer, as_integer>, takes<decimal, constant_integer>,
                                           takes<real, as_integer>, takes<as_double, as_integer>>;

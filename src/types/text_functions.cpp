@@ -17,7 +17,7 @@ constexpr Function cut_to_count(Fold fold) {
 }
 constexpr Function padding{.fails = Fails::ForSomeValues, .length = TextLength::Count};
 constexpr Function with_pattern{.fails = Fails::ForSomeLaterArguments};
-constexpr Function formatting{.fails = Fails::ForSomeValues};
+constexpr Function formatting{.fails = Fails::ForSomeValues, .prints_arguments = true};
 
 constexpr Parameter regex_options = optional<constant_text>;
 constexpr auto text_or_bytes = either<takes<text>, takes<bytes>>;

@@ -33,6 +33,8 @@ TEXT_LIKE = [
     "SELECT token, count(*) FROM people WHERE token NOT IN ('F0000000-0000-0000-0000-000000000001', "
     "'00000000-0000-0000-0000-000000000001') GROUP BY token",
     "SELECT id, TRY_CAST(doc AS INTEGER), TRY_CAST(doc AS INTEGER[]), length(doc), doc = '7', home::JSON FROM people",
+    "SELECT id, greatest(feels, 'ok'), list_contains([feels], 'glad') FROM people",
+    "SELECT id, coalesce(doc, 'null')::INTEGER FROM people WHERE id > 3",
 ]
 COLLATIONS = [
     "SELECT id FROM people WHERE mail = 'ann@x' AND mail = 'ANN@x' AND mail >= 'a' AND mail < 'B'",
@@ -48,6 +50,7 @@ COLLATIONS = [
     "SELECT count(*) FROM (SELECT mail FROM people INTERSECT SELECT mail FROM notes)",
     "SELECT id FROM people WHERE mail IN (SELECT mail FROM notes)",
     "SELECT id FROM (SELECT id, mail FROM people UNION ALL SELECT 0, 'Zed') WHERE mail = 'zED'",
+    "SELECT id, (SELECT count(*) FROM notes WHERE length(stamp) + 60 < ascii(p.mail)) FROM people p",
 ]
 NUMBERS = [
     "SELECT id, huge / 2, huge % 2, wide / 2, 7 / (wide / 9 + 1), (huge + 1) / -3 FROM people",
@@ -55,6 +58,8 @@ NUMBERS = [
     "SELECT id::HUGEINT / 2, round(huge) / 2, coalesce(huge, 1) / 2, huge / 2.0 FROM people",
     "SELECT TRY_CAST(nick AS INTEGER), TRY_CAST(wide AS INTEGER), TRY_CAST('1x' AS DATE), TRY_CAST(id AS TEXT), "
     "TRY_CAST(CAST(id AS TEXT) AS TINYINT), TRY_CAST([nick, '1'] AS INTEGER[]) FROM people",
+    "SELECT round(huge, -1) / 4, floor(wide) / 2, ~id FROM people WHERE id > 1",
+    "SELECT ~id, port & 255, xor(port, 65535) FROM hosts",
 ]
 OPAQUE = [
     "SELECT id, bits, nanos, bits IS NULL, nanos::VARCHAR FROM people",
@@ -76,12 +81,16 @@ INSTANTS = [
     "date_sub('minute', born::TIMESTAMPTZ, seen), coalesce(seen, born)::TEXT, greatest(seen, born)::TEXT",
     "seen < now() - INTERVAL '7 days', current_date = localtimestamp::DATE, current_date = now()::DATE",
     "now() AT TIME ZONE 'Asia/Tokyo' > now() AT TIME ZONE 'UTC'",
+    "(seen - INTERVAL '1 day 3 hours')::TEXT, (seen + INTERVAL '-1 month -3 hours')::TEXT",
+    "(seen + to_hours(id))::TEXT, format('{}', seen), printf('%s %d', seen, id)",
+    "(avg(seen) OVER (ORDER BY id))::TEXT, (TIMESTAMPTZ '2021-03-01 01:00' - INTERVAL '1 month 2 hours')::TEXT",
 ]
 INSTANT_QUERIES = [
     *(f"SELECT id, {items} FROM people" for items in INSTANTS),
     "SELECT stamp::TIMESTAMPTZ::TEXT, TRY_CAST(mail AS TIMESTAMPTZ)::TEXT FROM notes",
     "SELECT seen::DATE, count(*), max(seen)::TEXT FROM people GROUP BY 1",
     "SELECT count(*) FROM people a JOIN people b ON a.seen = b.seen",
+    "SELECT avg(seen)::TEXT, median(seen)::TEXT, quantile_cont(seen, 0.3)::TEXT FROM people",
 ]
 ONLY_IN_UTC = [
     "SELECT id, seen - born, seen - '2021-01-01'::TIMESTAMPTZ FROM people",
@@ -103,6 +112,10 @@ REFUSED = [
     ("SELECT id FROM people WHERE seen > 'yesterday'", "not a value of type TIMESTAMP WITH TIME ZONE"),
     ("SELECT seen AT TIME ZONE 'Mars/Olympus' FROM people", "unknown time zone"),
     ("SELECT {t: seen}::TEXT FROM people", "a CAST of STRUCT"),
+    ("SELECT id FROM people WHERE bits = '101'", "a string as a value of type BIT"),
+    ("SELECT ~port FROM hosts", "may be unsigned"),
+    ("SELECT ~top FROM (SELECT max(masks[1]) AS top FROM hosts)", "may be unsigned"),
+    ("SELECT format('{}', [seen]) FROM people", "a CAST of TIMESTAMP WITH TIME ZONE ARRAY"),
 ]
 
 

@@ -21,3 +21,5 @@ INSERT INTO people VALUES
 INSERT INTO notes VALUES
   ('ann@x', 'ok', '2021-06-01 12:00:00'), ('ANN@x', 'sad', '2021-06-01 12:00:00+05:30'), ('Cy', NULL, '2021-06-01'),
   (NULL, 'ok', '2021-06-01T12:00:00Z');
+CREATE TABLE hosts (id INTEGER, port USMALLINT, masks UINTEGER[]);
+INSERT INTO hosts VALUES (1, 65535, [4000000000]), (2, 443, []);

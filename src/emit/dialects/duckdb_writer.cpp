@@ -138,7 +138,10 @@ void DuckDbWriter::write_cast(const Expr& expr) {
     out_ += expand(from.is(TypeId::Date) ? "timezone('UTC', CAST($1 AS TIMESTAMP))" : "timezone('UTC', $1)", expr);
     return;
   }
-  const std::string collation = collation_sql(expr.type);
+  // DuckDB's own CAST of text keeps a collation.
+  const bool drops_collation =
+      expr.type.is(TypeId::Varchar) && !expr.type.is_collated() && !collation_sql(from).empty();
+  const std::string collation = drops_collation ? R"( COLLATE "binary")" : collation_sql(expr.type);
   if (!collation.empty()) out_ += '(';
   // DuckDB ignores a declared length.
   const bool truncates = expr.type.is_string() && expr.type.length > 0;
