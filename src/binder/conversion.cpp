@@ -212,7 +212,8 @@ Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Sp
     }
     common = *wider;
   }
-  if (has_strings) common = type_beside_strings(common, purpose);
+  const bool strings_are_labels = common.is(TypeId::Enum) && query.options.dialect == InputDialect::Postgres;
+  if (has_strings && !strings_are_labels) common = type_beside_strings(common, purpose);
   const auto is_open = [](const Expr* expr) { return is_untyped_parameter(*expr); };
   if (has_strings || (purpose == Purpose::Hold && std::ranges::any_of(exprs, is_open))) common = unconstrained(common);
   for (const Expr*& expr : exprs) expr = coerce(expr, common, query, span);

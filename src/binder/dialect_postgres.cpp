@@ -157,6 +157,23 @@ void read_enum_labels(std::span<const Expr*> values, Span span, Query& query) {
   }
 }
 
+// Whether JSON is an array or an object that is not empty.
+int64_t probe_has_members(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const std::string_view text = trim(values[0].text);
+  return text.find_first_of("[{") == 0 && text != "[]" && text != "{}" ? 1 : 0;
+}
+
+// In a plan JSON is compared by its text, where JSONB ignores spaces and the order of keys.
+void check_compared_json(std::span<const Expr*> values, Span span, Query& query) {
+  if (std::ranges::none_of(values, [](const Expr* value) { return value->type.is(TypeId::Json); })) return;
+  for (const Expr* value : values) {
+    const Expr& text = value->op == Op::Cast ? value->arg(0) : *value;
+    if (is_string_literal(text) &&
+        query.literals.observe(probe_has_members, {&text.id, 1}, "whether it has members") != 0)
+      refuse(span, "a comparison with an array or an object of JSON", "compare what ->> extracts");
+  }
+}
+
 const Expr* bind_postgres_comparison(const ast::Expr& syntax, Block& block) {
   Operands operands(syntax, block);
   Vec<const Expr*>& values = operands.values();
@@ -311,6 +328,7 @@ const Expr* bind_in_postgres(const ast::Expr& syntax, Block& block) {
 void convert_compared_as_in_postgres(std::span<const Expr*> values, Span span, Block& block) {
   widen_reals(values, span, block.query);
   read_enum_labels(values, span, block.query);
+  check_compared_json(values, span, block.query);
   drop_padding(values, span, block);
 }
 

@@ -44,6 +44,9 @@ constexpr auto postgres_definitions = std::to_array<Definition>({
     {"STRING_TO_ARRAY(text s, text delimiter)",
      "CASE WHEN s = '' THEN CAST(ARRAY[] AS VARCHAR[]) WHEN delimiter = '' AND s IS NOT NULL THEN ARRAY[s] "
      "ELSE STRING_SPLIT(s, COALESCE(delimiter, '')) END"},
+    {"SPLIT_PART(text s, text delimiter, integer n)",
+     "CASE WHEN delimiter <> '' OR s IS NULL THEN SPLIT_PART(s, delimiter, n) WHEN delimiter = '' AND ABS(n) = 1 THEN "
+     "s WHEN delimiter = '' AND n IS NOT NULL THEN '' END"},
     {"ARRAY_LENGTH(array a, positive dimension)", "NULLIF(ARRAY_LENGTH(a, dimension), 0)"},
     {"ARRAY_UPPER(array a, positive dimension)", "NULLIF(ARRAY_LENGTH(a, dimension), 0)"},
     {"ARRAY_LOWER(array a, positive dimension)", "CASE WHEN ARRAY_LENGTH(a, dimension) > 0 THEN 1 END"},
@@ -97,6 +100,7 @@ const Expr* bind_rounding(const ast::Expr& syntax, Block& block) {
   const Expr*& value = operands.values()[0];
   if (const Expr* source = floating_source(*value)) value = approximate_numeric(source, syntax.span, block);
   if (syntax.args.size() == 2 && value->type.is_integer()) value = cast_to_numeric(value, syntax.span, block);
+  if (value->type.is_integer()) value = coerce(value, TypeId::Double, block.query, syntax.span);
   const Expr* defined = bind_defined_call(postgres_definitions, *operands.syntax(), block);
   return defined != nullptr ? defined : operands.bind_as_standard();
 }

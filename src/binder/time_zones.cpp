@@ -211,6 +211,8 @@ const Expr* convert_with_zone(const Expr* value, Type type, Span span, Query& qu
 const Expr* at_time_zone(const Expr* value, const Expr* zone, Span span, Query& query) {
   if (value->type.is(TypeId::Null) || is_string_literal(*value))
     value = coerce(value, TypeId::TimestampTz, query, span);
+  // PostgreSQL takes a date for the instant at which it starts.
+  if (value->type.is(TypeId::Date) && query.options.dialect == InputDialect::Postgres) value = instant_of(value, query);
   if ((!is_instant(value->type) && !value->type.has_date()) ||
       (!zone->type.is(TypeId::Varchar) && !zone->type.is(TypeId::Null))) {
     fail(Code::TypeMismatch, span,

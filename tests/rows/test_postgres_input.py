@@ -34,6 +34,7 @@ REFUSED = {
     "nums = '{1,'": "this string is not an array",
     "date_part(d, ts)": "must be a literal",
     "j @> j": "@> of JSON",
+    "j = '[1,  2]'::jsonb": "a comparison with an array or an object",
 }
 
 
