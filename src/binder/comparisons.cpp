@@ -107,6 +107,7 @@ Type comparison_type(const Expr& left, const Expr& right, Span span, Purpose pur
     if (!other.is(TypeId::Null) && !other.is(TypeId::Row)) return type_beside_strings(other, purpose);
   }
   if (const std::optional<Type> common = common_type(left.type, right.type, purpose)) return *common;
+  check_collations_agree(left.type, right.type, span);
   fail(Code::TypeMismatch, span, format("cannot compare {} with {}", to_string(left.type), to_string(right.type)),
        "convert one with CAST");
 }

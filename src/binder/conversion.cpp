@@ -171,13 +171,20 @@ Type type_beside_strings(Type type, Purpose purpose) {
   return becomes_text ? TypeId::Varchar : type;
 }
 
+void check_collations_agree(Type a, Type b, Span span) {
+  a = a.innermost();
+  b = b.innermost();
+  if (!a.is_collated() || !b.is_collated() || same_representation(a, b)) return;
+  fail(Code::TypeMismatch, span, format("the collations {} and {} cannot meet", excerpt(a.name()), excerpt(b.name())),
+       "choose one with COLLATE");
+}
+
 Type with_collation_of(Exprs operands, Type type, Span span) {
   if (!type.innermost().is(TypeId::Varchar)) return type;
   for (const Expr* operand : operands) {
     const Type text = operand->type.innermost();
     if (!text.is_collated()) continue;
-    if (type.innermost().is_collated() && !same_representation(type.innermost(), text))
-      fail(Code::TypeMismatch, span, "these values have different collations", "choose one with COLLATE");
+    check_collations_agree(type, text, span);
     type = with_collation(type, text.name());
   }
   return type;
@@ -206,6 +213,7 @@ Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Sp
     has_strings |= is_string_literal(*expr);
     const std::optional<Type> wider = is_string_literal(*expr) ? common : common_type(common, expr->type, purpose);
     if (!wider) {
+      check_collations_agree(common, expr->type, span);
       fail(Code::TypeMismatch, span,
            format("{} have no common type: {} and {}", what, to_string(common), to_string(expr->type)),
            "convert one with CAST");

@@ -29,4 +29,7 @@ Type with_collation_of(Exprs operands, Type type, Span span);
 Type unify(std::span<const Expr*> exprs, std::string_view what, Query& query, Span span,
            Purpose purpose = Purpose::Hold);
 
+// Fails for text under two different collations.
+void check_collations_agree(Type a, Type b, Span span);
+
 }  // namespace tufa::core

@@ -106,7 +106,7 @@ REFUSED = [
     ("SELECT id::UINTEGER FROM people", "UINTEGER"),
     ("SELECT home::STRUCT(town TEXT) FROM people", "cannot cast"),
     ("SELECT home.town FROM people", "has no field town"),
-    ("SELECT mail = nick COLLATE NOACCENT FROM people", "cannot compare"),
+    ("SELECT mail = nick COLLATE NOACCENT FROM people", "the collations NOCASE and NOACCENT cannot meet"),
     ("SELECT nick COLLATE klingon FROM people", "the collation klingon"),
     ("SELECT id FROM people WHERE token = 'abc'", "not a value of type UUID"),
     ("SELECT id FROM people WHERE seen > 'yesterday'", "not a value of type TIMESTAMP WITH TIME ZONE"),
