@@ -79,9 +79,10 @@ from[ast::Select* s]
   : FROM joins { $s->from.push_back($joins.result); } (',' joins { $s->from.push_back($joins.result); })*
   ;
 
-selectItem[ast::Select* into]
+selectItem[ast::Select* into] locals [ast::StarChanges* changes]
   : ( '*' { $into->items.push_back({b->star()}); } | expression { $into->items.push_back({$expression.result}); } )
-    ( AS? NAME { $into->items.back().alias = b->alias(); } | starChange[b->star_changes($into->items.back())]+ )?
+    ( AS? NAME { $into->items.back().alias = b->alias(); }
+    | { $changes = b->star_changes($into->items.back()); } starChange[$changes]+ )?
   ;
 
 starChange[ast::StarChanges* into]
@@ -98,7 +99,8 @@ namedWindow[ast::Select* into]
   : NAME { $into->windows.push_back({b->name()}); } AS window { $into->windows.back().window = $window.result; }
   ;
 
-joins returns [const ast::Source* result] locals [JoinChain chain, bool natural = false, bool asof = false, Tok type]
+joins returns [const ast::Source* result] locals [JoinChain chain, bool natural = false, bool asof = false, Tok type,
+                                                  ast::Source* pivoted]
   : source { $chain.add($source.result); }
     ( { $natural = $asof = false; $type = Tok::INNER; }
       ( NATURAL { $natural = true; } | ASOF { $asof = true; } )?
@@ -108,6 +110,7 @@ joins returns [const ast::Source* result] locals [JoinChain chain, bool natural 
     | MATCH_CONDITION '(' expression ')' { $chain.match_condition($expression.result); }
     | ON expression { $chain.condition($expression.result, {}, $expression.result->span); }
     | USING names { $chain.condition(nullptr, $names.result.list(), b->last().span); }
+    | pivot { $pivoted = $chain.pivot($pivot.result, b->last().span); } alias[$pivoted]?
     )*
     { $result = $chain.finish(); }
   ;
@@ -124,7 +127,6 @@ source returns [ast::Source* result]
     )
     { $result->span.end = b->last().span.end; }
     alias[$result]?
-    ( pivot { $result = b->pivoted($result, $pivot.result); } alias[$result]? )*
   ;
 
 alias[ast::Source* of]

@@ -13,7 +13,8 @@ namespace {
 using Sets = Vec<ColumnSet>;
 
 bool is_call_of(const ast::Expr& syntax, std::string_view word) {
-  if (syntax.kind != ast::Expr::Kind::Call || !syntax.call->name.name.is(word)) return false;
+  if (syntax.kind != ast::Expr::Kind::Call || !syntax.call->name.name.is(word) || !syntax.call->schema.empty())
+    return false;
   check_plain(syntax, "a list of grouping sets");
   return true;
 }

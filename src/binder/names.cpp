@@ -26,6 +26,10 @@ bool has_table(List<ast::Identifier> qualifier, const Block& start) {
       for (size_t i = 0; i < relation->size(); ++i) nearest.consider(relation->column_name(i).text);
     }
   }
+  if (qualifier.empty() && has_table(path, start)) {
+    fail(Code::UnknownColumn, span, format("unknown column {}", dotted(path)),
+         format("a table's name is no value. To name its columns, write AS {} (name, ...)", dotted(path)));
+  }
   const auto is_it = [&](const SelectItem& item) { return item.is_aliased && item.name == path[0].name; };
   fail(Code::UnknownColumn, span, format("unknown column {}", dotted(path)),
        qualifier.empty() && std::ranges::any_of(start.items, is_it)
@@ -136,6 +140,8 @@ const Expr* bind_column(List<ast::Identifier> path, Span span, Block& block) {
       note_reference(id, span, block, *owner);
       return block.query.reference(id);
     }
+    // In standard SQL this table is out of reach, so it hides no outer one that has the column.
+    if (owner->is_lateral_implied) known_qualifier = false;
     // Such a column hides an outer table of its name.
     if (is_qualified && has_column_with_fields(path[0].name, *owner)) return nullptr;
     if (const Expr* value = owner == &block ? bind_alias(path, span, block) : nullptr) return value;

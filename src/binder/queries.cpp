@@ -67,8 +67,9 @@ Bound bind_values(const ast::Query& syntax, Scope scope) {
   for (const ast::Expr* const& row : syntax.rows) {
     // In VALUES (ROW(1, 2)), the parentheses are the row, and it has one column.
     const bool is_row =
-        !row->in_parentheses && ((row->kind == ast::Expr::Kind::Operator && row->op == Op::Row) ||
-                                 (row->kind == ast::Expr::Kind::Call && row->call->name.name.is("ROW")));
+        !row->in_parentheses &&
+        ((row->kind == ast::Expr::Kind::Operator && row->op == Op::Row) ||
+         (row->kind == ast::Expr::Kind::Call && row->call->name.name.is("ROW") && row->call->schema.empty()));
     if (is_row && row->kind == ast::Expr::Kind::Call) check_plain(*row);
     Vec<const Expr*> values = bind_all(is_row ? row->args : ast::Exprs(&row, 1), block);
     if (values.empty()) fail(Code::Syntax, row->span, "a row needs a value");

@@ -27,10 +27,8 @@ Exprs bind_unnested_arrays(const ast::Source& syntax, Block& arguments) {
   return arrays.list();
 }
 
-bool names_series(List<ast::Identifier> path) {
-  const bool is_built_in =
-      path.size() == 1 || (path.size() == 2 && (path[0].name.is("pg_catalog") || is_default_schema(path[0].name)));
-  return is_built_in && (path.back().name.is("RANGE") || path.back().name.is("GENERATE_SERIES"));
+bool may_be_built_in(List<ast::Identifier> path) {
+  return path.size() == 1 || (path.size() == 2 && (path[0].name.is("pg_catalog") || is_default_schema(path[0].name)));
 }
 
 int64_t probe_no_step(List<Value> values, Type /*type*/, const void* /*subject*/) {
@@ -61,9 +59,11 @@ const Expr* bind_series(const ast::Source& syntax, Exprs args, Query& query) {
 Source bind_table_function(const ast::Source& syntax, Block& block) {
   Query& query = block.query;
   const Name& function = syntax.path.back().name;
-  const bool unnests = syntax.path.size() == 1 && function.is("UNNEST");
-  if (!unnests && !names_series(syntax.path)) {
-    refuse(syntax.span, format("the table function {}", excerpt(function.text)),
+  const bool unnests = function.is("UNNEST");
+  if (!may_be_built_in(syntax.path) || !(unnests || function.is("RANGE") || function.is("GENERATE_SERIES"))) {
+    refuse(syntax.span,
+           format("the table function {}",
+                  excerpt(join(syntax.path, ".", [](const ast::Identifier& part) { return part.name.text; }))),
            "there are UNNEST, RANGE and GENERATE_SERIES");
   }
   Block& arguments = *make<Block>(block.inner_scope(), Clause::From);

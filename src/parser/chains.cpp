@@ -290,6 +290,14 @@ void JoinChain::condition(const ast::Expr* on, List<ast::Identifier> columns, Sp
   close();
 }
 
+ast::Source* JoinChain::pivot(const ast::Pivot* pivot, Span end) {
+  if (!open_.empty() && open_.back()->match_condition != nullptr) close();
+  auto* pivoted = make<ast::Source>(ast::Source{
+      .kind = ast::Source::Kind::Pivot, .span = current_->span.through(end), .left = current_, .pivot = pivot});
+  current_ = pivoted;
+  return pivoted;
+}
+
 const ast::Source* JoinChain::finish() {
   while (!open_.empty() && open_.back()->match_condition != nullptr) close();
   if (!open_.empty()) {

@@ -83,6 +83,8 @@ class JoinChain {
   void join(Tok type, bool natural, bool asof, Span span);
   void match_condition(const ast::Expr* inequality);
   void condition(const ast::Expr* on, List<ast::Identifier> columns, Span span);
+  // It takes the join that has just become complete, or else the last table.
+  ast::Source* pivot(const ast::Pivot* pivot, Span end);
   const ast::Source* finish();
 
  private:

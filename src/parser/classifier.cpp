@@ -88,8 +88,16 @@ bool Classifier::starts_query(size_t count) const {
 bool Classifier::is_minus(size_t count) const {
   if (!is("MINUS", count)) return false;
   if (is_any(ahead(++count).kind, {Tok::ALL, Tok::DISTINCT})) return true;
+  if (ahead(count).kind == Tok::FROM) return false;
   while (ahead(count).kind == Tok::OPEN) ++count;
-  return is_any(ahead(count).kind, {Tok::SELECT, Tok::WITH, Tok::VALUES, Tok::TABLE});
+  return starts_query(count);
+}
+
+// As in (a, b), the columns of an alias.
+bool Classifier::lists_names(size_t count) const {
+  if (ahead(count).kind != Tok::OPEN) return false;
+  while (ahead(count + 1).kind == Tok::NAME && ahead(count + 2).kind == Tok::COMMA) count += 2;
+  return ahead(count + 1).kind == Tok::NAME && ahead(count + 2).kind == Tok::CLOSE;
 }
 
 void Classifier::open_parenthesis() {
@@ -99,6 +107,8 @@ void Classifier::open_parenthesis() {
   }
   if (previous() == Tok::NAME) {
     enter(previous_is("POSITION") ? Role::Position : Role::Call);
+  } else if (previous() == Tok::ON && previous(2) == Tok::DISTINCT) {
+    enter(Role::DistinctOn);
   } else {
     // After AS, a parenthesis holds a window or a query. Taking a query for a window is harmless: it has no frame.
     enter(is_any(previous(), {Tok::OVER, Tok::IGNORE_NULLS_OVER, Tok::AS}) ? Role::Window : Role::Plain);
@@ -118,6 +128,7 @@ void Classifier::close() {
   const Bracket closed = open_.back();
   open_.pop_back();
   if (star_depth_ > open_.size()) star_depth_.reset();
+  if (closed.role == Role::DistinctOn) distinct_on_end_ = out_.size() - 1;
   if (closed.follows_interval) units();
   if (inside(Role::BareValues) && (next_->kind != Tok::COMMA || ahead(1).kind != Tok::OPEN || starts_query(2))) {
     open_.pop_back();
@@ -126,7 +137,7 @@ void Classifier::close() {
   // In ((SELECT ...) UNION ...), only what follows the inner query shows that the outer parenthesis opens one too.
   if (out_[closed.index].kind != Tok::QUERY_OPEN || open_.empty() || open_.back().index + 1 != closed.index) return;
   Token& outer = out_[open_.back().index];
-  if (outer.kind == Tok::OPEN && !inside(Role::Call) && !inside(Role::Position) &&
+  if (outer.kind == Tok::OPEN && !inside(Role::Call) && !inside(Role::Position) && !inside(Role::DistinctOn) &&
       (is_any(next_->kind,
               {Tok::CLOSE, Tok::UNION, Tok::INTERSECT, Tok::EXCEPT, Tok::ORDER, Tok::LIMIT, Tok::OFFSET, Tok::FETCH}) ||
        is_minus(0))) {
@@ -150,13 +161,17 @@ void Classifier::dot() {
   emit(follows_value ? Tok::FIELD_DOT : Tok::DOT);
 }
 
+bool Classifier::is_named_parameter(size_t count) const {
+  return ahead(count).kind == Tok::COLON && (ahead(count + 1).kind == Tok::NAME || ahead(count + 1).keyword);
+}
+
 // Where a value must come, :name is a parameter. Elsewhere a colon parts a slice, an entry or a lambda.
 void Classifier::colon() {
-  const bool follows_value = ends_operand(previous()) || is_any(previous(), {Tok::KEY, Tok::OPEN_BRACKET}) ||
-                             (previous() == Tok::COLON && !inside(Role::Braces) && !inside(Role::Call));
+  const bool follows_value = (ends_operand(previous()) && previous(2) != Tok::FETCH) || previous() == Tok::KEY ||
+                             (is_any(previous(), {Tok::OPEN_BRACKET, Tok::COLON}) && inside(Role::Subscript));
   // In a[2:-:3], the minus is an end that is left out.
   if (ahead(1).kind == Tok::MINUS && ahead(2).kind == Tok::COLON && inside(Role::Subscript)) return emit(Tok::COLON, 2);
-  if (follows_value || (ahead(1).kind != Tok::NAME && !ahead(1).keyword)) return emit(Tok::COLON);
+  if (follows_value || !is_named_parameter(0)) return emit(Tok::COLON);
   ++next_;
   emit(Tok::PARAMETER);
 }

@@ -18,7 +18,7 @@ class Classifier {
   List<Token> run();
 
  private:
-  enum class Role : uint8_t { Plain, Call, Position, Window, Case, Subscript, Braces, BareValues };
+  enum class Role : uint8_t { Plain, Call, Position, Window, Case, Subscript, Braces, BareValues, DistinctOn };
 
   struct Bracket {
     size_t index;  // In `out_`.
@@ -31,7 +31,11 @@ class Classifier {
   }
   static bool ends_operand(Tok kind);
 
-  Tok previous(size_t back = 1) const { return out_.size() >= back ? out_[out_.size() - back].kind : Tok::FINISH; }
+  Tok previous(size_t back = 1) const {
+    if (out_.size() < back) return Tok::FINISH;
+    // The select list starts after DISTINCT ON (...) as it does after DISTINCT.
+    return out_.size() - back == distinct_on_end_ ? Tok::DISTINCT : out_[out_.size() - back].kind;
+  }
   bool previous_is(std::string_view word, size_t back = 1) const {
     return out_.size() >= back && statement_.is_word(out_[out_.size() - back], word);
   }
@@ -52,10 +56,12 @@ class Classifier {
   void close();
   void comma();
   void dot();
+  bool is_named_parameter(size_t count) const;
   void colon();
   void not_like();
   bool starts_query(size_t count) const;
   bool is_minus(size_t count) const;
+  bool lists_names(size_t count) const;
   void arrow_lambda();
   void name_before_symbol();
 
@@ -76,7 +82,8 @@ class Classifier {
   int64_t most_nesting_;
   Vec<Token> out_;
   Vec<Bracket> open_;
-  std::optional<size_t> star_depth_;  // Of a * whose EXCLUDE, REPLACE or RENAME is being read.
+  std::optional<size_t> star_depth_;       // Of a * whose EXCLUDE, REPLACE or RENAME is being read.
+  std::optional<size_t> distinct_on_end_;  // The place in `out_` of the last one's closing parenthesis.
 };
 
 }  // namespace tufa::core

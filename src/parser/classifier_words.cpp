@@ -20,7 +20,9 @@ void Classifier::reserved_word() {
       [[fallthrough]];
     case Tok::RIGHT: return emit(after == Tok::OPEN ? Tok::NAME : kind);
     case Tok::BETWEEN:
-      if (ahead(2).kind == Tok::AND || ahead(2).kind == Tok::DOT) break;
+      // There SYMMETRIC can only be a column.
+      if (is_any(ahead(2).kind, {Tok::AND, Tok::DOT, Tok::STAR, Tok::SLASH, Tok::PERCENT, Tok::BARS, Tok::COLONS}))
+        break;
       if (is("SYMMETRIC", 1)) return emit(Tok::BETWEEN_SYMMETRIC, 2);
       return emit(kind, is("ASYMMETRIC", 1) ? 2 : 1);
     case Tok::WITH: return with();
@@ -61,9 +63,8 @@ void Classifier::unreserved_word() {
   const Tok after = ahead(1).kind;
   if (is("BY")) {
     if (is_any(before, {Tok::GROUP, Tok::ORDER, Tok::PARTITION})) return emit(Tok::BY);
-    if (is("NAME", 1) && is_any(before, {Tok::UNION, Tok::INTERSECT, Tok::EXCEPT, Tok::ALL, Tok::DISTINCT}) &&
-        previous(2) != Tok::SELECT)
-      return emit(Tok::BY_NAME, 2);
+    const Tok operation = is_any(before, {Tok::ALL, Tok::DISTINCT}) ? previous(2) : before;
+    if (is("NAME", 1) && is_any(operation, {Tok::UNION, Tok::INTERSECT, Tok::EXCEPT})) return emit(Tok::BY_NAME, 2);
   }
   if (before == Tok::OPEN && after == Tok::NAME && is_any(ahead(2).kind, {Tok::ON, Tok::USING}) &&
       (is("PIVOT") || is("UNPIVOT")))
@@ -78,7 +79,7 @@ void Classifier::unreserved_word() {
   if (before == Tok::OPEN && previous_is("TRIM", 2) && (is("BOTH") || is("LEADING") || is("TRAILING"))) {
     return emit(Tok::TRIM_SIDE);
   }
-  if (after == Tok::OPEN && is("TRY_CAST")) return emit(Tok::TRY_CAST);
+  if (after == Tok::OPEN && is("TRY_CAST") && !lists_names(1)) return emit(Tok::TRY_CAST);
   if (after == Tok::OPEN_BRACE && is("MAP")) return emit(Tok::MAP);
   if (after == Tok::NAME && before == Tok::COMMA && inside(Role::Call) && is("LAMBDA") &&
       is_any(ahead(2).kind, {Tok::COLON, Tok::COMMA})) {
@@ -89,7 +90,9 @@ void Classifier::unreserved_word() {
   if (after == Tok::JOIN && (is("SEMI") || is("ANTI"))) return emit(is("SEMI") ? Tok::SEMI : Tok::ANTI);
   if (after == Tok::JOIN && is("ASOF")) return emit(Tok::ASOF);
   if ((before == Tok::STAR || star_depth_) && star_change()) return;
-  if (ends_operand(before) || is_any(before, {Tok::ASC, Tok::DESC, Tok::APPROXIMATE, Tok::WITH_ORDINALITY, Tok::HINT}))
+  if (ends_operand(before) ||
+      is_any(before, {Tok::ASC, Tok::DESC, Tok::APPROXIMATE, Tok::WITH_ORDINALITY, Tok::HINT}) ||
+      (before == Tok::ALL && previous(2) == Tok::BY))
     return word_after_operand();
   if (before == Tok::NOT && is("SIMILAR") && is("TO", 1)) return emit(Tok::SIMILAR_TO, 2);
   emit(Tok::NAME);
@@ -123,7 +126,7 @@ void Classifier::word_after_operand() {
 
 bool Classifier::operator_word() {
   const Tok after = ahead(1).kind;
-  if (is("ESCAPE") && is_any(after, {Tok::STRING, Tok::PARAMETER, Tok::NULL_})) {
+  if (is("ESCAPE") && (is_any(after, {Tok::STRING, Tok::PARAMETER, Tok::NULL_}) || is_named_parameter(1))) {
     emit(Tok::ESCAPE);
   } else if (is("ISNULL") || is("NOTNULL")) {
     emit(is("ISNULL") ? Tok::ISNULL : Tok::NOTNULL);
@@ -131,7 +134,7 @@ bool Classifier::operator_word() {
     emit(Tok::AT_TIME_ZONE, 3);
   } else if (is("SIMILAR") && is("TO", 1)) {
     emit(Tok::SIMILAR_TO, 2);
-  } else if (is("COLLATE") && after == Tok::NAME) {
+  } else if (is("COLLATE") && after == Tok::NAME && !is("SEMI", 1) && !is("ANTI", 1)) {
     emit(Tok::COLLATE);
   } else if (is("PLACING") && inside(Role::Call)) {
     emit(Tok::COMMA);
@@ -147,9 +150,9 @@ bool Classifier::table_word() {
   const bool says_nulls = (is("INCLUDE", 1) || is("EXCLUDE", 1)) && is("NULLS", 2);
   if (is("ASOF") && (is_any(after, {Tok::LEFT, Tok::RIGHT, Tok::FULL, Tok::INNER}) || is("SEMI", 1) || is("ANTI", 1))) {
     emit(Tok::ASOF);
-  } else if (after == Tok::OPEN && (is("MATCH_CONDITION") || is("PIVOT"))) {
+  } else if (after == Tok::OPEN && (is("MATCH_CONDITION") || is("PIVOT")) && !lists_names(1)) {
     emit(is("PIVOT") ? Tok::PIVOT : Tok::MATCH_CONDITION);
-  } else if (is("UNPIVOT") && (after == Tok::OPEN || says_nulls)) {
+  } else if (is("UNPIVOT") && ((after == Tok::OPEN && !lists_names(1)) || says_nulls)) {
     emit(is("INCLUDE", 1) ? Tok::UNPIVOT_WITH_NULLS : Tok::UNPIVOT, says_nulls ? 3 : 1);
   } else if (is_minus(0)) {
     emit(Tok::EXCEPT);
@@ -161,7 +164,7 @@ bool Classifier::table_word() {
 
 bool Classifier::star_change() {
   // In a * REPLACE(...), the star multiplies.
-  const bool follows_star = previous() == Tok::STAR && (!ends_operand(previous(2)) || is("EXCLUDE"));
+  const bool follows_star = previous() == Tok::STAR && !ends_operand(previous(2));
   const bool follows_change = star_depth_ == open_.size() && ends_operand(previous());
   if ((!follows_star && !follows_change) || !is_any(ahead(1).kind, {Tok::OPEN, Tok::NAME})) return false;
   const Tok kind = is("EXCLUDE") || is("EXCEPT") ? Tok::EXCLUDE
@@ -193,9 +196,13 @@ bool Classifier::interval() {
     emit(Tok::INTERVAL);
     return true;
   }
-  if (count != Tok::STRING && !((count == Tok::NUMBER || count == Tok::PARAMETER) && is_unit(2 + sign))) return false;
+  const bool is_named = is_named_parameter(1 + sign);
+  const bool is_counted =
+      (is_named || count == Tok::NUMBER || count == Tok::PARAMETER) && is_unit((is_named ? 3 : 2) + sign);
+  if (count != Tok::STRING && !is_counted) return false;
   emit(Tok::INTERVAL);
-  for (size_t i = 0; i <= sign; ++i) emit(next_->kind);
+  if (sign == 1) emit(next_->kind);
+  step();
   units();
   return true;
 }

@@ -95,11 +95,6 @@ ast::Query* SyntaxBuilder::whole_table(List<ast::Identifier> path) const {
 ast::StarChanges* SyntaxBuilder::star_changes(ast::SelectItem& item) const {
   if (item.value->kind != Kind::Star) fail(Code::Syntax, upcoming(), "EXCLUDE, REPLACE and RENAME must follow a *");
   auto* changes = make<ast::StarChanges>();
-  if (item.changes != nullptr) {
-    changes->excluded.append(item.changes->excluded.list());
-    changes->replaced.append(item.changes->replaced.list());
-    changes->renamed.append(item.changes->renamed.list());
-  }
   item.changes = changes;
   return changes;
 }
@@ -107,11 +102,6 @@ ast::StarChanges* SyntaxBuilder::star_changes(ast::SelectItem& item) const {
 ast::Pivot* SyntaxBuilder::pivot() const {
   return make<ast::Pivot>(
       ast::Pivot{.is_unpivot = last().kind != Tok::PIVOT, .keeps_nulls = last().kind == Tok::UNPIVOT_WITH_NULLS});
-}
-
-ast::Source* SyntaxBuilder::pivoted(const ast::Source* input, const ast::Pivot* pivot) const {
-  return make<ast::Source>(ast::Source{
-      .kind = ast::Source::Kind::Pivot, .span = input->span.through(last().span), .left = input, .pivot = pivot});
 }
 
 ast::Expr* SyntaxBuilder::begin(Kind kind, Op op) const {

@@ -46,7 +46,6 @@ class SyntaxBuilder {
 
   ast::StarChanges* star_changes(ast::SelectItem& item) const;
   ast::Pivot* pivot() const;
-  ast::Source* pivoted(const ast::Source* input, const ast::Pivot* pivot) const;
 
   // A node that starts at the upcoming token.
   ast::Expr* begin(ast::Expr::Kind kind, Op op) const;

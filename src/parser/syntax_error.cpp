@@ -33,6 +33,10 @@ constexpr auto features = std::to_array<Feature>({
     {"OVERLAPS", "OVERLAPS"},
     {"MULTISET", "MULTISET"},
     {"CORRESPONDING", "CORRESPONDING"},
+    {"KEY", "USING KEY", "USING"},
+    {"DEPTH", "SEARCH in a recursive WITH", "SEARCH"},
+    {"BREADTH", "SEARCH in a recursive WITH", "SEARCH"},
+    {"TIES", "WITH TIES without FETCH FIRST n ROWS", "WITH"},
 });
 
 void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t position) {
@@ -42,7 +46,12 @@ void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t p
       refuse(token.span, word, "tufa plans queries: SELECT, WITH, VALUES and TABLE");
     }
   }
-  if (position > 2 && tokens[position - 1].kind == Tok::PERCENT && tokens[position - 3].kind == Tok::LIMIT) {
+  const Tok before = position > 0 ? tokens[position - 1].kind : Tok::FINISH;
+  if (before == Tok::CLOSE && statement.is_word(token, "CYCLE")) refuse(token.span, "CYCLE in a recursive WITH");
+  // Any other IN takes a subquery.
+  if (before == Tok::IN && token.kind == Tok::QUERY_OPEN)
+    refuse(token.span, "PIVOT or UNPIVOT over a subquery's values", "list them");
+  if (position > 2 && before == Tok::PERCENT && tokens[position - 3].kind == Tok::LIMIT) {
     refuse(tokens[position - 1].span, "a LIMIT in percent");
   }
   constexpr size_t reach = 3;

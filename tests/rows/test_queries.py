@@ -1,5 +1,7 @@
 """The forms of a query that the binder lowers to other operators, and the names of aliases and fields."""
 
+import re
+
 import pytest
 from harness import LARGE, answer_lines, plans, rewrites, same_rows
 
@@ -13,6 +15,10 @@ DISTINCT_ON = [
     "SELECT DISTINCT ON (TRUE) id FROM edges ORDER BY id DESC",
     "SELECT DISTINCT ON (COUNT(*)) g, SUM(id) FROM edges GROUP BY g ORDER BY g",
     "SELECT DISTINCT ON (dbl) id FROM twins ORDER BY id",
+    "SELECT DISTINCT ON ((SELECT MAX(b) FROM loose WHERE a = k.a)) a FROM keyed k ORDER BY a",
+    "SELECT DISTINCT ON (b) * REPLACE (a + 1 AS a) FROM keyed ORDER BY a",
+    "SELECT DISTINCT ON (b) * EXCLUDE (s) RENAME (a AS c) FROM keyed ORDER BY c",
+    "SELECT DISTINCT ON (b) [], b FROM keyed",
     "SELECT DISTINCT ON (g) id, RANK() OVER (ORDER BY id) AS r FROM edges QUALIFY r > 1 ORDER BY r",
     "SELECT * FROM (SELECT DISTINCT ON (g) g, id FROM edges ORDER BY id) WHERE id > 1 AND g < 3",
     "SELECT a, (SELECT DISTINCT ON (l.a) l.s FROM loose l WHERE l.a = k.a ORDER BY l.b DESC) FROM keyed k",
@@ -81,6 +87,12 @@ PIVOTS = [
     "SELECT \"1_x\", \"2_y\" FROM keyed PIVOT (SUM(a) FOR b IN (1, 2) s IN ('x', 'y'))",
     "FROM loose PIVOT (COUNT(*) FOR (a, s) IN ((1, 'x'), (NULL, 'z') AS other)) AS p (k, first, second)",
     "FROM vacant PIVOT (COUNT(a + b) FOR s IN ('x'))",
+    "FROM (SELECT b FROM keyed) CROSS JOIN (SELECT a, s FROM loose) PIVOT (COUNT(a) FOR s IN ('x', 'y'))",
+    "FROM (SELECT b FROM keyed), (SELECT a, s FROM loose) PIVOT (COUNT(a) FOR s IN ('x', 'y'))",
+    "FROM (SELECT a, s FROM keyed) NATURAL JOIN (SELECT a, b FROM loose) PIVOT (SUM(a) FOR b IN (1, 2))",
+    "FROM (SELECT a, b AS c FROM keyed) LEFT JOIN loose ON c = b PIVOT (SUM(c) FOR s IN ('x') GROUP BY b) p",
+    "SELECT k.a, x FROM keyed k LEFT JOIN loose PIVOT (SUM(b) FOR s IN ('x')) p ON p.a = k.a",
+    "SELECT name, v FROM keyed JOIN kinds ON a = id UNPIVOT (v FOR n IN (a, b))",
     "SELECT \"2024-02-29\" FROM trips PIVOT (SUM(fare) FOR day IN (DATE '2024-02-29') GROUP BY city)",
     "FROM loose UNPIVOT (amount FOR name IN (A, b))",
     "FROM copied UNPIVOT INCLUDE NULLS (amount FOR name IN (a AS 'first', b AS second)) WHERE name = 'second'",
@@ -97,6 +109,7 @@ SYNTAX = [
 ]
 SORTED = [
     "SELECT s, a FROM loose ORDER BY ALL",
+    "SELECT s, a FROM loose ORDER BY ALL NULLS FIRST",
     "SELECT s, COUNT(*), MAX(a) FROM loose GROUP BY ALL ORDER BY ALL DESC NULLS LAST",
     "SELECT b FROM keyed UNION ALL BY NAME SELECT a FROM copied ORDER BY ALL",
     "SELECT DISTINCT ON (g) g, id FROM edges ORDER BY id DESC",
@@ -113,6 +126,18 @@ BEYOND_DUCKDB = [
         [(1, 1), (1, 1), (2, None)],
     ),
     ("SELECT a FROM keyed MINUS SELECT a FROM loose", [(0,), (3,), (5,)]),
+    ("SELECT b FROM keyed GROUP BY ALL MINUS (FROM loose SELECT b)", [(4,)]),
+    (
+        "SELECT * FROM (SELECT 1) pivot (a), (SELECT 2, 3) unpivot (b, c), (SELECT 4) match_condition (d)",
+        [(1, 2, 3, 4)],
+    ),
+    (
+        "WITH try_cast (exclude) AS (SELECT 2) SELECT 3 * exclude x FROM try_cast collate SEMI JOIN keyed ON TRUE",
+        [(6,)],
+    ),
+    ("SELECT a FROM keyed, (SELECT 2 AS symmetric) WHERE a BETWEEN symmetric * 2 AND 9", [(5,)]),
+    ("SELECT (SELECT MAX(x) FROM kinds k, (SELECT k.b AS x)) FROM keyed k WHERE a = 3", [(4,)]),
+    ("SELECT * FROM pg_catalog.unnest([7])", [(7,)]),
     ("SELECT * EXCEPT (a, s) FROM keyed WHERE a = 3", [(4,)]),
     (
         f"SELECT t.trip.from.*, (trip).*, (trip.from).stops FROM {NESTED} WHERE id = 5",
@@ -161,6 +186,14 @@ REFUSED = [
     ("FROM loose UNPIVOT ((v, w) FOR n IN (a, b))", "where UNPIVOT makes 2"),
     ("SELECT :low, ? FROM loose", "mixes"),
     ("SELECT other.upper(s) FROM loose", "unknown function other.upper"),
+    ("SELECT 1 FROM loose GROUP BY other.rollup(a)", "unknown function other.rollup"),
+    ("VALUES other.row(1, 2)", "unknown function other.row"),
+    ("FROM other.range(3)", "the table function other.range"),
+    ("FROM loose PIVOT (SUM(b) FOR s IN (SELECT s FROM keyed))", "over a subquery's values"),
+    ("SELECT a FROM loose ORDER BY a LIMIT 2 WITH TIES", "WITH TIES without FETCH"),
+    ("WITH RECURSIVE r (n) USING KEY (n) AS (SELECT 1) FROM r", "USING KEY"),
+    ("WITH RECURSIVE r (n) AS (SELECT 1) CYCLE n SET seen USING path SELECT n FROM r", "CYCLE in a recursive WITH"),
+    ("WITH RECURSIVE r (n) AS (SELECT 1) SEARCH DEPTH FIRST BY n SET place SELECT n FROM r", "SEARCH in a recursive"),
 ]
 
 
@@ -208,10 +241,30 @@ def test_names_of_the_result(sql, names):
     assert [column["name"] for column in plan["resultSchema"]] == names.split()
 
 
+def test_a_table_that_is_taken_for_its_column_gets_a_hint():
+    [answer] = plans(["SELECT n FROM generate_series(1, 3) n"])
+    assert "AS n (name, ...)" in answer["error"]["hint"]
+
+
 @pytest.mark.parametrize("sigil", ":$")
 def test_named_parameters_are_numbered_as_they_first_appear(database, sigil):
     [answer] = rewrites(["SELECT a FROM keyed WHERE b > :low AND s = :text AND a > :LOW".replace(":", sigil)])
     assert database.plain.execute(answer["sql"], [1, "y"]).fetchall() == [(3,)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT a FROM loose ORDER BY a FETCH FIRST :n ROWS WITH TIES",
+        "SELECT [:a::INTEGER, 1], stops[(:a):id], {k: :a}, list_filter(stops, lambda x: :a > x) FROM trips",
+        "SELECT day + INTERVAL :n DAY, day + INTERVAL -:n DAY FROM trips",
+        "SELECT a FROM loose WHERE s LIKE :pattern ESCAPE :escape",
+    ],
+)
+def test_a_colon_names_a_parameter_wherever_a_dollar_does(sql):
+    with_colon, with_dollar = plans([sql, re.sub(r"(?<=[ (\[-]):(?=\w)", "$", sql)])
+    assert "stages" in with_colon
+    assert with_colon == with_dollar
 
 
 def test_a_cached_plan_serves_only_the_literals_and_spellings_that_mean_the_same():
