@@ -32,8 +32,7 @@ bool may_be_built_in(List<ast::Identifier> path) {
 }
 
 int64_t probe_no_step(List<Value> values, Type /*type*/, const void* /*subject*/) {
-  const Value& step = values[0];
-  return (step.kind == Value::Kind::Interval ? step.interval == Interval{} : step.exact == 0) ? 1 : 0;
+  return is_zero_step(values[0]) ? 1 : 0;
 }
 
 // Instants are counted in UTC, where no day is longer than another.

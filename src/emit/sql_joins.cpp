@@ -88,7 +88,11 @@ std::string SqlWriter::series_in_from(const Expr& series) {
     if (!series.type.element().is_integer()) exprs_->cannot_say("RANGE of timestamps");
     end = format("({}) - {}", end, count == 3 ? format("CASE WHEN ({}) < 0 THEN -1 ELSE 1 END", step) : "1");
   }
-  return format("generate_series({}, {}, {})", count == 1 ? "0" : exprs_->text(series.arg(0)), end, step);
+  // There a step of zero is an error.
+  const bool may_be_zero =
+      count == 3 && (series.arg(2).op != Op::Literal || is_zero_step(instance_.values[series.arg(2).id]));
+  return format("generate_series({}, {}, {})", count == 1 ? "0" : exprs_->text(series.arg(0)), end,
+                may_be_zero ? format("NULLIF({}, '0')", step) : step);
 }
 
 // `made` has a column for each array, and then any for the position.
@@ -125,7 +129,7 @@ bool SqlWriter::is_table_function(const Expr& array) const {
   if (!is_series(array) || !array.type.element().is_integer()) return false;
   const auto is_literal = [](const Expr* arg) { return arg->op == Op::Literal; };
   return std::ranges::all_of(array.args, is_literal) &&
-         (array.args.size() < 3 || instance_.values[array.arg(2).id].exact != 0);
+         (array.args.size() < 3 || !is_zero_step(instance_.values[array.arg(2).id]));
 }
 
 void SqlWriter::add_unnest(Select& select, const lowered::Unnest& unnest, const lowered::Node& node,

@@ -5,6 +5,18 @@
 
 // Each operator as clauses of a SELECT, apart from those in sql_joins.cpp.
 namespace tufa::core {
+namespace {
+
+// Whether it yields rows of one table, and computes nothing.
+bool only_filters_a_table(const lowered::Node* node) {
+  for (;; node = node->inputs[0]) {
+    const auto* project = std::get_if<lowered::Project>(&node->op);
+    if (project != nullptr ? !project->computed.empty() : !std::holds_alternative<lowered::Filter>(node->op)) break;
+  }
+  return std::holds_alternative<lowered::Scan>(node->op) || std::holds_alternative<lowered::Receive>(node->op);
+}
+
+}  // namespace
 
 std::string SqlWriter::stage(const lowered::Stage& stage) {
   if (&stage == &plan_.stages.back()) return result(*stage.root);
@@ -157,8 +169,11 @@ void SqlWriter::add(const lowered::Filter& filter, const lowered::Node& node, Se
 void SqlWriter::add(const lowered::Window& window, const lowered::Node& node, Select& select, const ColumnSet& below) {
   if (!select.is_plain()) wrap(select, below);
   const Columns partition = node.input_columns(window.partition);
-  for (const lowered::Call& call : window.calls)
+  const bool fences = dialect_.fences_row_numbers && !only_filters_a_table(node.inputs[0]);
+  for (const lowered::Call& call : window.calls) {
     compute(select, call.applied->output, exprs_->call_sql(call, partition));
+    if (fences && call.applied->function->name == "ROW_NUMBER") fenced_row_numbers_.add(call.applied->output);
+  }
 }
 
 // In the arena, so that a deep plan takes little stack.

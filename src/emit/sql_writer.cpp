@@ -88,11 +88,17 @@ void SqlWriter::wrap(Select& select, const ColumnSet& needed) {
 }
 
 // The engine's own optimizer would move a condition that can fail below its guards, but not below an OFFSET.
+// DuckDB 1.5 also makes an aggregate of a filtered row number, which loses rows and the expressions computed below it.
 void SqlWriter::fence(Select& select, const lowered::Node& input, Exprs conjuncts, const ColumnSet& needed) {
   const auto needs_fence = [&](const Expr* each) {
     return can_fail_in_sql(each) && each->columns.intersects(ColumnSet(select.columns));
   };
-  if (!dialect_.offset_is_a_fence || !input.may_drop_rows || std::ranges::none_of(conjuncts, needs_fence)) return;
+  const bool is_guarded =
+      dialect_.offset_is_a_fence && input.may_drop_rows && std::ranges::any_of(conjuncts, needs_fence);
+  const auto reads_row_number = [&](ColumnId id) {
+    return fenced_row_numbers_.contains(id) && columns_of(conjuncts).contains(id);
+  };
+  if (!is_guarded && std::ranges::none_of(select.columns, reads_row_number)) return;
   if (select.limit.empty()) select.limit = " OFFSET 0";
   wrap(select, needed);
 }

@@ -107,6 +107,7 @@ class SqlWriter {
   std::unique_ptr<DialectWriter> exprs_;
 
   uint32_t aliases_ = 0;
+  ColumnSet fenced_row_numbers_;
 };
 
 }  // namespace tufa::core

@@ -46,14 +46,6 @@ void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t p
       refuse(token.span, word, "tufa plans queries: SELECT, WITH, VALUES and TABLE");
     }
   }
-  const Tok before = position > 0 ? tokens[position - 1].kind : Tok::FINISH;
-  if (before == Tok::CLOSE && statement.is_word(token, "CYCLE")) refuse(token.span, "CYCLE in a recursive WITH");
-  // Any other IN takes a subquery.
-  if (before == Tok::IN && token.kind == Tok::QUERY_OPEN)
-    refuse(token.span, "PIVOT or UNPIVOT over a subquery's values", "list them");
-  if (position > 2 && before == Tok::PERCENT && tokens[position - 3].kind == Tok::LIMIT) {
-    refuse(tokens[position - 1].span, "a LIMIT in percent");
-  }
   constexpr size_t reach = 3;
   for (size_t i = position - std::min(position, reach); i <= std::min(position + 1, tokens.size() - 1); ++i) {
     for (const Feature& feature : features) {
@@ -63,6 +55,23 @@ void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t p
       }
     }
   }
+}
+
+// Forms that no single word gives away.
+void refuse_known_form(const Scanned& statement, List<Token> tokens, size_t position, List<Tok> expected) {
+  const Token& token = tokens[position];
+  const auto before = [&](size_t count) { return position >= count ? tokens[position - count].kind : Tok::FINISH; };
+  if (before(1) == Tok::PERCENT && before(3) == Tok::LIMIT) refuse(tokens[position - 1].span, "a LIMIT in percent");
+  if (before(2) == Tok::LIMIT && statement.is_word(token, "PERCENT")) refuse(token.span, "a LIMIT in percent");
+  if (before(1) == Tok::CLOSE && statement.is_word(token, "CYCLE")) refuse(token.span, "CYCLE in a recursive WITH");
+  if (before(1) == Tok::STAR && token.kind == Tok::LIKE) refuse(token.span, "* LIKE", "write * EXCLUDE (...)");
+  if (before(2) == Tok::CLOSE && token.kind == Tok::OPEN && statement.is_word(tokens[position - 1], "FILTER"))
+    refuse(token.span, "FILTER without WHERE");
+  if (token.kind == Tok::COLON && before(1) == Tok::NAME && (before(2) == Tok::SELECT || before(2) == Tok::COMMA))
+    refuse(token.span, "name: value", "write value AS name");
+  // No other IN is required, or lacks the form with a subquery.
+  if ((expected.size() == 1 && expected[0] == Tok::IN) || (before(1) == Tok::IN && token.kind == Tok::QUERY_OPEN))
+    refuse(token.span, "PIVOT or UNPIVOT without listed values", "write FOR column IN (values)");
 }
 
 std::string describe(List<Tok> expected) {
@@ -77,6 +86,7 @@ std::string describe(List<Tok> expected) {
 
 void fail_at_token(const Scanned& statement, List<Token> tokens, size_t position, List<Tok> expected) {
   refuse_known_feature(statement, tokens, position);
+refuse_known_form(statement, tokens, position, expected);
   const Token& token = tokens[position];
   const std::string_view text = statement.text_of(token.span);
   std::string hint = format("expected {}", describe(expected));

@@ -11,4 +11,8 @@ bool excludes_end(const Expr& series);
 // To the nearest power of two. Nothing unless all its arguments are literals.
 std::optional<double> estimate_series_length(const Expr& series, Query& query);
 
+inline bool is_zero_step(const Value& step) {
+  return step.kind == Value::Kind::Interval ? step.interval == Interval{} : step.exact == 0;
+}
+
 }  // namespace tufa::core
