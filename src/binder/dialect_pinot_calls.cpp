@@ -219,7 +219,8 @@ std::optional<Value> fold_java_replacement(List<Value> arguments, Type /*result*
   std::string standard;
   for (size_t i = 0; i < java.size(); ++i) {
     const bool is_group = java[i] == '$';
-    if ((is_group || java[i] == '\\') && ++i == java.size()) return std::nullopt;
+    if (is_group || java[i] == '\\') ++i;
+    if (i == java.size()) return std::nullopt;
     if (is_group && !is_digit(java[i])) return std::nullopt;
     if (is_group || java[i] == '\\') standard += '\\';
     standard += java[i];

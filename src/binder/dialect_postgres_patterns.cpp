@@ -57,7 +57,8 @@ std::optional<Value> fold_similar_pattern(List<Value> arguments, Type /*result*/
     const char c = pattern[i];
     if (!escape.empty() && c == escape[0]) {
       // An escaped quote marks the part that SUBSTRING returns.
-      if (++i == pattern.size() || pattern[i] == '"') return std::nullopt;
+      ++i;
+      if (i == pattern.size() || pattern[i] == '"') return std::nullopt;
       regex.append(1, '\\') += pattern[i];
     } else if (first_in_brackets) {
       const size_t class_end = pattern.substr(i).starts_with("[:") ? pattern.find(":]", i) : std::string_view::npos;

@@ -55,20 +55,20 @@ int64_t probe_starts_unit(List<Value> values, Type /*type*/, const void* subject
 }
 
 // An instant and its timestamp in UTC are one moment, so this looks through a cast between them.
-const Expr& in_utc(const Expr& moment) {
+const Expr* in_utc(const Expr* moment) {
   const auto is_moment = [](Type type) { return type.is(TypeId::Timestamp) || type.is(TypeId::TimestampTz); };
-  return moment.op == Op::Cast && is_moment(moment.type) && is_moment(moment.arg(0).type) ? moment.arg(0) : moment;
+  return moment->op == Op::Cast && is_moment(moment->type) && is_moment(moment->arg(0).type) ? moment->args[0] : moment;
 }
 
 // A moment and the start of its unit lie in the same coarser unit, and on the same side of any unit's start.
 const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& query) {
-  const Expr& truncation = in_utc(*dimension.value);
+  const Expr& truncation = *in_utc(dimension.value);
   const std::optional<Bucket> grain = as_bucket(truncation, query);
   if (!grain || !grain->is_start) return nullptr;
   const bool is_bound = (expr.op == Op::GreaterOrEqual || expr.op == Op::Less) && expr.arg(1).op == Op::Literal;
   const std::optional<Bucket> wanted = is_bound ? Bucket{grain->unit, 0, false} : as_bucket(expr, query);
   if (!wanted || !nests(grain->unit, wanted->unit) ||
-      !same_expr(in_utc(expr.arg(wanted->moment)), in_utc(truncation.arg(grain->moment)), query.literals))
+      !same_expr(*in_utc(expr.args[wanted->moment]), *in_utc(truncation.args[grain->moment]), query.literals))
     return nullptr;
   if (is_bound &&
       query.literals.observe(probe_starts_unit, {&expr.arg(1).id, 1}, "whether it starts a unit of a cube's grain", {},

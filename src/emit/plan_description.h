@@ -41,7 +41,8 @@ class TypeTexts {
  public:
   std::string_view of(Type type) {
     auto& [known, text] =
-        recent_[(static_cast<size_t>(type.id) + 7 * type.precision + 11 * type.length) % recent_.size()];
+        recent_[(static_cast<size_t>(type.id) + size_t{7} * type.precision + size_t{11} * type.length) %
+                recent_.size()];
     if (text.empty() || !(known == type) || !type.fields().empty()) {
       known = type;
       text = keep(to_string(type));

@@ -56,8 +56,7 @@ constexpr Function::Binder nested_binder = Function::Binder::Nested;
 
 constexpr auto nested_rows = std::to_array<Function>({
     // Making arrays. Where these join arrays, they take a NULL one for empty.
-    scalar("LIST_VALUE", either<takes<>, takes<repeated<t>>>, array_of<t>,
-           {.nulls = Nulls::Never, .binder = nested_binder}),
+    scalar("LIST_VALUE", takes<repeated<t>>, array_of<t>, {.nulls = Nulls::Never, .binder = nested_binder}),
     scalar("RANGE", series, array_of_bounds, {.binder = nested_binder, .fails = Fails::ForSomeValues}),
     scalar("GENERATE_SERIES", series, array_of_bounds, {.binder = nested_binder, .fails = Fails::ForSomeValues}),
     scalar("ARRAY_APPEND", takes<array_of<t>, t>, array_of<t>, {.aliases = "LIST_APPEND", .nulls = Nulls::Never}),
