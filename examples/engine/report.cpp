@@ -46,8 +46,9 @@ std::string bound_text(std::optional<int64_t> bytes) { return bytes ? fmt::forma
 void describe(const Node& node, size_t depth, std::string& text) {
   constexpr std::array names{"Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",  "Window",
                              "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan"};
-  text += std::string(2 * depth, ' ') + names.at(node.op.index());
-  if (const auto* scan = std::get_if<Scan>(&node.op))
+  text += std::string(2 * depth, ' ') +
+          names.at(node.other_op ? std::variant_size_v<decltype(node.op)> + node.other_op->index() : node.op.index());
+  if (const auto* scan = std::get_if<Scan>(&node.op); scan != nullptr && !node.other_op)
     text += " " + shown({fmt::format("{}", fmt::join(scan->table, "."))}, "");
   if (const auto* receive = std::get_if<Receive>(&node.op)) text += fmt::format(" from stage {}", receive->stage);
   if (const auto* join = std::get_if<Join>(&node.op)) text += " " + join->type;

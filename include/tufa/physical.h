@@ -177,11 +177,12 @@ struct Option {
 };
 
 struct Node {
-  std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp, Recursion,
-               WorkingScan>
-      op;
+  std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp> op;
   std::vector<Node> inputs;
   std::optional<std::vector<Option>> hints;  // Those that are for the engine to act on.
+  // An operator that `op` does not list. That is then a Scan of no table, which fails in an engine that does not look
+  // here. Unlike `op`, this gains alternatives from release to release, so give a std::visit of it a fallback.
+  std::optional<std::variant<Recursion, WorkingScan>> other_op = {};
 };
 
 struct Stage {

@@ -158,15 +158,36 @@ inline constexpr auto fields_of<Plan> =
                Field{"stages", &Plan::stages}};
 
 using Op = decltype(Node::op);
-inline constexpr std::array<std::string_view, std::variant_size_v<Op>> op_names{
+using OtherOp = decltype(Node::other_op)::value_type;
+inline constexpr size_t op_count = std::variant_size_v<Op>;
+// The alternatives of Op, and then those of OtherOp.
+inline constexpr std::array<std::string_view, op_count + std::variant_size_v<OtherOp>> op_names{
     "Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",  "Window",
     "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan"};
 
 template <class Operator>
-inline constexpr std::string_view op_name = []<class... All>(std::type_identity<std::variant<All...>>) {
-  constexpr std::array is_it{std::is_same_v<Operator, All>...};
-  return op_names[std::ranges::find(is_it, true) - is_it.begin()];
-}(std::type_identity<Op>());
+inline constexpr size_t op_index = []<class... Ops, class... Others>(std::type_identity<std::variant<Ops...>>,
+                                                                     std::type_identity<std::variant<Others...>>) {
+  constexpr std::array is_it{std::is_same_v<Operator, Ops>..., std::is_same_v<Operator, Others>...};
+  return static_cast<size_t>(std::ranges::find(is_it, true) - is_it.begin());
+}(std::type_identity<Op>(), std::type_identity<OtherOp>());
+
+template <class Operator>
+inline constexpr std::string_view op_name = op_names[op_index<Operator>];
+
+inline std::string_view op_name_of(const Node& node) {
+  return op_names[node.other_op ? op_count + node.other_op->index() : node.op.index()];
+}
+
+// Makes the node the operator at that place in op_names.
+template <size_t index>
+auto& emplace_op(Node& node) {
+  if constexpr (index < op_count) {
+    return node.op.emplace<index>();
+  } else {
+    return std::get<index - op_count>(node.other_op.emplace(std::in_place_index<index - op_count>));
+  }
+}
 
 template <class Struct, class Member>
 consteval std::string_view key_of(Member Struct::* member) {
@@ -180,14 +201,27 @@ consteval std::string_view key_of(Member Struct::* member) {
   return key;
 }
 
+// The field `op`, for which a node has two members.
+template <class MaybeConstNode>
+struct OpOf {
+  MaybeConstNode& node;
+};
+
 // Calls `visit(key, member)` for each, on a T that may be const. The fields of a node's operator follow its inputs.
 template <class T, class Visit>
 void for_each_field(T& it, Visit&& visit) {
   using Struct = std::remove_const_t<T>;
   const auto visit_one = [&]<class Member>(auto& owner, const Field<Struct, Member>& field) {
-    visit(field.key, owner.*field.member);
-    if constexpr (std::is_same_v<Member, std::vector<Node>>)
-      std::visit([&](auto& op) { for_each_field(op, visit); }, owner.op);
+    if constexpr (std::is_same_v<Member, Op>) {
+      OpOf<T> op{owner};
+      visit(field.key, op);
+    } else {
+      visit(field.key, owner.*field.member);
+    }
+    if constexpr (std::is_same_v<Member, std::vector<Node>>) {
+      const auto visit_op = [&](auto& op) { for_each_field(op, visit); };
+      owner.other_op ? std::visit(visit_op, *owner.other_op) : std::visit(visit_op, owner.op);
+    }
   };
   std::apply([&](const auto&... fields) { (visit_one(it, fields), ...); }, fields_of<Struct>);
 }

@@ -52,7 +52,7 @@ class StructFields {
   template <class Operator>
   void op(std::type_identity<Operator> /*type*/, FunctionRef<void()> inputs, auto&& fill) {
     inputs();
-    auto inner = fields_in(it_.op.template emplace<Operator>());
+    auto inner = fields_in(physical::emplace_op<physical::op_index<Operator>>(it_));
     fill(inner);
   }
 

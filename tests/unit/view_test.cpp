@@ -197,7 +197,9 @@ void expect_same_operator(const view::Node& node, const physical::WorkingScan& s
 }
 
 void expect_same(const view::Node& shown, const physical::Node& stated) {
-  std::visit([&](const auto& op) { expect_same_operator(shown, op); }, stated.op);
+  const auto expect_same_op = [&](const auto& op) { expect_same_operator(shown, op); };
+  static_assert(std::variant_size_v<decltype(stated.op)> == 11, "a released program may visit each alternative");
+  stated.other_op ? std::visit(expect_same_op, *stated.other_op) : std::visit(expect_same_op, stated.op);
   expect_same(shown.inputs, stated.inputs);
 }
 
@@ -252,10 +254,13 @@ TEST(View, AgreesWithThePhysicalPlan) {
         for (size_t input = 0; input < other.inputs.size(); ++input)
           expect_same(stage.inputs[input].keys, other.inputs[input].keys);
       }
+      const std::string json = plan.to_json().value();
+      EXPECT_EQ(physical::Plan::from_json(json).value().to_json().value(), json);
       for (const view::Node& node : nodes_in_view(plan)) seen.insert(node.op);
     }
   }
-  EXPECT_EQ(seen.size(), std::variant_size_v<decltype(physical::Node::op)>);
+  EXPECT_EQ(seen.size(), std::variant_size_v<decltype(physical::Node::op)> +
+                             std::variant_size_v<decltype(physical::Node::other_op)::value_type>);
 }
 
 TEST(View, ThePhysicalPlanWritesTheSameJson) {

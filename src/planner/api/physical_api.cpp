@@ -39,11 +39,11 @@ struct Reader {
     if (!json.is_null()) read(json, into.emplace<std::vector<std::string>>());
   }
 
-  void read(const Json& json, Op& into) const {
+  void read(const Json& json, OpOf<Node>& into) const {
     std::string name;
     read(json, name);
     const bool is_known = [&]<size_t... index>(std::index_sequence<index...>) {
-      return ((name == op_names[index] && (into.emplace<index>(), true)) || ...);
+      return ((name == op_names[index] && (emplace_op<index>(into.node), true)) || ...);
     }(std::make_index_sequence<op_names.size()>());
     if (!is_known) reject(core::format("{} is unknown", core::excerpt(name)));
   }
@@ -84,7 +84,7 @@ struct Writer {
   void write(int64_t value) { json.number(value); }
   void write(double value) { json.real(value); }
   void write(const std::string& value) { json.text(value); }
-  void write(const Op& op) { json.word(op_names[op.index()]); }
+  void write(const OpOf<const Node>& op) { json.word(op_name_of(op.node)); }
   void write(const Literal& literal) {
     std::visit([&](const auto& value) { write(value); }, literal);
   }
