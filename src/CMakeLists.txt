@@ -90,6 +90,10 @@ target_include_directories(tufa_program PRIVATE .)
 target_link_libraries(tufa_program PRIVATE tufa_static CLI11::CLI11 nlohmann_json::nlohmann_json ${EDITLINE_LIBRARY})
 target_include_directories(tufa_program SYSTEM PRIVATE ${EDITLINE_INCLUDE_DIR})
 set_target_properties(tufa_common tufa_runtime_objects tufa_objects tufa_program PROPERTIES UNITY_BUILD ${TUFA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+if(NOT TUFA_UNITY_BUILD)
+  # Parsing these again for each file would take most of the time.
+  target_precompile_headers(tufa_objects PRIVATE <algorithm> <memory> <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+endif()
 add_dependencies(tufa_program tufa_layers)
 if(NOT TUFA_SANITIZE)
   # The program then needs only glibc, and starts sooner.

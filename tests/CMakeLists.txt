@@ -24,8 +24,14 @@ add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE
 if(TUFA_SANITIZE)
   set(selection -k "not test_same_rows_as_written or large")
 endif()
-add_test(NAME rows COMMAND Python3::Interpreter -m pytest ${selection} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(rows PROPERTIES ENVIRONMENT "TUFA=$<TARGET_FILE:tufa_program>;TUFA_INTERPRET=$<TARGET_FILE:tufa-interpret>")
+# One test for each file, so that they run side by side.
+file(GLOB row_tests CONFIGURE_DEPENDS rows/test_*.py)
+foreach(file IN LISTS row_tests)
+  cmake_path(GET file STEM name)
+  string(REPLACE test_ rows. name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest ${selection} ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "TUFA=$<TARGET_FILE:tufa_program>;TUFA_INTERPRET=$<TARGET_FILE:tufa-interpret>")
+endforeach()
 
 add_executable(sketch_tool engine/sketch_tool.cpp)
 target_include_directories(sketch_tool PRIVATE ${PROJECT_SOURCE_DIR})
