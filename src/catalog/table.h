@@ -3,18 +3,11 @@
 #include <optional>
 
 #include "base/name.h"
+#include "catalog/statistics.h"
 #include "types/type.h"
 
 // What planning knows of tables. All of it lives in the catalog's arena.
 namespace tufa::core {
-
-struct ColumnStatistics {
-  std::optional<double> distinct;
-  std::optional<double> nulls;
-  // Numbers as they are, dates in days and timestamps in microseconds.
-  std::optional<double> min;
-  std::optional<double> max;
-};
 
 struct TableColumn {
   Name name;

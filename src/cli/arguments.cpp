@@ -22,6 +22,7 @@ void add_choice(CLI::App& command, const std::string& name, std::string& value, 
 void add_configuration(CLI::App& command, Arguments& into) {
   add_repeated(command, "--catalog", into.catalogs, "FILE",
                "DDL, or statistics as JSON; later files add to earlier ones");
+  command.add_flag("--list-skipped", into.list_skipped, "List the catalog's statements that were passed over");
   add_repeated(command, "--config", into.configs, "FILE", "Settings, as a properties file");
   add_repeated(command, "--set", into.settings, "KEY=VALUE", "A setting, over those of --config");
 }
@@ -104,6 +105,18 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
     add_repeated(*command, "--sketch-table", into.sketch_tables, "FILE", "More sketches or engines, as JSON");
   for (CLI::App* command : {&cube, &sketches, &rewrite, &normalize, &bench, &functions, &rule_list})
     add_choice(*command, "--format", into.format, {"text", "json"}, "Output format");
+
+  CLI::App& lineage = add_query_command(app, "lineage", "Print what a statement reads, and each column's sources", into);
+  add_choice(lineage, "--format", into.format, {"text", "json", "dot"}, "Output format");
+
+  CLI::App& analyze = *app.add_subcommand("analyze", "Print SQL whose rows are the statistics of the catalog's tables");
+  add_configuration(analyze, into);
+  add_choice(analyze, "--dialect", into.dialect, {"duckdb", "postgres"}, "The engine that is to run it");
+  analyze.get_option("--dialect")->required();
+  add_repeated(analyze, "--table", into.tables, "NAME", "Measure this table; by default, all of them");
+  analyze.add_option("--sample-rows", into.sample_rows, "Read about this many rows of a larger table, or all with 0")
+      ->check(CLI::NonNegativeNumber);
+  analyze.add_flag("--from-pg-stats", into.from_pg_stats, "Read PostgreSQL's own statistics, and no table");
 
   CLI::App& golden = *app.add_subcommand("golden", "Run golden-plan files");
   golden.add_option("paths", into.inputs, "Files, or folders of *.test and *.golden files")->required();

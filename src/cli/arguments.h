@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,10 @@ struct Arguments {
   std::vector<std::string> other_settings;
   std::string filter;
   std::string junit;
+  std::vector<std::string> tables;
+  std::optional<int64_t> sample_rows;
+  bool from_pg_stats = false;
+  bool list_skipped = false;
   bool trace = false;
   bool estimates = false;
   bool metrics = false;
