@@ -306,7 +306,7 @@ window returns [ast::Window* result] locals [ast::Frame* frame]
 typeName returns [ast::TypeName* result]
   : NAME { $result = b->type(); }
     ( TYPE_WORDS { b->type_words($result); }
-    | '.' NAME { $result->words = b->name().name.text; }
+    | '.' NAME { $result->schema = std::exchange($result->words, b->name().name.text); }
     | '(' ( NUMBER { b->type_size($result); } ( ',' NUMBER { b->type_size($result); } )?
           | STRING { b->type_label($result); } ( ',' STRING { b->type_label($result); } )*
           | typeMember[$result] ( ',' typeMember[$result] )* ) ')'

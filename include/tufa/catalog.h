@@ -2,6 +2,7 @@
 
 #include <tufa/definitions.h>
 #include <tufa/error.h>
+#include <tufa/settings.h>
 
 #include <functional>
 #include <memory>
@@ -20,6 +21,21 @@ struct TableInfo {
   std::vector<std::string> columns;
 };
 
+// A statement of DDL that was not applied.
+struct SkippedStatement {
+  std::string file;
+  size_t line = 0;
+  std::string statement;  // Its first words.
+  std::string reason;
+  std::string table;  // Empty, unless a table or a view cannot be used because of it.
+};
+
+struct DdlOptions {
+  std::string file = {};   // For messages.
+  bool strict = false;     // A statement that cannot be read fails the call, and makes no table unusable.
+  Settings settings = {};  // Under which the query of a CREATE TABLE AS is read, sql.dialect above all.
+};
+
 // Tables, views, their statistics, and the engine's functions. Copies are cheap, and independent of each other.
 class TUFA_API Catalog {
  public:
@@ -30,8 +46,10 @@ class TUFA_API Catalog {
 
   // Each adds to what is there, or fails and changes nothing. A file is DDL, or JSON if it starts with a brace.
   Result<void> add_file(const std::string& path);
+  Result<void> add_file(const std::string& path, const Settings& settings);
   Result<void> add_text(std::string_view ddl_or_json);
   Result<void> add_ddl(std::string_view ddl);
+  Result<void> add_ddl(std::string_view ddl, const DdlOptions& options);
   Result<void> add_json(std::string_view json);
   Result<void> add_function(const ScalarFunction& function);
   Result<void> add_function(const AggregateFunction& function);
@@ -45,6 +63,8 @@ class TUFA_API Catalog {
   std::vector<TableInfo> tables() const;
   // How many statements of its DDL did not concern a planner.
   size_t skipped_statements() const;
+  // Those, and the ones that could not be read, in the order of their files.
+  std::vector<SkippedStatement> skipped() const;
 
  private:
   friend struct core::Access;

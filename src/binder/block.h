@@ -29,6 +29,7 @@ struct Binding {
   const Catalog& catalog;
   Vec<NamedQuery*> views = {};
   int view_depth = 0;
+  const Table* view = nullptr;        // The one whose text is being bound.
   Vec<const Node*> query_plans = {};  // Those bound so far. A hint does not reach into a subquery.
   // See clock.cpp.
   bool clock_has_zone = false;

@@ -63,8 +63,10 @@ Type resolve_element_type(const ast::TypeName& name, Query& query) {
     for (const Slot slot : name.labels) labels.push_back(query.literals.pin(slot, "a value of an ENUM").text);
     return checked_enumeration({}, labels.list(), name.span);
   }
-  if (const auto& declared = query.catalog->declared_types; !declared.empty() && !is_type_name(name.words)) {
-    if (const auto found = declared.find(Name(name.words)); found != declared.end()) return found->second.type;
+  if (!query.catalog->declared_types.empty() && (!name.schema.empty() || !is_type_name(name.words))) {
+    const List<Name> path = keep({Name(name.schema), Name(name.words)}).last(name.schema.empty() ? 1 : 2);
+    const DeclaredType* declared = path[0].is("pg_catalog") ? nullptr : query.catalog->find_type(path, {}, name.span);
+    if (declared != nullptr) return declared->like.type;
   }
   Vec<int64_t> sizes;
   for (const Slot slot : name.sizes) {

@@ -14,6 +14,21 @@ namespace {
   fail(Code::UnknownTable, syntax.span, format("unknown table {}", excerpt(path.back().text)), nearest.hint());
 }
 
+// A view keeps the columns that its table had when it was made, under the names that they had.
+List<OutputColumn> columns_as_they_were(const Table& original, const Table& table, Relation& relation) {
+  Vec<OutputColumn> columns;
+  for (uint32_t before = 0; before < original.columns.size(); ++before) {
+    const Name& name = original.columns[before].name;
+    // Engines that let a view's column be dropped look for another of its name.
+    std::optional<uint32_t> position = table.find_column(name);
+    for (uint32_t now = 0; now < table.columns.size(); ++now) {
+      if (table.column_id(now) == original.column_id(before)) position = now;
+    }
+    if (position) columns.push_back({name, relation.id(*position)});
+  }
+  return columns.list();
+}
+
 [[gnu::noinline]] Source bind_table(const ast::Source& syntax, Block& block) {
   Binding& binding = block.scope.binding;
   constexpr std::string_view not_stored = "only a stored table has a layout";
@@ -26,18 +41,25 @@ namespace {
   }
   Vec<Name> path;
   for (const ast::Identifier& part : syntax.path) path.push_back(part.name);
-  const Table* table = binding.catalog.find(path.list(), syntax.span);
+  const Table* original = nullptr;
+  const Table* table = binding.view != nullptr
+                           ? binding.catalog.find_in_view(*binding.view, path.list(), syntax.span, original)
+                           : binding.catalog.find(path.list(), syntax.span);
   if (table == nullptr) fail_unknown_table(path.list(), syntax, block);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
-    return as_source(use_view(*table, binding, syntax.span), syntax, table->path.back(), block.query);
+    return as_source(use_view(*table, binding, syntax.span), syntax, name, block.query);
   }
   auto* scan = make_node<Scan>();
   scan->table = syntax.hints.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
   block.query.tables.push_back(table);
   auto* relation = make<Relation>(*scan, block.query);
   relation->span = syntax.span;
-  relation->apply(syntax.alias);
+  if (original != nullptr)
+    return as_source({scan, columns_as_they_were(*original, *table, *relation)}, syntax, name, block.query);
+  // A view may know it by an earlier name.
+  relation->apply(syntax.alias.name.empty() && !(name == table->path.back()) ? ast::Alias{syntax.path.back()}
+                                                                             : syntax.alias);
   return {scan, keep({relation})};
 }
 

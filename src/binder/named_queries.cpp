@@ -99,12 +99,14 @@ Bound use_view(const Table& view, Binding& binding, Span span) {
     refuse(span, format("the recursive view {}", excerpt(view.name())));
   try {
     ++binding.view_depth;
+    const Table* outer_view = std::exchange(binding.view, &view);
     if (named == nullptr) {
       binding.views.push_back(named = read_view(view, binding));
       define(*named, binding);
     }
     const Bound bound = use_named_query(*named, binding);
     --binding.view_depth;
+    binding.view = outer_view;
     return bound;
   } catch (Failure& failure) {
     // Its span is in the view's text, which the reader of the error does not have.

@@ -75,7 +75,9 @@ bool Relation::answers_to(List<ast::Identifier> qualifier) const {
   if (qualifier.size() == 1) return true;
   if (scan_ == nullptr || aliased_) return false;
   const List<Name> path = scan_->table->path;
-  if (path.size() == 1) return qualifier.size() == 2 && is_default_schema(qualifier[0].name);
+  if (path.size() == 1)
+    return qualifier.size() == 2 &&
+           (is_default_schema(qualifier[0].name) || qualifier[0].name == scan_->table->implied_schema);
   return path.size() >= qualifier.size() &&
          std::ranges::equal(path.last(qualifier.size()), qualifier, {}, {}, &ast::Identifier::name);
 }
@@ -124,7 +126,8 @@ List<ColumnPlace> all_columns(Relations relations) {
   Vec<ColumnPlace> places;
   for (Relation* relation : relations) {
     for (uint32_t position = 0; position < relation->size(); ++position) {
-      if (!relation->merged.contains(position)) places.push_back({relation, position});
+      if (!relation->merged.contains(position) && !relation->is_invisible(position))
+        places.push_back({relation, position});
     }
   }
   return places.list();

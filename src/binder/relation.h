@@ -35,6 +35,7 @@ class Relation {
 
   size_t size() const { return ids_.size(); }
   const Name& column_name(size_t position) const;
+  bool is_invisible(size_t position) const { return scan_ != nullptr && scan_->table->columns[position].is_invisible; }
   // Calls `found` with the position of each column of that name.
   void find(const Name& column, FunctionRef<void(uint32_t)> found) const;
   ColumnId id(size_t position);

@@ -11,11 +11,24 @@ bool ends_with(List<Name> path, List<Name> suffix) {
   return path.size() >= suffix.size() && std::ranges::equal(path.last(suffix.size()), suffix);
 }
 
-std::string dotted(List<Name> path) {
-  return excerpt(join(path, ".", [](const Name& part) { return part.text; }));
+const Table* if_usable(const Table* table, Span span) {
+  if (table == nullptr || table->why_unusable.empty()) return table;
+  fail(Code::BadCatalog, span, format("{} cannot be used: {}", dotted(table->path), table->why_unusable));
+}
+
+bool has_same_columns(const Table& a, const Table& b) {
+  if (a.columns.size() != b.columns.size()) return false;
+  for (uint32_t i = 0; i < a.columns.size() && a.columns.data() != b.columns.data(); ++i) {
+    if (a.column_id(i) != b.column_id(i) || !(a.columns[i].name == b.columns[i].name)) return false;
+  }
+  return true;
 }
 
 }  // namespace
+
+std::string dotted(List<Name> path) {
+  return excerpt(join(path, ".", [](const Name& part) { return part.text; }));
+}
 
 const Table* Catalog::find_exactly(List<Name> path) const {
   for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
@@ -24,28 +37,76 @@ const Table* Catalog::find_exactly(List<Name> path) const {
   return nullptr;
 }
 
-const Table* Catalog::find(List<Name> path, Span span) const {
+List<const Table*> Catalog::tables_named(const Name& name) const {
+  Vec<const Table*> found;
+  for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) found.push_back(tables_[entry->second]);
+  std::ranges::sort(found, {}, &Table::id);
+  return found.list();
+}
+
+std::vector<const Table*> Catalog::tables() const {
+  std::vector<const Table*> all = tables_;
+  std::erase(all, nullptr);
+  return all;
+}
+
+const Table* Catalog::find_declared(List<Name> path, Span span) const {
   if (const Table* table = find_exactly(path)) return table;
-  if (path.size() == 2 && is_default_schema(path[0])) {
-    if (const Table* table = find_exactly(path.last(1))) return table;
+  if (const Table* table = path.size() == 2 ? find_exactly(path.last(1)) : nullptr) {
+    if (is_default_schema(path[0]) || table->implied_schema == path[0]) return table;
   }
-  Vec<size_t> found;
-  for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
-    if (ends_with(tables_[entry->second]->path, path)) found.push_back(entry->second);
-  }
+  const List<const Table*> found =
+      filter_list(tables_named(path.back()), [&](const Table* table) { return ends_with(table->path, path); });
   if (found.empty()) return provider != nullptr ? provider->find(path, span) : nullptr;
-  if (found.size() == 1) return tables_[found[0]];
-  std::ranges::sort(found);
+  if (found.size() == 1) return found[0];
   fail(Code::AmbiguousName, span, format("table {} is in several schemas", dotted(path)),
-       format("write {}", join(found, " or ", [&](size_t index) { return tables_[index]->full_name(); })));
+       format("write {}", join(found, " or ", [](const Table* table) { return table->full_name(); })));
+}
+
+const Table* Catalog::find(List<Name> path, Span span) const { return if_usable(find_declared(path, span), span); }
+
+// PostgreSQL's views follow a table through a change of name. Where it was dropped, engines look the name up again.
+const Table* Catalog::find_in_view(const Table& view, List<Name> path, Span span, const Table*& original) const {
+  const auto source = std::ranges::find_if(view.view_sources,
+                                           [&](const ViewSource& each) { return std::ranges::equal(each.path, path); });
+  const Table* table = source == view.view_sources.end() ? nullptr : find_by_id(source->original->id);
+  if (table == nullptr) return find(path, span);
+  const Table& before = *source->original;
+  const auto took_the_name = [&](const Table* other) { return other != table && other->schema() == before.schema(); };
+  const bool has_moved = !(table->path.back() == before.path.back() && table->schema() == before.schema());
+  if (has_moved && std::ranges::any_of(tables_named(before.path.back()), took_the_name)) {
+    fail(Code::AmbiguousName, span,
+         format("{} became {} after the view was made, and another table took its name", dotted(path),
+                dotted(table->path)),
+         "engines differ in which of them it reads; make the view again");
+  }
+  if (table->view.empty() && !has_same_columns(before, *table)) original = &before;
+  return if_usable(table, span);
 }
 
 const Table& Catalog::get(List<Name> path, Span span) const {
   if (const Table* table = find(path, span)) return *table;
   NearestName nearest(path.back().text);
-  for (const Table* table : tables_) nearest.consider(table->name());
+  for (const auto& [name, id] : by_name_) nearest.consider(name.text);
   fail(Code::UnknownTable, span, format("unknown table {}", dotted(path)),
-       tables_.empty() && provider == nullptr ? "the catalog has no tables" : nearest.hint());
+       by_name_.empty() && provider == nullptr ? "the catalog has no tables" : nearest.hint());
+}
+
+const DeclaredType* Catalog::find_type(List<Name> path, List<Name> search_path, Span span) const {
+  const auto [first, end] = declared_types.equal_range(path.back());
+  const auto in_schema = [first = first, end = end](const Name& schema) -> const DeclaredType* {
+    const Name wanted = is_default_schema(schema) ? Name() : schema;
+    const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second.schema == wanted; });
+    return found == end ? nullptr : &found->second;
+  };
+  for (const Name& schema : path.size() > 1 ? path.last(2).first(1) : search_path) {
+    if (const DeclaredType* type = in_schema(schema)) return type;
+  }
+  // One that was declared without a schema is in whichever was current then.
+  if (const DeclaredType* type = in_schema({})) return type;
+  if (first == end || path.size() > 1) return nullptr;
+  if (std::next(first) == end) return &first->second;
+  fail(Code::AmbiguousName, span, format("type {} is in several schemas", dotted(path)), "write its schema");
 }
 
 List<const Function*> Catalog::functions_named(std::string_view name) const {
@@ -68,26 +129,35 @@ void Catalog::add_function(const Function* function) {
 
 Arena& Catalog::begin_file() { return *arenas_.emplace_back(std::make_shared<Arena>()); }
 
-void Catalog::put(const Table& table) {
-  const Table* stored = make<Table>(table);
-  for (auto [entry, end] = by_name_.equal_range(table.path.back()); entry != end; ++entry) {
-    if (std::ranges::equal(tables_[entry->second]->path, table.path)) {
-      tables_[entry->second] = stored;
-      return;
-    }
-  }
-  // A longer prefix still differs from the earlier tables' names.
-  while (equal_ignoring_case(table.name().substr(0, unused_prefix_.size()), unused_prefix_)) unused_prefix_ += '_';
-  by_name_.emplace(table.path.back(), tables_.size());
-  tables_.push_back(stored);
+const Table& Catalog::put(const Table& table) {
+  const Table* known = find_exactly(table.path);
+  const TableId id = known != nullptr ? known->id : reserve_id();
+  store(table, id);
+  return *tables_[id];
 }
 
-void Catalog::remove(const Table& table) {
-  const auto position = static_cast<size_t>(std::ranges::find(tables_, &table) - tables_.begin());
-  if (position == tables_.size()) return;
-  tables_.erase(tables_.begin() + static_cast<std::ptrdiff_t>(position));
-  std::erase_if(by_name_, [&](const auto& entry) { return entry.second == position; });
-  for (auto& entry : by_name_) entry.second -= entry.second > position ? 1 : 0;
+TableId Catalog::reserve_id() {
+  tables_.push_back(nullptr);
+  return static_cast<TableId>(tables_.size() - 1);
+}
+
+void Catalog::update(const Table& table) { store(table, table.id); }
+
+void Catalog::store(const Table& table, TableId id) {
+  auto* stored = make<Table>(table);
+  stored->id = id;
+  remove(id);
+  // A longer prefix still differs from the earlier tables' names.
+  while (equal_ignoring_case(table.name().substr(0, unused_prefix_.size()), unused_prefix_)) unused_prefix_ += '_';
+  by_name_.emplace(stored->path.back(), id);
+  tables_[id] = stored;
+}
+
+void Catalog::remove(TableId id) {
+  const Table* table = std::exchange(tables_[id], nullptr);
+  if (table == nullptr) return;
+  const auto [first, end] = by_name_.equal_range(table->path.back());
+  by_name_.erase(std::find_if(first, end, [&](const auto& entry) { return entry.second == id; }));
 }
 
 void index_columns(Table& table, Span span) {

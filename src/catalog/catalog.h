@@ -11,15 +11,39 @@
 
 namespace tufa::core {
 
+// By CREATE TYPE or CREATE DOMAIN.
+struct DeclaredType {
+  Name schema;  // Empty for the default one.
+  uint32_t id = 0;
+  TableColumn like;  // A column of that type, with the type's name.
+};
+
+// A statement of a DDL file that was not applied.
+struct SkippedDdl {
+  std::string_view file;
+  size_t line = 0;
+  std::string_view start;
+  std::string_view reason;
+  std::string_view table;  // The one that is unusable for it, if any.
+};
+
 // Tables are immutable and copies share them, so a loader works on a copy and a failure loses nothing.
 class Catalog {
  public:
-  // A name without its schema finds the one table of that name. Null where there is none.
+  // A name without its schema finds the one table of that name. Null where there is none; fails if it is unusable.
   const Table* find(List<Name> path, Span span) const;
   // As `find`, but fails with the nearest name.
   const Table& get(List<Name> path, Span span) const;
+  // As `find`, for a name in the text of `view`. `original` is set if the table's columns have changed since.
+  const Table* find_in_view(const Table& view, List<Name> path, Span span, const Table*& original) const;
+  // For loaders: these also give an unusable table.
+  const Table* find_declared(List<Name> path, Span span) const;
   const Table* find_exactly(List<Name> path) const;
-  const std::vector<const Table*>& tables() const { return tables_; }
+  const Table* find_by_id(TableId id) const { return tables_[id]; }
+  List<const Table*> tables_named(const Name& name) const;
+  std::vector<const Table*> tables() const;
+  // A name without its schema is looked for along `search_path`, in the default schema, and then in any.
+  const DeclaredType* find_type(List<Name> path, List<Name> search_path, Span span) const;
   // The engine's own overloads of that name, or else the built-in functions.
   List<const Function*> functions_named(std::string_view name) const;
   // For the names of stages' inputs, which must not hide a table.
@@ -27,27 +51,34 @@ class Catalog {
 
   // The arena for what the next file adds.
   Arena& begin_file();
-  // Adds a table, or replaces the one with its path.
-  void put(const Table& table);
-  void remove(const Table& table);
+  // Adds a table, or replaces the one with its path. Returns it with its id.
+  const Table& put(const Table& table);
+  TableId reserve_id();
+  // Puts it in the place of its id. Its name may have changed.
+  void update(const Table& table);
+  void remove(TableId id);
   void add_function(const Function* function);
 
   std::shared_ptr<TableProvider> provider;
   std::vector<StoredCube> cubes;
-  // By CREATE TYPE and CREATE DOMAIN, each as a column of that type.
-  std::unordered_map<Name, TableColumn, NameHash> declared_types;
+  std::unordered_multimap<Name, DeclaredType, NameHash> declared_types;
+  uint32_t last_type_id = 0;
   // The canonical names of the aggregates that workers can run. Absent where they can run all.
   std::optional<List<std::string_view>> worker_aggregates;
   EngineFeatures engine;
-  // Statements of the DDL files that do not concern a planner.
-  size_t skipped_statements = 0;
+  // A list for each DDL file that has any.
+  std::vector<List<SkippedDdl>> skipped;
+  // Its DDL has run code or read files that tufa did not follow. What looks like a mistake may then be none.
+  bool has_unseen_changes = false;
 
  private:
+  void store(const Table& table, TableId id);
+
   std::vector<std::shared_ptr<Arena>> arenas_;
-  std::vector<const Table*> tables_;
+  std::vector<const Table*> tables_;  // By id. Null where one was dropped.
   std::vector<const Function*> functions_;
   std::string unused_prefix_ = "stage_";
-  std::unordered_multimap<Name, size_t, NameHash> by_name_;
+  std::unordered_multimap<Name, TableId, NameHash> by_name_;
 };
 
 // Builds `column_index`, and refuses two columns of one name.
@@ -57,8 +88,13 @@ uint32_t get_column(const Table& table, const Name& name, Span span);
 // A type as DDL writes it.
 Type parse_type(std::string_view text);
 
-// Each adds a file's text to the catalog, or fails with a span in that text.
-void load_ddl(Catalog& catalog, std::string_view dump);
+// A column of that type. One that tufa does not know, or cannot read, is opaque.
+TableColumn column_of_type(std::string_view name, std::string_view type);
+
+// A table's name as a message shows it.
+std::string dotted(List<Name> path);
+
+// It adds a file's text to the catalog, or fails with a span in that text.
 void load_json(Catalog& catalog, std::string_view text);
 
 }  // namespace tufa::core

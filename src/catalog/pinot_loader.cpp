@@ -9,7 +9,9 @@ namespace {
 Type pinot_type(const Place& spec) {
   const std::string name = upper(spec.at("dataType").text());
   if (name == "BIG_DECIMAL") return Type::decimal(max_precision, 18);
-  return name == "MAP" || name == "LIST" || name == "STRUCT" ? Type::opaque(keep(name)) : parse_type(name);
+  return name == "MAP" || name == "LIST" || name == "STRUCT" || name == "OPEN_STRUCT" || name == "UNKNOWN"
+             ? Type::opaque(keep(name))
+             : parse_type(name);
 }
 
 void read_schema(Catalog& catalog, const Place& schema) {
@@ -31,8 +33,11 @@ void read_schema(Catalog& catalog, const Place& schema) {
   });
   // As Pinot lists them for SELECT *.
   std::ranges::sort(columns, {}, [](const TableColumn& column) { return column.name.text; });
-  Table table{.path = keep({Name(keep(schema.at("schemaName").text()))}), .columns = columns.list()};
+  Table table{.path = keep({Name(keep(schema.at("schemaName").text()))}),
+              .columns = columns.list(),
+              .nulls_follow_config = !has_nulls};
   index_columns(table, {});
+  if (const Table* earlier = catalog.find_exactly(table.path)) catalog.remove(earlier->id);
   catalog.put(table);
 }
 
@@ -46,6 +51,13 @@ void read_table_config(Catalog& catalog, const Place& config) {
   }
   Table table = catalog.get({{Name(name)}}, {});
   table.replicated |= config.flag("isDimTable", false);
+  // The schema's own word on each column is the stronger.
+  if (table.nulls_follow_config && config.has("tableIndexConfig") &&
+      config.at("tableIndexConfig").flag("nullHandlingEnabled", false)) {
+    Vec<TableColumn> columns(table.columns);
+    for (TableColumn& column : columns) column.not_null = false;
+    table.columns = columns.list();
+  }
   if (config.has("query") && config.at("query").has("useApproximateFunction")) {
     // A hybrid table has an OFFLINE and a REALTIME config. It approximates only if neither says false.
     table.use_approximate_function =

@@ -17,7 +17,12 @@ struct TableColumn {
   // What PostgreSQL makes of it, and DuckDB does not.
   bool is_padded = false;  // CHAR(n), whose trailing spaces do not count.
   bool is_unsized_numeric = false;
-  bool is_unsigned = false;  // It is or holds an unsigned integer, for which a wider signed one stands in a plan.
+  bool is_unsigned = false;   // It is or holds an unsigned integer, for which a wider signed one stands in a plan.
+  bool is_invisible = false;  // MySQL leaves it out of *.
+  // For later DDL.
+  bool is_inherited = false;   // Its table has it only because a parent does.
+  uint32_t id = 0;             // See Table::column_id.
+  uint32_t declared_type = 0;  // The id of its domain or enum, or of its items'.
 };
 
 // A table declared without a schema is in the one that PostgreSQL, DuckDB and Pinot each start in.
@@ -33,6 +38,18 @@ struct ScanCapabilities {
   bool selects_fields = false;  // Of a STRUCT.
 };
 
+// A table keeps its id under any name, and no other table of its catalog ever gets it.
+using TableId = uint32_t;
+
+struct Table;
+struct TableDeclaration;
+
+// A name in a view's FROM, and what it meant when the view was made.
+struct ViewSource {
+  List<Name> path;
+  const Table* original;
+};
+
 struct Table {
   List<Name> path;  // Any schema, then the table's own name.
   List<TableColumn> columns;
@@ -43,11 +60,24 @@ struct Table {
   bool replicated = false;
   std::optional<bool> use_approximate_function;
   ScanCapabilities scan;
-  bool has_children = false;  // By INHERITS. Queries then read their rows too, which its keys do not cover.
 
   // A view has the text of its query, and columns only if it renames them.
   std::string_view view;
+  List<ViewSource> view_sources;
 
+  TableId id = 0;
+  Name implied_schema;                            // By USE or search_path, where its DDL wrote none.
+  const TableDeclaration* declaration = nullptr;  // What later DDL needs, where DDL made it.
+  std::string_view why_unusable;                  // Set where DDL that concerns it could not be read.
+  bool nulls_follow_config = false;               // Pinot's table config says whether its columns hold NULL.
+
+  // Empty for the default one.
+  Name schema() const {
+    const Name& written = path.size() > 1 ? path[path.size() - 2] : implied_schema;
+    return is_default_schema(written) ? Name() : written;
+  }
+  // It stays the same when the column is renamed or moved.
+  uint32_t column_id(uint32_t ordinal) const { return declaration != nullptr ? columns[ordinal].id : ordinal + 1; }
   std::string_view name() const { return path.back().text; }
   std::string full_name() const {
     return join(path, ".", [](const Name& part) { return part.text; });

@@ -31,6 +31,7 @@ struct TypeName {
   Vec<Member> members;
   int dimensions = 0;
   Span span;
+  std::string_view schema;
 };
 
 struct SortItem {

@@ -25,14 +25,6 @@ constexpr auto word_characters = [] {
 
 bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-// Editors and web pages leave these where a space was meant; joined files leave byte-order marks.
-size_t wide_blank_size(std::string_view rest) {
-  for (const std::string_view blank : {"\xC2\xA0", "\xEF\xBB\xBF", "\xE2\x80\x8B", "\xE3\x80\x80"}) {
-    if (rest.starts_with(blank)) return blank.size();
-  }
-  return 0;
-}
-
 bool starts_with_curly_quote(std::string_view rest) {
   return rest.starts_with("‘") || rest.starts_with("’") || rest.starts_with("“") || rest.starts_with("”");
 }
@@ -78,6 +70,13 @@ size_t end_of_dollar_quoted(std::string_view text, size_t position) {
 }
 
 }  // namespace
+
+size_t wide_blank_size(std::string_view rest) {
+  for (const std::string_view blank : {"\xC2\xA0", "\xEF\xBB\xBF", "\xE2\x80\x8B", "\xE3\x80\x80"}) {
+    if (rest.starts_with(blank)) return blank.size();
+  }
+  return 0;
+}
 
 bool in_word(char c) { return word_characters[static_cast<uint8_t>(c)]; }
 

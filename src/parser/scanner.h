@@ -66,6 +66,10 @@ size_t end_of_quoted_or_comment(std::string_view text, size_t position);
 // $$ or $tag$, if `rest` starts with one.
 std::string_view dollar_tag(std::string_view rest);
 
+// The size of the blank beyond ASCII that `rest` starts with, or 0. Editors and web pages leave these where a space
+// was meant; joined files leave byte-order marks.
+size_t wide_blank_size(std::string_view rest);
+
 // Whether it can be part of a name without quotes.
 bool in_word(char c);
 

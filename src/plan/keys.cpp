@@ -25,7 +25,6 @@ ColumnSet fixed_columns(const Node& node, Exprs conjuncts) {
 }
 
 List<ColumnSet> keys_of_scan(const Scan& scan) {
-  if (scan.table->has_children) return {};
   Vec<ColumnSet> keys;
   for (const List<uint32_t> declared : scan.table->keys) {
     ColumnSet key;

@@ -98,9 +98,9 @@ struct Counterpart {
 };
 
 constexpr auto counterparts = std::to_array<Counterpart>({
-    {"SMALLSERIAL UTINYINT UINT8 YEAR", TypeId::SmallInt},
-    {"SERIAL MEDIUMINT USMALLINT UINT16", TypeId::Integer},
-    {"BIGSERIAL UINTEGER UINT32 OID", TypeId::BigInt},
+    {"SMALLSERIAL SERIAL2 UTINYINT UINT8 YEAR", TypeId::SmallInt},
+    {"SERIAL SERIAL4 MEDIUMINT USMALLINT UINT16", TypeId::Integer},
+    {"BIGSERIAL SERIAL8 UINTEGER UINT32 OID", TypeId::BigInt},
     {"UBIGINT UINT64", TypeId::Decimal, 20},
     {"HUGEINT INT128", TypeId::Decimal, max_precision},
     {"XML SET BPCHAR NVARCHAR NCHAR TINYTEXT MEDIUMTEXT LONGTEXT", TypeId::Varchar},

@@ -33,7 +33,14 @@ TEST(Ddl, AMistakeIsNamedAndChangesNothing) {
                                           {"CREATE TABLE b (x INT) CREATE TABLE c (x INT)", "with ;"},
                                           {"CREATE TABLE b (x INT, PRIMARY KEY (y))", "no column y"},
                                           {"CREATE TABLE A (x INT)", "already"},
-                                          {"ALTER TABLE a DROP COLUMN x", "UNSUPPORTED"},
+                                          {"ALTER TABLE a DROP COLUMN y", "no column y"},
+                                          {"ALTER TABLE b ADD y INT", "unknown table b"},
+                                          {"CREATE TABEL b (x INT)", "did you mean TABLE"},
+                                          {"CREATE TABLE b (x INT NOT NUL)", "expected NULL"},
+                                          {"CREATE TABLE b (x INT PRIMRY KEY)", "expected PRIMARY KEY"},
+                                          {"CREATE TABLE b (x INT, y INT PRIMARY KEY (x))", "expected ,"},
+                                          {"CREATE TABLE b (x INT, y INT", "ends too soon"},
+                                          {"ALTER TABLE a ADD y INT\nDROP TABLE a", "with ;"},
                                           {"CREAT TABLE b (x INT)", "expected CREATE TABLE"},
                                           {"CREATE VIEW v AS", "2:"}}) {
     Catalog catalog;

@@ -39,10 +39,10 @@ Table make_table(List<Name> path, const TableDefinition& definition) {
   for (const Name& part : path) own_path.push_back(Name(keep(part.text)));
   Vec<TableColumn> columns;
   for (const ColumnDefinition& column : definition.columns) {
-    columns.push_back({Name(keep(column.name)),
-                       parse_type(column.type),
-                       !column.nullable,
-                       {column.distinct, column.nulls, column.min, column.max}});
+    TableColumn typed = column_of_type(column.name, column.type);
+    typed.not_null = !column.nullable;
+    typed.statistics = {column.distinct, column.nulls, column.min, column.max};
+    columns.push_back(typed);
   }
   Table table{.path = own_path.list(),
               .columns = columns.list(),
@@ -52,7 +52,9 @@ Table make_table(List<Name> path, const TableDefinition& definition) {
   index_columns(table, {});
   Vec<List<uint32_t>> keys;
   for (const std::vector<std::string>& key : definition.unique_keys) {
-    if (!key.empty()) keys.push_back(ordinals_of(table, key));
+    const List<uint32_t> ordinals = ordinals_of(table, key);
+    const auto compares_bytes = [&](uint32_t ordinal) { return is_hashable(table.columns[ordinal].type); };
+    if (!key.empty() && std::ranges::all_of(ordinals, compares_bytes)) keys.push_back(ordinals);
   }
   table.keys = keys.list();
   table.partitioned_by = ordinals_of(table, definition.partitioned_by);

@@ -21,6 +21,9 @@ std::optional<Restriction> as_restriction(const Expr& conjunct) {
   const Expr& test = is_negated ? conjunct.arg(0) : conjunct;
   if ((!is_comparison(test.op) && test.op != Op::InSet) || !is_ordered_literal(test.arg(1), test.arg(0).type))
     return std::nullopt;
+  // People mean the declared order by such a range, and it goes by text. An empty plan would hide why no row comes.
+  if (test.arg(0).op == Op::Cast && test.arg(0).arg(0).type.is(TypeId::Enum) && is_range_comparison(test.op))
+    return std::nullopt;
   return Restriction{test.args[0],
                      is_negated             ? Op::NotEqual
                      : test.op == Op::InSet ? Op::Equal

@@ -1,0 +1,242 @@
+#include "catalog/ddl/draft.h"
+
+#include <algorithm>
+
+namespace tufa::core {
+namespace {
+
+std::string_view default_suffix(Constraint::Kind kind) {
+  switch (kind) {
+    case Constraint::Kind::NotNull: return "_not_null";
+    case Constraint::Kind::PrimaryKey: return "_pkey";
+    case Constraint::Kind::Unique: return "_key";
+    case Constraint::Kind::UniqueIndex: return "_idx";
+    case Constraint::Kind::Other: break;
+  }
+  return "";
+}
+
+// The kind of constraint that PostgreSQL or MySQL would give this name. Where it is taken, they add a number.
+std::optional<Constraint::Kind> kind_by_suffix(const Name& name) {
+  using enum Constraint::Kind;
+  std::string stem = lower(name.text);
+  stem.erase(stem.find_last_not_of("0123456789") + 1);
+  for (const Constraint::Kind kind : {NotNull, PrimaryKey, Unique, UniqueIndex}) {
+    if (stem.ends_with(default_suffix(kind))) return kind;
+  }
+  for (const std::string_view suffix : {"_fkey", "_check", "_excl", "_ibfk_", "_chk_"}) {
+    if (stem.ends_with(suffix)) return Other;
+  }
+  return std::nullopt;
+}
+
+bool has_column(const Constraint& constraint, uint32_t id) {
+  return std::ranges::find(constraint.columns, id) != constraint.columns.end();
+}
+
+}  // namespace
+
+TableDraft::TableDraft(const Table& from) : table(from), columns_(from.columns.begin(), from.columns.end()) {
+  const TableDeclaration* declared = from.declaration;
+  position_of_id_.resize((declared != nullptr ? declared->last_column_id : columns_.size()) + 1);
+  for (uint32_t i = 0; i < columns_.size(); ++i) columns_[i].id = from.column_id(i);
+  index_names();
+  for (const uint32_t ordinal : from.partitioned_by) partitioned_by_.push_back(columns_[ordinal].id);
+  if (declared != nullptr) {
+    constraints.assign(declared->constraints.begin(), declared->constraints.end());
+    parents.assign(declared->parents.begin(), declared->parents.end());
+    children.assign(declared->children.begin(), declared->children.end());
+    options = declared->options;
+    return;
+  }
+  // It came from Pinot's schema or from a provider.
+  for (const TableColumn& column : columns_) {
+    if (column.not_null) add_constraint({.kind = Constraint::Kind::NotNull, .columns = keep({column.id})});
+  }
+  for (const List<uint32_t> key : from.keys) {
+    add_constraint({.kind = Constraint::Kind::Unique,
+                    .columns = map_list(key, [&](uint32_t ordinal) { return columns_[ordinal].id; })});
+  }
+}
+
+void TableDraft::index_names() {
+  positions_.clear();
+  for (uint32_t i = 0; i < columns_.size(); ++i) {
+    positions_.emplace(columns_[i].name, i);
+    position_of_id_[columns_[i].id] = i;
+  }
+}
+
+TableColumn* TableDraft::find(const Name& column) {
+  const auto found = positions_.find(column);
+  return found == positions_.end() ? nullptr : &columns_[found->second];
+}
+
+TableColumn& TableDraft::get(const Name& column, Span span) {
+  if (TableColumn* found = find(column)) return *found;
+  NearestName nearest(column.text);
+  for (const TableColumn& each : columns_) nearest.consider(each.name.text);
+  fail(Code::UnknownColumn, span, format("{} has no column {}", excerpt(table.name()), excerpt(column.text)),
+       nearest.hint());
+}
+
+void TableDraft::check_new_name(const Name& name, Span span) {
+  const TableColumn* other = find(name);
+  if (other == nullptr) return;
+  // PostgreSQL has both "a" and "A".
+  if (other->name.text != name.text && !(name.is_bare && other->name.is_bare))
+    refuse(span, format("a second column named {} in another letter case", excerpt(name.text)));
+  fail(Code::DuplicateName, span, format("{} has two columns named {}", excerpt(table.name()), excerpt(name.text)),
+       "names match in any letter case");
+}
+
+TableColumn& TableDraft::add_column(TableColumn column, Span span) {
+  check_new_name(column.name, span);
+  column.id = static_cast<uint32_t>(position_of_id_.size());
+  column.statistics = {};
+  position_of_id_.push_back(static_cast<uint32_t>(columns_.size()));
+  positions_.emplace(column.name, columns_.size());
+  return columns_.emplace_back(column);
+}
+
+void TableDraft::forget_layout_by(uint32_t column_id) {
+  if (std::ranges::find(partitioned_by_, column_id) != partitioned_by_.end()) partitioned_by_.clear();
+}
+
+void TableDraft::drop_column(const Name& column) {
+  const uint32_t position = positions_.at(column);
+  const uint32_t id = columns_[position].id;
+  std::erase_if(constraints, [&](const Constraint& constraint) { return has_column(constraint, id); });
+  forget_layout_by(id);
+  columns_.erase(columns_.begin() + position);
+  index_names();
+}
+
+void TableDraft::rename_column(const Name& column, const Name& new_name, Span span) {
+  TableColumn& renamed = get(column, span);
+  if (!(new_name == column)) check_new_name(new_name, span);
+  const uint32_t position = positions_.extract(column).mapped();
+  renamed.name = new_name;
+  positions_.emplace(new_name, position);
+}
+
+void TableDraft::move_column(const Name& column, const Name& after, Span span) {
+  const ptrdiff_t from = &get(column, span) - columns_.data();
+  const ptrdiff_t to = after.empty() ? 0 : &get(after, span) - columns_.data() + 1;
+  const auto first = columns_.begin();
+  if (to <= from) std::rotate(first + to, first + from, first + from + 1);
+  if (to > from) std::rotate(first + from, first + from + 1, first + to);
+  index_names();
+}
+
+void TableDraft::retype_column(TableColumn& column, const TableColumn& like) {
+  TableColumn retyped = like;
+  retyped.name = column.name;
+  retyped.id = column.id;
+  retyped.is_inherited = column.is_inherited;
+  retyped.statistics = {};
+  column = retyped;
+  forget_layout_by(column.id);
+}
+
+List<Name> TableDraft::names_of(List<uint32_t> column_ids) const {
+  Vec<Name> names;
+  for (const uint32_t id : column_ids) names.push_back(columns_[position_of_id_[id]].name);
+  return names.list();
+}
+
+void TableDraft::add_constraint(Constraint constraint) {
+  if (constraint.name.empty()) {
+    if (constraint.kind == Constraint::Kind::Other) return;
+    std::string name(table.name());
+    for (const uint32_t id : constraint.kind == Constraint::Kind::PrimaryKey ? List<uint32_t>() : constraint.columns)
+      name += format("_{}", columns_[position_of_id_[id]].name.text);
+    constraint.name = Name(keep(name.append(default_suffix(constraint.kind))));
+    constraint.is_unnamed = true;
+  }
+  constraints.push_back(constraint);
+}
+
+void TableDraft::allow_null(const TableColumn& column) {
+  std::erase_if(constraints, [&](const Constraint& constraint) {
+    return constraint.kind == Constraint::Kind::NotNull && has_column(constraint, column.id);
+  });
+}
+
+std::vector<Constraint*> TableDraft::constraints_where(FunctionRef<bool(const Constraint&)> matches) {
+  std::vector<Constraint*> found;
+  for (Constraint& constraint : constraints) {
+    if (matches(constraint)) found.push_back(&constraint);
+  }
+  return found;
+}
+
+std::vector<Constraint*> TableDraft::constraints_named(const Name& name, bool may_be_absent,
+                                                       bool (*is_candidate)(const Constraint&)) {
+  std::vector<Constraint*> exact =
+      constraints_where([&](const Constraint& each) { return is_candidate(each) && each.name == name; });
+  if (!exact.empty()) return exact;
+  const std::optional<Constraint::Kind> kind = kind_by_suffix(name);
+  const std::string start = upper(name.text.substr(0, 4));
+  // MySQL names a key after its first column; Oracle and SQL Server number theirs.
+  const bool is_generated = find(name) != nullptr || start == "SYS_" || start == "PK__" || start == "UQ__";
+  return constraints_where([&](const Constraint& each) {
+    if (!each.is_unnamed || !is_candidate(each)) return false;
+    if (kind && !is_generated) return each.kind == *kind;
+    return (is_generated || !may_be_absent) && (each.is_key() || start == "SYS_");
+  });
+}
+
+void TableDraft::drop_constraints(const std::vector<Constraint*>& dropped) {
+  std::vector<Constraint> kept;
+  for (Constraint& constraint : constraints) {
+    if (std::ranges::find(dropped, &constraint) == dropped.end()) kept.push_back(constraint);
+  }
+  constraints = std::move(kept);
+}
+
+Table TableDraft::finish(const Catalog& catalog) const {
+  auto* declared = make<TableDeclaration>(TableDeclaration{keep(List<Constraint>(constraints)),
+                                                           keep(List<TableId>(parents)), keep(List<TableId>(children)),
+                                                           options, static_cast<uint32_t>(position_of_id_.size() - 1)});
+  declared->is_enforced_below =
+      options.enforces_not_null && table.why_unusable.empty() && std::ranges::all_of(children, [&](TableId child) {
+        return catalog.find_by_id(child)->declaration->is_enforced_below;
+      });
+  Vec<TableColumn> columns{List<TableColumn>(columns_)};
+  for (TableColumn& column : columns) column.not_null = false;
+  // A query of a parent reads its children's rows too. Unless they are partitions, its constraints do not cover those.
+  const bool has_heirs = !children.empty() && !options.is_partitioned;
+  const auto is_null_in_heir = [&](const Name& name) {
+    return has_heirs && std::ranges::any_of(children, [&](TableId id) {
+             const Table& child = *catalog.find_by_id(id);
+             const std::optional<uint32_t> ordinal = child.find_column(name);
+             return !ordinal || !child.columns[*ordinal].not_null;
+           });
+  };
+  const auto ordinals_of = [&](List<uint32_t> ids) {
+    Vec<uint32_t> ordinals;
+    for (const uint32_t id : ids) ordinals.push_back(position_of_id_[id]);
+    return ordinals.list();
+  };
+  Vec<List<uint32_t>> keys;
+  for (const Constraint& constraint : declared->is_enforced_below ? declared->constraints : List<Constraint>()) {
+    for (const uint32_t id : constraint.forbids_null() ? constraint.columns : List<uint32_t>())
+      columns[position_of_id_[id]].not_null = !is_null_in_heir(columns[position_of_id_[id]].name);
+    if (!constraint.is_key() || constraint.holds != Constraint::Holds::Always || has_heirs || !options.enforces_keys)
+      continue;
+    // DuckDB's index compares bytes, so it lets in two values that a collation calls equal.
+    const List<uint32_t> ordinals = ordinals_of(constraint.columns);
+    if (std::ranges::all_of(ordinals, [&](uint32_t ordinal) { return is_hashable(columns[ordinal].type); }))
+      keys.push_back(ordinals);
+  }
+  Table finished = table;
+  finished.columns = columns.list();
+  finished.keys = keys.list();
+  finished.partitioned_by = ordinals_of(partitioned_by_);
+  finished.declaration = declared;
+  index_columns(finished, {});
+  return finished;
+}
+
+}  // namespace tufa::core

@@ -1,0 +1,329 @@
+#include "catalog/ddl/script.h"
+
+#include <algorithm>
+
+#include "catalog/ddl/cursor.h"
+
+namespace tufa::core {
+namespace {
+
+constexpr std::string_view routine_objects = "FUNCTION PROCEDURE PROC TRIGGER EVENT";
+constexpr size_t not_found = std::string_view::npos;
+
+// Finds the object among the first words and symbols of a statement.
+void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, const char* text) {
+  constexpr std::string_view objects = "TABLE VIEW INDEX FUNCTION PROCEDURE PROC TRIGGER EVENT";
+  constexpr std::string_view modifiers =
+      "OR REPLACE ALTER GLOBAL LOCAL TEMP TEMPORARY UNIQUE CLUSTERED NONCLUSTERED MATERIALIZED";
+  statement.verb = head[0];
+  statement.modifiers.clear();
+  size_t last = 0;
+  if (is_one_of(head[0], "CREATE ALTER DROP RENAME")) {
+    // MySQL's clauses hold names and symbols of any kind.
+    bool in_clauses = false;
+    for (last = 1; last < head.size() && !is_one_of(head[last], objects); ++last) {
+      in_clauses |= is_one_of(head[last], "ALGORITHM DEFINER SQL");
+      const bool precedes_object = last + 1 < head.size() &&
+                                   is_one_of(head[last + 1], "TABLE VIEW INDEX FUNCTION TRIGGER") &&
+                                   !is_one_of(head[last], "TYPE DOMAIN SCHEMA DATABASE");
+      if (!in_clauses && !precedes_object && !is_one_of(head[last], modifiers)) break;
+      statement.modifiers.push_back(head[last]);
+    }
+    statement.object = last < head.size() ? head[last] : "";
+    last = std::min(last, head.size() - 1);
+  }
+  statement.rest = static_cast<uint32_t>(head[last].data() + head[last].size() - text);
+}
+
+class Splitter {
+ public:
+  Splitter(std::string_view written, Script& script) : written_(written), script_(script) {}
+
+  void run() {
+    for (skip_blanks(); at_ < written_.size(); skip_blanks()) {
+      if (rest().starts_with(delimiter_)) {
+        at_ += delimiter_.size();
+      } else if (written_[at_] == ';') {
+        ++at_;
+      } else if (!client_command()) {
+        statement();
+      }
+    }
+  }
+
+ private:
+  struct Savepoint {
+    std::string_view name;  // Empty for the start of the transaction.
+    size_t statement;
+  };
+
+  std::string_view rest() const { return written_.substr(at_); }
+  size_t line_end() const { return std::min(written_.find_first_of("\r\n", at_), written_.size()); }
+  std::string_view line() const { return trim(written_.substr(at_, line_end() - at_)); }
+  Span from(size_t begin) const { return {static_cast<uint32_t>(begin), static_cast<uint32_t>(at_)}; }
+
+  bool starts_line(size_t position) const {
+    while (position > 0 && (written_[position - 1] == ' ' || written_[position - 1] == '\t')) --position;
+    return position == 0 || written_[position - 1] == '\n' || written_[position - 1] == '\r' ||
+           without_byte_order_mark(written_.substr(0, position)).empty();
+  }
+
+  void blank_until(size_t end) {
+    for (end = std::min(end, written_.size()); at_ < end; ++at_) script_.text[at_] = ' ';
+  }
+
+  // MySQL runs what stands in /*!50001 ... */. No server has the version 999999, which only a client reads.
+  size_t versioned_comment_start() const {
+    const size_t mark = rest().starts_with("/*!") ? 3 : rest().starts_with("/*M!") ? 4 : 0;
+    if (mark == 0) return 0;
+    const std::string_view version = rest().substr(mark, rest().find_first_not_of("0123456789", mark) - mark);
+    return version.size() >= 5 && version != "999999" ? mark + version.size() : 0;
+  }
+
+  void skip_block_comment() {
+    // Only MySQL's do not nest.
+    const size_t close = is_mysql_ ? written_.find("*/", at_ + 2) : end_of_quoted_or_comment(written_, at_);
+    if (close == not_found) fail(Code::Syntax, from(at_), "this comment is never closed", "end it with */");
+    blank_until(is_mysql_ ? close + 2 : close);
+  }
+
+  void skip_blanks() {
+    while (at_ < written_.size() && !rest().starts_with(delimiter_)) {
+      const char c = written_[at_];
+      if (c == ' ' || (c >= '\t' && c <= '\r')) {
+        ++at_;
+      } else if (const size_t size = (c & 0x80) != 0 ? wide_blank_size(rest()) : 0; size > 0) {
+        at_ += size;
+      } else if (rest().starts_with("--") ||
+                 (c == '#' && (is_mysql_ || (starts_line(at_) && !rest().starts_with("#>"))))) {
+        blank_until(line_end());
+      } else if (const size_t start = c == '/' ? versioned_comment_start() : 0; start > 0) {
+        is_mysql_ = in_versioned_comment_ = true;
+        blank_until(at_ + start);
+      } else if (rest().starts_with("/*+") && !is_mysql_ && end_of_quoted_or_comment(written_, at_) != not_found) {
+        at_ = end_of_quoted_or_comment(written_, at_);  // A view's hint stays.
+      } else if (rest().starts_with("/*")) {
+        skip_block_comment();
+      } else if (rest().starts_with("*/") && std::exchange(in_versioned_comment_, false)) {
+        blank_until(at_ + 2);
+      } else {
+        return;
+      }
+    }
+  }
+
+  bool at_go() const {
+    return equal_ignoring_case(rest().substr(0, 2), "GO") && starts_line(at_) &&
+           trim(line().substr(2)).find_first_not_of(";0123456789") == not_found;
+  }
+
+  // These end with their line.
+  bool client_command() {
+    const size_t begin = at_;
+    const std::string_view word = rest().substr(0, word_size());
+    const bool has_mark = std::string_view("\\.@:/").find(written_[at_]) != not_found && starts_line(at_);
+    if (written_[at_] != '\\' && !has_mark && !at_go() && !is_one_of(word, "DELIMITER SOURCE PROMPT REM SPOOL PRINT") &&
+        !(is_one_of(word, "USE") && line().find(';') == not_found))
+      return false;
+    const std::string_view command = line();
+    at_ = line_end();
+    ScriptStatement& statement = script_.statements.emplace_back(ScriptStatement{.span = from(begin)});
+    statement.is_client_command = !is_one_of(word, "USE");
+    statement.verb = command.substr(0, command.find_first_of(" \t"));
+    statement.rest = static_cast<uint32_t>(begin + statement.verb.size());
+    if (is_one_of(word, "DELIMITER")) {
+      const std::string_view argument = trim(command.substr(word.size()));
+      if (argument.empty()) fail(Code::Syntax, statement.span, "DELIMITER needs a delimiter");
+      delimiter_ = argument.substr(0, argument.find_first_of(" \t"));
+      is_mysql_ = true;
+    }
+    if (is_one_of(statement.verb, "\\copy") && upper(command).find("FROM STDIN") != not_found) skip_copy_data();
+    return true;
+  }
+
+  void skip_copy_data() {
+    for (at_ = line_end(); at_ < written_.size(); at_ = line_end()) {
+      ++at_;
+      if (line() != "\\.") continue;
+      at_ = line_end();
+      return;
+    }
+  }
+
+  size_t word_size() const {
+    size_t size = 0;
+    for (const std::string_view text = rest(); size < text.size() && in_word(text[size]); ++size) {
+      if (text.substr(size).starts_with(delimiter_) ||
+          ((text[size] & 0x80) != 0 && wide_blank_size(text.substr(size)) > 0))
+        break;
+    }
+    return size;
+  }
+
+  // The scanner is to see no escapes: DdlCursor::string reads them from the text as written.
+  size_t end_of_mysql_string() {
+    const char mark = written_[at_];
+    for (size_t i = at_ + 1; i < written_.size(); ++i) {
+      if (written_[i] == '\\' && i + 1 < written_.size()) {
+        script_.text[i] = script_.text[i + 1] = ' ';
+        ++i;
+      } else if (written_[i] == mark && (++i == written_.size() || written_[i] != mark)) {
+        return i;
+      }
+    }
+    return not_found;
+  }
+
+  // Moves past a word, a string, a quoted name or a symbol.
+  std::string_view lexeme() {
+    const size_t begin = at_;
+    const char c = written_[at_];
+    is_mysql_ |= c == '`';
+    if (c == '\'' || c == '"' || c == '`' || (c == '$' && !is_mysql_ && !dollar_tag(rest()).empty())) {
+      at_ = is_mysql_ && c != '`' ? end_of_mysql_string() : end_of_quoted_or_comment(written_, at_);
+      if (at_ == not_found) {
+        at_ = written_.size();
+        fail(Code::Syntax, from(begin),
+             format("this {} is never closed", c == '"' || c == '`' ? "quoted name" : "string"),
+             c == '$' ? "" : format("end it with {0}; write {0}{0} for one inside it", c));
+      }
+    } else {
+      at_ += std::max<size_t>(word_size(), 1);
+    }
+    const std::string_view text = written_.substr(begin, at_ - begin);
+    is_mysql_ |= is_one_of(text, "AUTO_INCREMENT InnoDB MyISAM");
+    return text;
+  }
+
+  // What other engines write in a table's definition: [names], "" for an empty string, and 0xFF.
+  void make_scannable(std::string_view text) {
+    const size_t begin = at_ - text.size();
+    if (text == "\"\"") script_.text.replace(begin, 2, "''");
+    if (text.starts_with("0x") || text.starts_with("0b"))
+      script_.text.replace(begin + 1, text.size() - 1, text.size() - 1, ' ');
+    if (text != "[" || in_word(written_[begin - 1]) || rest().empty() || is_digit(rest()[0])) return;
+    const auto* close = std::find_if(rest().begin(), rest().end(), [](char c) { return !in_word(c) && c != ' '; });
+    if (close == rest().begin() || close == rest().end() || *close != ']') return;
+    at_ += static_cast<size_t>(close - rest().begin()) + 1;
+    script_.text[begin] = script_.text[at_ - 1] = '"';
+  }
+
+  // Whatever is skipped must not hide the next statement.
+  void check_not_run_on(const ScriptStatement& statement, std::string_view previous, std::string_view word) const {
+    if (!is_one_of(word, "TABLE VIEW") || !is_one_of(previous, "CREATE ALTER DROP") ||
+        previous.data() == statement.verb.data() || is_one_of(statement.verb, "IF") || statement.is_routine() ||
+        statement.has_modifier("ALTER"))
+      return;
+    const auto begin = static_cast<uint32_t>(previous.data() - written_.data());
+    const bool takes_those_words = is_one_of(statement.verb, "GRANT REVOKE DENY SHOW EXPLAIN AUDIT") ||
+                                   (is_one_of(statement.verb, "ALTER") && !is_one_of(statement.object, "TABLE"));
+    if (takes_those_words && !(is_one_of(previous, "CREATE") && starts_line(begin))) return;
+    fail(Code::Syntax, {begin, static_cast<uint32_t>(begin + previous.size())}, format("unexpected {}", previous),
+         "end the statement before it with ;");
+  }
+
+  // How `word` changes the depth of BEGIN ... END.
+  static int block_step(std::string_view previous, std::string_view word) {
+    if (previous == ".") return 0;
+    if (is_one_of(previous, "END"))
+      return is_one_of(word, "IF LOOP WHILE REPEAT") ? 1 : is_one_of(word, "END") ? -1 : 0;
+    return is_one_of(word, "BEGIN CASE") ? 1 : is_one_of(word, "END") ? -1 : 0;
+  }
+
+  void statement() {
+    constexpr size_t longest_head = 20;
+    const size_t begin = at_;
+    ScriptStatement statement;
+    std::vector<std::string_view> head;
+    std::string_view previous;
+    int brackets = 0;
+    int blocks = 0;
+    bool is_routine = false;
+    bool has_query = false;
+    bool reads_stdin = false;
+    std::optional<Span> until_semicolon;
+    for (; at_ < written_.size(); skip_blanks()) {
+      if (written_[at_] == ';' && !until_semicolon) until_semicolon = statement.span;
+      const bool holds_statements =
+          is_routine ? blocks > 0 || delimiter_ != ";" : brackets > 0 && is_one_of(statement.object, "RULE");
+      if (written_[at_] == ';' && !holds_statements) break;
+      if ((delimiter_ != ";" && rest().starts_with(delimiter_)) || (brackets == 0 && at_go())) break;
+      if (rest().starts_with("\\g") || rest().starts_with("\\G")) break;
+      if (written_[at_] == '\\' && starts_line(at_)) {
+        blank_until(line_end());
+        continue;
+      }
+      const std::string_view word = lexeme();
+      if (head.size() < longest_head) {
+        head.push_back(word);
+        read_head(statement, head, written_.data());
+        is_routine = statement.is_routine();
+      }
+      brackets += word == "(" ? 1 : word == ")" ? -1 : 0;
+      has_query |= is_one_of(word, "SELECT");
+      if (!has_query && is_one_of(statement.object, "TABLE INDEX")) make_scannable(word);
+      if (brackets == 0) {
+        check_not_run_on(statement, previous, word);
+        if (is_routine) blocks += block_step(previous, word);
+        statement.has_into |= is_one_of(word, "INTO");
+        reads_stdin |= is_one_of(previous, "FROM") && is_one_of(word, "STDIN");
+      }
+      previous = word;
+      statement.span = from(begin);
+    }
+    // A BEGIN that never ends was a name.
+    if (at_ == written_.size() && blocks > 0 && delimiter_ == ";" && until_semicolon) {
+      statement.span = *until_semicolon;
+      at_ = statement.span.end;
+    }
+    if (reads_stdin && is_one_of(statement.verb, "COPY")) skip_copy_data();
+    statement.is_mysql = is_mysql_;
+    // MySQL commits each statement of DDL.
+    if (!is_mysql_) follow_transaction(head);
+    script_.statements.push_back(std::move(statement));
+  }
+
+  void follow_transaction(const std::vector<std::string_view>& words) {
+    const size_t here = script_.statements.size();
+    if (is_one_of(words[0], "COMMIT END")) savepoints_.clear();
+    if (is_one_of(words[0], "BEGIN START") && savepoints_.empty()) savepoints_.push_back({"", here});
+    if (is_one_of(words[0], "SAVEPOINT")) savepoints_.push_back({words.back(), here});
+    if (!is_one_of(words[0], "ROLLBACK ABORT")) return;
+    const bool is_partial = std::ranges::any_of(words, [](std::string_view word) { return is_one_of(word, "TO"); });
+    while (!savepoints_.empty() &&
+           (is_partial ? !equal_ignoring_case(savepoints_.back().name, words.back()) : savepoints_.size() > 1))
+      savepoints_.pop_back();
+    if (savepoints_.empty()) return;
+    for (size_t i = savepoints_.back().statement; i < here; ++i) script_.statements[i].is_rolled_back = true;
+    savepoints_.back().statement = here;
+    if (!is_partial) savepoints_.clear();
+  }
+
+  std::string_view written_;
+  Script& script_;
+  size_t at_ = 0;
+  std::string_view delimiter_ = ";";
+  bool is_mysql_ = false;
+  bool in_versioned_comment_ = false;
+  std::vector<Savepoint> savepoints_;
+};
+
+}  // namespace
+
+bool ScriptStatement::has_modifier(std::string_view words) const {
+  return std::ranges::any_of(modifiers, [&](std::string_view modifier) { return is_one_of(modifier, words); });
+}
+
+bool ScriptStatement::is_routine() const {
+  return is_one_of(verb, "CREATE ALTER") && is_one_of(object, routine_objects);
+}
+
+Script split_script(std::string_view written) {
+  // The scanner checks the text's size and encoding.
+  const Scanner checked(written);
+  Script script{.text = std::string(written)};
+  Splitter(written, script).run();
+  return script;
+}
+
+}  // namespace tufa::core
