@@ -89,7 +89,9 @@ class Loader {
       position_.advance(source_.text.substr(begin_, statement.span.begin - begin_));
       begin_ = statement.span.begin;
       written_ = std::string_view(script.text).substr(begin_, statement.span.end - begin_);
-      if (const std::string_view reason = read(statement, script.text); !reason.empty()) record(reason, {});
+      const std::string_view reason = read(statement, script.text);
+      // mysqldump surrounds each table with settings in comments, which nobody wants listed.
+      if (!reason.empty() && !(statement.is_in_comment && is_one_of(statement.verb, "SET ALTER"))) record(reason, {});
     }
     history_.publish();
     if (!skipped_.empty()) history_.catalog.skipped.push_back(keep(List<SkippedDdl>(skipped_)));

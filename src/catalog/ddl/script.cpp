@@ -233,7 +233,7 @@ class Splitter {
   void statement() {
     constexpr size_t longest_head = 20;
     const size_t begin = at_;
-    ScriptStatement statement;
+    ScriptStatement statement{.is_in_comment = in_versioned_comment_};
     std::vector<std::string_view> head;
     std::string_view previous;
     int brackets = 0;

@@ -13,6 +13,7 @@ struct ScriptStatement {
   bool is_rolled_back = false;
   bool is_mysql = false;  // By what the script has shown so far.
   bool has_into = false;
+  bool is_in_comment = false;  // One of MySQL's, which it runs.
 
   // CREATE OR REPLACE VIEW has a verb, two modifiers and an object. Only CREATE, ALTER, DROP and RENAME have objects.
   std::string_view verb;
