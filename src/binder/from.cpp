@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "binder/bind.h"
 #include "binder/hints.h"
 #include "plan/build.h"
@@ -15,18 +17,36 @@ namespace {
 }
 
 // A view keeps the columns that its table had when it was made, under the names that they had.
-List<OutputColumn> columns_as_they_were(const Table& original, const Table& table, Relation& relation) {
+List<OutputColumn> columns_as_they_were(const Table& original, const Table& table, Relation& relation,
+                                        bool is_postgres) {
   Vec<OutputColumn> columns;
   for (uint32_t before = 0; before < original.columns.size(); ++before) {
     const Name& name = original.columns[before].name;
-    // Engines that let a view's column be dropped look for another of its name.
+    // PostgreSQL follows a column through a change of name. Other engines look the name up again.
     std::optional<uint32_t> position = table.find_column(name);
     for (uint32_t now = 0; now < table.columns.size(); ++now) {
-      if (table.column_id(now) == original.column_id(before)) position = now;
+      if (table.column_id(now) != original.column_id(before)) continue;
+      if (position && position != now && !is_postgres) {
+        fail(Code::AmbiguousName, relation.span,
+             format("{} was renamed after the view was made, and another column took its name", excerpt(name.text)),
+             "engines differ in which of them it reads; make the view again, or set sql.dialect to postgres");
+      }
+      position = now;
     }
-    if (position) columns.push_back({name, relation.id(*position)});
+    if (position && !original.columns[before].is_invisible) columns.push_back({name, relation.id(*position)});
   }
   return columns.list();
+}
+
+// A view that another reads may have been replaced by a wider one.
+Bound with_only(Bound bound, List<TableColumn> columns) {
+  Vec<OutputColumn> kept;
+  for (const TableColumn& column : columns) {
+    const auto found = std::ranges::find(bound.columns, column.name, &OutputColumn::name);
+    if (found != bound.columns.end()) kept.push_back(*found);
+  }
+  bound.columns = kept.list();
+  return bound;
 }
 
 [[gnu::noinline]] Source bind_table(const ast::Source& syntax, Block& block) {
@@ -41,22 +61,25 @@ List<OutputColumn> columns_as_they_were(const Table& original, const Table& tabl
   }
   Vec<Name> path;
   for (const ast::Identifier& part : syntax.path) path.push_back(part.name);
-  const Table* original = nullptr;
-  const Table* table = binding.view != nullptr
-                           ? binding.catalog.find_in_view(*binding.view, path.list(), syntax.span, original)
-                           : binding.catalog.find(path.list(), syntax.span);
+  const bool is_postgres = block.query.options.dialect == InputDialect::Postgres;
+  const ViewSource* known = binding.view != nullptr ? binding.view->find_source(path.list()) : nullptr;
+  const Table* table = known != nullptr ? binding.catalog.follow(*known, is_postgres, syntax.span)
+                                        : binding.catalog.find(path.list(), syntax.span);
   if (table == nullptr) fail_unknown_table(path.list(), syntax, block);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
-    return as_source(use_view(*table, binding, syntax.span), syntax, name, block.query);
+    const Bound bound = use_view(*table, binding, syntax.span);
+    const bool is_replaced = known != nullptr && !known->view_columns.empty();
+    return as_source(is_replaced ? with_only(bound, known->view_columns) : bound, syntax, name, block.query);
   }
   auto* scan = make_node<Scan>();
   scan->table = syntax.hints.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
   block.query.tables.push_back(table);
   auto* relation = make<Relation>(*scan, block.query);
   relation->span = syntax.span;
-  if (original != nullptr)
-    return as_source({scan, columns_as_they_were(*original, *table, *relation)}, syntax, name, block.query);
+  if (known != nullptr && known->original->id == table->id && !has_same_columns(*known->original, *table))
+    return as_source({scan, columns_as_they_were(*known->original, *table, *relation, is_postgres)}, syntax, name,
+                     block.query);
   // A view may know it by an earlier name.
   relation->apply(syntax.alias.name.empty() && !(name == table->path.back()) ? ast::Alias{syntax.path.back()}
                                                                              : syntax.alias);

@@ -22,11 +22,14 @@ void add_table_columns(const ast::Expr& star, Block& block, Vec<StarColumn>& col
   if (star.path.empty()) {
     if (block.visible.empty()) fail(Code::InvalidQuery, star.span, "SELECT * needs a FROM clause");
     for (const ColumnPlace& place : all_columns(block.visible)) add(place, &block);
+    if (columns.empty()) refuse(star.span, "* over tables with no column");
     return;
   }
   for (Block* owner = &block; owner != nullptr && columns.empty(); owner = owner->scope.outer) {
     for (Relation* relation : owner->visible) {
-      for (uint32_t i = 0; i < relation->size() && relation->answers_to(star.path); ++i) add({relation, i}, owner);
+      for (uint32_t i = 0; i < relation->size() && relation->answers_to(star.path); ++i) {
+        if (!relation->is_invisible(i)) add({relation, i}, owner);
+      }
     }
   }
 }

@@ -16,6 +16,8 @@ const Table* if_usable(const Table* table, Span span) {
   fail(Code::BadCatalog, span, format("{} cannot be used: {}", dotted(table->path), table->why_unusable));
 }
 
+}  // namespace
+
 bool has_same_columns(const Table& a, const Table& b) {
   if (a.columns.size() != b.columns.size()) return false;
   for (uint32_t i = 0; i < a.columns.size() && a.columns.data() != b.columns.data(); ++i) {
@@ -23,8 +25,6 @@ bool has_same_columns(const Table& a, const Table& b) {
   }
   return true;
 }
-
-}  // namespace
 
 std::string dotted(List<Name> path) {
   return excerpt(join(path, ".", [](const Name& part) { return part.text; }));
@@ -37,11 +37,10 @@ const Table* Catalog::find_exactly(List<Name> path) const {
   return nullptr;
 }
 
-List<const Table*> Catalog::tables_named(const Name& name) const {
-  Vec<const Table*> found;
+std::vector<const Table*> Catalog::tables_named(const Name& name) const {
+  std::vector<const Table*> found;
   for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) found.push_back(tables_[entry->second]);
-  std::ranges::sort(found, {}, &Table::id);
-  return found.list();
+  return found;
 }
 
 std::vector<const Table*> Catalog::tables() const {
@@ -55,10 +54,13 @@ const Table* Catalog::find_declared(List<Name> path, Span span) const {
   if (const Table* table = path.size() == 2 ? find_exactly(path.last(1)) : nullptr) {
     if (is_default_schema(path[0]) || table->implied_schema == path[0]) return table;
   }
-  const List<const Table*> found =
-      filter_list(tables_named(path.back()), [&](const Table* table) { return ends_with(table->path, path); });
+  Vec<const Table*> found;
+  for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
+    if (ends_with(tables_[entry->second]->path, path)) found.push_back(tables_[entry->second]);
+  }
   if (found.empty()) return provider != nullptr ? provider->find(path, span) : nullptr;
   if (found.size() == 1) return found[0];
+  std::ranges::sort(found, {}, &Table::id);
   fail(Code::AmbiguousName, span, format("table {} is in several schemas", dotted(path)),
        format("write {}", join(found, " or ", [](const Table* table) { return table->full_name(); })));
 }
@@ -66,21 +68,19 @@ const Table* Catalog::find_declared(List<Name> path, Span span) const {
 const Table* Catalog::find(List<Name> path, Span span) const { return if_usable(find_declared(path, span), span); }
 
 // PostgreSQL's views follow a table through a change of name. Where it was dropped, engines look the name up again.
-const Table* Catalog::find_in_view(const Table& view, List<Name> path, Span span, const Table*& original) const {
-  const auto source = std::ranges::find_if(view.view_sources,
-                                           [&](const ViewSource& each) { return std::ranges::equal(each.path, path); });
-  const Table* table = source == view.view_sources.end() ? nullptr : find_by_id(source->original->id);
-  if (table == nullptr) return find(path, span);
-  const Table& before = *source->original;
+const Table* Catalog::follow(const ViewSource& source, bool is_postgres, Span span) const {
+  const Table& before = *source.original;
+  const Table* table = find_by_id(before.id);
+  if (table == nullptr) return find(source.path, span);
   const auto took_the_name = [&](const Table* other) { return other != table && other->schema() == before.schema(); };
   const bool has_moved = !(table->path.back() == before.path.back() && table->schema() == before.schema());
-  if (has_moved && std::ranges::any_of(tables_named(before.path.back()), took_the_name)) {
+  if (has_moved && !is_postgres && std::ranges::any_of(tables_named(before.path.back()), took_the_name)) {
     fail(Code::AmbiguousName, span,
-         format("{} became {} after the view was made, and another table took its name", dotted(path),
+         format("{} became {} after the view was made, and another table took its name", dotted(source.path),
                 dotted(table->path)),
-         "engines differ in which of them it reads; make the view again");
+         "engines differ in which of them it reads; make the view again, or set sql.dialect to postgres");
   }
-  if (table->view.empty() && !has_same_columns(before, *table)) original = &before;
+
   return if_usable(table, span);
 }
 

@@ -34,13 +34,13 @@ class Catalog {
   const Table* find(List<Name> path, Span span) const;
   // As `find`, but fails with the nearest name.
   const Table& get(List<Name> path, Span span) const;
-  // As `find`, for a name in the text of `view`. `original` is set if the table's columns have changed since.
-  const Table* find_in_view(const Table& view, List<Name> path, Span span, const Table*& original) const;
+  // As `find`, for a name in the text of a view.
+  const Table* follow(const ViewSource& source, bool is_postgres, Span span) const;
   // For loaders: these also give an unusable table.
   const Table* find_declared(List<Name> path, Span span) const;
   const Table* find_exactly(List<Name> path) const;
   const Table* find_by_id(TableId id) const { return tables_[id]; }
-  List<const Table*> tables_named(const Name& name) const;
+  std::vector<const Table*> tables_named(const Name& name) const;
   std::vector<const Table*> tables() const;
   // A name without its schema is looked for along `search_path`, in the default schema, and then in any.
   const DeclaredType* find_type(List<Name> path, List<Name> search_path, Span span) const;
@@ -80,6 +80,9 @@ class Catalog {
   std::string unused_prefix_ = "stage_";
   std::unordered_multimap<Name, TableId, NameHash> by_name_;
 };
+
+// Whether two versions of a table have the same columns, under the same names.
+bool has_same_columns(const Table& a, const Table& b);
 
 // Builds `column_index`, and refuses two columns of one name.
 void index_columns(Table& table, Span span);

@@ -48,6 +48,7 @@ struct TableDeclaration;
 struct ViewSource {
   List<Name> path;
   const Table* original;
+  List<TableColumn> view_columns = {};  // Those that it had, where it is a view that has been replaced since.
 };
 
 struct Table {
@@ -75,6 +76,11 @@ struct Table {
   Name schema() const {
     const Name& written = path.size() > 1 ? path[path.size() - 2] : implied_schema;
     return is_default_schema(written) ? Name() : written;
+  }
+  const ViewSource* find_source(List<Name> named) const {
+    const auto found = std::ranges::find_if(
+        view_sources, [&](const ViewSource& each) { return std::ranges::equal(each.path, named); });
+    return found == view_sources.end() ? nullptr : &*found;
   }
   // It stays the same when the column is renamed or moved.
   uint32_t column_id(uint32_t ordinal) const { return declaration != nullptr ? columns[ordinal].id : ordinal + 1; }

@@ -46,6 +46,8 @@ TEST(DdlHistory, ColumnsChange) {
        {"ALTER TABLE t ALTER b SET DEFAULT 1, ALTER b DROP NOT NULL", "a INTEGER! key, b INTEGER"},
        {"ALTER TABLE t ALTER COLUMN b TYPE numeric(9,2) USING round(b, 1)", "a INTEGER! key, b DECIMAL(9,2)! key"},
        {"ALTER TABLE t ADD c INT, ALTER c SET NOT NULL", "a INTEGER! key, b INTEGER! key, c INTEGER!"},
+       {"ALTER TABLE t ADD PRIMARY KEY (c), ADD c INT, DROP PRIMARY KEY", "a INTEGER, b INTEGER! key, c INTEGER! key"},
+       {"DROP TEMPORARY TABLE IF EXISTS t", "a INTEGER! key, b INTEGER! key"},
        {"ALTER TABLE t MODIFY b BIGINT FIRST", "b BIGINT, a INTEGER! key"},
        {"ALTER TABLE t CHANGE a c BIGINT AFTER b, ALGORITHM=COPY", "b INTEGER! key, c BIGINT! key"},
        {"ALTER TABLE t ADD (c INT, d INT INVISIBLE)", "a INTEGER! key, b INTEGER! key, c INTEGER"},
@@ -94,6 +96,16 @@ TEST(DdlHistory, OnlyWhatAlwaysHoldsIsTrusted) {
       {{"ALTER TABLE t ADD CONSTRAINT n NOT NULL b NOT VALID", "a INTEGER!, b INTEGER"},
        {"ALTER TABLE t ADD CONSTRAINT n NOT NULL b NOT VALID, VALIDATE CONSTRAINT n", "a INTEGER!, b INTEGER!"},
        {"CREATE UNIQUE INDEX i ON t USING btree (a DESC) INCLUDE (b)", "a INTEGER! key, b INTEGER"},
+       {"CREATE UNIQUE INDEX i ON t (a) INCLUDE (b); ALTER TABLE t DROP b", "a INTEGER!"},
+       {"CREATE INDEX ON t (a); CREATE UNIQUE INDEX IF NOT EXISTS t_a_idx ON t (a)", "a INTEGER!, b INTEGER"},
+       {"CREATE UNIQUE INDEX i ON t (a); ALTER TABLE i RENAME TO j; DROP INDEX j", "a INTEGER!, b INTEGER"},
+       {"\\if :x\nALTER TABLE t ADD UNIQUE (a);\n\\endif", "a INTEGER!, b INTEGER"},
+       {"-- +goose Up\nALTER TABLE t ADD UNIQUE (a);\n-- +goose Down\nDROP TABLE t;", "a INTEGER! key, b INTEGER"},
+       {"CREATE TABLE s.t (a INT); BEGIN; SET LOCAL search_path = s; COMMIT; ALTER TABLE t ALTER a DROP NOT NULL",
+        "a INTEGER, b INTEGER"},
+       {"ALTER TABLE t ADD UNIQUE (a); DO $$ BEGIN CREATE TABLE c () INHERITS (t); END $$", "a INTEGER!, b INTEGER"},
+       {"DO $$ BEGIN -- drop table t\n CREATE TYPE state AS ENUM ('x'); END $$; ALTER TABLE t ADD c state",
+        "a INTEGER!, b INTEGER, c ENUM('x')"},
        {"CREATE UNIQUE INDEX i ON t (a) WHERE b > 0", "a INTEGER!, b INTEGER"},
        {"CREATE UNIQUE INDEX i ON t (a, (b + 1))", "a INTEGER!, b INTEGER"},
        {"CREATE INDEX i ON t (b); CREATE UNIQUE INDEX IF NOT EXISTS i ON t (a)", "a INTEGER!, b INTEGER"},
@@ -123,6 +135,10 @@ TEST(DdlHistory, AParentHasItsChildrensRows) {
       "CREATE TABLE m (a INT NOT NULL, b INT, CONSTRAINT k UNIQUE (a)) PARTITION BY RANGE (a)",
       {{"CREATE TABLE t PARTITION OF m (b NOT NULL) FOR VALUES FROM (1) TO (5)", "a INTEGER!, b INTEGER!"},
        {"CREATE TABLE t PARTITION OF m (UNIQUE (a)) DEFAULT; ALTER TABLE m DROP CONSTRAINT k", "a INTEGER!, b INTEGER"},
+       {"CREATE TABLE t (a INT NOT NULL) PARTITION BY LIST (a); CREATE TABLE c PARTITION OF t DEFAULT; ALTER TABLE "
+        "ONLY t ADD UNIQUE (a)",
+        "a INTEGER!"},
+       {"CREATE TABLE t LIKE m; DROP INDEX IF EXISTS k ON t", "a INTEGER!, b INTEGER"},
        {"CREATE TABLE t (LIKE m, c INT)", "a INTEGER!, b INTEGER, c INTEGER"},
        {"CREATE TABLE t (LIKE m INCLUDING ALL)", "a INTEGER! key, b INTEGER"},
        {"CREATE TABLE t LIKE m", "a INTEGER! key, b INTEGER"}});
@@ -137,6 +153,8 @@ TEST(DdlHistory, TablesComeAndGo) {
        {"CREATE TABLE t (k, n) AS SELECT a, COUNT(*) FROM s GROUP BY a WITH NO DATA", "k INTEGER, n BIGINT"},
        {"SELECT b, {'x': a} AS r INTO t FROM s", "b VARCHAR ARRAY, r STRUCT(x INTEGER)"},
        {"CREATE TABLE t (x INT); CREATE OR REPLACE TABLE t AS SELECT x / 2.0 AS y FROM t", "y DOUBLE"},
+       {"CREATE SCHEMA shop CREATE TABLE w (x INT) CREATE TABLE t (y INT); ALTER TABLE shop.t ADD z INT",
+        "y INTEGER, z INTEGER"},
        {"CREATE TABLE other.t (x INT); DROP SCHEMA other CASCADE", "UNKNOWN_TABLE: unknown table t"},
        {"USE one; CREATE TABLE t (x INT); USE two; CREATE TABLE t (y INT)",
         "AMBIGUOUS_NAME: table t is in several schemas"},
@@ -158,14 +176,21 @@ TEST(DdlHistory, TypesChange) {
 }
 
 TEST(DdlHistory, AViewKeepsWhatItWasMadeOver) {
-  check_histories("CREATE TABLE s (a INT NOT NULL, b TEXT); CREATE VIEW t AS SELECT * FROM s WHERE s.a > 0",
-                  {{"ALTER TABLE s ADD c INT", "a INTEGER!, b VARCHAR"},
-                   {"ALTER TABLE s RENAME a TO x; ALTER TABLE s RENAME b TO a", "a INTEGER!, b VARCHAR"},
-                   {"ALTER TABLE s RENAME TO old", "a INTEGER!, b VARCHAR"},
-                   {"ALTER TABLE s RENAME TO old; CREATE TABLE s (a INT)",
-                    "AMBIGUOUS_NAME: in view t: s became old after the view was made, and another table took its name"},
-                   {"DROP TABLE s CASCADE", "UNKNOWN_TABLE: unknown table t"},
-                   {"DROP TABLE s; CREATE TABLE s (a BIGINT)", "a BIGINT!"}});
+  check_histories(
+      "CREATE TABLE s (a INT NOT NULL, b TEXT); CREATE VIEW t AS SELECT * FROM s WHERE s.a > 0",
+      {{"ALTER TABLE s ADD c INT", "a INTEGER!, b VARCHAR"},
+       {"ALTER TABLE s RENAME a TO x", "a INTEGER!, b VARCHAR"},
+       {"ALTER TABLE s RENAME a TO x; ALTER TABLE s RENAME b TO a",
+        "AMBIGUOUS_NAME: in view t: a was renamed after the view was made, and another column took its name"},
+       {"ALTER VIEW t RENAME TO v; CREATE VIEW t AS TABLE v; CREATE OR REPLACE VIEW v AS SELECT *, 1 AS c FROM s",
+        "a INTEGER!, b VARCHAR"},
+       {"CREATE OR REPLACE VIEW t AS WITH s AS (TABLE s) TABLE s; ALTER TABLE s ADD c INT", "a INTEGER!, b VARCHAR"},
+       {"DROP VIEW t; CREATE TABLE t ()", "UNSUPPORTED: * over tables with no column is not supported"},
+       {"ALTER TABLE s RENAME TO old", "a INTEGER!, b VARCHAR"},
+       {"ALTER TABLE s RENAME TO old; CREATE TABLE s (a INT)",
+        "AMBIGUOUS_NAME: in view t: s became old after the view was made, and another table took its name"},
+       {"DROP TABLE s CASCADE", "UNKNOWN_TABLE: unknown table t"},
+       {"DROP TABLE s; CREATE TABLE s (a BIGINT)", "a BIGINT!"}});
 }
 
 TEST(DdlHistory, WhatCannotBeReadSpoilsOnlyItsTable) {

@@ -41,18 +41,36 @@ class TableAlteration {
     if (in_.at_any("ENABLE DISABLE")) return switch_on_or_off();
     if (in_.take({"CHANGE"})) {
       in_.take({"COLUMN"});
-      redefine_column(in_.name());
+      const bool may_be_absent = in_.take({"IF", "EXISTS"});
+      const Name name = in_.name();
+      may_be_absent&& draft_.find(name) == nullptr ? in_.skip_item() : redefine_column(name);
     } else if (in_.take({"RENAME"})) {
       rename();
     } else if (in_.take({"SET", "SCHEMA"})) {
       history_.require_certain(start_);
       history_.rename(draft_, keep({in_.name(), draft_.table.path.back()}));
     } else if (in_.take({"VALIDATE", "CONSTRAINT"})) {
-      validate_constraint();
+      validated_.push_back(in_.name());
     } else if (!change_family() && !change_options()) {
       return pass_over();
     }
     return true;
+  }
+
+  // Engines add constraints after all else, whatever the order of the actions.
+  void finish() {
+    for (ConstraintItem& item : history_.is_certain ? std::span(added_) : std::span<ConstraintItem>()) {
+      item.constraint.passes_to_children &= !is_only_ || !item.constraint.is_key() || !draft_.options.is_partitioned;
+      add_constraint(draft_, item);
+      if (is_only_ || item.constraint.kind != Constraint::Kind::NotNull) continue;
+      for (TableDraft* child : history_.descendants(draft_)) inherit_not_null(draft_, *child, item.columns[0]);
+    }
+    for (Constraint& constraint : draft_.constraints) {
+      const bool is_validated =
+          std::ranges::any_of(validated_, [&](const Name& name) { return constraint.is_named(name); });
+      if (is_validated && constraint.holds == Constraint::Holds::ForNewRows && history_.is_certain)
+        constraint.holds = Constraint::Holds::Always;
+    }
   }
 
  private:
@@ -60,8 +78,16 @@ class TableAlteration {
     const bool is_last = in_.at_any(harmless_last_actions) || in_.at_any("PARTITION", 1);
     if (!is_last && !in_.at_any(harmless_actions) && !(in_.at("NO") && in_.at_any("FORCE DEPENDS", 1)))
       in_.fail_expected("an action of ALTER TABLE that tufa knows");
-    is_last ? in_.skip_rest() : in_.skip_item();
+    is_last ? in_.skip_rest() : skip_action();
     return false;
+  }
+
+  // What is passed over must not swallow the next action.
+  void skip_action() {
+    for (in_.skip(); !in_.at_item_end(); in_.skip()) {
+      if (in_.at_any("ALTER DROP ADD RENAME MODIFY") && in_.peek(1).kind != Tok::FINISH)
+        in_.fail_expected(", before the next action");
+    }
   }
 
   // Such a word names a column where the table has one of that name.
@@ -93,7 +119,7 @@ class TableAlteration {
       return false;
     }
     if (at_constraint(in_) || in_.at("DEFAULT")) {
-      add_with_children(read_constraint(in_));
+      added_.push_back(read_constraint(in_));
       return true;
     }
     in_.take_any("COLUMN COLUMNS");
@@ -101,7 +127,7 @@ class TableAlteration {
     const bool is_list = in_.take(Tok::OPEN);
     do {
       if (is_list && at_constraint(in_)) {
-        add_with_children(read_constraint(in_));
+        added_.push_back(read_constraint(in_));
       } else if (const ColumnItem item = read_column(in_, scope_, draft_.options);
                  !may_exist || draft_.find(item.column.name) == nullptr) {
         add_column(item);
@@ -124,14 +150,7 @@ class TableAlteration {
 
   void finish_column(const ColumnItem& item) {
     if (item.after) draft_.move_column(item.column.name, *item.after, item.span);
-    for (const ConstraintItem& constraint : item.constraints) add_with_children(constraint);
-  }
-
-  void add_with_children(const ConstraintItem& item) {
-    if (!history_.is_certain) return;
-    add_constraint(draft_, item);
-    if (is_only_ || item.constraint.kind != Constraint::Kind::NotNull) return;
-    for (TableDraft* child : history_.descendants(draft_)) inherit_not_null(draft_, *child, item.columns[0]);
+    for (const ConstraintItem& constraint : item.constraints) added_.push_back(constraint);
   }
 
   bool drop() {
@@ -204,7 +223,7 @@ class TableAlteration {
     DdlCursor at_name = in_;
     const Name name = in_.name();
     if (in_.take({"SET", "NOT", "NULL"})) {
-      add_with_children({{.kind = Constraint::Kind::NotNull}, keep({name}), {}, in_.since(start_)});
+      added_.push_back({{.kind = Constraint::Kind::NotNull}, keep({name}), {}, in_.since(start_)});
     } else if (in_.take({"DROP", "NOT", "NULL"})) {
       for_each_holder(name, !is_only_, [](TableDraft& table, TableColumn& column) { table.allow_null(column); });
     } else if (in_.take({"TYPE"}) || in_.take({"SET", "DATA", "TYPE"}) || in_.take({"SET", "TYPE"})) {
@@ -218,9 +237,11 @@ class TableAlteration {
       redefine_column(name, at_name);
       in_.skip_item();
     } else {
-      if (!in_.at_any("SET DROP ADD RESET RESTART OPTIONS COMMENT"))
-        in_.fail_expected("an action of ALTER COLUMN that tufa knows");
-      in_.skip_item();
+      const bool is_harmless =
+          in_.at("DROP") ? in_.at_any("DEFAULT IDENTITY EXPRESSION COMMENT MASKING MASKED PERSISTED", 1)
+                         : in_.at_any("SET ADD RESET RESTART OPTIONS COMMENT") && !in_.at_any("NOT NULL NULLABLE", 1);
+      if (!is_harmless) in_.fail_expected("an action of ALTER COLUMN that tufa knows");
+      skip_action();
       return false;
     }
     return true;
@@ -292,14 +313,6 @@ class TableAlteration {
     return !named.empty();
   }
 
-  void validate_constraint() {
-    const Name name = in_.name();
-    for (Constraint& constraint : draft_.constraints) {
-      if (constraint.name == name && constraint.holds == Constraint::Holds::ForNewRows && history_.is_certain)
-        constraint.holds = Constraint::Holds::Always;
-    }
-  }
-
   void rename() {
     history_.require_certain(start_);
     const bool is_constraint = in_.at("TO", 2) && in_.take_any("CONSTRAINT INDEX KEY");
@@ -312,8 +325,7 @@ class TableAlteration {
     const Name new_name = in_.name();
     if (is_constraint)
       return rename_constraints(draft_, draft_.constraints_named(old_name, false, any_constraint), old_name, new_name);
-    if (!draft_.table.view.empty() && draft_.find(old_name) == nullptr)
-      refuse(start_, "renaming a column that the view does not list", "make the view again");
+    if (!draft_.table.view.empty()) change_shape();
     history_.forget_cubes_of(draft_.table);
     for_each_holder(old_name, true, [&](TableDraft& table, TableColumn&) {
       table.rename_column(old_name, new_name, in_.since(start_));
@@ -377,6 +389,8 @@ class TableAlteration {
   TableDraft& draft_;
   TypeScope scope_;
   bool is_only_;
+  std::vector<ConstraintItem> added_;
+  std::vector<Name> validated_;
   Span start_;
 };
 
@@ -397,23 +411,41 @@ Outcome alter_table(History& history, DdlCursor& in, const ScriptStatement& stat
     ahead.path();
     if (ahead.at("AS") || ahead.peek().kind == Tok::OPEN) return create_view(history, in, statement);
   }
+  DdlCursor at_start = in;
   const bool may_be_absent = in.take({"IF", "EXISTS"});
   const bool is_only = in.peek(1).kind != Tok::DOT && in.take({"ONLY"});
   if (in.at("ALL") && in.at("IN", 1)) return Outcome::OfNoConcern;
   const Span start = in.peek().span;
   const List<Name> path = in.path();
   const Table* table = history.find(path, in.since(start));
+  // PostgreSQL renames an index so too.
+  if (table == nullptr && in.at("RENAME") && in.at("TO", 1) &&
+      history.has_constraint(path.back(), history.schema_of(path)))
+    return alter_index(history, at_start, statement);
   if (table == nullptr) {
     if (!may_be_absent) check_absent_table(history, in, path, in.since(start));
     return Outcome::UnknownTable;
   }
   in.take(Tok::STAR);
   TableAlteration alteration(history, in, history.concern(history.edit(table->id)), is_only);
+  // If it is off the search path, the engine may have found none.
+  history.is_certain &= !may_be_absent || history.find_strictly(path) == table;
+  DdlCursor after_first = in;
+  after_first.skip_item();
   bool concerns_planner = false;
-  do {
-    concerns_planner |= alteration.action();
-  } while (in.take(Tok::COMMA));
+  try {
+    do {
+      concerns_planner |= alteration.action();
+    } while (in.take(Tok::COMMA));
+  } catch (Failure& failure) {
+    // Engines take some actions in another order than is written, so a name that is missing or taken may be no mistake.
+    if (!after_first.at_end() && !history.source.is_strict &&
+        (failure.code == Code::DuplicateName || failure.code == Code::UnknownColumn))
+      failure.code = Code::Unsupported;
+    throw;
+  }
   if (!in.at_end()) in.fail_expected(", or the end of the statement");
+  alteration.finish();
   return concerns_planner ? Outcome::Applied : Outcome::OfNoConcern;
 }
 

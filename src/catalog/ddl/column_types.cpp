@@ -12,7 +12,8 @@ constexpr std::string_view opaque_types =
     "BIT VARBIT BITSTRING MONEY SMALLMONEY INET CIDR MACADDR MACADDR8 POINT LINE LSEG BOX PATH POLYGON CIRCLE TSVECTOR "
     "TSQUERY TIMETZ TIMESTAMP_NS TIME_NS UHUGEINT UINT128 VARINT BIGNUM UNION VARIANT OBJECT GEOMETRY GEOGRAPHY "
     "LINESTRING STRUCT MAP ROW LIST NAME TID XID XID8 CID JSONPATH INT4RANGE INT8RANGE NUMRANGE TSRANGE TSTZRANGE "
-    "DATERANGE INT2VECTOR VECTOR CUBE LTREE HSTORE SEG LO ISBN INET4 INET6 NUMBER RAW ROWID CLOB NCLOB BFILE IMAGE "
+    "DATERANGE INT2VECTOR VECTOR RASTER CUBE LTREE HSTORE SEG LO ISBN INET4 INET6 NUMBER RAW ROWID CLOB NCLOB BFILE "
+    "IMAGE "
     "NTEXT "
     "VARCHAR2 NVARCHAR2 DATETIME2 DATETIME64 DATE32 SMALLDATETIME DATETIMEOFFSET TIMESTAMP_NTZ TIMESTAMP_LTZ "
     "TIMESTAMP_TZ FLOAT32 FLOAT64 INT3 INT256 UINT256 BYTEINT BYTE SHORT FIXED DECFLOAT BIGNUMERIC BIGDECIMAL GUID";
@@ -159,7 +160,11 @@ std::optional<Type> read_other_type(DdlCursor& in, const TypeScope& scope, Table
     return take_unsigned(in) ? without_sign(*counterpart, column) : *counterpart;
   }
   // A name that is close to a known type is reported as a typo. Any other name is taken for an extension's type.
-  if (!is_one_of(name.text, opaque_types) && path.size() == 1 && !nearest_type_name(name.text).empty())
+  // So is a table's, which stands for its rows.
+  const std::string_view meant =
+      is_one_of(name.text, opaque_types) || path.size() > 1 ? "" : nearest_type_name(name.text);
+  if (!meant.empty() && scope.catalog.tables_named(name).empty() &&
+      (!scope.catalog.has_unseen_changes || to_upper(name.text[0]) == meant[0]))
     type_named(name.text, {}, in.since(start));
   return std::nullopt;
 }
@@ -178,6 +183,10 @@ void read_column_type(DdlCursor& in, const TypeScope& scope, TableColumn& column
     in.skip();
   }
   if (in.at_any("CHAR CHARACTER VARCHAR", 1)) in.take({"NATIONAL"});
+  if (in.take({"UNSIGNED", "BIG", "INT"})) {
+    column.type = TypeId::BigInt;  // SQLite's, which has a sign all the same.
+    return;
+  }
   const Span start = in.peek().span;
   if (in.peek().kind != Tok::NAME && in.peek().kind != Tok::UNION && !in.at("ROW")) in.fail_expected("a type");
   const bool is_builtin = is_type_name(in.statement().name_of(in.peek()).text) && in.peek(1).kind != Tok::DOT;

@@ -28,6 +28,7 @@ class TableReader {
     // Its parents' columns come first, and its collation is that of its own.
     DdlCursor after = in_;
     if (has_items) after.skip();
+    if (after.peek().kind == Tok::COMMA) after.fail_typo("; after the table's last )");
     read_options(after);
     if (has_items) read_items(!is_partition && !is_typed);
     for (const TableId parent : draft_.parents) inherit_not_null(history_.edit(parent), draft_);
@@ -83,11 +84,11 @@ class TableReader {
       draft_.add_column(column, in_.since(start));
     }
     for (Constraint constraint : model.constraints) {
-      // The engine names the copies.
-      constraint.name = {};
-      const List<Name> columns = model.names_of(constraint.columns);
-      if (constraint.is_key() && (!copies_keys || !model.options.enforces_keys)) continue;
-      add_constraint(draft_, {constraint, columns});
+      if (!constraint.is_key() || !copies_keys || !model.options.enforces_keys) continue;
+      // MySQL keeps a copy's name, and PostgreSQL gives it a new one.
+      constraint.is_unnamed = true;
+      add_constraint(draft_,
+                     {constraint, model.names_of(constraint.columns), {}, start, model.names_of(constraint.included)});
     }
     inherit_not_null(model, draft_);
   }
@@ -102,6 +103,8 @@ class TableReader {
         in.expect(Tok::CLOSE);
       } else if (in.take({"PARTITION", "BY"})) {
         draft_.options.is_partitioned = true;
+      } else if (is_near(in.word(), "INHERITS")) {
+        in.fail_typo("INHERITS");
       } else if (in.peek().kind == Tok::CLOSE) {
         in.fail_typo("; after the table's last )");
       } else if (!take_table_option(in, draft_.options)) {
@@ -128,6 +131,11 @@ class TableReader {
       }
     } while (in_.take(Tok::COMMA));
     in_.expect(Tok::CLOSE);
+    const auto is_primary = [](const ConstraintItem& item) {
+      return item.constraint.kind == Constraint::Kind::PrimaryKey;
+    };
+    if (const List<ConstraintItem> primary = filter_list(constraints.list(), is_primary); primary.size() > 1)
+      fail(Code::Unsupported, primary[1].span, "the table has two primary keys", "write one PRIMARY KEY (a, b)");
     for (const ConstraintItem& item : constraints) add_constraint(draft_, item);
   }
 
@@ -168,37 +176,46 @@ Outcome create_from_query(History& history, const NewName& name, const ScriptSta
 
 }  // namespace
 
-NewName read_new_name(const History& history, DdlCursor& in) {
+NewName read_new_name(const History& history, DdlCursor& in, const ScriptStatement& statement) {
   const bool may_exist = in.take({"IF", "NOT", "EXISTS"});
   const Span start = in.peek().span;
-  const List<Name> path = in.path();
+  // SQLite takes a string for a name.
+  List<Name> path = in.peek().kind == Tok::STRING ? keep({Name(in.string())}) : in.path();
+  if (path.size() == 1 && !statement.schema.empty()) path = keep({history.search_path[0], path[0]});
   const Table* rival = history.find_rival(path);
   return {path, in.since(start), rival, may_exist && rival != nullptr};
 }
 
 TableDraft& create_named(History& history, const NewName& name, const ScriptStatement& statement) {
-  if (name.rival == nullptr) return history.concern(history.create(name.path));
-  TableDraft& rival = history.edit(name.rival->id);
-  const bool is_view = is_one_of(statement.object, "VIEW");
-  const Name& old_name = rival.table.path.back();
-  const bool is_replaced = statement.has_modifier("REPLACE ALTER") || is_one_of(statement.verb, "ALTER") ||
-                           !rival.table.why_unusable.empty() ||
-                           (is_view && !rival.table.view.empty() && history.catalog.has_unseen_changes);
-  if (is_replaced) {
-    history.drop(rival.table.id, false);
-  } else if (rival.table.path.size() == name.path.size()) {
-    history.concerned.push_back(rival.table.id);
-    // PostgreSQL has both "t" and "T".
-    if (old_name.text != name.path.back().text && !(old_name.is_bare && name.path.back().is_bare))
-      refuse(name.span, "a second table of this name in another letter case");
-    fail(Code::DuplicateName, name.span, format("{} is already in the catalog", dotted(name.path)),
-         "write CREATE OR REPLACE to replace it");
+  const bool is_temporary = statement.has_modifier("TEMP TEMPORARY");
+  if (name.rival != nullptr) {
+    const TableDraft& rival = history.edit(name.rival->id);
+    const bool are_views = is_one_of(statement.object, "VIEW") && !rival.table.view.empty();
+    const bool says_so = statement.has_modifier("REPLACE ALTER") || is_one_of(statement.verb, "ALTER");
+    if (are_views && says_so && rival.table.why_unusable.empty())
+      return history.concern(history.replace_view(rival.table.id));
+    // A temporary table goes with its session or its transaction, and a view with whatever it needs.
+    const bool may_be_gone = rival.options.is_temporary || (are_views && history.catalog.has_unseen_changes);
+    if (says_so || may_be_gone || !rival.table.why_unusable.empty()) {
+      history.drop(rival.table.id, false);
+    } else if (rival.table.path.size() == name.path.size()) {
+      history.concerned.push_back(rival.table.id);
+      if (is_temporary) refuse(name.span, "a temporary table that hides another");
+      // PostgreSQL has both "t" and "T".
+      const Name& old_name = rival.table.path.back();
+      if (old_name.text != name.path.back().text && !(old_name.is_bare && name.path.back().is_bare))
+        refuse(name.span, "a second table of this name in another letter case");
+      fail(Code::DuplicateName, name.span, format("{} is already in the catalog", dotted(name.path)),
+           "write CREATE OR REPLACE to replace it");
+    }
   }
-  return history.concern(history.create(name.path));
+  TableDraft& draft = history.create(name.path);
+  draft.options.is_temporary = is_temporary;
+  return history.concern(draft);
 }
 
 Outcome create_table(History& history, DdlCursor& in, const ScriptStatement& statement) {
-  const NewName name = read_new_name(history, in);
+  const NewName name = read_new_name(history, in, statement);
   if (name.is_kept) return Outcome::Applied;
   if (at_query(in) || in.has_later("AS SELECT")) {
     return create_from_query(history, name, statement, [&](Table& view) {
@@ -212,7 +229,17 @@ Outcome create_table(History& history, DdlCursor& in, const ScriptStatement& sta
   draft.options.enforces_not_null = std::ranges::all_of(statement.modifiers, [](std::string_view modifier) {
     return is_one_of(modifier, "OR REPLACE GLOBAL LOCAL TEMP TEMPORARY UNLOGGED");
   });
+  if (statement.is_surely_mysql) draft.options.collation = mysql_default_collation;
   TableReader(history, in, draft).read();
+  return Outcome::Applied;
+}
+
+Outcome doubt_parents(History& history, DdlCursor& in, const ScriptStatement& /*statement*/) {
+  while (!in.at_end() && !in.at("INHERITS")) in.step();
+  if (!in.take({"INHERITS"}) || !in.take(Tok::OPEN)) return Outcome::OfNoConcern;
+  do {
+    if (const Table* parent = history.find(in.path(), {})) history.edit(parent->id).options.enforces_keys = false;
+  } while (in.take(Tok::COMMA));
   return Outcome::Applied;
 }
 
@@ -223,7 +250,7 @@ Outcome select_into(History& history, DdlCursor& in, const ScriptStatement& stat
   in.skip();
   in.take_any("TEMP TEMPORARY UNLOGGED");
   in.take(Tok::TABLE);
-  const NewName name = read_new_name(history, in);
+  const NewName name = read_new_name(history, in, statement);
   return create_from_query(history, name, statement, [&](Table& view) {
     view.view = keep(format("{}{}", text.text_of(before), text.text_of({name.span.end, statement.span.end})));
   });

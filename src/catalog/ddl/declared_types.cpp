@@ -166,7 +166,7 @@ Type copy_of(Type type, const Catalog& catalog) {
 }
 
 Outcome create_type(History& history, DdlCursor& in, const ScriptStatement& statement) {
-  const bool may_exist = in.take({"IF", "NOT", "EXISTS"});
+  const bool may_exist = in.take({"IF", "NOT", "EXISTS"}) || !history.is_certain;
   if (DdlCursor ahead = in; may_exist && read_declared_type(history, ahead) != nullptr) return Outcome::Applied;
   const List<Name> path = in.path();
   DeclaredType type{history.schema_of(path), ++history.catalog.last_type_id, {.type = Type::opaque(path.back().text)}};

@@ -31,7 +31,7 @@ std::optional<Constraint::Kind> kind_by_suffix(const Name& name) {
 }
 
 bool has_column(const Constraint& constraint, uint32_t id) {
-  return std::ranges::find(constraint.columns, id) != constraint.columns.end();
+  return std::ranges::count(constraint.columns, id) + std::ranges::count(constraint.included, id) > 0;
 }
 
 }  // namespace
@@ -174,14 +174,17 @@ std::vector<Constraint*> TableDraft::constraints_where(FunctionRef<bool(const Co
 std::vector<Constraint*> TableDraft::constraints_named(const Name& name, bool may_be_absent,
                                                        bool (*is_candidate)(const Constraint&)) {
   std::vector<Constraint*> exact =
-      constraints_where([&](const Constraint& each) { return is_candidate(each) && each.name == name; });
+      constraints_where([&](const Constraint& each) { return is_candidate(each) && each.is_named(name); });
   if (!exact.empty()) return exact;
   const std::optional<Constraint::Kind> kind = kind_by_suffix(name);
   const std::string start = upper(name.text.substr(0, 4));
   // MySQL names a key after its first column; Oracle and SQL Server number theirs.
   const bool is_generated = find(name) != nullptr || start == "SYS_" || start == "PK__" || start == "UQ__";
+  const std::string first_column =
+      format("_{}_", lower(name.text.substr(0, name.text.find_last_not_of("_0123456789") + 1)));
   return constraints_where([&](const Constraint& each) {
     if (!each.is_unnamed || !is_candidate(each)) return false;
+    if (each.is_key() && lower(each.name.text).find(first_column) != std::string::npos) return true;
     if (kind && !is_generated) return each.kind == *kind;
     return (is_generated || !may_be_absent) && (each.is_key() || start == "SYS_");
   });
@@ -193,6 +196,17 @@ void TableDraft::drop_constraints(const std::vector<Constraint*>& dropped) {
     if (std::ranges::find(dropped, &constraint) == dropped.end()) kept.push_back(constraint);
   }
   constraints = std::move(kept);
+}
+
+bool TableDraft::is_key_of_each_child(const Constraint& key, const Catalog& catalog) const {
+  return std::ranges::all_of(children, [&](TableId id) {
+    const Table& child = *catalog.find_by_id(id);
+    const auto same_column = [&](uint32_t ordinal, uint32_t own) {
+      return child.columns[ordinal].name == columns_[position_of_id_[own]].name;
+    };
+    return std::ranges::any_of(
+        child.keys, [&](List<uint32_t> other) { return std::ranges::equal(other, key.columns, same_column); });
+  });
 }
 
 Table TableDraft::finish(const Catalog& catalog) const {
@@ -225,6 +239,7 @@ Table TableDraft::finish(const Catalog& catalog) const {
       columns[position_of_id_[id]].not_null = !is_null_in_heir(columns[position_of_id_[id]].name);
     if (!constraint.is_key() || constraint.holds != Constraint::Holds::Always || has_heirs || !options.enforces_keys)
       continue;
+    if (!constraint.passes_to_children && !is_key_of_each_child(constraint, catalog)) continue;
     // DuckDB's index compares bytes, so it lets in two values that a collation calls equal.
     const List<uint32_t> ordinals = ordinals_of(constraint.columns);
     if (std::ranges::all_of(ordinals, [&](uint32_t ordinal) { return is_hashable(columns[ordinal].type); }))

@@ -13,10 +13,15 @@ struct Constraint {
   Kind kind = Kind::Other;
   Holds holds = Holds::Always;
   Name name;
-  bool is_unnamed = false;  // Then `name` is the one that PostgreSQL would give it.
-  bool passes_to_children = true;
-  List<uint32_t> columns;  // Their ids.
+  bool is_unnamed = false;         // Then `name` is the one that PostgreSQL would give it.
+  bool passes_to_children = true;  // Not by NO INHERIT, nor by ONLY.
+  List<uint32_t> columns;          // Their ids.
+  List<uint32_t> included;         // Not of the key, yet its index goes with any of them.
 
+  // PostgreSQL cuts names short.
+  bool is_named(const Name& other) const {
+    return equal_ignoring_case(name.text.substr(0, 63), other.text.substr(0, 63));
+  }
   bool is_key() const { return kind == Kind::PrimaryKey || kind == Kind::Unique || kind == Kind::UniqueIndex; }
   bool forbids_null() const {
     return kind == Kind::NotNull ? holds == Holds::Always
@@ -26,6 +31,7 @@ struct Constraint {
 
 struct TableOptions {
   bool is_partitioned = false;  // Its children are partitions, which its keys cover.
+  bool is_temporary = false;
   bool enforces_keys = true;
   bool enforces_not_null = true;
   std::string_view collation;  // Of text that states none.
@@ -79,6 +85,7 @@ class TableDraft {
   TableOptions options;
 
  private:
+  bool is_key_of_each_child(const Constraint& key, const Catalog& catalog) const;
   void index_names();
   void forget_layout_by(uint32_t column_id);
   void check_new_name(const Name& name, Span span);

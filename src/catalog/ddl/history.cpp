@@ -14,7 +14,7 @@ Name History::schema_of(List<Name> path) const {
 
 const Table* History::find_in_schema(const Name& schema, const Name& name) const {
   const Name wanted = is_default_schema(schema) ? Name() : schema;
-  const List<const Table*> named = catalog.tables_named(name);
+  const std::vector<const Table*> named = catalog.tables_named(name);
   const auto found = std::ranges::find(named, wanted, &Table::schema);
   return found == named.end() ? nullptr : *found;
 }
@@ -45,7 +45,8 @@ bool History::has_constraint(const Name& name, const Name& schema) const {
     const List<Constraint> constraints = draft != drafts_.end()          ? draft->second.constraints
                                          : table->declaration != nullptr ? table->declaration->constraints
                                                                          : List<Constraint>();
-    return table->schema() == schema && std::ranges::find(constraints, name, &Constraint::name) != constraints.end();
+    return table->schema() == schema &&
+           std::ranges::any_of(constraints, [&](const Constraint& each) { return each.is_named(name); });
   });
 }
 
@@ -56,8 +57,8 @@ void History::give_name(Table& table, List<Name> path) {
   const Name schema = schema_of(path);
   table.path = path;
   table.implied_schema = path.size() == 1 ? schema : Name();
-  const auto is_other = [&](const Table* other) { return other != catalog.find_by_id(table.id); };
-  const List<const Table*> others = filter_list(catalog.tables_named(path.back()), is_other);
+  std::vector<const Table*> others = catalog.tables_named(path.back());
+  std::erase(others, catalog.find_by_id(table.id));
   if (path.size() > 1 || others.empty()) return;
   if (!schema.empty()) table.path = keep({schema, path[0]});
   for (const Table* other : others) {
@@ -73,6 +74,27 @@ TableDraft& History::create(List<Name> path) {
   give_name(table, path);
   catalog.update(table);
   return edit(table.id);
+}
+
+TableDraft& History::replace_view(TableId id) {
+  publish();
+  const Table& old = *catalog.find_by_id(id);
+  std::optional<List<TableColumn>> columns;
+  for (const Table* reader : catalog.tables()) {
+    const auto reads_old = [&](const ViewSource& read) { return read.original->id == id && read.view_columns.empty(); };
+    if (std::ranges::none_of(reader->view_sources, reads_old)) continue;
+    try {
+      if (!columns) columns = source.describe(catalog, old);
+    } catch (const Failure&) {
+      break;  // No query could read the old one, so none has seen its columns.
+    }
+    Vec<ViewSource> sources(reader->view_sources);
+    for (ViewSource& read : sources) read.view_columns = reads_old(read) ? *columns : read.view_columns;
+    edit(reader->id).table.view_sources = sources.list();
+  }
+  drafts_.erase(id);
+  catalog.update({.path = old.path, .id = id, .implied_schema = old.implied_schema});
+  return edit(id);
 }
 
 void History::rename(TableDraft& draft, List<Name> path) {

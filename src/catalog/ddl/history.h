@@ -26,6 +26,8 @@ class History {
   // The reference is good until the table is dropped, or `publish` is called.
   TableDraft& edit(TableId id);
   TableDraft& create(List<Name> path);
+  // An empty draft in the place of a view. The views that read it keep the columns that they had.
+  TableDraft& replace_view(TableId id);
   void rename(TableDraft& draft, List<Name> path);
   // With its descendants, and with `cascades` the views that read them.
   void drop(TableId id, bool cascades);
@@ -45,6 +47,8 @@ class History {
   Catalog& catalog;
   const DdlSource& source;
   List<Name> search_path;
+  std::optional<List<Name>> search_path_after_commit;
+  bool has_databases = false;  // It has said USE, so its schemas are MySQL's databases.
   // Of the statement being read.
   std::vector<TableId> concerned;
   std::optional<Failure> scan_failure;  // Its tokens end where this arose.

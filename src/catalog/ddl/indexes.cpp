@@ -13,7 +13,7 @@ bool is_index(const Constraint& constraint) { return constraint.kind != Constrai
 void for_each_table_with(History& history, List<Name> index,
                          FunctionRef<void(TableDraft&, const std::vector<Constraint*>&)> change) {
   history.publish();
-  const auto is_it = [&](const Constraint& each) { return each.name == index.back(); };
+  const auto is_it = [&](const Constraint& each) { return each.is_named(index.back()); };
   const auto may_be_it = [](const Constraint& each) { return each.is_unnamed && each.is_key(); };
   const auto change_all = [&](const auto& matches) {
     bool found = false;
@@ -42,12 +42,21 @@ void for_each_table_with(History& history, List<Name> index,
 }  // namespace
 
 std::vector<Constraint*> find_constraints(TableDraft& draft, const Name& name, bool may_be_absent, bool names_index) {
-  if (names_index && name.is("PRIMARY"))
+  if (name.is("PRIMARY"))
     return draft.constraints_where([](const Constraint& each) { return each.kind == Constraint::Kind::PrimaryKey; });
-  if (!names_index) return draft.constraints_named(name, may_be_absent, [](const Constraint&) { return true; });
-  return draft.constraints_named(name, may_be_absent, [](const Constraint& each) {
+  const auto may_be_index = [](const Constraint& each) {
     return is_index(each) && !(each.kind == Constraint::Kind::PrimaryKey && each.is_unnamed);
-  });
+  };
+  std::vector<Constraint*> found = draft.constraints_named(
+      name, may_be_absent, names_index ? +may_be_index : [](const Constraint&) { return true; });
+  NearestName nearest(name.text);
+  for (const Constraint& each :
+       found.empty() && !may_be_absent ? List<Constraint>(draft.constraints) : List<Constraint>()) {
+    if (!each.is_unnamed && each.kind != Constraint::Kind::Other) nearest.consider(each.name.text);
+  }
+  if (!nearest.best().empty())
+    fail(Code::Unsupported, {}, format("the table has no constraint {}", excerpt(name.text)), nearest.hint());
+  return found;
 }
 
 void drop_with_children(History& history, TableDraft& draft, const std::vector<Constraint*>& dropped) {
@@ -66,7 +75,7 @@ void drop_with_children(History& history, TableDraft& draft, const std::vector<C
 
 void rename_constraints(TableDraft& draft, const std::vector<Constraint*>& meant, const Name& old_name,
                         const Name& new_name) {
-  if (meant.size() != 1 || !(meant[0]->name == old_name)) return draft.drop_constraints(meant);
+  if (meant.size() != 1 || !meant[0]->is_named(old_name)) return draft.drop_constraints(meant);
   meant[0]->name = new_name;
   meant[0]->is_unnamed = false;
 }
@@ -77,8 +86,7 @@ Outcome create_index(History& history, DdlCursor& in, const ScriptStatement& sta
   ConstraintItem item;
   if (!in.at("ON")) item.constraint.name = in.path().back();
   while (!in.take(Tok::ON)) in.skip();
-  // One on a partitioned table ONLY holds nothing until each partition has its own.
-  const bool is_only = in.take({"ONLY"});
+  item.constraint.passes_to_children = !in.take({"ONLY"});
   const Span start = in.peek().span;
   const List<Name> path = in.path();
   const Table* table = history.find(path, in.since(start));
@@ -86,19 +94,29 @@ Outcome create_index(History& history, DdlCursor& in, const ScriptStatement& sta
   TableDraft& draft = history.edit(table->id);
   if (statement.has_modifier("REPLACE"))
     drop_with_children(history, draft, find_constraints(draft, item.constraint.name, true, true));
+  const bool is_unique = statement.has_modifier("UNIQUE");
   // An index of that name may be on any table of the schema.
-  bool exists = false;
-  if (may_exist && statement.has_modifier("UNIQUE"))
-    exists = history.has_constraint(item.constraint.name, table->schema());
-  if (statement.has_modifier("UNIQUE") && !exists && !history.scan_failure && table->view.empty()) {
-    while (in.peek().kind != Tok::OPEN) in.skip();
-    item.columns = read_key_columns(in);
-    const auto is_column = [&](const Name& name) { return draft.find(name) != nullptr; };
-    if (!item.columns.empty() && std::ranges::all_of(item.columns, is_column) && !is_only &&
-        !in.has_later("WHERE UNUSABLE"))
-      item.constraint.kind = Constraint::Kind::UniqueIndex;
+  if (may_exist && is_unique && history.has_constraint(item.constraint.name, table->schema())) return Outcome::Applied;
+  while (in.peek().kind != Tok::OPEN && !in.at_end()) in.skip();
+  if (!history.scan_failure && !in.at_end()) item.columns = read_key_columns(in);
+  bool is_whole = true;
+  while (is_unique && !history.scan_failure && is_whole && !in.at_end()) {
+    is_whole = !is_near(in.word(), "WHERE") && !in.at("UNUSABLE");
+    if (in.take({"INCLUDE"})) {
+      item.included = read_key_columns(in);
+    } else {
+      in.skip();
+    }
   }
-  if (!exists) add_constraint(draft, item);
+  const auto is_column = [&](const Name& name) { return draft.find(name) != nullptr; };
+  if (is_unique && is_whole && history.is_certain && table->view.empty() && !item.columns.empty() &&
+      std::ranges::all_of(concat(item.columns, item.included), is_column)) {
+    item.constraint.kind = Constraint::Kind::UniqueIndex;
+  } else if (item.constraint.name.empty()) {
+    item.constraint.name = Name(
+        keep(format("{}_{}_idx", table->name(), join(item.columns, "_", [](const Name& name) { return name.text; }))));
+  }
+  add_constraint(draft, item);
   return item.constraint.is_key() ? Outcome::Applied : Outcome::OfNoConcern;
 }
 
@@ -134,7 +152,8 @@ Outcome drop_indexes(History& history, DdlCursor& in, const ScriptStatement& /*s
         drop_with_children(history, draft, meant);
       });
     } else if (const Table* table = history.find(in.path(), {})) {
-      TableDraft& draft = history.edit(table->id);
+      history.concerned.clear();
+      TableDraft& draft = history.concern(history.edit(table->id));
       drop_with_children(history, draft, find_constraints(draft, index.back(), may_be_absent, true));
     }
   } while (in.take(Tok::COMMA));

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_set>
 
 #include "base/errors.h"
+#include "catalog/ddl/routines.h"
 #include "catalog/ddl/statements.h"
 
 namespace tufa::core {
@@ -32,8 +32,8 @@ constexpr auto handlers = std::to_array<Handler>({
     {"ALTER", "SCHEMA", alter_schema, true},
     {"DROP", "SCHEMA DATABASE", drop_schemas},
     {"USE", "", use_schema, true},
-    {"SET", "", use_schema, true},
-    {"SELECT", "", select_into},
+    {"SET RESET DISCARD", "", use_schema, true},
+    {"SELECT WITH", "", select_into},
 });
 
 // They run code, which may itself have DDL.
@@ -48,6 +48,9 @@ constexpr std::string_view other_verbs =
     "CHANGE STOP";
 constexpr std::string_view of_no_concern = "it does not concern a planner";
 
+constexpr Handler possible_child{"CREATE", "TABLE", doubt_parents, true};
+constexpr Handler set_config{"SELECT", "", use_schema, true};
+
 const Handler* handler_of(const ScriptStatement& statement) {
   const auto* found = std::ranges::find_if(handlers, [&](const Handler& handler) {
     return is_one_of(statement.verb, handler.verbs) &&
@@ -58,7 +61,7 @@ const Handler* handler_of(const ScriptStatement& statement) {
   return found->apply != select_into || (statement.has_into && !statement.is_mysql) ? found : nullptr;
 }
 
-void check_not_mistyped(const ScriptStatement& statement, std::string_view text) {
+void check_not_mistyped(const ScriptStatement& statement, std::string_view text, const Catalog& catalog) {
   const auto fail_at = [&](std::string_view word, std::string_view hint) {
     const auto begin = static_cast<uint32_t>(word.data() - text.data());
     fail(Code::Syntax, {begin, static_cast<uint32_t>(begin + word.size())}, format("unexpected {}", excerpt(word)),
@@ -72,6 +75,12 @@ void check_not_mistyped(const ScriptStatement& statement, std::string_view text)
   NearestName nearest(statement.object);
   for (const std::string_view object : {"TABLE", "VIEW", "INDEX", "DOMAIN"}) nearest.consider(object);
   if (!nearest.best().empty()) fail_at(statement.object, nearest.hint());
+  const std::string_view rest = trim(text.substr(statement.rest, statement.span.end - statement.rest));
+  const bool lacks_object = is_one_of(statement.verb, "CREATE")
+                                ? rest.starts_with('(') && !is_one_of(statement.object, "CAST")
+                                : !catalog.tables_named(Name(statement.object)).empty() &&
+                                      is_one_of(rest.substr(0, rest.find(' ')), "ALTER ADD DROP RENAME MODIFY");
+  if (!statement.object.empty() && lacks_object) fail_at(statement.object, "expected TABLE");
 }
 
 class Loader {
@@ -101,7 +110,13 @@ class Loader {
   // Returns why it is skipped, if it is.
   std::string_view read(const ScriptStatement& statement, std::string_view text) {
     bool& has_unseen_changes = history_.catalog.has_unseen_changes;
-    if (statement.is_rolled_back) return "it is rolled back";
+    history_.is_certain = !statement.is_conditional;
+    if (is_one_of(statement.verb, "COMMIT END ROLLBACK") && history_.search_path_after_commit)
+      history_.search_path = *std::exchange(history_.search_path_after_commit, std::nullopt);
+    if (is_one_of(statement.verb, "\\c \\connect")) history_.search_path = {};
+    if (statement.is_undone) return "it is rolled back, or is the way down of a migration";
+    if (is_one_of(statement.verb, "SELECT") && lower(written_.substr(0, 40)).find("set_config") != std::string::npos)
+      apply(set_config, statement, text);
     if (statement.is_client_command) {
       const bool includes = is_one_of(statement.verb, "\\i \\ir \\include \\include_relative \\. SOURCE .read :r") ||
                             statement.verb.starts_with('@');
@@ -110,15 +125,19 @@ class Loader {
                       : "it is a command of the client";
     }
     if (const Handler* handler = handler_of(statement)) {
+      const List<Name> search_path = history_.search_path;
+      if (!statement.schema.empty())
+        history_.search_path = keep({DdlCursor(Scanner(statement.schema).next_statement()).name()});
       const std::string_view reason = apply(*handler, statement, text);
+      if (!statement.schema.empty()) history_.search_path = search_path;
       if (reason.empty() || !is_one_of(statement.verb, "SET") || written_.find('@') == std::string_view::npos)
         return reason;
     } else {
-      check_not_mistyped(statement, source_.text);
+      check_not_mistyped(statement, source_.text, history_.catalog);
     }
     const std::string_view code = source_.text.substr(begin_, written_.size());
     if (statement.is_routine()) {
-      remember_routine(code.substr(statement.rest - begin_));
+      routines_.remember(code.substr(statement.rest - begin_));
     } else if (is_one_of(statement.verb, verbs_of_code) || is_one_of(statement.verb, "SET")) {
       has_unseen_changes |= !is_one_of(statement.verb, "SET SELECT") || code.find('(') != std::string_view::npos;
       follow_code(code);
@@ -134,7 +153,7 @@ class Loader {
     Arena tokens;
     try {
       const Scanned scanned = scan(text.substr(0, statement.span.end), statement.rest, tokens);
-      DdlCursor in(scanned, statement.is_mysql && history_.is_certain ? source_.text : "");
+      DdlCursor in(scanned, statement.is_mysql ? source_.text : "");
       const Outcome outcome = handler.apply(history_, in, statement);
       return outcome == Outcome::Applied       ? ""
              : outcome == Outcome::OfNoConcern ? of_no_concern
@@ -166,14 +185,14 @@ class Loader {
     const std::vector<TableId> concerned = history_.concerned;
     const auto is_usable = [&](TableId id) { return history_.edit(id).table.why_unusable.empty(); };
     const std::string cause = failure.hint.empty() ? failure.message : format("{} ({})", failure.message, failure.hint);
-    if (source_.is_strict && history_.is_certain) throw failure;
+    if (source_.is_strict && !in_code_ && &handler != &set_config) throw failure;
     if (!concerned.empty() && std::ranges::none_of(concerned, is_usable)) return "its table cannot be used";
     if (concerned.empty() &&
         (!history_.is_certain || (handler.is_optional && (!is_mistake || handler.apply == use_schema))))
       return keep(cause);
     if ((is_mistake && history_.is_certain) || concerned.empty() || failure.code == Code::LimitExceeded) throw failure;
     TextPosition at = position_;
-    if (history_.is_certain && failure.span.known() && failure.span.begin > begin_)
+    if (!in_code_ && failure.span.known() && failure.span.begin > begin_)
       at.advance(source_.text.substr(begin_, failure.span.begin - begin_));
     const std::string_view why =
         keep(format("{}{}: {}", file_.empty() ? "line " : format("{}:", file_), at.line, cause));
@@ -191,43 +210,17 @@ class Loader {
     return {};
   }
 
-  void remember_routine(std::string_view definition) {
-    const std::string_view name = definition.substr(0, definition.find('('));
-    const auto* end = std::find_if(name.rbegin(), name.rend(), in_word).base();
-    const auto* begin = std::find_if_not(std::make_reverse_iterator(end), name.rend(), in_word).base();
-    routines_[Name({begin, end})] = definition;
-  }
-
-  // Code may or may not run the DDL that it has, in plain sight, in a string or in a routine of this file.
+  // Code may or may not run the DDL that it has.
   void follow_code(std::string_view code) {
-    history_.is_certain = false;
-    std::vector<std::string_view> pending{code};
-    std::unordered_set<Name, NameHash> called;
-    while (!pending.empty()) {
-      const std::string_view written = pending.back();
-      pending.pop_back();
-      std::string text(written);
-      std::ranges::replace_if(text, [](char c) { return c == '\'' || c == '$'; }, ' ');
-      std::string_view previous;
-      for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
-        for (end = at; end < text.size() && in_word(text[end]);) ++end;
-        if (end == at) continue;
-        const std::string_view word = written.substr(at, end - at);
-        if (const auto routine = routines_.find(Name(word));
-            routine != routines_.end() && called.insert(routine->first).second)
-          pending.push_back(routine->second);
-        const auto close = static_cast<uint32_t>(
-            is_one_of(word, "TABLE VIEW INDEX TYPE") ? std::min(text.find(';', end), text.size()) : 0);
-        const ScriptStatement inner{
-            .span = {0, close}, .verb = previous, .object = word, .rest = static_cast<uint32_t>(end)};
-        const bool may_end_fact =
-            is_one_of(previous, "ALTER RENAME") || (is_one_of(previous, "DROP") && !is_one_of(word, "TYPE"));
-        if (const Handler* handler = close > 0 && may_end_fact ? handler_of(inner) : nullptr)
-          apply(*handler, inner, text);
-        previous = word;
-      }
-    }
-    history_.is_certain = true;
+    in_code_ = true;
+    const List<Name> search_path = history_.search_path;
+    routines_.for_each_statement(code, [&](const ScriptStatement& inner, std::string_view text) {
+      history_.is_certain = false;
+      const bool makes_table = is_one_of(inner.verb, "CREATE") && is_one_of(inner.object, "TABLE");
+      if (const Handler* handler = makes_table ? &possible_child : handler_of(inner)) apply(*handler, inner, text);
+    });
+    if (std::exchange(history_.search_path_after_commit, std::nullopt)) history_.search_path = search_path;
+    in_code_ = false;
   }
 
   // Strings are left out of what is shown, since one may be a password.
@@ -248,7 +241,8 @@ class Loader {
   History history_;
   std::string_view file_;
   std::vector<SkippedDdl> skipped_;
-  std::unordered_map<Name, std::string_view, NameHash> routines_;
+  Routines routines_;
+  bool in_code_ = false;
   // Of the statement being read.
   size_t begin_ = 0;
   TextPosition position_;

@@ -43,6 +43,7 @@ class MysqlTranslator {
     const std::string_view written = in_.statement().text_of(token.span);
     const bool is_call = token.kind == Tok::NAME && !token.quoted && in_.peek(1).kind == Tok::OPEN;
     if (token.kind == Tok::STRING) return translate_string();
+    if (written.starts_with('"')) refuse(token.span, "text in double quotes in a view of MySQL");
     if ((is_call && !in_.at("CONCAT") && !in_.at_any(same_functions)) || token.kind == Tok::CARET ||
         token.kind == Tok::BARS)
       refuse(token.span, format("MySQL's {} in a view", upper(written)));

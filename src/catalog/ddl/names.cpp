@@ -64,6 +64,7 @@ Outcome drop_tables(History& history, DdlCursor& in, const ScriptStatement& stat
     // mysqldump drops a table and a view of each name, and only the one that exists goes.
     if (table == nullptr || (table->why_unusable.empty() && table->view.empty() == is_one_of(statement.object, "VIEW")))
       continue;
+    if (statement.has_modifier("TEMPORARY") && !history.edit(table->id).options.is_temporary) continue;
     if (history.is_certain) {
       history.drop(table->id, cascades);
     } else {
@@ -78,11 +79,15 @@ Outcome drop_schemas(History& history, DdlCursor& in, const ScriptStatement& sta
   in.take({"IF", "EXISTS"});
   // Without CASCADE, PostgreSQL drops only an empty schema. In MySQL a schema is a database, and goes whole.
   const bool is_database = is_one_of(statement.object, "DATABASE");
-  if (!is_database && !statement.is_mysql && !in.has_later("CASCADE") && history.search_path.empty())
+  if (!statement.is_mysql && !history.has_databases && (is_database || !in.has_later("CASCADE")))
     return Outcome::OfNoConcern;
   do {
     const Name schema = read_schema_name(in);
     if (is_database && schema.empty()) continue;
+    if (!history.is_certain) {
+      history.concerned = tables_in(history, schema);
+      history.require_certain(statement.span);
+    }
     for (const TableId id : tables_in(history, schema)) {
       if (history.catalog.find_by_id(id) != nullptr) history.drop(id, true);
     }
@@ -109,7 +114,17 @@ Outcome alter_schema(History& history, DdlCursor& in, const ScriptStatement& /*s
 }
 
 Outcome use_schema(History& history, DdlCursor& in, const ScriptStatement& statement) {
-  if (!is_one_of(statement.verb, "USE")) {
+  history.has_databases |= is_one_of(statement.verb, "USE");
+  bool is_local = false;
+  if (is_one_of(statement.verb, "RESET DISCARD")) {
+    if (!in.take_any("search_path ALL")) return Outcome::OfNoConcern;
+  } else if (is_one_of(statement.verb, "SELECT")) {
+    in.path();
+    if (!in.take(Tok::OPEN) || !equal_ignoring_case(in.string(), "search_path") || !in.take(Tok::COMMA))
+      return Outcome::OfNoConcern;
+    is_local = in.at("TRUE", 2);
+  } else if (is_one_of(statement.verb, "SET")) {
+    is_local = in.at("LOCAL");
     in.take_any("SESSION LOCAL");
     if (!in.take_any("search_path SCHEMA")) return Outcome::OfNoConcern;
     if (!in.take({"TO"})) in.take(Tok::EQUAL);
@@ -126,10 +141,12 @@ Outcome use_schema(History& history, DdlCursor& in, const ScriptStatement& state
       if (!trim(name).empty() && !is_one_of(trim(name), "$user \"$user\" pg_catalog pg_temp"))
         path.push_back(Name(trim(name)));
     }
-    if (!in.take(Tok::COMMA)) break;
+    if (is_one_of(statement.verb, "SELECT") || !in.take(Tok::COMMA)) break;
   }
+  if (!is_local || !history.search_path_after_commit)
+    history.search_path_after_commit = is_local ? std::optional(history.search_path) : std::nullopt;
   history.search_path = path.list();
-  return Outcome::Applied;
+  return is_one_of(statement.verb, "SELECT") ? Outcome::OfNoConcern : Outcome::Applied;
 }
 
 }  // namespace tufa::core

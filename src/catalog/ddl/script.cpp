@@ -10,34 +10,11 @@ namespace {
 constexpr std::string_view routine_objects = "FUNCTION PROCEDURE PROC TRIGGER EVENT";
 constexpr size_t not_found = std::string_view::npos;
 
-// Finds the object among the first words and symbols of a statement.
-void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, const char* text) {
-  constexpr std::string_view objects = "TABLE VIEW INDEX FUNCTION PROCEDURE PROC TRIGGER EVENT";
-  constexpr std::string_view modifiers =
-      "OR REPLACE ALTER GLOBAL LOCAL TEMP TEMPORARY UNIQUE CLUSTERED NONCLUSTERED MATERIALIZED";
-  statement.verb = head[0];
-  statement.modifiers.clear();
-  size_t last = 0;
-  if (is_one_of(head[0], "CREATE ALTER DROP RENAME")) {
-    // MySQL's clauses hold names and symbols of any kind.
-    bool in_clauses = false;
-    for (last = 1; last < head.size() && !is_one_of(head[last], objects); ++last) {
-      in_clauses |= is_one_of(head[last], "ALGORITHM DEFINER SQL");
-      const bool precedes_object = last + 1 < head.size() &&
-                                   is_one_of(head[last + 1], "TABLE VIEW INDEX FUNCTION TRIGGER") &&
-                                   !is_one_of(head[last], "TYPE DOMAIN SCHEMA DATABASE");
-      if (!in_clauses && !precedes_object && !is_one_of(head[last], modifiers)) break;
-      statement.modifiers.push_back(head[last]);
-    }
-    statement.object = last < head.size() ? head[last] : "";
-    last = std::min(last, head.size() - 1);
-  }
-  statement.rest = static_cast<uint32_t>(head[last].data() + head[last].size() - text);
-}
-
 class Splitter {
  public:
-  Splitter(std::string_view written, Script& script) : written_(written), script_(script) {}
+  // `escapes` says whether a backslash in a string is one. Without it, that goes by what the script has shown.
+  Splitter(std::string_view written, Script& script, std::optional<bool> escapes)
+      : written_(written), script_(script), escapes_(escapes), is_mysql_(escapes.value_or(false)) {}
 
   void run() {
     for (skip_blanks(); at_ < written_.size(); skip_blanks()) {
@@ -96,9 +73,15 @@ class Splitter {
         at_ += size;
       } else if (rest().starts_with("--") ||
                  (c == '#' && (is_mysql_ || (starts_line(at_) && !rest().starts_with("#>"))))) {
+        // As goose, dbmate and sql-migrate mark them.
+        if (const std::string mark = lower(trim(line().substr(std::min<size_t>(2, line().size()))));
+            mark.starts_with("+goose ") || mark.starts_with("+migrate ") || mark.starts_with("migrate:")) {
+          const std::string_view way = std::string_view(mark).substr(mark.find_first_of(" :") + 1);
+          is_way_down_ = way.starts_with("down") || (is_way_down_ && !way.starts_with("up"));
+        }
         blank_until(line_end());
       } else if (const size_t start = c == '/' ? versioned_comment_start() : 0; start > 0) {
-        is_mysql_ = in_versioned_comment_ = true;
+        is_mysql_ = is_surely_mysql_ = in_versioned_comment_ = true;
         blank_until(at_ + start);
       } else if (rest().starts_with("/*+") && !is_mysql_ && end_of_quoted_or_comment(written_, at_) != not_found) {
         at_ = end_of_quoted_or_comment(written_, at_);  // A view's hint stays.
@@ -135,8 +118,9 @@ class Splitter {
       const std::string_view argument = trim(command.substr(word.size()));
       if (argument.empty()) fail(Code::Syntax, statement.span, "DELIMITER needs a delimiter");
       delimiter_ = argument.substr(0, argument.find_first_of(" \t"));
-      is_mysql_ = true;
+      is_mysql_ = is_surely_mysql_ = true;
     }
+    conditions_ += statement.verb == "\\if" ? 1 : statement.verb == "\\endif" ? -1 : 0;
     if (is_one_of(statement.verb, "\\copy") && upper(command).find("FROM STDIN") != not_found) skip_copy_data();
     return true;
   }
@@ -179,8 +163,9 @@ class Splitter {
     const size_t begin = at_;
     const char c = written_[at_];
     is_mysql_ |= c == '`';
-    if (c == '\'' || c == '"' || c == '`' || (c == '$' && !is_mysql_ && !dollar_tag(rest()).empty())) {
-      at_ = is_mysql_ && c != '`' ? end_of_mysql_string() : end_of_quoted_or_comment(written_, at_);
+    if (c == '\'' || c == '"' || c == '`' || (c == '$' && delimiter_ == ";" && !dollar_tag(rest()).empty())) {
+      at_ = escapes_.value_or(is_mysql_) && c != '`' && c != '$' ? end_of_mysql_string()
+                                                                 : end_of_quoted_or_comment(written_, at_);
       if (at_ == not_found) {
         at_ = written_.size();
         fail(Code::Syntax, from(begin),
@@ -191,7 +176,13 @@ class Splitter {
       at_ += std::max<size_t>(word_size(), 1);
     }
     const std::string_view text = written_.substr(begin, at_ - begin);
-    is_mysql_ |= is_one_of(text, "AUTO_INCREMENT InnoDB MyISAM");
+    // A column may have such a name, at the start of its line or of its item.
+    if (text.size() >= 6 && is_one_of(text, "AUTO_INCREMENT InnoDB MyISAM")) {
+      const size_t before = written_.find_last_not_of(" \t\r\n", begin - 1);
+      is_surely_mysql_ |= begin > 0 && before != not_found &&
+                          (in_word(written_[before]) || written_[before] == '=' || written_[before] == ')');
+      is_mysql_ |= is_surely_mysql_;
+    }
     return text;
   }
 
@@ -209,15 +200,21 @@ class Splitter {
   }
 
   // Whatever is skipped must not hide the next statement.
-  void check_not_run_on(const ScriptStatement& statement, std::string_view previous, std::string_view word) const {
-    if (!is_one_of(word, "TABLE VIEW") || !is_one_of(previous, "CREATE ALTER DROP") ||
-        previous.data() == statement.verb.data() || is_one_of(statement.verb, "IF") || statement.is_routine() ||
-        statement.has_modifier("ALTER"))
+  void check_not_run_on(const ScriptStatement& statement, std::string_view previous, std::string_view word,
+                        bool has_grantee) const {
+    if (!is_one_of(previous, "CREATE ALTER DROP") || previous.data() == statement.verb.data() ||
+        is_one_of(statement.verb, "IF") || statement.is_routine() || statement.has_modifier("ALTER"))
       return;
     const auto begin = static_cast<uint32_t>(previous.data() - written_.data());
-    const bool takes_those_words = is_one_of(statement.verb, "GRANT REVOKE DENY SHOW EXPLAIN AUDIT") ||
-                                   (is_one_of(statement.verb, "ALTER") && !is_one_of(statement.object, "TABLE"));
-    if (takes_those_words && !(is_one_of(previous, "CREATE") && starts_line(begin))) return;
+    const bool is_create = is_one_of(previous, "CREATE");
+    const bool is_alter = is_one_of(statement.verb, "ALTER");
+    const bool starts_other = is_create ? is_one_of(word, "OR TEMP TEMPORARY UNIQUE INDEX TYPE MATERIALIZED")
+                                        : is_one_of(word, "INDEX") && !is_alter;
+    if (!is_one_of(word, "TABLE VIEW") && !(starts_other && starts_line(begin))) return;
+    const bool takes_those_words =
+        is_alter ? !is_one_of(statement.object, "TABLE")
+                 : is_one_of(statement.verb, "GRANT REVOKE DENY SHOW EXPLAIN AUDIT") && !has_grantee;
+    if (takes_those_words && !(is_create && is_alter && starts_line(begin))) return;
     fail(Code::Syntax, {begin, static_cast<uint32_t>(begin + previous.size())}, format("unexpected {}", previous),
          "end the statement before it with ;");
   }
@@ -233,7 +230,10 @@ class Splitter {
   void statement() {
     constexpr size_t longest_head = 20;
     const size_t begin = at_;
-    ScriptStatement statement{.is_in_comment = in_versioned_comment_};
+    ScriptStatement statement{.is_undone = is_way_down_,
+                              .is_conditional = conditions_ > 0,
+                              .schema = schema_,
+                              .is_in_comment = in_versioned_comment_};
     std::vector<std::string_view> head;
     std::string_view previous;
     int brackets = 0;
@@ -241,6 +241,9 @@ class Splitter {
     bool is_routine = false;
     bool has_query = false;
     bool reads_stdin = false;
+    bool has_grantee = false;
+    bool writes = false;
+    bool is_unclosed = false;
     std::optional<Span> until_semicolon;
     for (; at_ < written_.size(); skip_blanks()) {
       if (written_[at_] == ';' && !until_semicolon) until_semicolon = statement.span;
@@ -263,21 +266,38 @@ class Splitter {
       has_query |= is_one_of(word, "SELECT");
       if (!has_query && is_one_of(statement.object, "TABLE INDEX")) make_scannable(word);
       if (brackets == 0) {
-        check_not_run_on(statement, previous, word);
+        // CREATE SCHEMA may have the statements of its tables within it.
+        if (head.size() > 2 && is_one_of(statement.object, "SCHEMA") && is_one_of(statement.verb, "CREATE") &&
+            is_one_of(word, "CREATE"))
+          schema_ = head[is_one_of(head[2], "IF") && head.size() > 5 ? 5 : is_one_of(head[2], "AUTHORIZATION") ? 3 : 2];
+        const bool starts_next = head.size() > 1 && is_one_of(word, "CREATE");
+        // Routines do not nest, so a BEGIN that is still open at the next one was a name.
+        is_unclosed = is_routine && delimiter_ == ";" && blocks > 0 && until_semicolon &&
+                      is_one_of(previous, "CREATE") && is_one_of(word, routine_objects);
+        if (is_unclosed) break;
+        if (starts_next && !schema_.empty()) {
+          at_ -= word.size();
+          break;
+        }
+        check_not_run_on(statement, previous, word, has_grantee);
+        has_grantee |= is_one_of(word, "TO FROM");
         if (is_routine) blocks += block_step(previous, word);
-        statement.has_into |= is_one_of(word, "INTO");
+        statement.has_into |= is_one_of(previous, "INTO") && word != "@" && !writes;
+        writes |= is_one_of(word, "INSERT MERGE");
         reads_stdin |= is_one_of(previous, "FROM") && is_one_of(word, "STDIN");
       }
       previous = word;
       statement.span = from(begin);
     }
-    // A BEGIN that never ends was a name.
-    if (at_ == written_.size() && blocks > 0 && delimiter_ == ";" && until_semicolon) {
+    // So was one that never ends.
+    if ((is_unclosed || at_ == written_.size()) && blocks > 0 && delimiter_ == ";" && until_semicolon) {
       statement.span = *until_semicolon;
       at_ = statement.span.end;
     }
     if (reads_stdin && is_one_of(statement.verb, "COPY")) skip_copy_data();
-    statement.is_mysql = is_mysql_;
+    statement.is_mysql = escapes_.value_or(is_mysql_);
+    statement.is_surely_mysql = is_surely_mysql_;
+    if (at_ == written_.size() || !in_word(written_[at_])) schema_ = {};
     // MySQL commits each statement of DDL.
     if (!is_mysql_) follow_transaction(head);
     script_.statements.push_back(std::move(statement));
@@ -286,7 +306,9 @@ class Splitter {
   void follow_transaction(const std::vector<std::string_view>& words) {
     const size_t here = script_.statements.size();
     if (is_one_of(words[0], "COMMIT END")) savepoints_.clear();
-    if (is_one_of(words[0], "BEGIN START") && savepoints_.empty()) savepoints_.push_back({"", here});
+    const bool chains =
+        words.size() > 2 && is_one_of(words.back(), "CHAIN") && !is_one_of(words[words.size() - 2], "NO");
+    if ((is_one_of(words[0], "BEGIN START") || chains) && savepoints_.empty()) savepoints_.push_back({"", here});
     if (is_one_of(words[0], "SAVEPOINT")) savepoints_.push_back({words.back(), here});
     if (!is_one_of(words[0], "ROLLBACK ABORT")) return;
     const bool is_partial = std::ranges::any_of(words, [](std::string_view word) { return is_one_of(word, "TO"); });
@@ -294,21 +316,51 @@ class Splitter {
            (is_partial ? !equal_ignoring_case(savepoints_.back().name, words.back()) : savepoints_.size() > 1))
       savepoints_.pop_back();
     if (savepoints_.empty()) return;
-    for (size_t i = savepoints_.back().statement; i < here; ++i) script_.statements[i].is_rolled_back = true;
+    for (size_t i = savepoints_.back().statement; i < here; ++i) script_.statements[i].is_undone = true;
     savepoints_.back().statement = here;
-    if (!is_partial) savepoints_.clear();
+    if (!is_partial && !chains) savepoints_.clear();
   }
 
   std::string_view written_;
   Script& script_;
+  std::optional<bool> escapes_;
   size_t at_ = 0;
   std::string_view delimiter_ = ";";
-  bool is_mysql_ = false;
+  bool is_mysql_;
+  bool is_surely_mysql_ = false;
+  bool is_way_down_ = false;
+  int conditions_ = 0;
+  std::string_view schema_;
   bool in_versioned_comment_ = false;
   std::vector<Savepoint> savepoints_;
 };
 
 }  // namespace
+
+void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, const char* text) {
+  constexpr std::string_view objects = "TABLE VIEW INDEX FUNCTION PROCEDURE PROC TRIGGER EVENT";
+  constexpr std::string_view modifiers =
+      "OR REPLACE ALTER GLOBAL LOCAL TEMP TEMPORARY UNIQUE CLUSTERED NONCLUSTERED MATERIALIZED ONLINE IGNORE";
+  statement.verb = head[0];
+  statement.modifiers.clear();
+  size_t last = 0;
+  if (is_one_of(head[0], "CREATE ALTER DROP RENAME")) {
+    // MySQL's clauses hold names and symbols of any kind.
+    bool in_clauses = false;
+    for (last = 1; last < head.size() && !is_one_of(head[last], objects); ++last) {
+      in_clauses |= is_one_of(head[last], "ALGORITHM DEFINER SQL");
+      const bool precedes_object =
+          last + 1 < head.size() && is_one_of(head[last + 1], "TABLE VIEW INDEX FUNCTION TRIGGER") &&
+          !is_one_of(head[last],
+                     "TYPE DOMAIN SCHEMA DATABASE POLICY ROLE USER GROUP SEQUENCE RULE PUBLICATION STATISTICS");
+      if (!in_clauses && !precedes_object && !is_one_of(head[last], modifiers)) break;
+      statement.modifiers.push_back(head[last]);
+    }
+    statement.object = last < head.size() ? head[last] : "";
+    last = std::min(last, head.size() - 1);
+  }
+  statement.rest = static_cast<uint32_t>(head[last].data() + head[last].size() - text);
+}
 
 bool ScriptStatement::has_modifier(std::string_view words) const {
   return std::ranges::any_of(modifiers, [&](std::string_view modifier) { return is_one_of(modifier, words); });
@@ -321,9 +373,24 @@ bool ScriptStatement::is_routine() const {
 Script split_script(std::string_view written) {
   // The scanner checks the text's size and encoding.
   const Scanner checked(written);
-  Script script{.text = std::string(written)};
-  Splitter(written, script).run();
-  return script;
+  const auto split = [&](std::optional<bool> escapes) {
+    Script script{.text = std::string(written)};
+    Splitter(written, script, escapes).run();
+    return script;
+  };
+  try {
+    return split(std::nullopt);
+  } catch (const Failure& failure) {
+    // A quote that is never closed may be one of MySQL's that came before any sign of MySQL, or the reverse.
+    for (const bool escapes : {true, false}) {
+      try {
+        if (failure.message.ends_with("is never closed")) return split(escapes);
+      } catch (const Failure&) {
+        continue;
+      }
+    }
+    throw;
+  }
 }
 
 }  // namespace tufa::core

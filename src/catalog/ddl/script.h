@@ -10,8 +10,12 @@ namespace tufa::core {
 struct ScriptStatement {
   Span span;
   bool is_client_command = false;  // Such as psql's \connect, or DELIMITER.
-  bool is_rolled_back = false;
-  bool is_mysql = false;  // By what the script has shown so far.
+  bool is_undone = false;          // By ROLLBACK, or as the way down of a migration.
+  bool is_conditional = false;     // Under psql's \if.
+                                // By what the script has shown so far. Other engines have its quotes and escapes too.
+  bool is_mysql = false;
+  bool is_surely_mysql = false;
+  std::string_view schema;  // Of the CREATE SCHEMA that it is a part of.
   bool has_into = false;
   bool is_in_comment = false;  // One of MySQL's, which it runs.
 
@@ -31,6 +35,9 @@ struct Script {
   std::string text;
   std::vector<ScriptStatement> statements;
 };
+
+// Sets its verb, modifiers and object from its first words and symbols, which are parts of `text`.
+void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, const char* text);
 
 // Cuts a dump or a migration into statements, as psql, mysql or sqlcmd would.
 Script split_script(std::string_view written);

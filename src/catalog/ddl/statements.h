@@ -10,6 +10,8 @@ namespace tufa::core {
 enum class Outcome : uint8_t { Applied, OfNoConcern, UnknownTable };
 
 Outcome create_table(History& history, DdlCursor& in, const ScriptStatement& statement);
+// For a CREATE TABLE that may or may not run: the tables that it INHERITS from lose their keys.
+Outcome doubt_parents(History& history, DdlCursor& in, const ScriptStatement& statement);
 Outcome select_into(History& history, DdlCursor& in, const ScriptStatement& statement);
 Outcome create_view(History& history, DdlCursor& in, const ScriptStatement& statement);
 Outcome alter_table(History& history, DdlCursor& in, const ScriptStatement& statement);  // Or a view.
@@ -37,7 +39,7 @@ struct NewName {
   const Table* rival = nullptr;
   bool is_kept = false;  // IF NOT EXISTS leaves the rival as it is.
 };
-NewName read_new_name(const History& history, DdlCursor& in);
+NewName read_new_name(const History& history, DdlCursor& in, const ScriptStatement& statement);
 // Makes the table that the statement concerns, in place of its rival if it may.
 TableDraft& create_named(History& history, const NewName& name, const ScriptStatement& statement);
 

@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "base/bit_set.h"
 #include "types/type_names.h"
 
 namespace tufa::core {
 namespace {
-
-bool is_near(std::string_view word, std::string_view meant) {
-  NearestName nearest(word);
-  nearest.consider(meant);
-  return !nearest.best().empty();
-}
 
 // Words that tufa does not know are passed over. That must swallow neither the next column nor a mistyped constraint.
 void check_unknown_word(DdlCursor& in, const TypeScope& scope) {
@@ -19,14 +14,22 @@ void check_unknown_word(DdlCursor& in, const TypeScope& scope) {
     in.skip();
     in.fail_typo("NULL");
   }
-  if (in.at("PRIMARY") || (in.at("KEY", 1) && is_near(in.word(), "PRIMARY"))) in.fail_typo("PRIMARY KEY");
+  if (in.at_any("PRIMARY PRIMARYKEY PRIMARY_KEY") || (in.at("KEY", 1) && is_near(in.word(), "PRIMARY")))
+    in.fail_typo("PRIMARY KEY");
   if (in.at("NULL", 1) && is_near(in.word(), "NOT") && !in.at_any("ON SET")) in.fail_typo("NOT NULL");
   if (in.at_any("NOTNULL NOT_NULL")) in.fail_typo("NOT NULL");
   if (is_near(in.word(), "UNIQUE")) in.fail_typo("UNIQUE");
+  if (is_near(in.word(), "COLLATE")) in.fail_typo("COLLATE");
   const bool starts_column = in.peek().kind == Tok::NAME && at_known_type(in, scope, 1) && !in.at("ZONE", 2) &&
-                             !in.at_any("CHARACTER BINARY", 1);
+                             !in.at("BINARY", 1) && !(in.at("CHARACTER", 1) && in.at("SET", 2));
   if (starts_column || (in.at("FOREIGN") && in.at("KEY", 1) && in.peek(2).kind == Tok::OPEN))
     in.fail_typo(", before the next column");
+}
+
+void skip_name(DdlCursor& in) {
+  do {
+    if (!in.at_item_end()) in.skip();
+  } while (in.take(Tok::DOT));
 }
 
 // A value or a name that follows a word such as DEFAULT, with any casts. It may be spelled like a type or a constraint.
@@ -88,6 +91,12 @@ void read_column_clauses(DdlCursor& in, const TypeScope& scope, ColumnItem& item
 
 }  // namespace
 
+bool is_near(std::string_view word, std::string_view meant) {
+  NearestName nearest(word);
+  nearest.consider(meant);
+  return !nearest.best().empty();
+}
+
 // These words are not reserved, so a column can have one for its name.
 bool at_constraint(const DdlCursor& in) {
   if (in.at_any("CONSTRAINT")) return true;
@@ -100,10 +109,11 @@ bool at_constraint(const DdlCursor& in) {
   const bool lists_columns =
       in.peek(2).kind == Tok::OPEN && (in.peek(3).kind == Tok::NAME || in.peek(3).kind == Tok::OPEN);
   return in.peek(1).kind == Tok::OPEN || in.at_any("KEY INDEX NULLS USING CLUSTERED NONCLUSTERED IF", 1) ||
-         in.at("USING", 2) || (lists_columns && !in.at_any("STRUCT ROW MAP UNION ENUM", 1) && !in.at("MAX", 3));
+         in.at("USING", 2) ||
+         (lists_columns && !in.at_any("STRUCT ROW MAP UNION ENUM GEOMETRY GEOGRAPHY", 1) && !in.at("MAX", 3));
 }
 
-List<Name> read_key_columns(DdlCursor& in) {
+List<Name> read_key_columns(DdlCursor& in, bool is_constraint) {
   in.expect(Tok::OPEN);
   Vec<Name> names;
   bool has_expression = false;
@@ -115,6 +125,11 @@ List<Name> read_key_columns(DdlCursor& in) {
                            in.at_any("ASC DESC NULLS COLLATE AUTOINCREMENT", 1) ||
                            (in.peek(1).kind == Tok::NAME && lower(in.word(1)).ends_with("_ops"));
     const bool is_column = ends_name && (in.peek().kind == Tok::NAME || in.peek().keyword);
+    if (!ends_name && in.peek(1).kind == Tok::NAME &&
+        (in.peek(2).kind == Tok::COMMA || in.peek(2).kind == Tok::CLOSE) && is_constraint) {
+      in.skip();
+      in.fail_typo(",");
+    }
     if (is_column) names.push_back(in.name());
     has_expression |= !is_column;
     in.skip_item();
@@ -148,7 +163,7 @@ ConstraintItem read_constraint(DdlCursor& in) {
   ConstraintItem item;
   Constraint& constraint = item.constraint;
   if (in.take({"CONSTRAINT"}) && !at_constraint(in)) {
-    in.take({"IF", "NOT", "EXISTS"});
+    item.may_exist = in.take({"IF", "NOT", "EXISTS"});
     constraint.name = in.name();
   }
   if (in.take({"NOT", "NULL"})) {
@@ -158,18 +173,26 @@ ConstraintItem read_constraint(DdlCursor& in) {
     constraint.kind = in.at("PRIMARY") ? PrimaryKey : in.at("UNIQUE") ? Unique : Other;
     in.skip();
     in.take_any("KEY INDEX");
-    in.take({"IF", "NOT", "EXISTS"});
+    item.may_exist |= in.take({"IF", "NOT", "EXISTS"});
     if (in.peek().kind == Tok::NAME && !in.at_any("NULLS CLUSTERED NONCLUSTERED")) constraint.name = in.name();
     if (in.take({"USING", "INDEX"})) item.index = in.name();
     while (item.index.empty() && in.peek().kind != Tok::OPEN && !in.at_item_end()) in.skip();
-    if (item.index.empty()) item.columns = read_key_columns(in);
+    if (item.index.empty()) item.columns = read_key_columns(in, true);
     if (item.index.empty() && item.columns.empty()) constraint.kind = Other;
   } else if (!in.at_any("FOREIGN CHECK EXCLUDE PERIOD DEFAULT")) {
     in.fail_expected("PRIMARY KEY, UNIQUE, FOREIGN KEY, CHECK or NOT NULL");
   }
   item.span = in.since(start);
   while (!in.at_item_end()) {
-    if (!take_enforcement(in, constraint)) in.skip();
+    if (in.take({"INCLUDE"})) {
+      item.included = read_key_columns(in);
+    } else if (in.take_any("REFERENCES TABLESPACE ON PARSER COMMENT DEFAULT FOR CHECK")) {
+      skip_name(in);
+    } else if (in.peek().kind == Tok::NAME && is_type_name(in.word(1)) && !in.at("ZONE", 2)) {
+      in.fail_typo(", before the next column");
+    } else if (!take_enforcement(in, constraint)) {
+      in.skip();
+    }
   }
   return item;
 }
@@ -209,12 +232,23 @@ void add_constraint(TableDraft& draft, const ConstraintItem& item) {
   for (const Name& name : constraint.kind == Constraint::Kind::Other ? List<Name>() : item.columns)
     ids.push_back(draft.get(name, item.span).id);
   constraint.columns = ids.list();
+  Vec<uint32_t> included;
+  for (const Name& name : constraint.is_key() ? item.included : List<Name>())
+    included.push_back(draft.get(name, item.span).id);
+  constraint.included = included.list();
+  // The engine's name for an unnamed one may be the one that is taken.
+  const auto may_be_it = [&](const Constraint& other) {
+    return other.is_named(constraint.name) || (other.is_key() && (other.is_unnamed || constraint.name.empty() ||
+                                                                  constraint.kind == Constraint::Kind::PrimaryKey));
+  };
+  if (item.may_exist && std::ranges::any_of(draft.constraints, may_be_it)) return;
   if (!item.index.empty()) {
     const auto index = std::ranges::find(draft.constraints, item.index, &Constraint::name);
     if (constraint.name.empty()) constraint.name = item.index;
     if (index == draft.constraints.end() || !index->is_key()) constraint.kind = Constraint::Kind::Other;
     if (index != draft.constraints.end()) {
       constraint.columns = index->columns;
+      constraint.included = index->included;
       draft.constraints.erase(index);
     }
   }
@@ -222,11 +256,16 @@ void add_constraint(TableDraft& draft, const ConstraintItem& item) {
 }
 
 void inherit_not_null(const TableDraft& parent, TableDraft& child, const Name& column) {
+  BitSet has_one;
+  for (const Constraint& own : child.constraints) {
+    if (own.kind == Constraint::Kind::NotNull && own.forbids_null()) has_one.add(own.columns[0]);
+  }
   for (const Constraint& constraint : parent.constraints) {
     if (!constraint.forbids_null() || !constraint.passes_to_children || !parent.options.enforces_not_null) continue;
     for (const Name& name : parent.names_of(constraint.columns)) {
       const TableColumn* own = column.empty() || name == column ? child.find(name) : nullptr;
-      if (own == nullptr) continue;
+      if (own == nullptr || has_one.contains(own->id)) continue;
+      has_one.add(own->id);
       const bool keeps_name = constraint.kind == Constraint::Kind::NotNull && !constraint.is_unnamed;
       child.add_constraint({.kind = Constraint::Kind::NotNull,
                             .name = keeps_name ? constraint.name : Name(),

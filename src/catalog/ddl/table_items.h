@@ -12,6 +12,8 @@ struct ConstraintItem {
   List<Name> columns;
   Name index;  // After USING INDEX.
   Span span;
+  List<Name> included = {};
+  bool may_exist = false;
 };
 
 struct ColumnItem {
@@ -21,12 +23,15 @@ struct ColumnItem {
   std::optional<Name> after;  // MySQL's place for it. Empty for FIRST.
 };
 
+// Whether `word` looks like a typo of `meant`, or is it.
+bool is_near(std::string_view word, std::string_view meant);
+
 bool at_constraint(const DdlCursor& in);
 ConstraintItem read_constraint(DdlCursor& in);
 // A name, then a type unless the column has one from elsewhere, then constraints.
 ColumnItem read_column(DdlCursor& in, const TypeScope& scope, const TableOptions& table, bool has_type = true);
 // The columns of a key or an index. Empty where it has an expression.
-List<Name> read_key_columns(DdlCursor& in);
+List<Name> read_key_columns(DdlCursor& in, bool is_constraint = false);
 // Reads a phrase such as NOT ENFORCED or DEFERRABLE, if one is here.
 bool take_enforcement(DdlCursor& in, Constraint& constraint);
 // Reads one of MySQL's options that bears on keys or text, if one is here.

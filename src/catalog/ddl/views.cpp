@@ -49,7 +49,9 @@ List<List<Name>> names_in_from(std::string_view query) {
   const Scanned statement = Scanner(query).next_statement();
   scanning.reset();
   std::vector<Clause> clauses{Clause::None};
-  std::vector<Name> defined;
+  // The names of WITH clauses, and the depth of brackets at which each is known.
+  std::vector<std::pair<Name, size_t>> defined;
+  std::vector<std::pair<Name, size_t>> being_defined;
   Vec<List<Name>> paths;
   bool expects_table = false;
   Tok previous = Tok::FINISH;
@@ -60,15 +62,23 @@ List<List<Name>> names_in_from(std::string_view query) {
       do {
         path.push_back(in.name());
       } while (in.peek(1).kind == Tok::NAME && in.take(Tok::DOT));
-      const bool is_defined = path.size() == 1 && std::ranges::find(defined, path[0]) != defined.end();
+      const bool is_defined =
+          path.size() == 1 && std::ranges::any_of(defined, [&](const auto& each) { return each.first == path[0]; });
       if (in.peek().kind != Tok::OPEN && !is_defined) paths.push_back(path.list());
       expects_table = false;
       continue;
     }
     if (kind == Tok::NAME && in.at("AS", 1) && in.peek(2).kind == Tok::OPEN && clauses.back() == Clause::None)
-      defined.push_back(statement.name_of(in.peek()));
+      being_defined.emplace_back(statement.name_of(in.peek()), clauses.size());
     if (kind == Tok::OPEN || kind == Tok::OPEN_BRACKET) clauses.push_back(expects_table ? Clause::From : Clause::None);
-    if ((kind == Tok::CLOSE || kind == Tok::CLOSE_BRACKET) && clauses.size() > 1) clauses.pop_back();
+    if ((kind == Tok::CLOSE || kind == Tok::CLOSE_BRACKET) && clauses.size() > 1) {
+      clauses.pop_back();
+      std::erase_if(defined, [&](const auto& each) { return each.second > clauses.size(); });
+      if (!being_defined.empty() && being_defined.back().second == clauses.size()) {
+        defined.push_back(being_defined.back());
+        being_defined.pop_back();
+      }
+    }
     if (in.at_any("SELECT WHERE GROUP HAVING WINDOW ORDER VALUES")) clauses.back() = Clause::Select;
     if (kind == Tok::WITH && expects_table) clauses.back() = Clause::None;
     // EXTRACT and IS DISTINCT FROM also have that word.
@@ -88,22 +98,28 @@ List<ViewSource> sources_of(History& history, std::string_view query) {
   Vec<ViewSource> sources;
   for (const List<Name> path : names_in_from(query)) {
     const Table* table = history.find_strictly(path);
-    if (const List<const Table*> named = history.catalog.tables_named(path.back());
-        table == nullptr && path.size() == 1 && named.size() == 1)
-      table = named[0];
+    if (table == nullptr && path.size() == 1) {
+      const std::vector<const Table*> named = history.catalog.tables_named(path.back());
+      if (named.size() == 1) table = named[0];
+    }
     if (table != nullptr) sources.push_back({path, table});
   }
   return sources.list();
 }
 
 Outcome create_view(History& history, DdlCursor& in, const ScriptStatement& statement) {
-  const NewName name = read_new_name(history, in);
+  const NewName name = read_new_name(history, in, statement);
   if (name.is_kept) return Outcome::Applied;
+  if (!history.is_certain && name.rival != nullptr) {
+    history.concerned.push_back(name.rival->id);
+    history.require_certain(name.span);
+  }
   const TableId id = create_named(history, name, statement).table.id;
   const List<TableColumn> columns = in.peek().kind == Tok::OPEN ? read_column_names(in) : List<TableColumn>();
   if (!in.has_later("AS")) in.fail_typo("AS");
   while (!in.take(Tok::AS)) in.skip();
-  std::string_view text = read_query_text(in, statement.has_modifier("ALGORITHM DEFINER SQL"));
+  std::string_view text =
+      read_query_text(in, statement.is_surely_mysql || statement.has_modifier("ALGORITHM DEFINER SQL"));
   if (statement.has_modifier("RECURSIVE")) {
     text = keep(format("WITH RECURSIVE {0} ({1}) AS ({2}) SELECT * FROM {0}", quoted_name(name.path.back()),
                        join(columns, ", ", [](const TableColumn& column) { return quoted_name(column.name); }), text));
