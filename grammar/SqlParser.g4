@@ -20,6 +20,24 @@ statement returns [const ast::Query* result]
   : query EOF { $result = $query.result; }
   ;
 
+// The classifier starts a statement with one of these tokens only if it writes, and it ends the head with WRITTEN_QUERY.
+write returns [ast::Write* result] locals [Span start, Vec<ast::With> withs, bool recursive = false]
+  : { $result = make<ast::Write>(); $start = b->upcoming(); }
+    ( ( WITH_BEFORE_INSERT ( RECURSIVE { $recursive = true; } )?
+        withClause[&$withs, $recursive] (',' withClause[&$withs, $recursive])* )?
+      INSERT_INTO target[$result] ( BY_NAME { $result->by_name = true; } )?
+    | CREATE { $result->mode = WriteMode::Create; } ( OR_REPLACE { $result->mode = WriteMode::CreateOrReplace; } )?
+      ( TEMPORARY { $result->temporary = true; } )? TABLE ( IF_NOT_EXISTS { b->if_not_exists($result); } )? target[$result]
+    )
+    WRITTEN_QUERY query { $result->query = b->query($start, $withs.list(), $query.result, {}); }
+    ( WITH_DATA | WITH_NO_DATA { $result->with_data = false; } )? EOF
+  ;
+
+target[ast::Write* of]
+  : NAME { $of->table.push_back(b->alias()); } ( '.' NAME { $of->table.push_back(b->alias()); } )*
+    ( names { $of->columns = $names.result.list(); } )?
+  ;
+
 query returns [ast::Query* result] locals [Span start, Vec<ast::With> withs, SetChain chain, QueryTail tail,
                                           bool recursive = false]
   : { $start = b->upcoming(); }

@@ -87,6 +87,8 @@ void Cluster::deal_out(const std::string& schema, const std::string& table, cons
 }
 
 void Cluster::check_support(const Stage& stage, const Node& node) const {
+  if (node.other_op && std::holds_alternative<Write>(*node.other_op))
+    fail("UNSUPPORTED_BY_WORKERS", "the plan writes to a table, and the workers only read their database");
   if (const auto* window = std::get_if<Window>(&node.op)) {
     for (const Call& call : window->calls) {
       if (call.sketch)

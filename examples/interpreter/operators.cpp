@@ -182,6 +182,7 @@ Rows run_operator(const view::Node& node, const std::vector<Rows>& inputs, const
     case view::Op::SetOp: return run_set_op(node.as<view::SetOp>(), inputs);
     case view::Op::Recursion: return run_recursion(node, task);
     case view::Op::WorkingScan: return run_working_scan(node.as<view::WorkingScan>(), task);
+    case view::Op::Write: refuse("a statement that writes");
   }
   refuse("this operator");
 }

@@ -171,6 +171,13 @@ struct WorkingScan {
   Ordinals columns;
 };
 
+struct Write {
+  std::vector<std::string> table;
+  std::string mode;
+  bool temporary = false;
+  std::vector<Column> columns;  // For each column of the input, the one of the table that it goes to.
+};
+
 struct Option {
   std::string name;
   std::string value;
@@ -182,7 +189,7 @@ struct Node {
   std::optional<std::vector<Option>> hints;  // Those that are for the engine to act on.
   // An operator that `op` does not list. That is then a Scan of no table, which fails in an engine that does not look
   // here. Unlike `op`, this gains alternatives from release to release, so give a std::visit of it a fallback.
-  std::optional<std::variant<Recursion, WorkingScan>> other_op = {};
+  std::optional<std::variant<Recursion, WorkingScan, Write>> other_op = {};
 };
 
 struct Stage {

@@ -307,7 +307,8 @@ enum class Op {
   Join,
   SetOp,
   Recursion,
-  WorkingScan
+  WorkingScan,
+  Write
 };
 
 struct Scan {
@@ -410,6 +411,17 @@ struct WorkingScan {
   Ordinals columns;  // For each column of the output, its place among the Recursion's.
 };
 
+enum class WriteMode { Insert, Create, CreateOrReplace, CreateIfNotExists };
+
+// Stores its input's rows, and yields one row with their number. It is the root of its stage.
+struct Write {
+  Items<std::string_view> table;  // Any schema, then its own name.
+  WriteMode mode = WriteMode::Insert;
+  bool temporary = false;
+  Ordinals columns;  // For each column of the input, its place in the table. The table's others get their defaults.
+  Items<Column> declared;  // And its name, type and nullability there.
+};
+
 struct Option {
   std::string_view name;
   std::string_view value;
@@ -458,6 +470,8 @@ template <>
 TUFA_API Recursion Node::as<Recursion>() const;
 template <>
 TUFA_API WorkingScan Node::as<WorkingScan>() const;
+template <>
+TUFA_API Write Node::as<Write>() const;
 
 struct Stage {
   uint32_t id = 0;

@@ -18,6 +18,16 @@ Relation* as_relation(Bound& bound, const ast::Alias& alias, Query& query);
 // The name of a column that has none.
 std::string_view unnamed_column(size_t position);
 
+// writes.cpp
+// The rows that the statement writes. It sets the query's target.
+Bound bind_write(const ast::Write& syntax, Binding& binding);
+// In the VALUES of an INSERT, each value takes the type of its column, and not that of the values above and below it.
+Vec<const Expr*> bind_inserted_row(ast::Exprs syntax, Block& block);
+
+// assignment.cpp
+// `value` as that column is to hold it. A declared length and a collation are left to the engine.
+const Expr* assign(const Expr* value, const TableColumn& column, Span span, Block& block);
+
 // named_queries.cpp
 NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope);
 Bound use_named_query(NamedQuery& named, Binding& binding);

@@ -7,6 +7,13 @@
 #include "types/time_zone.h"
 
 namespace tufa::core {
+namespace {
+
+Bound bind_once(const Parsed& parsed, Binding& binding) {
+  return parsed.write != nullptr ? bind_write(*parsed.write, binding) : bind_query(*parsed.query, {binding});
+}
+
+}  // namespace
 
 // NOW() is a timestamp. Pinot's is a count of milliseconds, and a query that makes sense only so gets that.
 Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query) {
@@ -16,7 +23,7 @@ Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query)
   const bool clock_has_zone = parsed.converts_zones || !is_utc(query.options.time_zone);
   Binding binding{.query = query, .catalog = catalog, .clock_has_zone = clock_has_zone};
   try {
-    return bind_query(*parsed.query, {binding});
+    return bind_once(parsed, binding);
   } catch (const Failure& as_timestamp) {
     if (!binding.reads_now || as_timestamp.code == Code::LimitExceeded) throw;
     query.tables.truncate(tables);
@@ -25,7 +32,7 @@ Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query)
     std::ranges::fill(query.parameter_types, Type());
     Binding again{.query = query, .catalog = catalog, .clock_has_zone = clock_has_zone, .now_is_milliseconds = true};
     try {
-      return bind_query(*parsed.query, {again});
+      return bind_once(parsed, again);
     } catch (const Failure& as_count) {
       // The reading that got further is the one that was meant.
       if (as_count.span.begin > as_timestamp.span.begin) throw;

@@ -35,6 +35,9 @@ struct Binding {
   bool clock_has_zone = false;
   bool now_is_milliseconds = false;
   bool reads_now = false;
+  // See writes.cpp. The VALUES of an INSERT, and the columns that they are for.
+  const ast::Query* inserted_values = nullptr;
+  List<const TableColumn*> inserted_columns = {};
 };
 
 // Where a query stands: the block whose columns it may read, and the innermost WITH clause.

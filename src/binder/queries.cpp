@@ -71,7 +71,9 @@ Bound bind_values(const ast::Query& syntax, Scope scope) {
         ((row->kind == ast::Expr::Kind::Operator && row->op == Op::Row) ||
          (row->kind == ast::Expr::Kind::Call && row->call->name.name.is("ROW") && row->call->schema.empty()));
     if (is_row && row->kind == ast::Expr::Kind::Call) check_plain(*row);
-    Vec<const Expr*> values = bind_all(is_row ? row->args : ast::Exprs(&row, 1), block);
+    const ast::Exprs items = is_row ? row->args : ast::Exprs(&row, 1);
+    Vec<const Expr*> values =
+        &syntax == scope.binding.inserted_values ? bind_inserted_row(items, block) : bind_all(items, block);
     if (values.empty()) fail(Code::Syntax, row->span, "a row needs a value");
     if (!rows.empty()) check_width(values.size(), rows[0].values.size(), row->span, "row");
     is_constant &= columns_of(values.list()).empty();

@@ -43,6 +43,7 @@ size_t walk(const view::WindowCall& call) { return walk(static_cast<const view::
     case view::Op::SetOp: return node.as<view::SetOp>().sources.size();
     case view::Op::Recursion: return node.as<view::Recursion>().sources.size();
     case view::Op::WorkingScan: return node.as<view::WorkingScan>().columns.size();
+    case view::Op::Write: return walk(node.as<view::Write>().declared);
     case view::Op::Join: break;
   }
   const auto join = node.as<view::Join>();

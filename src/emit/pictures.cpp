@@ -14,6 +14,8 @@ constexpr std::string_view page =
 void add_tables(const lowered::Node& node, Vec<std::string_view>& names) {
   Workspace::check_stack();
   if (const auto* scan = std::get_if<lowered::Scan>(&node.op)) names.push_back(scan->table->name());
+  if (const auto* write = std::get_if<lowered::Write>(&node.op))
+    names.push_back(keep(format("into {}", write->target->table->name())));
   for (const lowered::Node* input : node.inputs) add_tables(*input, names);
 }
 

@@ -398,6 +398,20 @@ class PlanDescription {
     });
   }
 
+  static void with_operator(auto& node, const lowered::Write& it, const lowered::Node& /*at*/, Inputs inputs) {
+    using P = physical::Write;
+    const Table& table = *it.target->table;
+    node.op(std::type_identity<P>(), inputs, [&](auto& out) {
+      out.list(field<&P::table>, table.path, [](const Name& part) { return part.text; });
+      out.set(field<&P::mode>, Word{name_of(it.target->mode)});
+      out.set(field<&P::temporary>, it.target->temporary);
+      out.objects(field<&P::columns>, it.target->ordinals, [&](auto& each, uint32_t place) {
+        column(each, table.columns[place].name.text, table.columns[place].type);
+        each.set(field<&physical::Column::nullable>, !table.columns[place].not_null);
+      });
+    });
+  }
+
   template <lowered::LogicalOnly Operator>
   static void with_operator(auto& /*node*/, const Operator& /*it*/, const lowered::Node& /*at*/, Inputs /*inputs*/) {
     fail(Code::Internal, {}, "a plan without stages has no JSON");

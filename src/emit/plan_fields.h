@@ -112,6 +112,10 @@ template <>
 inline constexpr auto fields_of<WorkingScan> =
     std::tuple{Field{"name", &WorkingScan::name}, Field{"columns", &WorkingScan::columns}};
 template <>
+inline constexpr auto fields_of<Write> =
+    std::tuple{Field{"table", &Write::table}, Field{"mode", &Write::mode}, Field{"temporary", &Write::temporary},
+               Field{"columns", &Write::columns}};
+template <>
 inline constexpr auto fields_of<Node> =
     std::tuple{Field{"op", &Node::op}, Field{"inputs", &Node::inputs}, Field{"hints", &Node::hints}};
 template <>
@@ -162,8 +166,8 @@ using OtherOp = decltype(Node::other_op)::value_type;
 inline constexpr size_t op_count = std::variant_size_v<Op>;
 // The alternatives of Op, and then those of OtherOp.
 inline constexpr std::array<std::string_view, op_count + std::variant_size_v<OtherOp>> op_names{
-    "Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",  "Window",
-    "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan"};
+    "Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",   "Window",
+    "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan", "Write"};
 
 template <class Operator>
 inline constexpr size_t op_index = []<class... Ops, class... Others>(std::type_identity<std::variant<Ops...>>,

@@ -19,6 +19,8 @@ bool only_filters_a_table(const lowered::Node* node) {
 }  // namespace
 
 std::string SqlWriter::stage(const lowered::Stage& stage) {
+  if (const auto* write = std::get_if<lowered::Write>(&stage.root->op))
+    return written_rows(*write, *stage.root->inputs[0]);
   if (&stage == &plan_.stages.back()) return result(*stage.root);
   return render(*select(*stage.root, ColumnSet(stage.columns)), stage.columns,
                 [&](size_t i) { return label(stage.columns[i]); });
@@ -31,14 +33,19 @@ std::string SqlWriter::shared_query(const lowered::Stage& shared) {
   return format("{}({})", dialect_.materializes_with ? "MATERIALIZED " : "", stage(shared));
 }
 
+// SQL keeps no order through a subquery, so the outermost SELECT states it.
+SqlWriter::Selected SqlWriter::select_in_order(const lowered::Node& root, Columns columns, List<SortKey> order) {
+  ColumnSet needed(columns);
+  for (const SortKey& key : order) needed |= key.value->columns;
+  Selected top = select(root, needed);
+  if (!order.empty() && !std::ranges::equal(top->order, order)) sort(*top, order, needed);
+  return top;
+}
+
 std::string SqlWriter::result(const lowered::Node& root) {
   Vec<ColumnId> columns;
   for (const ResultColumn& column : plan_.result) columns.push_back(column.id);
-  ColumnSet needed(columns.list());
-  for (const SortKey& key : plan_.order) needed |= key.value->columns;
-  Selected top = select(root, needed);
-  // SQL keeps no order through a subquery, so the outermost SELECT states it.
-  if (!plan_.order.empty() && !std::ranges::equal(top->order, plan_.order)) sort(*top, plan_.order, needed);
+  const Selected top = select_in_order(root, columns.list(), plan_.order);
   const ColumnSet distinct_columns(columns.list());
   for (const ColumnId id : distinct_columns.list()) {
     if (!instance_.type_of(id).is_nested()) continue;
@@ -67,10 +74,8 @@ SqlWriter::Selected SqlWriter::select(const lowered::Values& values, const lower
 SqlWriter::Selected SqlWriter::select(const lowered::Scan& scan, const lowered::Node& node,
                                       const ColumnSet& /*needed*/) {
   auto fresh = std::make_unique<Select>();
-  read(
-      *fresh,
-      join(scan.table->path, ".", [&](const Name& part) { return quoted_name(dialect_, stored_name(dialect_, part)); }),
-      node.output_columns(), [&](size_t i) { return stored_name(dialect_, scan.table->columns[scan.stored[i]].name); });
+  read(*fresh, table_sql(*scan.table), node.output_columns(),
+       [&](size_t i) { return stored_name(dialect_, scan.table->columns[scan.stored[i]].name); });
   if (!scan.conjuncts.empty()) fresh->where = exprs_->conjunction(scan.conjuncts);
   if (scan.limit != nullptr) fresh->limit = " LIMIT " + exprs_->count(*scan.limit);
   return fresh;

@@ -15,7 +15,10 @@ class SqlWriter {
   SqlWriter(const PlanInstance& instance, Target target,
             DuckDbWriter::Sketches sketches = DuckDbWriter::Sketches::Exact);
 
+  // For a stage that writes, the query of its rows.
   std::string stage(const lowered::Stage& stage);
+  // What comes before that query, such as INSERT INTO t (a). Empty for any other stage.
+  std::string write_head(const lowered::Stage& stage) const;
   std::string shared_query(const lowered::Stage& shared);
   bool replaced_a_sketch() const { return exprs_->replaced_a_sketch(); }
 
@@ -49,6 +52,7 @@ class SqlWriter {
 
   // sql_writer.cpp
   std::string label_sql(std::string_view name) const;
+  std::string table_sql(const Table& table) const;
   std::string_view label(ColumnId id) const;
   std::string render(const Select& select, Columns columns, FunctionRef<std::string_view(size_t)> name_at) const;
   void read(Select& select, std::string table, Columns columns, FunctionRef<std::string_view(size_t)> name_at);
@@ -60,6 +64,7 @@ class SqlWriter {
   [[gnu::noinline]] Selected select_from(std::string_view table, const lowered::Node& node, Columns named_after);
 
   // sql_operators.cpp
+  Selected select_in_order(const lowered::Node& root, Columns columns, List<SortKey> order);
   std::string result(const lowered::Node& root);
   [[gnu::noinline]] Selected select(const lowered::Values& values, const lowered::Node& node, const ColumnSet& needed);
   [[gnu::noinline]] Selected select(const lowered::Scan& scan, const lowered::Node& node, const ColumnSet& needed);
@@ -93,6 +98,10 @@ class SqlWriter {
                                     const ColumnSet& needed, const ColumnSet& below);
   Selected select(const lowered::Unnest& unnest, const lowered::Node& node, const ColumnSet& needed);
   Selected select(const lowered::Join& op, const lowered::Node& node, const ColumnSet& needed);
+
+  // sql_writes.cpp
+  std::string written_rows(const lowered::Write& write, const lowered::Node& input);
+  static Selected select(const lowered::Write& write, const lowered::Node& node, const ColumnSet& needed);
 
   // sql_recursion.cpp
   [[gnu::noinline]] Selected select(const lowered::Recursion& recursion, const lowered::Node& node,

@@ -245,6 +245,17 @@ class TextWriter {
     return format("Read last round of {} [{}]", scan.name, output_names(node));
   }
 
+  std::string describe(const lowered::Write& write, const lowered::Node& /*node*/) {
+    const WriteTarget& target = *write.target;
+    const std::string columns = join(write.values, ", ", [&](const ResultColumn& column) {
+      const std::string_view label = labels_(column.id);
+      return label == column.name ? std::string(label) : format("{} := {}", column.name, label);
+    });
+    return format("Write {}{} {} [{}]{}", name_of(target.mode), target.temporary ? " temporary" : "",
+                  target.table->full_name(), columns,
+                  plan_.has_stages || write.order.empty() ? "" : " ordered by " + exprs_.keys(write.order));
+  }
+
   void approximations() {
     for (const Call* call : plan_.approximated) {
       const Sketch& sketch = *call->function->intermediate.sketch;

@@ -4,6 +4,7 @@
 #include "types/literals.h"
 #include "types/op.h"
 #include "types/window_frame.h"
+#include "types/write_mode.h"
 
 // The syntax tree. It lives in the arena, and holds no literal's value, only its slot.
 namespace tufa::core::ast {
@@ -241,6 +242,19 @@ struct Query {
   List<SortItem> order;
   const Expr* limit = nullptr;
   const Expr* offset = nullptr;
+};
+
+// INSERT or CREATE TABLE AS.
+struct Write {
+  WriteMode mode = WriteMode::Insert;
+  bool temporary = false;
+  bool by_name = false;
+  bool with_data = true;
+  Vec<Identifier> table;
+  List<Identifier> columns;
+  const Query* query = nullptr;  // With any WITH that stands before INSERT.
+
+  Span table_span() const { return table[0].span.through(table.list().back().span); }
 };
 
 }  // namespace tufa::core::ast

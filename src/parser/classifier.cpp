@@ -2,10 +2,6 @@
 
 namespace tufa::core {
 
-List<Token> classify(const Scanned& statement, size_t first, int64_t most_nesting) {
-  return Classifier(statement, first, most_nesting).run();
-}
-
 Classifier::Classifier(const Scanned& statement, size_t first, int64_t most_nesting)
     : statement_(statement), next_(statement.tokens.begin() + first), most_nesting_(most_nesting) {
   out_.reserve(statement.tokens.size());

@@ -8,14 +8,16 @@ namespace tufa::core {
 
 // Makes the tokens that the grammar reads, from token `first` on. Where a word or a bracket has several meanings, its
 // neighbours decide which, so that one token always tells the parser what comes.
-List<Token> classify(const Scanned& statement, size_t first, int64_t most_nesting);
-
-// classifier.cpp has brackets and symbols, and classifier_words.cpp has words.
+//
+// classifier.cpp has brackets and symbols, classifier_words.cpp words, and classifier_writes.cpp INSERT and CREATE.
 class Classifier {
  public:
   Classifier(const Scanned& statement, size_t first, int64_t most_nesting);
 
+  // For a query.
   List<Token> run();
+  // For a query, or a statement that writes.
+  List<Token> run_on_statement();
 
  private:
   enum class Role : uint8_t { Plain, Call, Position, Window, Case, Subscript, Braces, BareValues, DistinctOn };
@@ -76,6 +78,15 @@ class Classifier {
   bool is_unit(size_t count) const;
   bool interval();
   void units();
+
+  bool starts_insert() const;
+  size_t words_before_created_table() const;
+  void insert_head();
+  void create_head(size_t words_before_table);
+  void target_table();
+  void target_columns();
+  void written_query(bool is_of_create);
+  void refuse_insert_tail() const;
 
   const Scanned& statement_;
   const Token* next_;

@@ -96,16 +96,30 @@ struct ReusedParser {
   }
 };
 
-}  // namespace
-
-Parsed parse_query(const Scanned& statement, size_t first, Slot first_slot, int64_t most_nesting) {
+Parsed parse(const Scanned& statement, List<Token> tokens, Slot first_slot) {
   static_assert(grammar::SqlParser::NOTNULL == static_cast<size_t>(Tok::NOTNULL));
   thread_local ReusedParser reused;
-  SyntaxBuilder builder(statement, classify(statement, first, most_nesting), first_slot);
+  SyntaxBuilder builder(statement, tokens, first_slot);
   reused.stream.read(builder);
   reused.parser.b = &builder;
   const auto free_contexts = antlrcpp::finally([] { reused.parser.reset(); });
-  return builder.finish(reused.parser.statement()->result);
+  const Tok first = tokens[0].kind;
+  if (first != Tok::INSERT_INTO && first != Tok::WITH_BEFORE_INSERT && first != Tok::CREATE)
+    return builder.finish(reused.parser.statement()->result);
+  const ast::Write* write = reused.parser.write()->result;
+  Parsed parsed = builder.finish(write->query);
+  parsed.write = write;
+  return parsed;
+}
+
+}  // namespace
+
+Parsed parse_query(const Scanned& statement, size_t first, Slot first_slot, int64_t most_nesting) {
+  return parse(statement, Classifier(statement, first, most_nesting).run(), first_slot);
+}
+
+Parsed parse_statement(const Scanned& statement, size_t first, int64_t most_nesting) {
+  return parse(statement, Classifier(statement, first, most_nesting).run_on_statement(), 0);
 }
 
 }  // namespace tufa::core

@@ -92,6 +92,12 @@ ast::Query* SyntaxBuilder::whole_table(List<ast::Identifier> path) const {
   return select(path[0].span, clauses);
 }
 
+void SyntaxBuilder::if_not_exists(ast::Write* write) const {
+  if (write->mode == WriteMode::CreateOrReplace)
+    fail(Code::Syntax, last().span, "this statement has both OR REPLACE and IF NOT EXISTS");
+  write->mode = WriteMode::CreateIfNotExists;
+}
+
 ast::StarChanges* SyntaxBuilder::star_changes(ast::SelectItem& item) const {
   if (item.value->kind != Kind::Star) fail(Code::Syntax, upcoming(), "EXCLUDE, REPLACE and RENAME must follow a *");
   auto* changes = make<ast::StarChanges>();

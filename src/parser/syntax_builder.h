@@ -43,6 +43,7 @@ class SyntaxBuilder {
   ast::Query* select(Span start, ast::Select* clauses) const;
   ast::Query* values(Span start, ast::Exprs rows) const;
   ast::Query* whole_table(List<ast::Identifier> path) const;
+  void if_not_exists(ast::Write* write) const;
 
   ast::StarChanges* star_changes(ast::SelectItem& item) const;
   ast::Pivot* pivot() const;

@@ -24,6 +24,7 @@ constexpr auto features = std::to_array<Feature>({
     {"TOP", "SELECT TOP", "SELECT"},
     {"APPLY", "CROSS APPLY", "CROSS"},
     {"APPLY", "OUTER APPLY", "OUTER"},
+    {"INTO", "REPLACE INTO", "REPLACE"},
     {"INTO", "SELECT INTO"},
     {"TABLESAMPLE", "TABLESAMPLE"},
     {"SAMPLE", "USING SAMPLE", "USING"},
@@ -43,7 +44,12 @@ void refuse_known_feature(const Scanned& statement, List<Token> tokens, size_t p
   const Token& token = tokens[position];
   for (const std::string_view word : other_statements) {
     if (statement.is_word(token, word) && (position == 0 || tokens[position - 1].kind == Tok::CLOSE)) {
-      refuse(token.span, word, "tufa plans queries: SELECT, WITH, VALUES and TABLE");
+      refuse(token.span, word == "CREATE" ? "this form of CREATE" : word,
+             "tufa plans queries, INSERT INTO and CREATE TABLE AS");
+    }
+    if (position > 0 && token.kind == Tok::OPEN && tokens[position - 1].kind == Tok::AS &&
+        statement.is_word(tokens[position + 1], word)) {
+      refuse(tokens[position + 1].span, format("{} within WITH", word));
     }
   }
   constexpr size_t reach = 3;
@@ -77,7 +83,7 @@ void refuse_known_form(const Scanned& statement, List<Token> tokens, size_t posi
 std::string describe(List<Tok> expected) {
   const auto has = [&](Tok kind) { return std::ranges::find(expected, kind) != expected.end(); };
   if (has(Tok::CASE)) return "an expression";
-  if (has(Tok::SELECT)) return "a query";
+  if (has(Tok::SELECT) || has(Tok::WRITTEN_QUERY)) return "a query";
   if (has(Tok::LATERAL)) return "a table or a subquery";
   return join(expected, " or ", spelling_of);
 }
@@ -86,7 +92,7 @@ std::string describe(List<Tok> expected) {
 
 void fail_at_token(const Scanned& statement, List<Token> tokens, size_t position, List<Tok> expected) {
   refuse_known_feature(statement, tokens, position);
-refuse_known_form(statement, tokens, position, expected);
+  refuse_known_form(statement, tokens, position, expected);
   const Token& token = tokens[position];
   const std::string_view text = statement.text_of(token.span);
   std::string hint = format("expected {}", describe(expected));

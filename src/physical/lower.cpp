@@ -15,14 +15,22 @@ std::string_view prefix_for(const Query& query, std::string_view prefix) {
   };
   for (const Table* table : query.tables) avoid(*table);
   for (const Table* table : query.cubes != nullptr ? query.cubes->tables : List<const Table*>()) avoid(*table);
+  if (query.write != nullptr) avoid(*query.write->table);
   return prefix;
+}
+
+// A statement that writes yields the number of rows.
+List<ResultColumn> result_of(const Query& query, bool has_stages) {
+  if (query.write == nullptr) return query.result;
+  const ColumnId count = has_stages ? query.stages().back()->columns[0] : query.write->count;
+  return keep({ResultColumn{"count", count, TypeId::BigInt, false}});
 }
 
 lowered::Plan* start_plan(const Query& query, List<lowered::Stage> stages, bool has_stages) {
   return make<lowered::Plan>(lowered::Plan{.has_stages = has_stages,
                                            .stages = stages,
-                                           .result = query.result,
-                                           .order = query.order,
+                                           .result = result_of(query, has_stages),
+                                           .order = query.write != nullptr ? List<SortKey>() : query.order,
                                            .parameters = query.parameter_types.list(),
                                            .parameter_names = query.parameter_names,
                                            .warnings = query.warnings.list(),
@@ -40,7 +48,8 @@ const lowered::Plan* lower_stages(const Query& query, std::string_view unused_pr
   for (const Stage* stage : query.stages()) {
     const lowered::Node* root = operators.lower(*stage->root);
     // A join whose inputs are exchanged has its columns in another order.
-    if (query.engine.right_joins) root = operators.in_order(root, stage->columns);
+    if (query.engine.right_joins) root = operators.in_order(root, stage->writes ? result_ids(query) : stage->columns);
+    if (stage->writes) root = operators.write(root);
     *next++ = {.id = stage->id,
                .parallel = stage->parallel,
                .root = root,
@@ -72,6 +81,7 @@ const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std
                  .must_run_once = shared[i]->readers > 1 && may_differ_between_runs(*shared[i]->root)};
   }
   stages.back().root = operators.lower(*query.root);
+  if (query.write != nullptr) stages.back().root = operators.write(stages.back().root);
   plan->columns = label_columns(query, operators.defined.list());
   return plan;
 }

@@ -163,6 +163,13 @@ const lowered::Node* OperatorLowering::in_order(const lowered::Node* root, Colum
   return project;
 }
 
+const lowered::Node* OperatorLowering::write(const lowered::Node* rows) {
+  defined.push_back(query_.write->count);
+  return make<lowered::Node>(lowered::Node{.op = lowered::Write{query_.write, query_.result, query_.order},
+                                           .inputs = keep({rows}),
+                                           .output = keep({lowered::Column{query_.write->count, false}})});
+}
+
 void OperatorLowering::lower_operator(const Scan& scan, lowered::Node& into) {
   into.op = lowered::Scan{scan.table, scan.alias, scan.ordinals, scan.conjuncts, scan.limit, scan.fields};
   defined.append(scan.columns);

@@ -13,6 +13,8 @@ class OperatorLowering {
   const lowered::Node* lower(const Node& node);
   // `root` with just these columns, in this order.
   const lowered::Node* in_order(const lowered::Node* root, Columns columns);
+  // The query's Write, over the rows of its result.
+  const lowered::Node* write(const lowered::Node* rows);
 
   Vec<const lowered::Receive*> receives;  // Of the stage at hand.
   Vec<ColumnId> defined;

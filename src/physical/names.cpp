@@ -68,6 +68,16 @@ std::string_view name_of(SettingLevel level) {
   return {};
 }
 
+std::string_view name_of(WriteMode mode) {
+  switch (mode) {
+    case WriteMode::Insert: return "INSERT";
+    case WriteMode::Create: return "CREATE";
+    case WriteMode::CreateOrReplace: return "CREATE_OR_REPLACE";
+    case WriteMode::CreateIfNotExists: return "CREATE_IF_NOT_EXISTS";
+  }
+  return {};
+}
+
 std::string_view name_of(FrameUnit unit) {
   switch (unit) {
     case FrameUnit::Rows: return "ROWS";

@@ -129,6 +129,13 @@ struct WorkingScan {
   Ordinals columns;  // Of its Recursion.
 };
 
+// Only at the root of a stage. It yields one row, with the number of rows that it stored.
+struct Write {
+  const WriteTarget* target;
+  List<ResultColumn> values;  // The column of its input for each that is written. In a stage, those are all it has.
+  List<SortKey> order;        // In which they are stored. In a stage, a Sort below has seen to it.
+};
+
 // The last two are found only in a plan without stages.
 struct SharedScan {
   const Stage* from;
@@ -144,7 +151,7 @@ template <class T>
 concept LogicalOnly = std::same_as<T, SharedScan> || std::same_as<T, Apply>;
 
 using Operator = std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp,
-                              Recursion, WorkingScan, SharedScan, Apply>;
+                              Recursion, WorkingScan, Write, SharedScan, Apply>;
 
 struct Node {
   struct Place {

@@ -108,6 +108,13 @@ void Query::warn(std::string_view message) {
   }
 }
 
+Columns result_ids(const Query& query) {
+  Vec<ColumnId> columns;
+  columns.reserve(query.result.size());
+  for (const ResultColumn& column : query.result) columns.push_back(column.id);
+  return columns.list();
+}
+
 ColumnSet result_columns(const Query& query) {
   ColumnSet columns;
   for (const ResultColumn& column : query.result) columns.add(column.id);
@@ -126,11 +133,10 @@ const Node* sort_result(const Query& query) {
 }
 
 const Node* select_result(const Query& query, const Node* root) {
-  Vec<ColumnId> columns;
-  for (const ResultColumn& column : query.result) columns.push_back(column.id);
+  const Columns columns = result_ids(query);
   if (std::ranges::equal(ordered_output(*root), columns)) return root;
   Project* project = root->kind == Kind::Project ? copy_node(root->to<Project>()) : make_node<Project>(root);
-  project->selected = columns.list();
+  project->selected = columns;
   return project;
 }
 

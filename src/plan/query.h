@@ -3,6 +3,7 @@
 #include "plan/node.h"
 #include "plan/options.h"
 #include "plan/stages.h"
+#include "plan/write_target.h"
 #include "types/engine_features.h"
 
 namespace tufa::core {
@@ -90,6 +91,7 @@ class Query {
   const Node* root = nullptr;
   List<ResultColumn> result;
   List<SortKey> order;
+  const WriteTarget* write = nullptr;  // Null for a plain query.
   Vec<Type> parameter_types;
   List<Name> parameter_names;  // Empty unless they are named.
   Vec<std::string_view> warnings;
@@ -107,6 +109,7 @@ class Query {
   uint32_t last_mark_ = 0;
 };
 
+Columns result_ids(const Query& query);
 // The root's columns that the result yields or is sorted by.
 ColumnSet result_columns(const Query& query);
 

@@ -151,10 +151,15 @@ void validate(Query& query, std::string_view culprit) {
   for (const Shared* shared : query.shared_plans()) validate(query, *shared->root, {}, culprit);
   validate(query, *query.root, {}, culprit);
   validator.require(result_columns(query).subset_of(output_of(*query.root)), "a column of the result is missing");
+  validator.require(query.staged == nullptr ||
+                        std::ranges::count_if(query.stages(), &Stage::writes) == (query.write != nullptr ? 1 : 0),
+                    "the statement does not write exactly once");
   for (const Stage* stage : query.stages()) {
     validate(query, *stage->root, {}, culprit);
     validator.require(working_tables_read_by(*stage->root).empty(), "a stage reads another's working table");
-    validator.require(std::ranges::equal(ordered_output(*stage->root), stage->columns), "a stage lacks its columns");
+    validator.require(
+        std::ranges::equal(ordered_output(*stage->root), stage->writes ? result_ids(query) : stage->columns),
+        "a stage lacks its columns");
     for_each_node(*stage->root, all_kinds, [&](const Node& node) {
       validator.require(can_run_in(*stage, node, query.options), "a stage reads what it cannot reach");
     });

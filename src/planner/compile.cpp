@@ -76,7 +76,7 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
     if (mode.observer != nullptr) mode.observer->passed(step);
   };
   passed("SCAN");
-  const Parsed parsed = parse_query(statement, plan->request.first_token, 0, query.options.nesting);
+  const Parsed parsed = parse_statement(statement, plan->request.first_token, query.options.nesting);
   passed("PARSE");
   bind(parsed, *catalog, query);
   check_single_stage(query, false, parsed.query->span);

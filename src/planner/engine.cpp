@@ -21,10 +21,12 @@ struct CacheProbe : BoundPlan {
   alignas(Arena::alignment) char buffer[832];
 };
 
-bool is_query(const Request& request) {
-  const Tok first = request.statement.tokens[0].kind;
+bool is_cacheable(const Request& request) {
+  const Scanned& statement = request.statement;
+  const Tok first = statement.tokens[0].kind;
   return first == Tok::SELECT || first == Tok::WITH || first == Tok::OPEN || first == Tok::VALUES ||
-         first == Tok::TABLE;
+         first == Tok::TABLE || statement.is_word(statement.tokens[0], "INSERT") ||
+         statement.is_word(statement.tokens[0], "CREATE");
 }
 
 // Evenly spaced, so that the rate holds exactly and a run can be repeated.
@@ -141,7 +143,7 @@ std::shared_ptr<const BoundPlan> Engine::plan_through_cache(std::string_view sql
     probe->passed = requested->passed;
     probe->warnings = requested->warnings;
   }
-  if (!options->use_cache || !is_query(request)) return plan_afresh(sql, snapshot, false);
+  if (!options->use_cache || !is_cacheable(request)) return plan_afresh(sql, snapshot, false);
 
   const std::string_view key = template_of(request.statement);
   const PlanCache::Outcome outcome = snapshot.cache->find(key, request.statement, *options, *probe);

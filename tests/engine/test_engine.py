@@ -211,3 +211,8 @@ def test_a_terminal_gets_a_table(files):
         check=True,
     )
     assert os.read(reader, 1000).decode().split()[:8] == ["a", "s", "-", "----", "0", "x", "1", "NULL"]
+
+
+def test_a_write_is_refused_by_name(files):
+    [answer] = on_events(files, "CREATE TABLE groups AS SELECT g FROM pages")
+    assert answer["error"]["code"] == "UNSUPPORTED_BY_WORKERS" and "writes" in answer["error"]["message"]

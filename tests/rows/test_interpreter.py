@@ -186,3 +186,8 @@ def test_random_relations(interpret, settings, name):
             assert same_rows(expected, rows_of(answer, exact), query.ordered), query.sql
             compared += 1
     assert compared > 90
+
+
+def test_a_write_is_refused_by_name(interpret):
+    [answer] = interpret(["INSERT INTO loose FROM keyed"])
+    assert "a statement that writes" in json.dumps(answer["error"])

@@ -22,6 +22,8 @@ constexpr std::array queries_for_view{
     "SELECT country, name FROM customers EXCEPT ALL VALUES ('NO', 'Ada'), (NULL, 'Bo')",
     "SELECT STRING_AGG(title, ',' ORDER BY price DESC) FROM products",
     "WITH RECURSIVE r (a, b) AS (SELECT 1, 2 UNION SELECT b, b + 1 FROM r WHERE b < $most) SELECT a FROM r",
+    "INSERT INTO customers (name, customer_id) SELECT title, product_id FROM products",
+    "CREATE TEMP TABLE busy AS SELECT page, COUNT(*) AS n FROM visits GROUP BY page",
 };
 
 void expect_same(const view::Expr& shown, const physical::Expression& stated);
@@ -194,6 +196,15 @@ void expect_same_operator(const view::Node& node, const physical::Recursion& sta
 void expect_same_operator(const view::Node& node, const physical::WorkingScan& stated) {
   EXPECT_EQ(node.as<view::WorkingScan>().name, stated.name);
   expect_same(node.as<view::WorkingScan>().columns, stated.columns);
+}
+
+void expect_same_operator(const view::Node& node, const physical::Write& stated) {
+  const auto shown = node.as<view::Write>();
+  expect_same(shown.table, stated.table);
+  EXPECT_EQ(shown.mode == view::WriteMode::Insert, stated.mode == "INSERT");
+  EXPECT_EQ(shown.temporary, stated.temporary);
+  expect_same(shown.declared, stated.columns);
+  EXPECT_EQ(shown.columns.size(), node.inputs[0].output.size());
 }
 
 void expect_same(const view::Node& shown, const physical::Node& stated) {

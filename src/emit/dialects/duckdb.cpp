@@ -91,6 +91,9 @@ constexpr SqlDialect duckdb_dialect{
     .offset_is_a_fence = true,
     .fences_row_numbers = true,
     .has_64_bit_limits = true,
+    .has_writes = true,
+    .replaces_tables = true,
+    .has_temporary_tables = true,
 };
 
 }  // namespace tufa::core

@@ -245,6 +245,8 @@ constexpr SqlDialect postgres_dialect{
     .materializes_with = true,
     .offset_is_a_fence = true,
     .has_64_bit_limits = true,
+    .has_writes = true,
+    .has_temporary_tables = true,
 };
 
 }  // namespace tufa::core

@@ -215,6 +215,8 @@ constexpr SqlDialect spark_dialect{
     .semi_join = SemiJoinSyntax::Join,
     .unnest = UnnestSyntax::PosExplode,
     .omits_empty_grouping_set = true,
+    .has_writes = true,
+    .replaces_tables = true,
 };
 
 }  // namespace tufa::core

@@ -192,6 +192,11 @@ struct SqlDialect {
   bool fences_row_numbers = false;        // A filter on one must be kept from its window. See SqlWriter::fence.
   bool offset_precedes_limit = false;
   bool has_64_bit_limits = false;
+
+  // Statements that write.
+  bool has_writes = false;  // INSERT INTO and CREATE TABLE AS, with no clause of its own.
+  bool replaces_tables = false;
+  bool has_temporary_tables = false;
 };
 
 extern const SqlDialect duckdb_dialect, spark_dialect, trino_dialect, postgres_dialect, druid_dialect, pinot_dialect;

@@ -203,6 +203,8 @@ constexpr SqlDialect trino_dialect{
     .needs_window_order = true,
     .unnest = UnnestSyntax::Standard,
     .offset_precedes_limit = true,
+    .has_writes = true,
+    .replaces_tables = true,
 };
 
 }  // namespace tufa::core

@@ -81,6 +81,16 @@ view::FrameExclusion view_of(FrameExclusion it) {
   return view::FrameExclusion::Ties;
 }
 
+view::WriteMode view_of(WriteMode it) {
+  switch (it) {
+    case WriteMode::Insert: return view::WriteMode::Insert;
+    case WriteMode::Create: return view::WriteMode::Create;
+    case WriteMode::CreateOrReplace: return view::WriteMode::CreateOrReplace;
+    case WriteMode::CreateIfNotExists: break;
+  }
+  return view::WriteMode::CreateIfNotExists;
+}
+
 std::optional<int64_t> if_positive(int64_t number) { return number > 0 ? std::optional(number) : std::nullopt; }
 
 std::optional<view::Expr> view_of_optional(const Position& at, const Expr* expr) {
@@ -202,6 +212,17 @@ view::WorkingScan view_of(const view::Position& /*at*/, const lowered::WorkingSc
   return {it.name, it.columns};
 }
 
+view::Column view_of_written_column(const Position& at, const uint32_t& place) {
+  const TableColumn& column = std::get<lowered::Write>(ViewAccess::node_at(at).op).target->table->columns[place];
+  return {column.name.text, ViewAccess::wrap(column.type), !column.not_null};
+}
+
+view::Write view_of(const view::Position& at, const lowered::Write& it) {
+  const WriteTarget& target = *it.target;
+  return {ViewAccess::items<view_of_name>(at, target.table->path), view_of(target.mode), target.temporary,
+          target.ordinals, ViewAccess::items<view_of_written_column>(at, target.ordinals)};
+}
+
 struct OpOf {
   view::Op operator()(const lowered::Scan& /*it*/) const { return view::Op::Scan; }
   view::Op operator()(const lowered::Values& /*it*/) const { return view::Op::Values; }
@@ -216,6 +237,7 @@ struct OpOf {
   view::Op operator()(const lowered::SetOp& /*it*/) const { return view::Op::SetOp; }
   view::Op operator()(const lowered::Recursion& /*it*/) const { return view::Op::Recursion; }
   view::Op operator()(const lowered::WorkingScan& /*it*/) const { return view::Op::WorkingScan; }
+  view::Op operator()(const lowered::Write& /*it*/) const { return view::Op::Write; }
   // Lowering refuses a stage that has one of these.
   view::Op operator()(const lowered::LogicalOnly auto& /*it*/) const { throw std::bad_variant_access(); }
 };
@@ -279,6 +301,7 @@ TUFA_VIEW_OPERATOR(Join)
 TUFA_VIEW_OPERATOR(SetOp)
 TUFA_VIEW_OPERATOR(Recursion)
 TUFA_VIEW_OPERATOR(WorkingScan)
+TUFA_VIEW_OPERATOR(Write)
 #undef TUFA_VIEW_OPERATOR
 
 view::Plan Plan::view() const& {

@@ -14,6 +14,11 @@ Call approximated(const Call& call, Query& query) {
                       call.distinct ? "COUNT(DISTINCT)" : call.function->name, bounded->name));
     return call;
   }
+  // A table keeps no mark of it, as a result does.
+  if (query.write != nullptr) {
+    query.warn(format("{} may get estimates: {} runs as {}", excerpt(query.write->table->name()),
+                      call.distinct ? "COUNT(DISTINCT)" : call.function->name, bounded->name));
+  }
   // The output column is the same, so the call keeps its name and type.
   Call result = call;
   result.function = bounded;

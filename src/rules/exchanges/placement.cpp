@@ -243,6 +243,13 @@ Placed Placer::place(const Node& node, Requirements required) {
   fail(Code::Internal, {}, format("the logical plan still has the operator {}", name_of(node.kind)));
 }
 
+void Placer::place_result() {
+  ColumnSet needed;
+  for (const ResultColumn& column : query.result) needed.add(column.id);
+  const Node* root = select_result(query, colocate(place(*sort_result(query), needed), {}, needed).node);
+  stages_.push_back(make<Stage>(Stage{.root = root, .columns = ordered_output(*root), .parallel = false}));
+}
+
 List<const Stage*> Placer::place_query() {
   for (Shared* shared : query.shared_plans()) {
     const ColumnSet columns(shared->columns);
@@ -251,14 +258,11 @@ List<const Stage*> Placer::place_query() {
     shared->stage = static_cast<uint32_t>(stages_.size() - 1);
     shared_partitionings_.resize(stages_.size(), placed.partitioning.evaluated_once());
   }
-  ColumnSet needed;
-  for (const ResultColumn& column : query.result) needed.add(column.id);
-  const Node* root = select_result(query, colocate(place(*sort_result(query), needed), {}, needed).node);
-  stages_.push_back(make<Stage>(Stage{.root = root, .columns = ordered_output(*root), .parallel = false}));
+  query.write != nullptr ? place_write(*query.write) : place_result();
   Vec<const Stage*> stages;
   for (Stage* stage : stages_) {
     stage->id = static_cast<uint32_t>(stages_.size() - 1 - stages.size());
-    if (query.options.states_estimates) stage->estimated_rows = estimate_rows(*stage->root, query);
+    if (query.options.states_estimates && !stage->writes) stage->estimated_rows = estimate_rows(*stage->root, query);
     stages.push_back(stage);
   }
   return stages.list();

@@ -79,6 +79,10 @@ class Placer {
   Placed place_window(const Window& window, Requirements required);
   Placed place_recursion(const Recursion& recursion);
   Placed place_before_rounds(const Node& node, const ColumnSet& needed);
+  void place_result();
+  // writes.cpp
+  Placed place_written_rows(const WriteTarget& target);
+  void place_write(const WriteTarget& target);
 
   ColumnSet no_keys_;
   const FieldsRead* fields_read_ = nullptr;  // Made for the first scan that can use it.

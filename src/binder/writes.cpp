@@ -1,0 +1,235 @@
+#include <algorithm>
+
+#include "binder/bind.h"
+#include "binder/conversion.h"
+#include "plan/build.h"
+
+// INSERT and CREATE TABLE AS.
+namespace tufa::core {
+namespace {
+
+List<Name> path_of_target(const ast::Write& syntax) {
+  Vec<Name> path;
+  for (const ast::Identifier& part : syntax.table) path.push_back(part.name);
+  return path.list();
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+List<uint32_t> leading_ordinals(size_t count) {
+  Vec<uint32_t> ordinals;
+  for (uint32_t ordinal = 0; ordinal < count; ++ordinal) ordinals.push_back(ordinal);
+  return ordinals.list();
+}
+
+List<uint32_t> ordinals_by_name(List<ast::Identifier> names, const Table& table) {
+  Vec<uint32_t> ordinals;
+  BitSet seen;
+  for (const ast::Identifier& name : names) {
+    ordinals.push_back(get_column(table, name.name, name.span));
+    if (seen.contains(ordinals.back()))
+      fail(Code::DuplicateName, name.span, format("INSERT names the column {} twice", excerpt(name.name.text)));
+    seen.add(ordinals.back());
+  }
+  return ordinals.list();
+}
+
+// Null for any other query, and for one that sorts its values as they were written.
+const ast::Query* plain_values(const ast::Query* query) {
+  while (query->kind == ast::Query::Kind::Nested && query->order.empty()) query = query->operands[0];
+  return query->kind == ast::Query::Kind::Values && query->order.empty() ? query : nullptr;
+}
+
+// The item of the select list that makes this column, where that is plain to see.
+Span span_of_column(const ast::Query& query, size_t position) {
+  const auto is_star = [](const ast::SelectItem& item) { return item.value->kind == ast::Expr::Kind::Star; };
+  const bool is_listed = query.kind == ast::Query::Kind::Select && position < query.select->items.size() &&
+                         std::ranges::none_of(query.select->items.list().first(position), is_star);
+  return is_listed ? query.select->items[position].value->span : query.span;
+}
+
+// The columns that the query's columns go to.
+List<uint32_t> match_columns(const ast::Write& syntax, List<uint32_t> listed, const Bound& bound, const Table& table,
+                             const Query& query) {
+  if (syntax.by_name) {
+    Vec<ast::Identifier> names;
+    for (const OutputColumn& column : bound.columns)
+      names.push_back({column.name, span_of_column(*syntax.query, names.size())});
+    return ordinals_by_name(names.list(), table);
+  }
+  const size_t given = bound.columns.size();
+  const bool may_stop_early = syntax.columns.empty() && query.options.dialect == InputDialect::Postgres;
+  if (given == listed.size() || (given < listed.size() && may_stop_early)) return listed.first(given);
+  fail(Code::InvalidQuery, syntax.query->span,
+       format("{} {}, but each row has {}", syntax.columns.empty() ? excerpt(table.name()) + " has" : "INSERT names",
+              counted(listed.size(), "column"), counted(given, "value")),
+       syntax.columns.empty() && given < listed.size() ? "name the columns to fill: INSERT INTO table (columns)" : "");
+}
+
+// A row must go to the worker that its keys hash to, so the plan must be able to hash them.
+void check_partition_keys(const WriteTarget& target, Span span, const Query& query) {
+  if (query.options.single_node || target.table->replicated) return;
+  for (const uint32_t ordinal : target.table->partitioned_by) {
+    const TableColumn& key = target.table->columns[ordinal];
+    if (std::ranges::find(target.ordinals, ordinal) == target.ordinals.end()) {
+      refuse(span, format("an INSERT that leaves out the partition column {}", excerpt(key.name.text)),
+             "its default decides where each row belongs, and tufa does not know it. Give the column a value");
+    }
+    if (!is_hashable(key.type) || (key.is_padded && query.options.dialect == InputDialect::Postgres)) {
+      refuse(span, format("writing to a table that is partitioned by {}", excerpt(key.name.text)),
+             "padded text and text with a collation cannot be hashed");
+    }
+  }
+}
+
+// Gives the columns of `bound` the names and types of the target's.
+void assign_columns(Bound& bound, const WriteTarget& target, const ast::Query& syntax, Binding& binding) {
+  Query& query = binding.query;
+  Block block({binding}, Clause::Values);
+  Vec<OutputColumn> columns;
+  Vec<Computed> converted;
+  for (size_t i = 0; i < bound.columns.size(); ++i) {
+    const TableColumn& stored = target.table->columns[target.ordinals[i]];
+    const Expr* value = assign(query.reference(bound.columns[i].id), stored, span_of_column(syntax, i), block);
+    if (!value->is_column())
+      converted.push_back({query.add_column({stored.name.text, value->type, target.table->name()}), value});
+    columns.push_back({stored.name, value->is_column() ? value->id : converted.back().id});
+  }
+  bound.plan = make_project(apply_steps(bound.plan, block.pending), converted.list());
+  bound.columns = columns.list();
+}
+
+Bound bind_insert(const ast::Write& syntax, WriteTarget& target, Binding& binding) {
+  const Span span = syntax.table_span();
+  const Table& table = binding.catalog.get(path_of_target(syntax), span);
+  if (!table.view.empty())
+    refuse(span, format("INSERT into the view {}", excerpt(table.name())), "write to the table that it reads");
+  if (syntax.by_name && !syntax.columns.empty())
+    fail(Code::Syntax, span, "this INSERT has both BY NAME and a list of columns");
+  const List<uint32_t> listed =
+      syntax.columns.empty() ? leading_ordinals(table.columns.size()) : ordinals_by_name(syntax.columns, table);
+  Vec<const TableColumn*> columns;
+  for (const uint32_t ordinal : listed) columns.push_back(&table.columns[ordinal]);
+  binding.inserted_columns = columns.list();
+  binding.inserted_values = syntax.by_name ? nullptr : plain_values(syntax.query);
+
+  Bound bound = bind_query(*syntax.query, {binding});
+  target.table = &table;
+  target.ordinals = match_columns(syntax, listed, bound, table, binding.query);
+  assign_columns(bound, target, *syntax.query, binding);
+  return bound;
+}
+
+// A new table without a schema goes in the default one, so a namesake in another is not in its way.
+const Table* find_namesake(List<Name> path, const Catalog& catalog, Span span) {
+  if (const Table* table = catalog.find_exactly(path)) return table;
+  if (path.size() == 2 && is_default_schema(path[0])) {
+    if (const Table* table = catalog.find_exactly(path.last(1))) return table;
+  }
+  for (const std::string_view schema : {"public", "main", "default"}) {
+    if (path.size() > 1) break;
+    if (const Table* table = catalog.find_exactly(keep({Name(schema), path[0]}))) return table;
+  }
+  return catalog.provider != nullptr ? catalog.provider->find(path, span) : nullptr;
+}
+
+// Later queries may be planned with what the catalog says of the old table, or without it. Hashed rows suit both.
+void inherit_layout(const Table& old, Table& table, Span span, Query& query) {
+  if (query.options.single_node) return;
+  if (old.replicated) {
+    refuse(span, format("replacing the replicated table {}", excerpt(old.name())),
+           "a new table is not replicated. Empty the old one, and fill it with INSERT");
+  }
+  Vec<uint32_t> keys;
+  for (const uint32_t ordinal : old.partitioned_by) {
+    const std::optional<uint32_t> key = table.find_column(old.columns[ordinal].name);
+    if (!key) {
+      return query.warn(format("the new {} has no column {}, so the catalog's partitionedBy will no longer hold",
+                               excerpt(old.name()), excerpt(old.columns[ordinal].name.text)));
+    }
+    keys.push_back(*key);
+  }
+  table.partitioned_by = keys.list();
+}
+
+void meet_namesake(const ast::Write& syntax, Table& table, Binding& binding) {
+  const Span span = syntax.table_span();
+  // A temporary table hides a lasting one.
+  const Table* old = syntax.temporary ? nullptr : find_namesake(table.path, binding.catalog, span);
+  if (old == nullptr) return;
+  const std::string name = excerpt(old->full_name());
+  if (syntax.mode == WriteMode::CreateIfNotExists)
+    return binding.query.warn(format("{} is already in the catalog, so this will write nothing", name));
+  if (!old->view.empty()) fail(Code::DuplicateName, span, format("{} is already in the catalog, as a view", name));
+  if (syntax.mode == WriteMode::Create) {
+    fail(Code::DuplicateName, span, format("{} is already in the catalog", name),
+         "write CREATE OR REPLACE to replace it");
+  }
+  inherit_layout(*old, table, span, binding.query);
+}
+
+Bound bind_create(const ast::Write& syntax, WriteTarget& target, Binding& binding) {
+  Query& query = binding.query;
+  Bound bound = bind_query(*syntax.query, {binding});
+  if (syntax.columns.size() > bound.columns.size()) {
+    fail(Code::InvalidQuery, syntax.columns[bound.columns.size()].span,
+         format("CREATE TABLE names {}, but its query has {}", counted(syntax.columns.size(), "column"),
+                bound.columns.size()));
+  }
+  Vec<TableColumn> columns;
+  Vec<OutputColumn> written(bound.columns);
+  Vec<Computed> typed_nulls;
+  for (OutputColumn& column : written) {
+    if (columns.size() < syntax.columns.size()) column.name = syntax.columns[columns.size()].name;
+    // No table can have a column without a type.
+    if (query.column(column.id).type.is(TypeId::Null)) {
+      const Type type = query.options.dialect == InputDialect::Postgres ? TypeId::Varchar : TypeId::Integer;
+      column.id = query.add_column({column.name.text, type});
+      typed_nulls.push_back({column.id, make_null(type)});
+    }
+    columns.push_back({column.name, query.column(column.id).type});
+  }
+  auto* table = make<Table>(Table{.path = path_of_target(syntax), .columns = columns.list()});
+  index_columns(*table, syntax.table_span());
+  meet_namesake(syntax, *table, binding);
+  target.table = table;
+  target.ordinals = leading_ordinals(columns.size());
+  if (!syntax.with_data) bound = {make_filter(bound.plan, keep({make_truth(false)}))};
+  return {make_project(bound.plan, typed_nulls.list()), written.list(), bound.order};
+}
+
+}  // namespace
+
+Vec<const Expr*> bind_inserted_row(ast::Exprs syntax, Block& block) {
+  const List<const TableColumn*> columns = block.scope.binding.inserted_columns;
+  Vec<const Expr*> values;
+  for (const ast::Expr* item : syntax) {
+    if (item->kind == ast::Expr::Kind::Name && item->path.size() == 1 && item->path[0].name.is_bare &&
+        item->path[0].name.is("DEFAULT")) {
+      refuse(item->span, "DEFAULT in VALUES", "leave the column out of the list of INSERT");
+    }
+    const Expr* value = bind_expr(*item, block);
+    // A row of the wrong length is an error later, and a better one than a type that does not fit.
+    const bool may_fit = syntax.size() == columns.size() ||
+                         (syntax.size() < columns.size() && block.query.options.dialect == InputDialect::Postgres);
+    values.push_back(may_fit ? assign(value, *columns[values.size()], item->span, block) : value);
+  }
+  return values;
+}
+
+Bound bind_write(const ast::Write& syntax, Binding& binding) {
+  Query& query = binding.query;
+  if (!query.options.multistage && !query.options.single_node)
+    refuse(syntax.table_span(), "writing in a single-stage plan", "SET useMultistageEngine = true");
+  auto* target = make<WriteTarget>(WriteTarget{.mode = syntax.mode, .temporary = syntax.temporary});
+  const Bound bound =
+      syntax.mode == WriteMode::Insert ? bind_insert(syntax, *target, binding) : bind_create(syntax, *target, binding);
+  check_partition_keys(*target, syntax.table_span(), query);
+  target->count = query.add_column({"count", TypeId::BigInt, "written"});
+  query.write = target;
+  return bound;
+}
+
+}  // namespace tufa::core
