@@ -93,8 +93,11 @@ void assign_columns(Bound& bound, const WriteTarget& target, const ast::Query& s
   for (size_t i = 0; i < bound.columns.size(); ++i) {
     const TableColumn& stored = target.table->columns[target.ordinals[i]];
     const Expr* value = assign(query.reference(bound.columns[i].id), stored, span_of_column(syntax, i), block);
-    if (!value->is_column())
+    if (!value->is_column()) {
       converted.push_back({query.add_column({stored.name.text, value->type, target.table->name()}), value});
+    } else if (query.column(value->id).name == unnamed_column(i)) {
+      query.rename_column(value->id, stored.name.text, target.table->name());
+    }
     columns.push_back({stored.name, value->is_column() ? value->id : converted.back().id});
   }
   bound.plan = make_project(apply_steps(bound.plan, block.pending), converted.list());

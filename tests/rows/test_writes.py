@@ -45,7 +45,7 @@ SOURCES = [
     "SELECT a, b, 'top' FROM keyed ORDER BY b DESC, a LIMIT 3 OFFSET 1",
     "SELECT a, 1, 'sorted' FROM keyed ORDER BY b, a DESC",
     "SELECT a, RANK() OVER (PARTITION BY b ORDER BY a), 'w' FROM keyed",
-    "((SELECT a, b, 'u' FROM keyed) UNION ALL (SELECT a, b, 'v' FROM copied))",
+    "((SELECT a, b, 'u' FROM keyed) UNION ALL (VALUES (8, 1.5, 'v')))",
     "WITH g AS (SELECT b, MAX(a) AS m FROM keyed GROUP BY b) SELECT x.m, y.b, 'g' FROM g x JOIN g y ON x.m >= y.b",
     "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 7) SELECT n, n, 'r' FROM r",
     # The casts fail on the rows that the join drops.

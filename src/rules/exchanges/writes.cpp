@@ -37,7 +37,7 @@ const Node* total_count(const Stage& writing, const WriteTarget& target, Query& 
   const Expr* value =
       make_expr(Op::Coalesce, TypeId::BigInt, {query.reference(total->calls[0].output), query.integer(0)});
   auto* result = make_node<Project>(total);
-  result->computed = keep({Computed{query.add_column({"count", TypeId::BigInt}), value}});
+  result->computed = keep({Computed{query.copy_column_with_label(target.count), value}});
   result->selected = keep({result->computed[0].id});
   return result;
 }
