@@ -33,19 +33,23 @@ std::string SqlWriter::shared_query(const lowered::Stage& shared) {
   return format("{}({})", dialect_.materializes_with ? "MATERIALIZED " : "", stage(shared));
 }
 
-// SQL keeps no order through a subquery, so the outermost SELECT states it.
-SqlWriter::Selected SqlWriter::select_in_order(const lowered::Node& root, Columns columns, List<SortKey> order) {
+ColumnSet SqlWriter::with_sort_columns(Columns columns, List<SortKey> order) {
   ColumnSet needed(columns);
   for (const SortKey& key : order) needed |= key.value->columns;
-  Selected top = select(root, needed);
-  if (!order.empty() && !std::ranges::equal(top->order, order)) sort(*top, order, needed);
-  return top;
+  return needed;
+}
+
+// SQL keeps no order through a subquery, so the outermost SELECT states it.
+void SqlWriter::state_order(Select& top, List<SortKey> order, const ColumnSet& needed) {
+  if (!order.empty() && !std::ranges::equal(top.order, order)) sort(top, order, needed);
 }
 
 std::string SqlWriter::result(const lowered::Node& root) {
   Vec<ColumnId> columns;
   for (const ResultColumn& column : plan_.result) columns.push_back(column.id);
-  const Selected top = select_in_order(root, columns.list(), plan_.order);
+  const ColumnSet needed = with_sort_columns(columns.list(), plan_.order);
+  const Selected top = select(root, needed);
+  state_order(*top, plan_.order, needed);
   const ColumnSet distinct_columns(columns.list());
   for (const ColumnId id : distinct_columns.list()) {
     if (!instance_.type_of(id).is_nested()) continue;

@@ -64,7 +64,8 @@ class SqlWriter {
   [[gnu::noinline]] Selected select_from(std::string_view table, const lowered::Node& node, Columns named_after);
 
   // sql_operators.cpp
-  Selected select_in_order(const lowered::Node& root, Columns columns, List<SortKey> order);
+  static ColumnSet with_sort_columns(Columns columns, List<SortKey> order);
+  void state_order(Select& top, List<SortKey> order, const ColumnSet& needed);
   std::string result(const lowered::Node& root);
   [[gnu::noinline]] Selected select(const lowered::Values& values, const lowered::Node& node, const ColumnSet& needed);
   [[gnu::noinline]] Selected select(const lowered::Scan& scan, const lowered::Node& node, const ColumnSet& needed);

@@ -214,6 +214,23 @@ def test_a_single_node_writes_in_its_last_stage(script, expected):
         assert after(con, "".join(inputs) + stages[0]["sql"], table) == outcome, sql
 
 
+# As written, DuckDB 1.5 lets these read their own rows.
+@pytest.mark.parametrize(
+    "query",
+    [
+        "FROM keyed UNION ALL FROM loose",
+        "FROM keyed UNION ALL FROM loose ORDER BY b",
+        "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r, loose WHERE n < 4 AND a = 4) SELECT 4, n, 'r' FROM r",
+    ],
+)
+def test_an_insert_does_not_read_its_own_rows(script, query):
+    con = connect(script, STANDARD)
+    outcome = after(con, f"CREATE TEMP TABLE earlier AS {query}; INSERT INTO loose FROM earlier", "loose")
+    sql = f"INSERT INTO loose {query}"
+    assert after(con, rewrites([sql])[0]["sql"], "loose") == outcome
+    assert Cluster(script).after(plans([sql])[0], "loose") == outcome
+
+
 def test_the_plans_fit_the_schema():
     schema = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "plan.schema.json").read_text()))
     for plan in plans([sql for _, sql in STATEMENTS[::8]]):

@@ -94,6 +94,7 @@ constexpr SqlDialect duckdb_dialect{
     .has_writes = true,
     .replaces_tables = true,
     .has_temporary_tables = true,
+    .insert_sees_own_rows = true,
 };
 
 }  // namespace tufa::core

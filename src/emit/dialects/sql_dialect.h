@@ -197,6 +197,7 @@ struct SqlDialect {
   bool has_writes = false;  // INSERT INTO and CREATE TABLE AS, with no clause of its own.
   bool replaces_tables = false;
   bool has_temporary_tables = false;
+  bool insert_sees_own_rows = false;  // A later branch of a UNION ALL reads what an earlier one has inserted.
 };
 
 extern const SqlDialect duckdb_dialect, spark_dialect, trino_dialect, postgres_dialect, druid_dialect, pinot_dialect;
