@@ -187,10 +187,11 @@ Bound bind_create(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   for (OutputColumn& column : written) {
     if (columns.size() < syntax.columns.size()) column.name = syntax.columns[columns.size()].name;
     // No table can have a column without a type.
-    if (query.column(column.id).type.is(TypeId::Null)) {
-      const Type type = query.options.dialect == InputDialect::Postgres ? TypeId::Varchar : TypeId::Integer;
+    if (const Expr* value = query.reference(column.id); value->type.innermost().is(TypeId::Null)) {
+      Type type = query.options.dialect == InputDialect::Postgres ? TypeId::Varchar : TypeId::Integer;
+      for (int i = 0; i < value->type.dimensions(); ++i) type = type.array();
       column.id = query.add_column({column.name.text, type});
-      typed_nulls.push_back({column.id, make_null(type)});
+      typed_nulls.push_back({column.id, coerce(value, type, query, syntax.query->span)});
     }
     columns.push_back({column.name, query.column(column.id).type});
   }

@@ -40,6 +40,7 @@ void Classifier::insert_head() {
   }
   if (ahead(1).kind != Tok::INTO) fail(Code::Syntax, ahead(1).span, "INSERT lacks its INTO");
   emit(Tok::INSERT_INTO, 2);
+  if (next_->kind == Tok::TABLE) ++next_;  // As Spark and Hive allow.
   target_table();
   // Only ON CONFLICT and RETURNING could read an alias.
   if (next_->kind == Tok::AS && ahead(1).kind == Tok::NAME) next_ += 2;

@@ -67,9 +67,9 @@ STATEMENTS += [
     ("trips", "INSERT INTO trips (id, day, started, stops) VALUES (90, '2024-01-31', DATE '2024-02-01', [1.6, NULL])"),
     ("trips", "INSERT INTO trips (id, shared, fare, stops) VALUES (90, 1, 1.005, '[1, 2]'), (91, 'false', 2e0, [])"),
     ("made", "CREATE TABLE made AS FROM city_totals"),
-    ("made", "CREATE TABLE IF NOT EXISTS made (x) AS (SELECT a, NULL AS nothing FROM keyed) WITH DATA"),
+    ("made", "CREATE TABLE IF NOT EXISTS made (x) AS (SELECT a, NULL AS nothing, [NULL] AS l FROM keyed) WITH DATA"),
     ("made", "CREATE OR REPLACE TABLE made AS SELECT a, s FROM keyed ORDER BY b WITH NO DATA"),
-    ('a "b', '''CREATE TABLE "a ""b" AS SELECT a AS "select", s AS "it's" FROM keyed'''),
+    ('a "b', """CREATE TABLE "a ""b" AS SELECT a AS "select", s AS "it's" FROM keyed"""),
     ("stage_2", "CREATE TABLE stage_2 AS SELECT b, COUNT(*) AS n FROM keyed GROUP BY b"),
     ("spread", "CREATE OR REPLACE TABLE spread AS SELECT s, a + 1 AS a FROM spread"),
 ]
@@ -258,9 +258,15 @@ def test_parameters_take_the_types_of_their_columns(script):
     [
         ("people", "INSERT INTO people SELECT * REPLACE (id + 10 AS id) FROM people"),
         ("people", "INSERT INTO people (id, mail, nick, feels) SELECT id + 10, nick, mail, 'ok' FROM people"),
-        ("people", "INSERT INTO people (id, home, bits, mail) VALUES (20, ('Oslo', '1'), NULL, 'A'), (21, NULL, NULL, 1)"),
+        (
+            "people",
+            "INSERT INTO people (id, home, bits, mail) VALUES (20, ('Oslo', '1'), NULL, 'A'), (21, NULL, NULL, 1)",
+        ),
         ("people", "INSERT INTO people (id, home, tags) VALUES (20, {'zip code': 1, city: 'Rome'}, MAP {'a': 1.0})"),
-        ("people", "INSERT INTO people (id, doc, feels, seen) VALUES (20, '{\"b\": 2}', 'sad', '2024-01-01 10:00:00+02')"),
+        (
+            "people",
+            "INSERT INTO people (id, doc, feels, seen) VALUES (20, '{\"b\": 2}', 'sad', '2024-01-01 10:00:00+02')",
+        ),
         ("people", "INSERT INTO people (id, seen, born, nick) SELECT id + 10, born, seen, token FROM people"),
         ("notes", "INSERT INTO notes SELECT mail, feels, born FROM people WHERE feels <> 'happy'"),
         ("hosts", "INSERT INTO hosts VALUES (3, 65535, [4000000000, 1])"),
