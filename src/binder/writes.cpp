@@ -18,9 +18,11 @@ std::string counted(size_t count, std::string_view noun) {
   return format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-List<uint32_t> leading_ordinals(size_t count) {
+List<uint32_t> visible_ordinals(const Table& table) {
   Vec<uint32_t> ordinals;
-  for (uint32_t ordinal = 0; ordinal < count; ++ordinal) ordinals.push_back(ordinal);
+  for (uint32_t ordinal = 0; ordinal < table.columns.size(); ++ordinal) {
+    if (!table.columns[ordinal].is_invisible) ordinals.push_back(ordinal);
+  }
   return ordinals.list();
 }
 
@@ -112,7 +114,7 @@ Bound bind_insert(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   if (syntax.by_name && !syntax.columns.empty())
     fail(Code::Syntax, span, "this INSERT has both BY NAME and a list of columns");
   const List<uint32_t> listed =
-      syntax.columns.empty() ? leading_ordinals(table.columns.size()) : ordinals_by_name(syntax.columns, table);
+      syntax.columns.empty() ? visible_ordinals(table) : ordinals_by_name(syntax.columns, table);
   Vec<const TableColumn*> columns;
   for (const uint32_t ordinal : listed) columns.push_back(&table.columns[ordinal]);
   binding.inserted_columns = columns.list();
@@ -126,16 +128,12 @@ Bound bind_insert(const ast::Write& syntax, WriteTarget& target, Binding& bindin
 }
 
 // A new table without a schema goes in the default one, so a namesake in another is not in its way.
-const Table* find_namesake(List<Name> path, const Catalog& catalog, Span span) {
-  if (const Table* table = catalog.find_exactly(path)) return table;
-  if (path.size() == 2 && is_default_schema(path[0])) {
-    if (const Table* table = catalog.find_exactly(path.last(1))) return table;
+const Table* find_namesake(const Table& table, const Catalog& catalog, Span span) {
+  if (const Table* same = catalog.find_exactly(table.path)) return same;
+  for (const Table* other : catalog.tables_named(table.path.back())) {
+    if (other->schema() == table.schema() && std::max(other->path.size(), table.path.size()) <= 2) return other;
   }
-  for (const std::string_view schema : {"public", "main", "default"}) {
-    if (path.size() > 1) break;
-    if (const Table* table = catalog.find_exactly(keep({Name(schema), path[0]}))) return table;
-  }
-  return catalog.provider != nullptr ? catalog.provider->find(path, span) : nullptr;
+  return catalog.provider != nullptr ? catalog.provider->find(table.path, span) : nullptr;
 }
 
 // Later queries may be planned with what the catalog says of the old table, or without it. Hashed rows suit both.
@@ -160,7 +158,7 @@ void inherit_layout(const Table& old, Table& table, Span span, Query& query) {
 void meet_namesake(const ast::Write& syntax, Table& table, Binding& binding) {
   const Span span = syntax.table_span();
   // A temporary table hides a lasting one.
-  const Table* old = syntax.temporary ? nullptr : find_namesake(table.path, binding.catalog, span);
+  const Table* old = syntax.temporary ? nullptr : find_namesake(table, binding.catalog, span);
   if (old == nullptr) return;
   const std::string name = excerpt(old->full_name());
   if (syntax.mode == WriteMode::CreateIfNotExists)
@@ -199,7 +197,7 @@ Bound bind_create(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   index_columns(*table, syntax.table_span());
   meet_namesake(syntax, *table, binding);
   target.table = table;
-  target.ordinals = leading_ordinals(columns.size());
+  target.ordinals = visible_ordinals(*table);
   if (!syntax.with_data) bound = {make_filter(bound.plan, keep({make_truth(false)}))};
   return {make_project(bound.plan, typed_nulls.list()), written.list(), bound.order};
 }
