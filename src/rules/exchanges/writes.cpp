@@ -2,6 +2,7 @@
 
 #include "plan/build.h"
 #include "plan/estimates.h"
+#include "plan/traverse.h"
 #include "rules/exchanges/placement.h"
 
 // Brings the rows of INSERT and CREATE TABLE AS to the workers that are to hold them, and adds up what those wrote.
@@ -74,7 +75,7 @@ void Placer::place_write(const WriteTarget& target) {
   stages_.push_back(writing);
   if (!writing->parallel) return;
   const Node* total = total_count(*writing, target, query);
-  stages_.push_back(make<Stage>(Stage{.root = total, .columns = *total->to<Project>().selected, .parallel = false}));
+  stages_.push_back(make<Stage>(Stage{.root = total, .columns = ordered_output(*total), .parallel = false}));
 }
 
 }  // namespace tufa::core
