@@ -107,6 +107,7 @@ class TUFA_API Planner {
   Planner fork() const;
 
  private:
+  friend struct core::Access;
   std::unique_ptr<core::Engine> engine_;
 };
 

@@ -3,6 +3,7 @@
 // All of tufa's public API. docs/embedding.md is the guide.
 // IWYU pragma: begin_exports
 #include <tufa/catalog.h>
+#include <tufa/check.h>
 #include <tufa/cubes.h>
 #include <tufa/error.h>
 #include <tufa/golden.h>
@@ -11,6 +12,7 @@
 #include <tufa/planner.h>
 #include <tufa/reference.h>
 #include <tufa/rule.h>
+#include <tufa/script.h>
 #include <tufa/settings.h>
 #include <tufa/statements.h>
 #include <tufa/view.h>

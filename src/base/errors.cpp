@@ -62,6 +62,8 @@ void TextPosition::advance(std::string_view text) {
   }
 }
 
+Error placed_error(const Failure& failure, std::string_view text) { return to_error(failure, text); }
+
 Error current_error(std::string_view text) {
   try {
     throw;

@@ -7,8 +7,12 @@
 
 namespace tufa::core {
 
+struct Failure;
+
 // The exception being handled, as an error whose place is in `text`.
 Error current_error(std::string_view text);
+// The same for one that was not thrown.
+Error placed_error(const Failure& failure, std::string_view text);
 
 // The edge of the library: whatever `work` throws comes back as a value.
 template <class Work>

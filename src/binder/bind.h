@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binder/block.h"
+#include "binder/clause_observer.h"
 #include "parser/parser.h"
 #include "types/coercion.h"
 

@@ -104,10 +104,12 @@ Source bind_source(const ast::Source& syntax, Relations lateral, Block& block) {
 Source bind_from(List<const ast::Source*> sources, Block& block) {
   if (sources.empty()) return {make_one_row()};
   Source all = bind_source(*sources[0], {}, block);
+  if (ClauseObserver* observer = clause_observer_of(block)) observer->source(*sources[0], *all.plan);
   Vec<Relation*> relations(sources.size() > 1 ? all.relations : Relations());
   for (const ast::Source* syntax : sources.subspan(1)) {
     const uint32_t references = block.lateral_references;
     const Source next = bind_source(*syntax, relations.list(), block);
+    if (ClauseObserver* observer = clause_observer_of(block)) observer->source(*syntax, *next.plan);
     check_distinct_names(relations.list(), next.relations);
     relations.append(next.relations);
     all = {block.lateral_references == references ? make_join(JoinType::Inner, all.plan, next.plan)

@@ -132,6 +132,10 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   const Source right = bind_source(*syntax.right, keeps_right ? lateral : concat(lateral, left.relations), block);
   bool is_lateral = block.lateral_references != references && !keeps_right;
   check_distinct_names(left.relations, right.relations);
+  if (ClauseObserver* observer = clause_observer_of(block)) {
+    observer->source(*syntax.left, *left.plan);
+    observer->source(*syntax.right, *right.plan);
+  }
   block.visible = concat(left.relations, right.relations);
   Relations relations = yields_right_columns(type) ? block.visible : left.relations;
 

@@ -65,6 +65,8 @@ const Node* keep_first_rows(const Node* plan, const ColumnSet& keys, List<SortKe
 
   const bool is_grouped = !block.sets.empty() || !block.aggregates.empty() || select.having != nullptr;
   if (is_grouped) plan = apply_condition(build_aggregate(plan, block), having);
+  if (ClauseObserver* observer = clause_observer_of(block))
+    observer->select(select, *from.plan, *plan, qualify, block.query);
   plan = build_windows(plan, block);
   plan = block.unnested.empty() ? make_filter(apply_steps(plan, block.pending), qualify)
                                 : build_unnest(plan, qualify, syntax.span, block);

@@ -52,6 +52,7 @@ Search bind_search(const ast::Expr& syntax, Block& block) {
   const Bound bound = bind_query(*syntax.query, block.inner_scope());
   Vec<const Expr*> columns;
   for (const OutputColumn& column : bound.columns) columns.push_back(block.query.reference(column.id));
+  if (ClauseObserver* observer = clause_observer_of(block)) observer->search(syntax, bound);
   const size_t width = is_list ? value->args.size() : 1;
   if (columns.size() != width && !(columns.size() == 1 && columns[0]->type.is(TypeId::Row)) &&
       !(value->type.is(TypeId::Row) && width == 1)) {
@@ -165,6 +166,8 @@ Condition bind_condition(const ast::Expr& syntax, Block& block) {
   Vec<const Expr*> plain;
   Vec<const Expr*> rest;
   bind_conjuncts(syntax, plain, rest, block);
+  if (ClauseObserver* observer = clause_observer_of(block))
+    observer->condition(syntax, concat(plain.list(), rest.list()), block.pending.list());
   return {plain.list(), std::exchange(block.pending, {}), rest.list()};
 }
 

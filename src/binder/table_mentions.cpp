@@ -7,14 +7,18 @@ namespace {
 
 class MentionSearch {
  public:
-  explicit MentionSearch(const Name& name) : name_(name) {}
+  explicit MentionSearch(FunctionRef<bool(const ast::Source&)> is_wanted) : is_wanted_(is_wanted) {}
 
   bool in(const ast::Query& query) const {
+    const size_t outer_names = defined_.size();
     for (const ast::With& clause : query.with) {
-      if (clause.alias.name.name == name_) return !clause.recursive && in(clause.query);
+      if (clause.recursive) defined_.push_back(clause.alias.name.name);
       if (in(clause.query)) return true;
+      if (!clause.recursive) defined_.push_back(clause.alias.name.name);
     }
-    return in_any(query.select, query.rows, query.operands.list(), query.order, query.limit, query.offset);
+    const bool found = in_any(query.select, query.rows, query.operands.list(), query.order, query.limit, query.offset);
+    defined_.truncate(outer_names);
+    return found;
   }
 
  private:
@@ -42,7 +46,7 @@ class MentionSearch {
   bool in(const ast::Source& first) const {
     // A run of joins leans left, and can be longer than the stack is deep.
     for (const ast::Source* source = &first; source != nullptr; source = source->left) {
-      if (source->kind == ast::Source::Kind::Table) return source->path.size() == 1 && source->path[0].name == name_;
+      if (source->kind == ast::Source::Kind::Table) return !is_defined(*source) && is_wanted_(*source);
       if (in_any(source->args, source->query, source->right, source->on, source->match_condition, source->pivot))
         return true;
     }
@@ -61,11 +65,27 @@ class MentionSearch {
   bool in(const ast::PivotColumn& column) const { return in(column.items); }
   bool in(const ast::PivotItem& item) const { return in(item.value); }
 
-  const Name& name_;
+  bool is_defined(const ast::Source& table) const {
+    return table.path.size() == 1 && std::ranges::find(defined_, table.path[0].name) != defined_.end();
+  }
+
+  FunctionRef<bool(const ast::Source&)> is_wanted_;
+  mutable Vec<Name> defined_;  // By the WITH clauses in reach.
 };
 
 }  // namespace
 
-bool mentions_table(const ast::Query& query, const Name& name) { return MentionSearch(name).in(query); }
+bool mentions_table(const ast::Query& query, const Name& name) {
+  const auto has_name = [&](const ast::Source& table) { return table.path.size() == 1 && table.path[0].name == name; };
+  return MentionSearch(has_name).in(query);
+}
+
+void for_each_table_mention(const ast::Query& query, FunctionRef<void(const ast::Source&)> visit) {
+  const auto visit_and_go_on = [&](const ast::Source& table) {
+    visit(table);
+    return false;
+  };
+  MentionSearch(visit_and_go_on).in(query);
+}
 
 }  // namespace tufa::core

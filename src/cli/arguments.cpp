@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include <tufa/check.h>
 #include <tufa/reference.h>
 
 #include <CLI/CLI.hpp>
@@ -106,8 +107,20 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   for (CLI::App* command : {&cube, &sketches, &rewrite, &normalize, &bench, &functions, &rule_list})
     add_choice(*command, "--format", into.format, {"text", "json"}, "Output format");
 
-  CLI::App& lineage = add_query_command(app, "lineage", "Print what a statement reads, and each column's sources", into);
+  CLI::App& lineage =
+      add_query_command(app, "lineage", "Print what a statement reads, and each column's sources", into);
   add_choice(lineage, "--format", into.format, {"text", "json", "dot"}, "Output format");
+
+  CLI::App& check = add_query_command(app, "check", "Plan files and folders, and print only errors and warnings", into);
+  check.get_option("inputs")->description("Files, folders of *.sql, or - for standard input")->type_name("PATH");
+  check.remove_option(check.get_option("--query-log"));
+  add_choice(check, "--format", into.format, {"text", "json"}, "Output format");
+  std::vector<std::string> codes = warning_codes();
+  codes.emplace_back("all");
+  add_repeated(check, "--fail-on", into.failing_warnings, "CODE", "Exit with 1 if there is such a warning");
+  add_repeated(check, "--ignore", into.ignored_warnings, "CODE", "Leave out such warnings");
+  for (const char* name : {"--fail-on", "--ignore"})
+    check.get_option(name)->delimiter(',')->transform(CLI::IsMember(codes, CLI::ignore_case));
 
   CLI::App& analyze = *app.add_subcommand("analyze", "Print SQL whose rows are the statistics of the catalog's tables");
   add_configuration(analyze, into);

@@ -32,6 +32,8 @@ struct Arguments {
   std::vector<std::string> other_settings;
   std::string filter;
   std::string junit;
+  std::vector<std::string> failing_warnings;  // Codes, or "all".
+  std::vector<std::string> ignored_warnings;
   std::vector<std::string> tables;
   std::optional<int64_t> sample_rows;
   bool from_pg_stats = false;

@@ -16,6 +16,7 @@ int run_shell(const Arguments& arguments);
 int run_plan(const Arguments& arguments);  // Also rewrite.
 int run_normalize(const Arguments& arguments);
 int run_bench(const Arguments& arguments);
+int run_check(const Arguments& arguments);
 int run_lineage(const Arguments& arguments);
 int run_analyze(const Arguments& arguments);
 int run_golden(const Arguments& arguments);

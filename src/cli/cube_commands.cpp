@@ -82,6 +82,7 @@ int run_cube(const Arguments& arguments) {
   CubeOptions options{or_exit(dialect_named(arguments.dialect)), {}, arguments.sketches, read_sketch_tables(arguments)};
   for (const std::string& reader : arguments.readers) options.readers.push_back(or_exit(dialect_named(reader)));
   Session session(arguments);
+  session.script.designs_cubes = true;
   session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
     const Result<std::string> cube = design_cube(session.planner.catalog(), sql, options);
     return !cube || arguments.wants_json() ? cube : cube_text(Json::parse(*cube));

@@ -16,6 +16,7 @@ int run(const Arguments& arguments) {
   if (arguments.command == "shell") return run_shell(arguments);
   if (arguments.command == "normalize") return run_normalize(arguments);
   if (arguments.command == "bench") return run_bench(arguments);
+  if (arguments.command == "check") return run_check(arguments);
   if (arguments.command == "lineage") return run_lineage(arguments);
   if (arguments.command == "analyze") return run_analyze(arguments);
   if (arguments.command == "golden") return run_golden(arguments);

@@ -55,7 +55,9 @@ Result<std::string> normalize(const std::string& sql, const Planner& planner, co
 class Summary {
  public:
   explicit Summary(const Session& session)
-      : cached_(session.planner_with_cache(true)), has_catalog_(!session.arguments.catalogs.empty()) {}
+      : planner_(session.planner),
+        cached_(session.planner_with_cache(true)),
+        has_catalog_(!session.arguments.catalogs.empty()) {}
 
   // With a catalog the queries go through a real cache, guards and evictions included. Otherwise every repeat counts.
   Result<std::string> add_query(const std::string& sql) {
@@ -64,6 +66,7 @@ class Summary {
     if (!has_catalog_) {
       add_repeat(normalized->text);
     } else {
+      cached_.set_catalog(planner_.catalog());  // The script may have changed it.
       const Result<Plan> plan = cached_.plan(sql);
       add(normalized->text, plan && plan->from_cache());
     }
@@ -116,6 +119,7 @@ class Summary {
     }
   }
 
+  const Planner& planner_;
   Planner cached_;
   bool has_catalog_;
   std::map<std::string, Count> counts_;
@@ -140,6 +144,7 @@ void summarize(Session& session) {
 
 int run_normalize(const Arguments& arguments) {
   Session session(arguments);
+  session.script.lacks_catalog = arguments.catalogs.empty();
   if (arguments.summary) {
     summarize(session);
   } else {

@@ -116,7 +116,7 @@ void Session::report(const Error& error) {
 void Session::drain(StatementReader& reader, const std::string& file, const Answer& answer) {
   while (const std::optional<Statement> statement = reader.next()) {
     if (!arguments.cluster_config.empty()) reload_cluster_config();
-    const Result<std::string> output = answer(statement->text);
+    const Result<std::string> output = script.run(statement->text, answer);
     if (!output) {
       Error error = output.error();
       if (error.line == 0) error.line = error.column = 1;
@@ -129,15 +129,15 @@ void Session::drain(StatementReader& reader, const std::string& file, const Answ
   }
 }
 
-void Session::run_script(std::string_view script, const std::string& file, const Answer& answer) {
+void Session::run_script(std::string_view text, const std::string& file, const Answer& answer) {
   StatementReader reader;
-  reader.feed(script);
+  reader.feed(text);
   reader.finish();
   drain(reader, file, answer);
 }
 
 void Session::for_each_statement(const Answer& answer) {
-  for (const std::string& script : arguments.queries) run_script(script, "", answer);
+  for (const std::string& text : arguments.queries) run_script(text, "", answer);
   for (const std::string& path : arguments.inputs) {
     StatementReader reader;
     read_input(path, [&](std::string_view bytes) {

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "cli/arguments.h"
+#include "cli/script_runner.h"
 
 namespace tufa::cli {
 
@@ -32,18 +33,17 @@ Planner make_planner(const Arguments& arguments);
 // Calls `use` with the bytes of a file, or of standard input for -, as they arrive.
 void read_input(const std::string& path, const std::function<void(std::string_view)>& use);
 
-// The text to print for a query, or the error.
-using Answer = std::function<Result<std::string>(const std::string& sql)>;
-
 // A planner as the flags configure it, and the queries that they name.
 class Session {
  public:
   explicit Session(const Arguments& given);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
 
   // Answers each statement as it arrives.
   void for_each_statement(const Answer& answer);
   // The same for one script in memory.
-  void run_script(std::string_view script, const std::string& file, const Answer& answer);
+  void run_script(std::string_view text, const std::string& file, const Answer& answer);
   // Prints the meters if asked, and gives the exit status.
   int finish() const;
 
@@ -52,6 +52,7 @@ class Session {
 
   const Arguments& arguments;
   Planner planner;
+  ScriptRunner script{{&planner}};
 
  private:
   void drain(StatementReader& reader, const std::string& file, const Answer& answer);

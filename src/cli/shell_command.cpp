@@ -15,7 +15,8 @@ namespace tufa::cli {
 namespace {
 
 constexpr const char* shell_help =
-    "End a query with ; to see its plan. Tab completes tables and columns.\n"
+    "End a query with ; to see its plan. CREATE, ALTER and DROP change the catalog.\n"
+    "Tab completes tables and columns.\n"
     "  .load FILE       add a catalog file\n"
     "  .set KEY=VALUE   change a setting\n"
     "  .tables          list the tables\n"
@@ -28,6 +29,7 @@ std::set<std::string>& completable_names() {
 }
 
 void learn_names(const Catalog& catalog) {
+  completable_names().clear();
   for (const TableInfo& table : catalog.tables()) {
     completable_names().insert(table.name);
     completable_names().insert(table.columns.begin(), table.columns.end());
@@ -102,6 +104,7 @@ int run_shell(const Arguments& arguments) {
   std::cout << "tufa " << version() << ". .help lists the commands.\n";
   flush_output();
 
+  const ScriptRunner script{{&planner}};
   StatementReader reader;
   bool is_inside_query = false;
   bool keeps_history = true;
@@ -121,7 +124,9 @@ int run_shell(const Arguments& arguments) {
       is_inside_query |= line.find_first_not_of(" \t") != std::string::npos;
     }
     while (const std::optional<Statement> statement = reader.next()) {
-      const Result<std::string> text = explain(statement->text, planner, arguments);
+      const Result<std::string> text =
+          script.run(statement->text, [&](const std::string& sql) { return explain(sql, planner, arguments); });
+      if (statement_kind(statement->text) != StatementKind::Query) learn_names(planner.catalog());
       std::cout << (text ? *text : text.error().to_string() + "\n");
       is_inside_query = false;
     }

@@ -9,6 +9,7 @@
 namespace tufa::core {
 
 class Catalog;
+class ClauseObserver;
 class Query;
 
 struct Column {
@@ -95,6 +96,7 @@ class Query {
   Vec<Type> parameter_types;
   List<Name> parameter_names;  // Empty unless they are named.
   Vec<std::string_view> warnings;
+  ClauseObserver* clause_observer = nullptr;  // For the binder.
   std::optional<List<std::string_view>> worker_aggregates;
   Vec<const Table*> tables;           // One for each mention.
   const QueryCubes* cubes = nullptr;  // Null if there is none over a table that it reads.

@@ -77,9 +77,11 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   };
   passed("SCAN");
   const Parsed parsed = parse_statement(statement, plan->request.first_token, query.options.nesting);
+  query.clause_observer = mode.clause_observer;
   passed("PARSE");
   bind(parsed, *catalog, query);
   check_single_stage(query, false, parsed.query->span);
+  query.clause_observer = nullptr;  // A cube is bound from another text.
   apply_table_setting(query);
   if (!catalog->cubes.empty()) bind_cubes(*catalog, query);
   passed("BIND");

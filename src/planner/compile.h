@@ -41,6 +41,7 @@ struct CompileMode {
   bool records_guards = false;
   std::optional<Phase> last_phase = Phase::PostLogical;  // None stops after binding.
   RuleObserver* observer = nullptr;
+  ClauseObserver* clause_observer = nullptr;
 };
 
 // The one way from text to a plan.

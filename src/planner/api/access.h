@@ -9,6 +9,10 @@ namespace tufa::core {
 
 // The library's way into its public classes.
 struct Access {
+  template <class AnyPlanner>
+  static auto snapshot(const AnyPlanner& planner) {
+    return planner.engine_->snapshot();
+  }
   static const std::shared_ptr<const Catalog>& tables(const tufa::Catalog& catalog) { return catalog.tables_; }
   static const std::map<std::string, std::string>& values(const Settings& settings) { return settings.values_; }
   static tufa::Catalog wrap(std::shared_ptr<const Catalog> tables) {

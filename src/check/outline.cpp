@@ -1,0 +1,265 @@
+#include "check/outline.h"
+
+#include <algorithm>
+
+#include "binder/table_mentions.h"
+#include "catalog/ddl_cursor.h"
+#include "parser/parser.h"
+#include "parser/request.h"
+
+namespace tufa::core {
+namespace {
+
+using Effect = NameChange::Effect;
+using Words = std::initializer_list<std::string_view>;
+
+bool is_among(std::string_view word, Words words) {
+  return std::ranges::any_of(words, [&](std::string_view each) { return equal_ignoring_case(word, each); });
+}
+
+bool at_any(const DdlCursor& in, Words words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return in.at(word); });
+}
+
+bool take_any(DdlCursor& in, Words words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return in.take({word}); });
+}
+
+// False at the end of the statement.
+bool skip_to(DdlCursor& in, Words words) {
+  while (in.peek().kind != Tok::FINISH && !at_any(in, words)) in.skip();
+  return in.peek().kind != Tok::FINISH;
+}
+
+// A name may run into a byte-order mark or a wide blank, which the scanner knows.
+std::string_view first_word(std::string_view text) {
+  const auto ends_word = [](char c) { return !in_word(c) || (c & 0x80) != 0; };
+  return {text.begin(), std::ranges::find_if(text, ends_word)};
+}
+
+ObjectName read_name(DdlCursor& in, bool is_type = false) {
+  const Span start = in.peek().span;
+  ObjectName name{.is_type = is_type};
+  for (const Name& part : in.path()) name.parts.emplace_back(part.text);
+  name.span = in.since(start);
+  return name;
+}
+
+// Without the clauses that follow it, such as WITH NO DATA and WITH LOCAL CHECK OPTION.
+Span span_of_query(const DdlCursor& in) {
+  const Scanned& statement = in.statement();
+  size_t end = statement.tokens.size() - 1;
+  const auto is_closing_word = [&](const Token& token) {
+    return is_among(statement.text_of(token.span),
+                    {"NO", "DATA", "LOCAL", "CASCADED", "CHECK", "OPTION", "SCHEMA", "BINDING", "READ", "ONLY"});
+  };
+  size_t clause = end;
+  while (clause > in.position() && is_closing_word(statement.tokens[clause - 1])) --clause;
+  if (clause < end && clause > in.position() && statement.tokens[clause - 1].kind == Tok::WITH) end = clause - 1;
+  return end > in.position() ? in.peek().span.through(statement.tokens[end - 1].span) : Span();
+}
+
+void outline_create(DdlCursor& in, Outline& outline) {
+  in.take({"OR", "REPLACE"});
+  if (at_any(in, {"ALGORITHM", "DEFINER", "SQL"})) skip_to(in, {"VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"});
+  bool is_recursive = false;
+  do {
+    outline.is_temporary |= at_any(in, {"TEMP", "TEMPORARY"});
+    outline.is_materialized |= in.at("MATERIALIZED");
+    is_recursive |= in.at("RECURSIVE");
+  } while (take_any(in, {"TEMP", "TEMPORARY", "MATERIALIZED", "RECURSIVE", "GLOBAL", "LOCAL", "UNLOGGED", "EXTERNAL",
+                         "FOREIGN", "TRANSIENT", "SECURE", "UNIQUE"}));
+  if (in.at("INDEX") && skip_to(in, {"ON"})) {
+    in.skip();
+    in.take({"ONLY"});
+    return outline.changes.push_back({Effect::Alter, read_name(in)});
+  }
+  const bool is_view = in.at("VIEW");
+  const bool is_type = at_any(in, {"TYPE", "DOMAIN"});
+  if (!take_any(in, {"TABLE", "VIEW", "TYPE", "DOMAIN"})) return;
+  outline.if_not_exists = in.take({"IF", "NOT", "EXISTS"});
+  outline.changes.push_back({Effect::Make, read_name(in, is_type)});
+  outline.lists_columns = in.peek().kind == Tok::OPEN;
+  if (is_view) outline.kind = Outline::Kind::CreateView;
+  if (is_type || is_recursive) return;
+  // STORED AS names a file format.
+  while (skip_to(in, {"AS", "SELECT", "CREATE", "STORED"}) && in.take({"STORED"})) in.take(Tok::AS);
+  if (!in.take(Tok::AS) && !in.at("SELECT")) return;
+  if (!is_view) outline.kind = Outline::Kind::CreateTableAs;
+  outline.query = span_of_query(in);
+}
+
+// Moves past what ALTER or DROP is applied to. Nothing if that is no table, view or type.
+std::optional<bool> take_whether_type(DdlCursor& in) {
+  take_any(in, {"MATERIALIZED", "FOREIGN", "TEMPORARY"});
+  const bool is_type = at_any(in, {"TYPE", "DOMAIN"});
+  if (!take_any(in, {"TABLE", "VIEW", "TYPE", "DOMAIN"})) return std::nullopt;
+  in.take({"IF", "EXISTS"});
+  in.take({"ONLY"});
+  return is_type;
+}
+
+// The table stays in its schema, unless the new name has one.
+void add_renaming(const ObjectName& old_name, ObjectName new_name, Outline& outline) {
+  if (new_name.parts.size() == 1)
+    new_name.parts.insert(new_name.parts.begin(), old_name.parts.begin(), old_name.parts.end() - 1);
+  outline.changes.push_back({Effect::Drop, old_name});
+  outline.changes.push_back({Effect::Make, std::move(new_name)});
+}
+
+void outline_alter(DdlCursor& in, Outline& outline) {
+  const std::optional<bool> is_type = take_whether_type(in);
+  if (!is_type) return;
+  const ObjectName name = read_name(in, *is_type);
+  if (in.take({"RENAME", "TO"})) return add_renaming(name, read_name(in, *is_type), outline);
+  if (!in.take({"SET", "SCHEMA"})) return outline.changes.push_back({Effect::Alter, name});
+  ObjectName moved = read_name(in, *is_type);
+  moved.parts.push_back(name.parts.back());
+  add_renaming(name, moved, outline);
+}
+
+void outline_definition(DdlCursor& in, Outline& outline) {
+  if (in.take({"CREATE"})) return outline_create(in, outline);
+  if (in.take({"ALTER"})) return outline_alter(in, outline);
+  if (in.take({"RENAME", "TABLE"})) {
+    do {
+      const ObjectName old_name = read_name(in);
+      in.take({"TO"});
+      add_renaming(old_name, read_name(in), outline);
+    } while (in.take(Tok::COMMA));
+  } else if (const std::optional<bool> is_type = in.take({"DROP"}) ? take_whether_type(in) : std::nullopt) {
+    outline.kind = Outline::Kind::Drop;
+    do {
+      outline.changes.push_back({Effect::Drop, read_name(in, *is_type)});
+    } while (in.take(Tok::COMMA));
+  }
+}
+
+// Up to its first fault.
+Scanned scan_leniently(std::string_view text, size_t begin) {
+  try {
+    return Scanner(text, begin).next_statement();
+  } catch (const Failure& failure) {
+    return Scanner(text.substr(0, std::max<size_t>(failure.span.begin, begin)), begin).next_statement();
+  }
+}
+
+// The tables that DDL without a query builds on.
+void add_ddl_reads(const Scanned& statement, std::vector<NameRead>& reads) {
+  DdlCursor in(statement);
+  for (Tok previous = Tok::FINISH; in.peek().kind != Tok::FINISH;) {
+    const Tok current = in.peek().kind;
+    const bool copies = current == Tok::LIKE && (previous == Tok::OPEN || previous == Tok::COMMA || in.position() < 9);
+    if (in.take({"REFERENCES"})) {
+      reads.push_back({read_name(in), false});
+    } else if (in.take({"INHERITS"}) && in.take(Tok::OPEN)) {
+      do {
+        reads.push_back({read_name(in)});
+      } while (in.take(Tok::COMMA));
+    } else if (copies && in.peek(1).kind == Tok::NAME
+                   ? in.take(Tok::LIKE)
+                   : in.take({"PARTITION", "OF"}) || in.take({"ATTACH", "PARTITION"})) {
+      reads.push_back({read_name(in)});
+    } else {
+      in.take(in.peek().kind);
+    }
+    previous = current;
+  }
+}
+
+// Moves to the query of an INSERT, and gives its target.
+std::optional<ObjectName> take_insert(DdlCursor& in) {
+  if (!in.take({"INSERT"}) || !skip_to(in, {"INTO", "OVERWRITE"})) return std::nullopt;
+  in.skip();
+  in.take(Tok::TABLE);
+  const ObjectName target = read_name(in);
+  const auto starts_query = [](Tok kind) {
+    return kind == Tok::SELECT || kind == Tok::WITH || kind == Tok::VALUES || kind == Tok::TABLE || kind == Tok::FINISH;
+  };
+  const auto at_query = [&] {
+    size_t ahead = 0;
+    while (in.peek(ahead).kind == Tok::OPEN) ++ahead;
+    return starts_query(in.peek(ahead).kind);
+  };
+  while (!at_query()) in.skip();
+  return target;
+}
+
+void add_query_reads(const Scanned& statement, size_t first, const Limits& limits, std::vector<NameRead>& reads) {
+  DdlCursor in(statement);
+  while (in.position() < first) in.take(in.peek().kind);
+  if (const std::optional<ObjectName> target = take_insert(in)) reads.push_back({*target});
+  for_each_table_mention(*parse_query(statement, in.position(), 0, limits.nesting).query,
+                         [&](const ast::Source& table) {
+                           ObjectName name{.span = table.path.front().span.through(table.path.back().span)};
+                           for (const ast::Identifier& part : table.path) name.parts.emplace_back(part.name.text);
+                           reads.push_back({std::move(name)});
+                         });
+}
+
+}  // namespace
+
+List<Name> ObjectName::path() const {
+  Vec<Name> names;
+  for (const std::string& part : parts) names.push_back(Name(part));
+  return names.list();
+}
+
+Outline outline_of(std::string_view statement) {
+  Outline outline;
+  Arena arena;
+  const Workspace workspace(arena);
+  try {
+    Scanner scanner(statement);
+    const auto word = [&] { return first_word(statement.substr(scanner.position())); };
+    while (!scanner.at_end() && equal_ignoring_case(word(), "SET")) scanner.next_statement();
+    outline.begin = static_cast<uint32_t>(scanner.position());
+    if (is_among(word(),
+                 {"BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SAVEPOINT", "RELEASE", "LOCK", "UNLOCK",
+                  "GRANT", "REVOKE", "COMMENT", "ANALYZE", "VACUUM", "REINDEX", "CHECKPOINT", "REFRESH"})) {
+      outline.kind = Outline::Kind::PassedOver;
+    } else if (is_among(word(), {"CREATE", "ALTER", "DROP", "RENAME"})) {
+      outline.kind = Outline::Kind::OtherDefinition;
+      const Scanned scanned = scan_leniently(statement, outline.begin);
+      DdlCursor in(scanned);
+      outline_definition(in, outline);
+    }
+  } catch (const Failure&) {
+    return outline;
+  }
+  return outline;
+}
+
+std::vector<NameRead> reads_of(std::string_view statement, const Outline& outline, const Limits& limits,
+                               FunctionRef<bool(const Name&, bool is_type)> is_of_interest) {
+  std::vector<NameRead> reads;
+  if (outline.kind == Outline::Kind::PassedOver || outline.kind == Outline::Kind::Drop) return reads;
+  Arena arena(static_cast<size_t>(limits.planning_bytes));
+  const Workspace workspace(arena, static_cast<size_t>(limits.stack_bytes));
+  try {
+    check_text_size(statement, limits);
+    const Request request =
+        outline.query.known()
+            ? Request{{}, Scanner(statement.substr(0, outline.query.end), outline.query.begin).next_statement()}
+            : scan_request(statement);
+    bool may_name_table = false;
+    for (const Token& token : request.statement.tokens) {
+      if (token.kind != Tok::NAME) continue;
+      const Name word = request.statement.name_of(token);
+      may_name_table = may_name_table || is_of_interest(word, false);
+      if (is_of_interest(word, true)) reads.push_back({{{std::string(word.text)}, token.span, true}, false});
+    }
+    if (!may_name_table) return reads;
+    if (outline.kind == Outline::Kind::Query || outline.query.known()) {
+      add_query_reads(request.statement, request.first_token, limits, reads);
+    } else {
+      add_ddl_reads(request.statement, reads);
+    }
+  } catch (const Failure&) {
+    // Whatever the order, it will be refused for this fault.
+    return reads;
+  }
+  return reads;
+}
+
+}  // namespace tufa::core
