@@ -121,8 +121,8 @@ class Checker {
     for (const ModelUse& use : statement.uses) {
       if (use.effect && use.model->is_private && !in_use_.contains(use.model)) made_private.push_back(&use.name);
     }
-    catalog_.change(made_private, [this, &statement](Catalog& catalog) {
-      apply_definition(catalog, statement.source.text, statement.outline, snapshot_);
+    catalog_.change(made_private, [this, &statement](Catalog& catalog, List<const Table*> hidden) {
+      apply_definition(catalog, statement.source.text, statement.outline, snapshot_, hidden);
     });
     for (const ModelUse& use : statement.uses) {
       if (use.effect && use.model->is_private) in_use_.insert(use.model);

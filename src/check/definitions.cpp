@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "binder/describe.h"
+#include "catalog/ddl/cursor.h"
+#include "catalog/ddl/loader.h"
+
 namespace tufa::core {
 namespace {
 
@@ -35,14 +39,26 @@ std::shared_ptr<const CompiledPlan> compile_statement(std::string_view statement
   return plan;
 }
 
-void apply_definition(Catalog& catalog, std::string_view statement, const Outline& outline, const Snapshot& snapshot) {
+void apply_definition(Catalog& catalog, std::string_view statement, const Outline& outline, const Snapshot& snapshot,
+                      List<const Table*> hidden) {
   check_text_size(statement, snapshot.options);
   Arena arena;
   const Workspace workspace(arena, static_cast<size_t>(snapshot.options.stack_bytes));
   const Options options = apply_options(scan_request(statement), snapshot.options).options;
   const bool is_view = outline.kind == Outline::Kind::CreateView;
   const bool had_namesake = is_view && catalog.find_exactly(outline.changes[0].name.path()) != nullptr;
-  load_ddl(catalog, statement);
+  for (const NameChange& change : outline.changes) {
+    if (outline.needs_its_tables && hidden.empty() &&
+        catalog.find_declared(change.name.path(), change.name.span) == nullptr)
+      catalog.get(change.name.path(), change.name.span);
+  }
+  const auto describe = [&](const Catalog& /*same*/, const Table& view) {
+    for (const Table* table : hidden) catalog.update(*table);
+    const List<TableColumn> columns = describe_view(view, catalog, options);
+    for (const Table* table : hidden) catalog.remove(table->id);
+    return columns;
+  };
+  load_ddl(catalog, {.text = statement, .is_strict = true, .describe = describe});
   if (is_view && (had_namesake ? !outline.if_not_exists : outline.lists_columns || !outline.query.known()))
     check_view_can_be_read(catalog, outline.changes[0].name, options, *snapshot.rules);
 }
@@ -56,15 +72,13 @@ void check_passed_over(std::string_view statement, const Outline& outline, const
   // Privileges have the names of statements.
   bool lists_privileges = scanned.is_word(tokens[0], "GRANT") || scanned.is_word(tokens[0], "REVOKE");
   for (size_t i = 1; i < tokens.size(); ++i) {
-    const auto is_it = [&](std::string_view word) { return scanned.is_word(tokens[i], word); };
-    lists_privileges = lists_privileges && !is_it("TO") && !is_it("FROM");
-    if (lists_privileges || tokens[i - 1].kind == Tok::DOT ||
-        std::ranges::none_of(std::array{"SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP"}, is_it) ||
-        // LOCK TABLE t IN SHARE UPDATE EXCLUSIVE MODE
-        scanned.is_word(tokens[i - 1], "SHARE"))
+    const std::string_view word = scanned.text_of(tokens[i].span);
+    lists_privileges = lists_privileges && !is_one_of(word, "TO FROM");
+    // A name may follow a dot, and SHARE UPDATE is a mode of LOCK.
+    if (lists_privileges || !is_one_of(word, "SELECT INSERT UPDATE DELETE CREATE ALTER DROP") ||
+        is_one_of(scanned.text_of(tokens[i - 1].span), ". SHARE"))
       continue;
-    fail(Code::Syntax, tokens[i].span, format("unexpected {}", scanned.text_of(tokens[i].span)),
-         "end the statement before it with ;");
+    fail(Code::Syntax, tokens[i].span, format("unexpected {}", word), "end the statement before it with ;");
   }
 }
 

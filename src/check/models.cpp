@@ -95,7 +95,7 @@ class ModelLinker {
 
  private:
   const Table* in_catalog(const ObjectName& name) const try {
-    return name.is_type ? nullptr : catalog_.find(name.path(), name.span);
+    return name.is_type ? nullptr : catalog_.find_declared(name.path(), name.span);
   } catch (const Failure&) {
     return nullptr;  // The statement will be refused for it.
   }

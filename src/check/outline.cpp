@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "binder/table_mentions.h"
-#include "catalog/ddl_cursor.h"
+#include "catalog/ddl/cursor.h"
 #include "parser/parser.h"
 #include "parser/request.h"
 
@@ -11,24 +11,11 @@ namespace tufa::core {
 namespace {
 
 using Effect = NameChange::Effect;
-using Words = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view word, Words words) {
-  return std::ranges::any_of(words, [&](std::string_view each) { return equal_ignoring_case(word, each); });
-}
-
-bool at_any(const DdlCursor& in, Words words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return in.at(word); });
-}
-
-bool take_any(DdlCursor& in, Words words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return in.take({word}); });
-}
 
 // False at the end of the statement.
-bool skip_to(DdlCursor& in, Words words) {
-  while (in.peek().kind != Tok::FINISH && !at_any(in, words)) in.skip();
-  return in.peek().kind != Tok::FINISH;
+bool skip_to(DdlCursor& in, std::string_view words) {
+  while (!in.at_end() && !in.at_any(words)) in.skip();
+  return !in.at_end();
 }
 
 // A name may run into a byte-order mark or a wide blank, which the scanner knows.
@@ -50,8 +37,7 @@ Span span_of_query(const DdlCursor& in) {
   const Scanned& statement = in.statement();
   size_t end = statement.tokens.size() - 1;
   const auto is_closing_word = [&](const Token& token) {
-    return is_among(statement.text_of(token.span),
-                    {"NO", "DATA", "LOCAL", "CASCADED", "CHECK", "OPTION", "SCHEMA", "BINDING", "READ", "ONLY"});
+    return is_one_of(statement.text_of(token.span), "NO DATA LOCAL CASCADED CHECK OPTION SCHEMA BINDING READ ONLY");
   };
   size_t clause = end;
   while (clause > in.position() && is_closing_word(statement.tokens[clause - 1])) --clause;
@@ -61,40 +47,42 @@ Span span_of_query(const DdlCursor& in) {
 
 void outline_create(DdlCursor& in, Outline& outline) {
   in.take({"OR", "REPLACE"});
-  if (at_any(in, {"ALGORITHM", "DEFINER", "SQL"})) skip_to(in, {"VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"});
+  if (in.at_any("ALGORITHM DEFINER SQL")) skip_to(in, "VIEW TRIGGER PROCEDURE FUNCTION EVENT");
   bool is_recursive = false;
   do {
-    outline.is_temporary |= at_any(in, {"TEMP", "TEMPORARY"});
+    outline.is_temporary |= in.at_any("TEMP TEMPORARY");
     outline.is_materialized |= in.at("MATERIALIZED");
     is_recursive |= in.at("RECURSIVE");
-  } while (take_any(in, {"TEMP", "TEMPORARY", "MATERIALIZED", "RECURSIVE", "GLOBAL", "LOCAL", "UNLOGGED", "EXTERNAL",
-                         "FOREIGN", "TRANSIENT", "SECURE", "UNIQUE"}));
-  if (in.at("INDEX") && skip_to(in, {"ON"})) {
+  } while (in.take_any(
+      "TEMP TEMPORARY MATERIALIZED RECURSIVE GLOBAL LOCAL UNLOGGED EXTERNAL FOREIGN TRANSIENT SECURE UNIQUE"));
+  if (in.at("INDEX") && skip_to(in, "ON")) {
     in.skip();
     in.take({"ONLY"});
+    outline.needs_its_tables = true;
     return outline.changes.push_back({Effect::Alter, read_name(in)});
   }
   const bool is_view = in.at("VIEW");
-  const bool is_type = at_any(in, {"TYPE", "DOMAIN"});
-  if (!take_any(in, {"TABLE", "VIEW", "TYPE", "DOMAIN"})) return;
+  const bool is_type = in.at_any("TYPE DOMAIN");
+  if (!in.take_any("TABLE VIEW TYPE DOMAIN")) return;
   outline.if_not_exists = in.take({"IF", "NOT", "EXISTS"});
   outline.changes.push_back({Effect::Make, read_name(in, is_type)});
   outline.lists_columns = in.peek().kind == Tok::OPEN;
   if (is_view) outline.kind = Outline::Kind::CreateView;
   if (is_type || is_recursive) return;
   // STORED AS names a file format.
-  while (skip_to(in, {"AS", "SELECT", "CREATE", "STORED"}) && in.take({"STORED"})) in.take(Tok::AS);
+  while (skip_to(in, "AS SELECT CREATE STORED") && in.take({"STORED"})) in.take(Tok::AS);
   if (!in.take(Tok::AS) && !in.at("SELECT")) return;
   if (!is_view) outline.kind = Outline::Kind::CreateTableAs;
   outline.query = span_of_query(in);
 }
 
 // Moves past what ALTER or DROP is applied to. Nothing if that is no table, view or type.
-std::optional<bool> take_whether_type(DdlCursor& in) {
-  take_any(in, {"MATERIALIZED", "FOREIGN", "TEMPORARY"});
-  const bool is_type = at_any(in, {"TYPE", "DOMAIN"});
-  if (!take_any(in, {"TABLE", "VIEW", "TYPE", "DOMAIN"})) return std::nullopt;
-  in.take({"IF", "EXISTS"});
+std::optional<bool> take_whether_type(DdlCursor& in, Outline& outline) {
+  in.take_any("MATERIALIZED FOREIGN TEMPORARY");
+  const bool is_type = in.at_any("TYPE DOMAIN");
+  if (!in.take_any("TABLE VIEW TYPE DOMAIN")) return std::nullopt;
+  const bool is_drop = in.statement().is_word(in.statement().tokens[0], "DROP");
+  outline.needs_its_tables = !in.take({"IF", "EXISTS"}) && is_drop && !is_type;
   in.take({"ONLY"});
   return is_type;
 }
@@ -108,7 +96,7 @@ void add_renaming(const ObjectName& old_name, ObjectName new_name, Outline& outl
 }
 
 void outline_alter(DdlCursor& in, Outline& outline) {
-  const std::optional<bool> is_type = take_whether_type(in);
+  const std::optional<bool> is_type = take_whether_type(in, outline);
   if (!is_type) return;
   const ObjectName name = read_name(in, *is_type);
   if (in.take({"RENAME", "TO"})) return add_renaming(name, read_name(in, *is_type), outline);
@@ -127,7 +115,7 @@ void outline_definition(DdlCursor& in, Outline& outline) {
       in.take({"TO"});
       add_renaming(old_name, read_name(in), outline);
     } while (in.take(Tok::COMMA));
-  } else if (const std::optional<bool> is_type = in.take({"DROP"}) ? take_whether_type(in) : std::nullopt) {
+  } else if (const std::optional<bool> is_type = in.take({"DROP"}) ? take_whether_type(in, outline) : std::nullopt) {
     outline.kind = Outline::Kind::Drop;
     do {
       outline.changes.push_back({Effect::Drop, read_name(in, *is_type)});
@@ -147,7 +135,7 @@ Scanned scan_leniently(std::string_view text, size_t begin) {
 // The tables that DDL without a query builds on.
 void add_ddl_reads(const Scanned& statement, std::vector<NameRead>& reads) {
   DdlCursor in(statement);
-  for (Tok previous = Tok::FINISH; in.peek().kind != Tok::FINISH;) {
+  for (Tok previous = Tok::FINISH; !in.at_end();) {
     const Tok current = in.peek().kind;
     const bool copies = current == Tok::LIKE && (previous == Tok::OPEN || previous == Tok::COMMA || in.position() < 9);
     if (in.take({"REFERENCES"})) {
@@ -161,7 +149,7 @@ void add_ddl_reads(const Scanned& statement, std::vector<NameRead>& reads) {
                    : in.take({"PARTITION", "OF"}) || in.take({"ATTACH", "PARTITION"})) {
       reads.push_back({read_name(in)});
     } else {
-      in.take(in.peek().kind);
+      in.step();
     }
     previous = current;
   }
@@ -169,7 +157,7 @@ void add_ddl_reads(const Scanned& statement, std::vector<NameRead>& reads) {
 
 // Moves to the query of an INSERT, and gives its target.
 std::optional<ObjectName> take_insert(DdlCursor& in) {
-  if (!in.take({"INSERT"}) || !skip_to(in, {"INTO", "OVERWRITE"})) return std::nullopt;
+  if (!in.take({"INSERT"}) || !skip_to(in, "INTO OVERWRITE")) return std::nullopt;
   in.skip();
   in.take(Tok::TABLE);
   const ObjectName target = read_name(in);
@@ -187,7 +175,7 @@ std::optional<ObjectName> take_insert(DdlCursor& in) {
 
 void add_query_reads(const Scanned& statement, size_t first, const Limits& limits, std::vector<NameRead>& reads) {
   DdlCursor in(statement);
-  while (in.position() < first) in.take(in.peek().kind);
+  while (in.position() < first) in.step();
   if (const std::optional<ObjectName> target = take_insert(in)) reads.push_back({*target});
   for_each_table_mention(*parse_query(statement, in.position(), 0, limits.nesting).query,
                          [&](const ast::Source& table) {
@@ -214,11 +202,11 @@ Outline outline_of(std::string_view statement) {
     const auto word = [&] { return first_word(statement.substr(scanner.position())); };
     while (!scanner.at_end() && equal_ignoring_case(word(), "SET")) scanner.next_statement();
     outline.begin = static_cast<uint32_t>(scanner.position());
-    if (is_among(word(),
-                 {"BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SAVEPOINT", "RELEASE", "LOCK", "UNLOCK",
-                  "GRANT", "REVOKE", "COMMENT", "ANALYZE", "VACUUM", "REINDEX", "CHECKPOINT", "REFRESH"})) {
+    if (is_one_of(word(),
+                  "BEGIN START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE LOCK UNLOCK GRANT REVOKE COMMENT ANALYZE "
+                  "VACUUM REINDEX CHECKPOINT REFRESH")) {
       outline.kind = Outline::Kind::PassedOver;
-    } else if (is_among(word(), {"CREATE", "ALTER", "DROP", "RENAME"})) {
+    } else if (is_one_of(word(), "CREATE ALTER DROP RENAME")) {
       outline.kind = Outline::Kind::OtherDefinition;
       const Scanned scanned = scan_leniently(statement, outline.begin);
       DdlCursor in(scanned);

@@ -42,7 +42,8 @@ struct Outline {
   bool is_temporary = false;
   bool if_not_exists = false;
   bool lists_columns = false;
-  Span query;  // Of a CREATE VIEW or a CREATE TABLE AS.
+  bool needs_its_tables = false;  // A catalog file may drop or index a table that is not there. A script may not.
+  Span query;                     // Of a CREATE VIEW or a CREATE TABLE AS.
   std::vector<NameChange> changes;
 
   bool is_definition() const { return kind != Kind::Query && kind != Kind::PassedOver; }

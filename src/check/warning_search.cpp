@@ -67,7 +67,6 @@ void WarningSearch::check_filter(const ast::Expr& syntax, Exprs conjuncts, Nodes
 }
 
 void WarningSearch::check_not_in(const ast::Expr& syntax, bool is_negated) {
-  if (nullable_searches_.empty()) return;
   Workspace::check_stack();
   const auto nullable = nullable_searches_.find(&syntax);
   // It may also be written as <> ALL.
@@ -79,7 +78,14 @@ void WarningSearch::check_not_in(const ast::Expr& syntax, bool is_negated) {
                                 name.starts_with("EXPR$") ? "its column" : excerpt(name)),
                          "write NOT EXISTS, or add IS NOT NULL to the subquery"});
   }
+  const auto is_null = [](const ast::Expr* item) {
+    return item->kind == ast::Expr::Kind::Operator && item->op == Op::Null;
+  };
   const auto is = [&](Op op) { return syntax.kind == ast::Expr::Kind::Operator && syntax.op == op; };
+  if (is_negated && is(Op::In) && std::ranges::any_of(syntax.args.subspan(1), is_null)) {
+    warnings_.push_back({WarningCode::NullableNotIn, syntax.span,
+                         "NOT IN is true for no row, since its list has a NULL", "test with IS NOT NULL"});
+  }
   for (const ast::Expr* arg : syntax.args) {
     if (arg != nullptr) check_not_in(*arg, is(Op::Not) ? !is_negated : is_negated && (is(Op::And) || is(Op::Or)));
   }

@@ -6,8 +6,8 @@ namespace {
 // Gives the table that had the name.
 const Table* exchange_table(Catalog& catalog, const ObjectName& name, const Table* other) {
   const Table* present = catalog.find_exactly(name.path());
-  if (present != nullptr) catalog.remove(*present);
-  if (other != nullptr) catalog.put(*other);
+  if (present != nullptr) catalog.remove(present->id);
+  if (other != nullptr) catalog.update(*other);
   return present;
 }
 
@@ -24,12 +24,15 @@ void WorkingCatalog::enter_file(size_t file) {
   });
 }
 
-void WorkingCatalog::change(const std::vector<const ObjectName*>& made_private,
-                            const std::function<void(Catalog&)>& edit) {
+void WorkingCatalog::change(const std::vector<const ObjectName*>& made_private, const Edit& edit) {
   apply([made_private, edit](State& state) {
-    for (const ObjectName* name : made_private)
-      state.put_away[state.file].push_back({name, exchange_table(state.catalog, *name, nullptr)});
-    edit(state.catalog);
+    Vec<const Table*> hidden;
+    for (const ObjectName* name : made_private) {
+      const Table* namesake = exchange_table(state.catalog, *name, nullptr);
+      state.put_away[state.file].push_back({name, namesake});
+      if (namesake != nullptr) hidden.push_back(namesake);
+    }
+    edit(state.catalog, hidden.list());
   });
 }
 

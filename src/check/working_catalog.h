@@ -11,6 +11,8 @@ namespace tufa::core {
 // The catalog while files are checked. It is changed in place, since a copy for each model would take quadratic time.
 class WorkingCatalog {
  public:
+  using Edit = std::function<void(Catalog&, List<const Table*> just_hidden)>;
+
   explicit WorkingCatalog(const Catalog& start) : now_{start}, fallback_{start} {}
 
   const Catalog& get() const { return now_.catalog; }
@@ -18,7 +20,7 @@ class WorkingCatalog {
   void enter_file(size_t file);
   // If `edit` fails, nothing has changed. It is kept, and may be called again on another copy. From here on, the tables
   // named in `made_private` are the current file's alone, and their namesakes are hidden from it.
-  void change(const std::vector<const ObjectName*>& made_private, const std::function<void(Catalog&)>& edit);
+  void change(const std::vector<const ObjectName*>& made_private, const Edit& edit);
 
  private:
   // Of two tables with one name, the one that is not in the catalog at present.

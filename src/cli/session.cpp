@@ -5,6 +5,7 @@
 
 #include <array>
 #include <iostream>
+#include <span>
 
 #include "cli/json.h"
 #include "cli/terminal.h"
@@ -21,19 +22,39 @@ Result<void> set_pair(Settings& settings, const std::string& pair) {
   return settings.set(pair.substr(0, equals), pair.substr(equals + 1));
 }
 
-Planner make_planner(const Arguments& arguments) {
-  Catalog catalog;
-  for (const std::string& path : arguments.catalogs) {
-    const size_t before = catalog.skipped_statements();
-    or_exit(catalog.add_file(path));
-    if (const size_t skipped = catalog.skipped_statements() - before; skipped > 0) {
-      std::cerr << path << ": skipped " << skipped << (skipped == 1 ? " statement that does" : " statements that do")
-                << " not concern a planner\n";
+Result<void> add_catalog_file(Catalog& catalog, const std::string& path, const Settings& settings, bool lists_skipped) {
+  const size_t earlier = catalog.skipped().size();
+  if (Result<void> added = catalog.add_file(path, settings); !added) return added;
+  const std::vector<SkippedStatement> skipped = catalog.skipped();
+  size_t unlisted = 0;
+  for (const SkippedStatement& each : std::span(skipped).subspan(earlier)) {
+    const std::string place = each.file + ":" + std::to_string(each.line) + ": ";
+    if (!each.table.empty()) {
+      std::cerr << place + "warning: " + each.table + " cannot be used: " + each.reason + "\n";
+    } else if (lists_skipped) {
+      std::cerr << place + "skipped " + each.statement + ": " + each.reason + "\n";
+    } else {
+      ++unlisted;
     }
   }
+  if (unlisted > 0) {
+    std::cerr << path << ": skipped " << unlisted << (unlisted == 1 ? " statement" : " statements")
+              << ", which --list-skipped shows\n";
+  }
+  return {};
+}
+
+Planner make_planner(const Arguments& arguments) {
   Settings settings;
   for (const std::string& path : arguments.configs) settings.override_with(or_exit(Settings::load(path)));
   for (const std::string& pair : arguments.settings) or_exit(set_pair(settings, pair));
+  // The columns of a CREATE TABLE AS depend on sql.dialect, which any level may set.
+  Settings strongest = settings;
+  if (!arguments.cluster_config.empty())
+    strongest.override_with(or_exit(Settings::load(arguments.cluster_config, Settings::UnknownKeys::Ignore)));
+  Catalog catalog;
+  for (const std::string& path : arguments.catalogs)
+    or_exit(add_catalog_file(catalog, path, strongest, arguments.list_skipped));
   Planner planner(catalog);
   or_exit(planner.set_settings(settings));
   return planner;

@@ -27,6 +27,9 @@ T or_exit(const Result<T>& result) {
 // Takes KEY=VALUE.
 Result<void> set_pair(Settings& settings, const std::string& pair);
 
+// Tells on standard error what was skipped, and of each table that cannot be used.
+Result<void> add_catalog_file(Catalog& catalog, const std::string& path, const Settings& settings, bool lists_skipped);
+
 // With the catalog and the process's settings that the flags give.
 Planner make_planner(const Arguments& arguments);
 

@@ -67,12 +67,13 @@ int list_completions(char* /*token*/, char*** list) {
   return *list == nullptr ? 0 : static_cast<int>(found.size());
 }
 
-Result<void> run_dot_command(const std::string& line, Planner& planner) {
+Result<void> run_dot_command(const std::string& line, Planner& planner, const Arguments& arguments) {
   const std::string command = line.substr(0, line.find(' '));
   const std::string argument = line.substr(std::min(line.find_first_not_of(' ', command.size()), line.size()));
   if (command == ".load") {
     Catalog catalog = planner.catalog();
-    if (Result<void> added = catalog.add_file(argument); !added) return added;
+    if (Result<void> added = add_catalog_file(catalog, argument, planner.settings(), arguments.list_skipped); !added)
+      return added;
     planner.set_catalog(catalog);
     learn_names(catalog);
   } else if (command == ".set") {
@@ -117,7 +118,7 @@ int run_shell(const Arguments& arguments) {
     }
     if (!is_inside_query && line.starts_with('.')) {
       if (line == ".quit" || line == ".exit") break;
-      if (const Result<void> done = run_dot_command(line, planner); !done)
+      if (const Result<void> done = run_dot_command(line, planner, arguments); !done)
         std::cout << done.error().to_string() << '\n';
     } else {
       reader.feed(line + "\n");

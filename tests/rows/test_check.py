@@ -66,7 +66,6 @@ def test_cross_product(sql, place):
         ("SELECT * FROM loose WHERE s = 'x' AND s = 'y'", "s = 'x' AND s = 'y'"),
         ("SELECT * FROM loose WHERE a = NULL", "a = NULL"),
         ("SELECT * FROM loose WHERE 1 = 0", "1 = 0"),
-        ("SELECT * FROM loose WHERE a NOT IN (1, NULL)", "a NOT IN (1, NULL)"),
         ("SELECT * FROM keyed WHERE b IS NULL", "b IS NULL"),
         ("SELECT * FROM loose l JOIN spread s ON l.a = s.a WHERE s.a IS NULL", "s.a IS NULL"),
         ("SELECT * FROM loose l JOIN keyed k ON l.a = k.a AND k.b BETWEEN 9 AND 1", "l.a = k.a AND k.b BETWEEN 9 AND 1"),
@@ -92,7 +91,7 @@ def test_empty_filter(sql, place):
         "SELECT a FROM keyed GROUP BY a HAVING {}",
     ],
 )
-@pytest.mark.parametrize("test", ["a NOT IN (SELECT b FROM loose)", "a <> ALL (SELECT b FROM loose)"])
+@pytest.mark.parametrize("test", ["a NOT IN (SELECT b FROM loose)", "a <> ALL (SELECT b FROM loose)", "a NOT IN (1, NULL)"])
 def test_nullable_not_in(template, test):
     assert marked(template.format(test)) == [("NULLABLE_NOT_IN", test)]
 
