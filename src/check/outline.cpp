@@ -155,34 +155,14 @@ void add_ddl_reads(const Scanned& statement, std::vector<NameRead>& reads) {
   }
 }
 
-// Moves to the query of an INSERT, and gives its target.
-std::optional<ObjectName> take_insert(DdlCursor& in) {
-  if (!in.take({"INSERT"}) || !skip_to(in, "INTO OVERWRITE")) return std::nullopt;
-  in.skip();
-  in.take(Tok::TABLE);
-  const ObjectName target = read_name(in);
-  const auto starts_query = [](Tok kind) {
-    return kind == Tok::SELECT || kind == Tok::WITH || kind == Tok::VALUES || kind == Tok::TABLE || kind == Tok::FINISH;
+void add_query_reads(const Parsed& parsed, std::vector<NameRead>& reads) {
+  const auto add = [&](List<ast::Identifier> path) {
+    ObjectName name{.span = path.front().span.through(path.back().span)};
+    for (const ast::Identifier& part : path) name.parts.emplace_back(part.name.text);
+    reads.push_back({std::move(name)});
   };
-  const auto at_query = [&] {
-    size_t ahead = 0;
-    while (in.peek(ahead).kind == Tok::OPEN) ++ahead;
-    return starts_query(in.peek(ahead).kind);
-  };
-  while (!at_query()) in.skip();
-  return target;
-}
-
-void add_query_reads(const Scanned& statement, size_t first, const Limits& limits, std::vector<NameRead>& reads) {
-  DdlCursor in(statement);
-  while (in.position() < first) in.step();
-  if (const std::optional<ObjectName> target = take_insert(in)) reads.push_back({*target});
-  for_each_table_mention(*parse_query(statement, in.position(), 0, limits.nesting).query,
-                         [&](const ast::Source& table) {
-                           ObjectName name{.span = table.path.front().span.through(table.path.back().span)};
-                           for (const ast::Identifier& part : table.path) name.parts.emplace_back(part.name.text);
-                           reads.push_back({std::move(name)});
-                         });
+  if (parsed.write != nullptr && parsed.write->mode == WriteMode::Insert) add(parsed.write->table.list());
+  for_each_table_mention(*parsed.query, [&](const ast::Source& table) { add(table.path); });
 }
 
 }  // namespace
@@ -239,7 +219,7 @@ std::vector<NameRead> reads_of(std::string_view statement, const Outline& outlin
     }
     if (!may_name_table) return reads;
     if (outline.kind == Outline::Kind::Query || outline.query.known()) {
-      add_query_reads(request.statement, request.first_token, limits, reads);
+      add_query_reads(parse_statement(request.statement, request.first_token, limits.nesting), reads);
     } else {
       add_ddl_reads(request.statement, reads);
     }
