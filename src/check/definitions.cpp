@@ -48,7 +48,7 @@ void apply_definition(Catalog& catalog, std::string_view statement, const Outlin
   const bool is_view = outline.kind == Outline::Kind::CreateView;
   const bool had_namesake = is_view && catalog.find_exactly(outline.changes[0].name.path()) != nullptr;
   for (const NameChange& change : outline.changes) {
-    if (outline.needs_its_tables && hidden.empty() &&
+    if (outline.needs_its_tables && change.effect != NameChange::Effect::Make && hidden.empty() &&
         catalog.find_declared(change.name.path(), change.name.span) == nullptr)
       catalog.get(change.name.path(), change.name.span);
   }

@@ -81,8 +81,7 @@ std::optional<bool> take_whether_type(DdlCursor& in, Outline& outline) {
   in.take_any("MATERIALIZED FOREIGN TEMPORARY");
   const bool is_type = in.at_any("TYPE DOMAIN");
   if (!in.take_any("TABLE VIEW TYPE DOMAIN")) return std::nullopt;
-  const bool is_drop = in.statement().is_word(in.statement().tokens[0], "DROP");
-  outline.needs_its_tables = !in.take({"IF", "EXISTS"}) && is_drop && !is_type;
+  outline.needs_its_tables = !in.take({"IF", "EXISTS"}) && !is_type;
   in.take({"ONLY"});
   return is_type;
 }
@@ -99,6 +98,8 @@ void outline_alter(DdlCursor& in, Outline& outline) {
   const std::optional<bool> is_type = take_whether_type(in, outline);
   if (!is_type) return;
   const ObjectName name = read_name(in, *is_type);
+  // PostgreSQL's ALTER TABLE also takes a sequence, and the catalog has none.
+  if (in.at("OWNER")) outline.needs_its_tables = false;
   if (in.take({"RENAME", "TO"})) return add_renaming(name, read_name(in, *is_type), outline);
   if (!in.take({"SET", "SCHEMA"})) return outline.changes.push_back({Effect::Alter, name});
   ObjectName moved = read_name(in, *is_type);
@@ -135,9 +136,11 @@ Scanned scan_leniently(std::string_view text, size_t begin) {
 // The tables that DDL without a query builds on.
 void add_ddl_reads(const Scanned& statement, std::vector<NameRead>& reads) {
   DdlCursor in(statement);
+  constexpr size_t longest_head = 9;  // The tokens of CREATE TEMPORARY TABLE IF NOT EXISTS schema.name.
   for (Tok previous = Tok::FINISH; !in.at_end();) {
     const Tok current = in.peek().kind;
-    const bool copies = current == Tok::LIKE && (previous == Tok::OPEN || previous == Tok::COMMA || in.position() < 9);
+    const bool copies =
+        current == Tok::LIKE && (previous == Tok::OPEN || previous == Tok::COMMA || in.position() <= longest_head);
     if (in.take({"REFERENCES"})) {
       reads.push_back({read_name(in), false});
     } else if (in.take({"INHERITS"}) && in.take(Tok::OPEN)) {

@@ -42,7 +42,7 @@ struct Outline {
   bool is_temporary = false;
   bool if_not_exists = false;
   bool lists_columns = false;
-  bool needs_its_tables = false;  // A catalog file may drop or index a table that is not there. A script may not.
+  bool needs_its_tables = false;  // A catalog file may change a table that is not there. A script may not.
   Span query;                     // Of a CREATE VIEW or a CREATE TABLE AS.
   std::vector<NameChange> changes;
 

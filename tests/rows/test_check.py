@@ -68,7 +68,10 @@ def test_cross_product(sql, place):
         ("SELECT * FROM loose WHERE 1 = 0", "1 = 0"),
         ("SELECT * FROM keyed WHERE b IS NULL", "b IS NULL"),
         ("SELECT * FROM loose l JOIN spread s ON l.a = s.a WHERE s.a IS NULL", "s.a IS NULL"),
-        ("SELECT * FROM loose l JOIN keyed k ON l.a = k.a AND k.b BETWEEN 9 AND 1", "l.a = k.a AND k.b BETWEEN 9 AND 1"),
+        (
+            "SELECT * FROM loose l JOIN keyed k ON l.a = k.a AND k.b BETWEEN 9 AND 1",
+            "l.a = k.a AND k.b BETWEEN 9 AND 1",
+        ),
         ("SELECT a FROM loose GROUP BY a HAVING COUNT(*) > 5 AND COUNT(*) < 2", "COUNT(*) > 5 AND COUNT(*) < 2"),
         ("SELECT * FROM (SELECT * FROM loose WHERE a = 1) t WHERE a = 2", "a = 2"),
         ("WITH t AS (SELECT a FROM loose WHERE a = 1 GROUP BY a) SELECT * FROM t WHERE a = 2", "a = 2"),
@@ -91,7 +94,9 @@ def test_empty_filter(sql, place):
         "SELECT a FROM keyed GROUP BY a HAVING {}",
     ],
 )
-@pytest.mark.parametrize("test", ["a NOT IN (SELECT b FROM loose)", "a <> ALL (SELECT b FROM loose)", "a NOT IN (1, NULL)"])
+@pytest.mark.parametrize(
+    "test", ["a NOT IN (SELECT b FROM loose)", "a <> ALL (SELECT b FROM loose)", "a NOT IN (1, NULL)"]
+)
 def test_nullable_not_in(template, test):
     assert marked(template.format(test)) == [("NULLABLE_NOT_IN", test)]
 
@@ -100,7 +105,9 @@ def test_unbounded_aggregate():
     assert marked("SELECT a, COUNT(DISTINCT b) FROM loose GROUP BY a") == [("UNBOUNDED_AGGREGATE", "COUNT(DISTINCT b)")]
     view = "CREATE VIEW v AS SELECT MEDIAN(b) AS m FROM loose;\n"
     script = view + "CREATE VIEW w AS SELECT m FROM v;\nSELECT m FROM w"
-    assert [(it["line"], it["code"]) for it in found("-e", script)] == [(line, "UNBOUNDED_AGGREGATE") for line in (1, 3)]
+    assert [(it["line"], it["code"]) for it in found("-e", script)] == [
+        (line, "UNBOUNDED_AGGREGATE") for line in (1, 3)
+    ]
 
 
 def test_warnings_that_plans_carry():
@@ -142,7 +149,10 @@ def test_ordinary_queries_have_no_warning():
 
 
 def test_output_and_exit_status(tmp_path):
-    files = {"b/Q.SQL": "\ufeff-- é\r\nSELECT 'é', citty FROM trips", "a.sql": "SELECT 1;\n SELECT 1 FROM loose, keyed;"}
+    files = {
+        "b/Q.SQL": "\ufeff-- é\r\nSELECT 'é', citty FROM trips",
+        "a.sql": "SELECT 1;\n SELECT 1 FROM loose, keyed;",
+    }
     write(tmp_path, {**files, "notes.txt": "nonsense", ".venv/x.sql": "nonsense", "empty.sql": ""})
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     done = check_in(tmp_path, ".", "a.sql")
@@ -207,11 +217,19 @@ def test_flags(tmp_path, flags, status, lines):
         ],
         ["CREATE OR REPLACE TABLE loose AS SELECT 1 AS fresh", "SELECT fresh FROM loose"],
         ["CREATE TABLE m_new (x INT); DROP TABLE IF EXISTS m; ALTER TABLE m_new RENAME TO m", "SELECT x FROM m"],
-        ["CREATE TABLE IF NOT EXISTS m (x INT); TABLE m", "CREATE TABLE IF NOT EXISTS m (x INT)", "CREATE TABLE m (x INT)"],
+        [
+            "CREATE TABLE IF NOT EXISTS m (x INT); TABLE m",
+            "CREATE TABLE IF NOT EXISTS m (x INT)",
+            "CREATE TABLE m (x INT)",
+        ],
         ["CREATE TYPE mood AS ENUM ('sad')", "CREATE TABLE m (x mood)", "SELECT 1 FROM m WHERE x > 'sad'::mood"],
         ["CREATE TABLE p (x INT)", "CREATE TABLE c (y INT) INHERITS (p)", "SELECT x, y FROM c"],
         ["CREATE TABLE p (x INT PRIMARY KEY REFERENCES q (x))", "CREATE TABLE q (x INT PRIMARY KEY REFERENCES p (x))"],
-        ["CREATE TABLE m (x INT)", "WITH w AS (TABLE v) INSERT INTO m SELECT x FROM w", "CREATE VIEW v AS SELECT 1 AS x"],
+        [
+            "CREATE TABLE m (x INT)",
+            "WITH w AS (TABLE v) INSERT INTO m SELECT x FROM w",
+            "CREATE VIEW v AS SELECT 1 AS x",
+        ],
     ],
 )
 def test_models_in_any_order(tmp_path, files):
@@ -228,7 +246,11 @@ def test_a_temporary_table_stays_in_its_file(tmp_path):
     [("SELECT nope FROM loose", "UNKNOWN_COLUMN"), ("SELECT 'open", "SYNTAX_ERROR"), ("TABLE a", "UNKNOWN_TABLE")],
 )
 def test_a_broken_model_is_named_by_all_that_need_it(tmp_path, text, code):
-    files = {"a.sql": f"\nCREATE VIEW a AS {text}", "b.sql": "CREATE TABLE b AS TABLE a", "c.sql": "TABLE b; TABLE loose"}
+    files = {
+        "a.sql": f"\nCREATE VIEW a AS {text}",
+        "b.sql": "CREATE TABLE b AS TABLE a",
+        "c.sql": "TABLE b; TABLE loose",
+    }
     assert in_every_order(tmp_path, files) == [
         ("a.sql", 2, code),
         ("b.sql", 1, "BROKEN_DEPENDENCY"),

@@ -64,7 +64,7 @@ def test_a_cached_plan_does_not_outlive_its_table():
         ("DELETE FROM loose", "UNSUPPORTED", 1),
         ("DROP VIEW city_totals, é", "UNKNOWN_TABLE", 24),
         ("CREATE INDEX i ON é (x)", "UNKNOWN_TABLE", 19),
-        ("ALTER TABLE é ADD x INT", "UNKNOWN_TABLE", 13),
+        ("ALTER TABLE é DROP COLUMN x", "UNKNOWN_TABLE", 13),
         ("COMMIT CREATE TABLE é (x INT)", "SYNTAX_ERROR", 8),
         ("GRANT SELECT ON loose TO u SELECT 1", "SYNTAX_ERROR", 28),
     ],
@@ -84,10 +84,14 @@ def test_ddl_that_cannot_be_read_is_an_error_and_spoils_nothing():
 
 
 def test_a_made_table_has_the_types_of_its_dialect():
-    script = "CREATE TABLE t AS SELECT a / 2 AS half FROM loose; TABLE t"
-    for flags, prefix in ((["--set", "sql.dialect=pinot"], ""), ([], "SET sql.dialect = 'pinot';")):
-        last = tufa("plan", *CATALOG, *flags, "-e", prefix + script).stdout.splitlines()[-1]
-        assert json.loads(last)["resultSchema"][0]["type"] == "DOUBLE"
+    def last_type(*words):
+        return json.loads(tufa("plan", *CATALOG, *words).stdout.splitlines()[-1])["resultSchema"][0]["type"]
+
+    query = "SELECT SUM(b) / COUNT(*) AS mean FROM spread"
+    script = f"CREATE TABLE t AS {query}; TABLE t"
+    postgres = ("--set", "sql.dialect=postgres")
+    assert last_type(*postgres, "-e", script) == last_type(*postgres, "-e", query) != last_type("-e", script)
+    assert last_type("-e", f"SET sql.dialect = 'postgres'; {script}") == last_type(*postgres, "-e", query)
 
 
 def test_a_rewritten_script_gives_the_same_rows():

@@ -9,7 +9,8 @@ TEST(Check, LeavesThePlannerAsItWas) {
   const std::string before = text_of(planner, product);
   const auto meters = planner.meters();
   const CheckReport report =
-      check(planner, {{"reader", "TABLE made"}, {"maker", "DROP TABLE visits;\nCREATE VIEW made AS " + product}}).value();
+      check(planner, {{"reader", "TABLE made"}, {"maker", "DROP TABLE visits;\nCREATE VIEW made AS " + product}})
+          .value();
   EXPECT_EQ(report.statements, 3);
   ASSERT_EQ(report.diagnostics.size(), 1);
   EXPECT_EQ(report.diagnostics[0].severity, Diagnostic::Severity::Warning);
@@ -29,7 +30,8 @@ TEST(Check, EveryPrefixOfAScriptGetsPlacedErrorsOrNone) {
       "ALTER TABLE m RENAME TO n; CREATE UNIQUE INDEX i ON n (x); CREATE TABLE c (LIKE n) INHERITS (n); "
       "INSERT INTO c (x) (TABLE n); COMMENT ON TABLE c IS 'a'";
   for (size_t size = 0; size <= script.size(); ++size) {
-    const CheckReport report = check(planner, {{"cut", script.substr(0, size)}, {"m", "CREATE TABLE m (x INT)"}}).value();
+    const CheckReport report =
+        check(planner, {{"cut", script.substr(0, size)}, {"m", "CREATE TABLE m (x INT)"}}).value();
     for (const Diagnostic& each : report.diagnostics) {
       EXPECT_NE(each.detail.code, "INTERNAL_ERROR") << each.to_string();
       EXPECT_EQ(each.detail.line, 1) << each.to_string();
