@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import re
 import subprocess
 from collections import Counter
 from decimal import Decimal
@@ -27,6 +28,8 @@ def tufa(*words, stdin=None):
 
 
 def answer_lines(words, queries, catalog=CATALOG):
+    # They run as one script. After EXPLAIN, the table that one makes is not there for the next.
+    queries = [re.sub(r"^(?=CREATE (\w+ ){0,3}TABLE )", "EXPLAIN ", sql) for sql in queries]
     done = tufa(words[0], *catalog, *words[1:], "-", stdin="".join(f"{sql};\n" for sql in queries))
     assert done.returncode in (0, 1), done.stderr
     lines = done.stdout.splitlines()
