@@ -15,7 +15,8 @@ namespace tufa::cli {
 namespace {
 
 constexpr const char* shell_help =
-    "End a query with ; to see its plan. Tab completes tables and columns.\n"
+    "End a query with ; to see its plan. CREATE, ALTER and DROP change the catalog.\n"
+    "Tab completes tables and columns.\n"
     "  .load FILE       add a catalog file\n"
     "  .set KEY=VALUE   change a setting\n"
     "  .tables          list the tables\n"
@@ -28,6 +29,7 @@ std::set<std::string>& completable_names() {
 }
 
 void learn_names(const Catalog& catalog) {
+  completable_names().clear();
   for (const TableInfo& table : catalog.tables()) {
     completable_names().insert(table.name);
     completable_names().insert(table.columns.begin(), table.columns.end());
@@ -65,12 +67,13 @@ int list_completions(char* /*token*/, char*** list) {
   return *list == nullptr ? 0 : static_cast<int>(found.size());
 }
 
-Result<void> run_dot_command(const std::string& line, Planner& planner) {
+Result<void> run_dot_command(const std::string& line, Planner& planner, const Arguments& arguments) {
   const std::string command = line.substr(0, line.find(' '));
   const std::string argument = line.substr(std::min(line.find_first_not_of(' ', command.size()), line.size()));
   if (command == ".load") {
     Catalog catalog = planner.catalog();
-    if (Result<void> added = catalog.add_file(argument); !added) return added;
+    if (Result<void> added = add_catalog_file(catalog, argument, planner.settings(), arguments.list_skipped); !added)
+      return added;
     planner.set_catalog(catalog);
     learn_names(catalog);
   } else if (command == ".set") {
@@ -102,6 +105,7 @@ int run_shell(const Arguments& arguments) {
   std::cout << "tufa " << version() << ". .help lists the commands.\n";
   flush_output();
 
+  const ScriptRunner script{{&planner}};
   StatementReader reader;
   bool is_inside_query = false;
   bool keeps_history = true;
@@ -114,14 +118,16 @@ int run_shell(const Arguments& arguments) {
     }
     if (!is_inside_query && line.starts_with('.')) {
       if (line == ".quit" || line == ".exit") break;
-      if (const Result<void> done = run_dot_command(line, planner); !done)
+      if (const Result<void> done = run_dot_command(line, planner, arguments); !done)
         std::cout << done.error().to_string() << '\n';
     } else {
       reader.feed(line + "\n");
       is_inside_query |= line.find_first_not_of(" \t") != std::string::npos;
     }
     while (const std::optional<Statement> statement = reader.next()) {
-      const Result<std::string> text = explain(statement->text, planner, arguments);
+      const Result<std::string> text =
+          script.run(statement->text, [&](const std::string& sql) { return explain(sql, planner, arguments); });
+      if (statement_kind(statement->text) != StatementKind::Query) learn_names(planner.catalog());
       std::cout << (text ? *text : text.error().to_string() + "\n");
       is_inside_query = false;
     }

@@ -3,11 +3,13 @@
 #include "plan/node.h"
 #include "plan/options.h"
 #include "plan/stages.h"
+#include "plan/write_target.h"
 #include "types/engine_features.h"
 
 namespace tufa::core {
 
 class Catalog;
+class ClauseObserver;
 class Query;
 
 struct Column {
@@ -90,9 +92,11 @@ class Query {
   const Node* root = nullptr;
   List<ResultColumn> result;
   List<SortKey> order;
+  const WriteTarget* write = nullptr;  // Null for a plain query.
   Vec<Type> parameter_types;
   List<Name> parameter_names;  // Empty unless they are named.
   Vec<std::string_view> warnings;
+  ClauseObserver* clause_observer = nullptr;  // For the binder.
   std::optional<List<std::string_view>> worker_aggregates;
   Vec<const Table*> tables;           // One for each mention.
   const QueryCubes* cubes = nullptr;  // Null if there is none over a table that it reads.
@@ -107,6 +111,7 @@ class Query {
   uint32_t last_mark_ = 0;
 };
 
+Columns result_ids(const Query& query);
 // The root's columns that the result yields or is sorted by.
 ColumnSet result_columns(const Query& query);
 

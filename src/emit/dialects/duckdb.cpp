@@ -91,6 +91,10 @@ constexpr SqlDialect duckdb_dialect{
     .offset_is_a_fence = true,
     .fences_row_numbers = true,
     .has_64_bit_limits = true,
+    .has_writes = true,
+    .replaces_tables = true,
+    .has_temporary_tables = true,
+    .insert_sees_own_rows = true,
 };
 
 }  // namespace tufa::core
