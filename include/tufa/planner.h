@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tufa/catalog.h>
+#include <tufa/lineage.h>
 #include <tufa/plan.h>
 #include <tufa/rule.h>
 #include <tufa/settings.h>
@@ -84,6 +85,8 @@ class TUFA_API Planner {
   Result<Explanation> explain(std::string_view sql, const ExplainOptions& options = {}) const;
   // Plans afresh for some milliseconds, and gives median times. The last step is writing the JSON.
   Result<std::vector<StepTime>> profile(std::string_view sql) const;
+  // What a statement reads, and each column's sources. It runs no rule, and touches neither cache, meters nor log.
+  Result<Lineage> lineage(std::string_view sql) const;
   // One pass over the text: it needs no catalog, and does not check the syntax.
   Result<Template> normalize(std::string_view sql) const;
   // The same, but it plans the query to fill in the guards.

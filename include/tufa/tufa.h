@@ -6,6 +6,7 @@
 #include <tufa/cubes.h>
 #include <tufa/error.h>
 #include <tufa/golden.h>
+#include <tufa/lineage.h>
 #include <tufa/physical.h>
 #include <tufa/plan.h>
 #include <tufa/planner.h>

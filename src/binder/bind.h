@@ -202,6 +202,7 @@ const Expr* comparison(Op op, const Expr* left, const Expr* right, Span span, Bl
                        Purpose purpose = Purpose::Compare);
 
 // subqueries.cpp
+bool has_at_most_one_row(const Node* plan, Query& query);
 const Expr* bind_scalar_subquery(const ast::Expr& syntax, Block& block, bool may_be_row = false);
 const Expr* bind_exists(const ast::Expr& syntax, Block& block);
 const Expr* bind_quantified(const ast::Expr& syntax, Block& block);
@@ -214,6 +215,17 @@ struct Condition {
 };
 Condition bind_condition(const ast::Expr& syntax, Block& block);
 const Node* apply_condition(const Node* plan, Condition& condition);
+
+// references.cpp
+// These are called only where the binding keeps references.
+void note_named_column(ColumnId column, const Binding& binding);
+void note_excluded_column(ColumnPlace place, const Binding& binding);
+void note_table(const Table& table, const Scan& scan, const Binding& binding);
+void note_view(const Table& view, List<OutputColumn> columns, Relation& relation, const Binding& binding);
+void note_renaming(Columns from, Columns to, const Binding& binding);
+void note_join_condition(const Condition& on, const Binding& binding);
+// Once the block's plan is built. A definition in its WINDOW clause is otherwise bound only if a call uses it.
+void note_named_windows(Block& block);
 
 // calls.cpp
 const Expr* bind_call(const ast::Expr& syntax, Block& block);

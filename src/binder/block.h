@@ -38,6 +38,8 @@ struct Binding {
   // See writes.cpp. The VALUES of an INSERT, and the columns that they are for.
   const ast::Query* inserted_values = nullptr;
   List<const TableColumn*> inserted_columns = {};
+
+  bool keeps_references() const { return query.references != nullptr; }
 };
 
 // Where a query stands: the block whose columns it may read, and the innermost WITH clause.

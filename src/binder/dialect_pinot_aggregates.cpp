@@ -91,6 +91,8 @@ const Expr* bind_pinot_array_agg(const ast::Expr& syntax, Block& block) {
 const Expr* bind_pinot_mode(const ast::Expr& syntax, Block& block) {
   auto* modifiers = make<ast::Call>(*syntax.call);
   modifiers->order = keep({ast::SortItem{.value = syntax.args[0]}});
+  // The order that the text gives is ignored, but it names columns.
+  if (block.scope.binding.keeps_references()) modifiers->order = concat(modifiers->order, syntax.call->order);
   auto* ordered = make<ast::Expr>(syntax);
   ordered->call = modifiers;
   return bind_as_standard(*ordered, block);

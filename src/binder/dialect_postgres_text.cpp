@@ -106,6 +106,8 @@ const Expr* bind_postgres_format(const ast::Expr& syntax, Block& block) {
     rest.remove_prefix(mark + 2);
   }
   add_text(rest);
+  // Values without a place are ignored, but the text names them.
+  if (block.scope.binding.keeps_references()) bind_all(values, block);
   return bind_expr(*renamed_call(syntax, "CONCAT", pieces.list()), block);
 }
 

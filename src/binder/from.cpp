@@ -48,11 +48,15 @@ List<OutputColumn> columns_as_they_were(const Table& original, const Table& tabl
   if (table == nullptr) fail_unknown_table(path.list(), syntax, block);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
-    return as_source(use_view(*table, binding, syntax.span), syntax, name, block.query);
+    const Bound bound = use_view(*table, binding, syntax.span);
+    const Source source = as_source(bound, syntax, name, block.query);
+    if (binding.keeps_references()) note_view(*table, bound.columns, *source.relations[0], binding);
+    return source;
   }
   auto* scan = make_node<Scan>();
   scan->table = syntax.hints.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
   block.query.tables.push_back(table);
+  if (binding.keeps_references()) note_table(*table, *scan, binding);
   auto* relation = make<Relation>(*scan, block.query);
   relation->span = syntax.span;
   if (original != nullptr)

@@ -52,6 +52,9 @@ Using bind_using(const ast::Source& syntax, Relations left, Relations right, Blo
     const ColumnPlace a = using_column(left, name, "left");
     const ColumnPlace b = using_column(right, name, "right");
     const Expr* pair[] = {query.reference(a.id()), query.reference(b.id())};
+    if (block.scope.binding.keeps_references()) {
+      for (const Expr* side : pair) note_named_column(side->id, block.scope.binding);
+    }
     const bool is_inequality =
         syntax.asof && syntax.match_condition == nullptr && &name == &syntax.using_columns.back();
     result.conjuncts.push_back(
@@ -66,6 +69,12 @@ Using bind_using(const ast::Source& syntax, Relations left, Relations right, Blo
     result.coalesced.push_back({result.merged.back().id, make_expr(Op::Coalesce, type, keep(Exprs(pair)))});
   }
   return result;
+}
+
+Condition bind_on(const ast::Expr& syntax, Block& block) {
+  Condition on = bind_condition(syntax, block);
+  if (block.scope.binding.keeps_references()) note_join_condition(on, block.scope.binding);
+  return on;
 }
 
 // Where ON has subqueries, the matches of a left row are a lateral subquery.
@@ -110,7 +119,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   const Columns first = concat(left_columns, right_columns);
   const Columns second = concat(left_again->columns, right_again->columns);
   rename_columns(block.visible, first, second);
-  Condition on_again = bind_condition(*syntax.on, block);
+  Condition on_again = bind_on(*syntax.on, block);
   Vec<Computed> nulls;
   Vec<ColumnId> padded;
   for (const ColumnId id : left_columns) {
@@ -122,6 +131,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
 
   const Columns output = map_list(first, [&](ColumnId id) { return query.copy_column(id); });
   rename_columns(block.visible, second, output);
+  if (block.scope.binding.keeps_references()) note_renaming(first, output, block.scope.binding);
   return make_union(keep({matched, unmatched}), output, keep({first, padded.list()}));
 }
 
@@ -136,7 +146,7 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
   Relations relations = yields_right_columns(type) ? block.visible : left.relations;
 
   const InClause in_on(block, Clause::On);
-  Condition on = syntax.on != nullptr ? bind_condition(*syntax.on, block) : Condition();
+  Condition on = syntax.on != nullptr ? bind_on(*syntax.on, block) : Condition();
   const Using common = bind_using(syntax, left.relations, right.relations, block);
   if (!common.merged.empty()) relations = concat(keep({make<Relation>(common.merged.list())}), relations);
   Exprs conjuncts = concat(concat(on.plain, on.rest), common.conjuncts.list());

@@ -30,8 +30,9 @@ Bound bind_definition(const NamedQuery& named, Binding& binding) {
 void define(NamedQuery& named, Binding& binding) {
   named.bound = bind_definition(named, binding);
   const Node* plan = named.bound.plan;
-  // One that reads an outer query's row has no single result to share.
-  if (is_cheap(plan) || (named.outer != nullptr && !outer_columns(*plan).empty())) return;
+  // One that reads an outer query's row has no single result to share. Lineage runs nothing, so it binds each once.
+  if (!binding.keeps_references() && (is_cheap(plan) || (named.outer != nullptr && !outer_columns(*plan).empty())))
+    return;
   ColumnSet columns;
   for (const OutputColumn& column : named.bound.columns) columns.add(column.id);
   for (const SortKey& key : named.bound.order) columns.add(key.value->id);
@@ -80,7 +81,9 @@ Bound use_named_query(NamedQuery& named, Binding& binding) {
   if (named.recursion != nullptr) return read_working_table(named, binding.query);
   const bool is_first = !std::exchange(named.is_used, true);
   if (named.shared == nullptr) return is_first ? named.bound : bind_definition(named, binding);
-  if (is_first) return {Query::read_shared(named.shared), named.bound.columns, named.bound.order};
+  // Lineage must tell what one reader does with a column from what the others do.
+  if (is_first && !binding.keeps_references())
+    return {Query::read_shared(named.shared), named.bound.columns, named.bound.order};
   const SharedScan* scan = binding.query.read_shared(named.shared, named.shared->columns);
   const auto renewed = [&](ColumnId id) {
     return scan->columns[std::ranges::lower_bound(scan->sources, id) - scan->sources.begin()];

@@ -170,6 +170,7 @@ void note_reference(ColumnId column, Span span, Block& reader, Block& owner) {
   if (owner.clause == Clause::From) ++owner.lateral_references;
   if (owner.is_above_grouping()) owner.mentions.push_back({column, span});
   if (owner.named_columns != nullptr) owner.named_columns->add(column);
+  if (owner.scope.binding.keeps_references()) note_named_column(column, owner.scope.binding);
 }
 
 // In a.b, a is a table if one of that name has such a column, and otherwise a column that has fields.

@@ -160,6 +160,8 @@ Bound bind_aggregates_by_value(const ast::Source& syntax, const Node* input, Blo
   Vec<OutputColumn> columns(bind_pivot_keys(pivot, *block.named_columns, block));
   ColumnSet keys;
   for (const OutputColumn& key : columns) keys.add(key.id);
+  if (block.scope.binding.keeps_references())
+    keys.for_each([&](ColumnId key) { note_named_column(key, block.scope.binding); });
 
   Vec<Call> calls;
   Vec<Computed> computed;

@@ -88,6 +88,7 @@ Bound bind_select(const ast::Query& syntax, Scope scope) {
   const Source from = bind_from(syntax.select->from.list(), block);
   block.visible = from.relations;
   Bound bound = bind_clauses(syntax, from, block);
+  if (scope.binding.keeps_references()) note_named_windows(block);
   if (!syntax.select->hints.empty()) {
     const Nodes nested = scope.binding.query_plans.list().subspan(earlier_queries);
     bound.plan = with_hints(bound.plan, syntax.select->hints, nested, syntax.span, block.query);

@@ -87,6 +87,16 @@ void apply_changes(const ast::StarChanges& changes, std::span<StarColumn> column
   }
 }
 
+void note_star(List<StarColumn> columns, const Binding& binding) {
+  for (const StarColumn& column : columns) {
+    if (column.item.id) {
+      note_named_column(*column.item.id, binding);
+    } else if (column.place) {
+      note_excluded_column(*column.place, binding);
+    }
+  }
+}
+
 }  // namespace
 
 void expand_star(const ast::SelectItem& star, Block& block) {
@@ -103,6 +113,7 @@ void expand_star(const ast::SelectItem& star, Block& block) {
     }
     block.items.push_back(column.item);
   }
+  if (block.scope.binding.keeps_references()) note_star(columns.list(), block.scope.binding);
 }
 
 }  // namespace tufa::core

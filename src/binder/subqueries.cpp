@@ -15,14 +15,6 @@ int64_t probe_at_most_one(List<Value> values, Type /*type*/, const void* /*subje
   return values[0].exact <= 1 ? 1 : 0;
 }
 
-bool has_at_most_one_row(const Node* plan, Query& query) {
-  if (is_unique_on(*plan, {})) return true;
-  while (plan->kind == Kind::Project || plan->kind == Kind::Filter) plan = plan->input();
-  const Expr* limit = plan->kind == Kind::Sort ? plan->to<Sort>().limit : nullptr;
-  return limit != nullptr && limit->op == Op::Literal &&
-         query.literals.observe(probe_at_most_one, {&limit->id, 1}, "whether it is above one") != 0;
-}
-
 // Only whether there are rows matters, not what is in them.
 const Node* bind_rows(const ast::Query& syntax, Block& block) {
   const Node* plan = bind_query(syntax, block.inner_scope()).plan;
@@ -118,6 +110,14 @@ void bind_conjuncts(const ast::Expr& syntax, Vec<const Expr*>& plain, Vec<const 
 }
 
 }  // namespace
+
+bool has_at_most_one_row(const Node* plan, Query& query) {
+  if (is_unique_on(*plan, {})) return true;
+  while (plan->kind == Kind::Project || plan->kind == Kind::Filter) plan = plan->input();
+  const Expr* limit = plan->kind == Kind::Sort ? plan->to<Sort>().limit : nullptr;
+  return limit != nullptr && limit->op == Op::Literal &&
+         query.literals.observe(probe_at_most_one, {&limit->id, 1}, "whether it is above one") != 0;
+}
 
 const Expr* bind_scalar_subquery(const ast::Expr& syntax, Block& block, bool may_be_row) {
   Query& query = block.query;

@@ -10,6 +10,7 @@ namespace tufa::core {
 
 class Catalog;
 class Query;
+struct References;
 
 struct Column {
   std::string_view name;
@@ -102,7 +103,8 @@ class Query {
   bool has_shared = false;
   uint32_t working_tables = 0;  // How many there are. They are numbered from 1.
   EngineFeatures engine;
-  StagedPlan* staged = nullptr;  // Once the last phase has run.
+  StagedPlan* staged = nullptr;      // Once the last phase has run.
+  References* references = nullptr;  // If set, the binder notes there what the text names.
 
  private:
   Vec<Column> columns_;
