@@ -2,57 +2,44 @@
 
 #include "binder/binder.h"
 #include "binder/references.h"
-#include "catalog/ddl_cursor.h"
+#include "catalog/ddl/views.h"
 #include "lineage/trace.h"
 
 namespace tufa::core {
 namespace {
 
-// What stands before the query in a CREATE VIEW.
-struct ViewHeading {
+struct ViewStatement {
   List<Name> path;
-  Vec<ast::Identifier> columns = {};
+  List<TableColumn> columns = {};
+  Span name_span = {};     // With the names of the columns.
+  Scanned statement = {};  // Without any clause that follows the query, such as WITH CHECK OPTION.
   size_t query_token = 0;
 };
 
-std::optional<ViewHeading> read_view_heading(const Scanned& statement) {
+Scanned up_to_end_of_query(DdlCursor in) {
+  const Scanned& whole = in.statement();
+  const size_t begin = in.peek().span.begin;
+  const size_t end = begin + read_query_text(in, false).size();
+  const auto is_kept = [&](const Token& token) { return token.span.end <= end || token.kind == Tok::FINISH; };
+  return {whole.text, Vec<Token>(filter_list(whole.tokens.list(), is_kept)), Vec<Value>(whole.literals.list())};
+}
+
+std::optional<ViewStatement> read_view_statement(const Scanned& statement) {
   DdlCursor in(statement);
   if (!in.take({"CREATE"})) return std::nullopt;
   in.take({"OR", "REPLACE"});
-  for (const std::string_view word : {"TEMP", "TEMPORARY", "MATERIALIZED"}) in.take({word});
+  in.take_any("TEMP TEMPORARY MATERIALIZED");
   if (!in.take({"VIEW"})) return std::nullopt;
   in.take({"IF", "NOT", "EXISTS"});
-  ViewHeading heading{in.path()};
-  if (in.take(Tok::OPEN)) {
-    do {
-      const Span span = in.peek().span;
-      heading.columns.push_back({in.name(), span});
-    } while (in.take(Tok::COMMA));
-    in.expect(Tok::CLOSE);
-  }
+  const Span start = in.peek().span;
+  ViewStatement view{in.path()};
+  if (in.peek().kind == Tok::OPEN) view.columns = read_column_names(in);
+  view.name_span = in.since(start);
   if (in.take(Tok::WITH)) in.skip();
   in.expect(Tok::AS);
-  heading.query_token = in.position();
-  return heading;
-}
-
-// The statement up to any WITH DATA or WITH CHECK OPTION.
-Scanned without_view_options(const Scanned& statement) {
-  Scanned rest{statement.text, Vec<Token>(statement.tokens.list()), Vec<Value>(statement.literals.list())};
-  const auto drop_ending = [&](std::initializer_list<std::string_view> words) {
-    if (rest.tokens.size() <= words.size()) return;
-    const size_t first = rest.tokens.size() - 1 - words.size();
-    const auto is_word = [&](const Token& token, std::string_view word) { return rest.is_word(token, word); };
-    if (!std::ranges::equal(rest.tokens.list().subspan(first, words.size()), words, is_word)) return;
-    rest.tokens[first] = rest.tokens.back();
-    rest.tokens.truncate(first + 1);
-  };
-  drop_ending({"WITH", "DATA"});
-  drop_ending({"WITH", "NO", "DATA"});
-  drop_ending({"WITH", "CHECK", "OPTION"});
-  drop_ending({"WITH", "LOCAL", "CHECK", "OPTION"});
-  drop_ending({"WITH", "CASCADED", "CHECK", "OPTION"});
-  return rest;
+  view.statement = up_to_end_of_query(in);
+  view.query_token = in.position();
+  return view;
 }
 
 Lineage bind_and_trace(const Parsed& parsed, const Scanned& statement, const Catalog& catalog, const Options& options) {
@@ -71,14 +58,12 @@ Lineage bind_and_trace(const Parsed& parsed, const Scanned& statement, const Cat
   return lineage;
 }
 
-Lineage lineage_of_view(const ViewHeading& view, const Scanned& statement, const Catalog& catalog,
-                        const Options& options) {
-  const Scanned definition = without_view_options(statement);
-  Lineage lineage =
-      bind_and_trace(parse_query(definition, view.query_token, 0, options.nesting), definition, catalog, options);
+Lineage lineage_of_view(const ViewStatement& view, const Catalog& catalog, const Options& options) {
+  const Parsed parsed = parse_query(view.statement, view.query_token, 0, options.nesting);
+  Lineage lineage = bind_and_trace(parsed, view.statement, catalog, options);
   lineage.target = {Lineage::Target::Kind::CreateView, qualified_name(view.path)};
   if (view.columns.size() > lineage.columns.size()) {
-    fail(Code::InvalidQuery, view.columns[lineage.columns.size()].span,
+    fail(Code::InvalidQuery, view.name_span,
          format("{} has {} columns, but {} names for them", excerpt(lineage.target->name), lineage.columns.size(),
                 view.columns.size()));
   }
@@ -89,8 +74,8 @@ Lineage lineage_of_view(const ViewHeading& view, const Scanned& statement, const
 }  // namespace
 
 Lineage lineage_of(const Request& request, const Catalog& catalog, const Options& options) {
-  if (const std::optional<ViewHeading> view = read_view_heading(request.statement))
-    return lineage_of_view(*view, request.statement, catalog, options);
+  if (const std::optional<ViewStatement> view = read_view_statement(request.statement))
+    return lineage_of_view(*view, catalog, options);
   const Parsed parsed = parse_statement(request.statement, request.first_token, options.nesting);
   return bind_and_trace(parsed, request.statement, catalog, options);
 }

@@ -13,6 +13,10 @@ CREATE TABLE t (team INTEGER, boss INTEGER, budget INTEGER);
 CREATE TABLE hr.audit (who INTEGER, what VARCHAR);
 CREATE VIEW rich (who, amount) AS SELECT name, pay FROM p WHERE ssn IS NOT NULL;
 CREATE VIEW richer AS SELECT who, amount, amount AS again FROM rich WHERE amount > 9;
+CREATE TABLE old (a INTEGER, b INTEGER);
+CREATE VIEW early AS SELECT a FROM old;
+ALTER TABLE old RENAME COLUMN a TO c;
+ALTER TABLE old RENAME TO renamed;
 CREATE TABLE "a.b" ("c"".d" INTEGER, "<x>&amp;\\N" INTEGER);
 """
 ALL_OF_P = "p.home p.id p.name p.pay p.ssn p.tags p.team"
@@ -69,6 +73,7 @@ def brief(answer):
         ("SELECT j.boss FROM (p CROSS JOIN t) AS j", "p t", "t.boss"),
         ("SELECT name FROM p FULL JOIN t ON id IN (SELECT who FROM audit)", "hr.audit p t", "hr.audit.who p.id p.name"),
         ("SELECT who FROM richer", "p", "p.name p.pay p.ssn"),
+        ("SELECT a FROM early", "renamed", "renamed.c"),
         ("SELECT (SELECT p.ssn FROM t LIMIT 0) FROM p", "p t", "p.ssn"),
         ("SELECT b FROM t AS x (a, b)", "t", "t.boss"),
         ("SELECT pay FROM p WHERE NOW() - 5 > id WINDOW w AS (ORDER BY ssn)", "p", "p.id p.pay p.ssn"),
@@ -228,7 +233,9 @@ def test_a_layout_that_planning_refuses_has_a_lineage(catalog, lineage, tmp_path
         ("WITH unused AS (FROM nothing) SELECT 1", "UNKNOWN_TABLE", 22),
         ("SELECT 1 FROM p WINDOW w AS (ORDER BY nothing)", "UNKNOWN_COLUMN", 39),
         ("CREATE VIEW v AS SELECT nothing FROM p", "UNKNOWN_COLUMN", 25),
-        ("CREATE VIEW v (a, b) AS SELECT 1", "INVALID_QUERY", 19),
+        ("CREATE VIEW v (a, b) AS SELECT 1", "INVALID_QUERY", 13),
+        ("CREATE VIEW v AS", "SYNTAX_ERROR", 17),
+        ("DELETE FROM p", "UNSUPPORTED", 1),
     ],
 )
 def test_errors(lineage, sql, code, column):
