@@ -68,13 +68,16 @@ Bound with_only(Bound bound, List<TableColumn> columns) {
   if (table == nullptr) fail_unknown_table(path.list(), syntax, block);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
-    const Bound bound = use_view(*table, binding, syntax.span);
-    const bool is_replaced = known != nullptr && !known->view_columns.empty();
-    return as_source(is_replaced ? with_only(bound, known->view_columns) : bound, syntax, name, block.query);
+    Bound bound = use_view(*table, binding, syntax.span);
+    if (known != nullptr && !known->view_columns.empty()) bound = with_only(bound, known->view_columns);
+    const Source source = as_source(bound, syntax, name, block.query);
+    if (binding.keeps_references()) note_view(*table, bound.columns, *source.relations[0], binding);
+    return source;
   }
   auto* scan = make_node<Scan>();
   scan->table = syntax.hints.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
   block.query.tables.push_back(table);
+  if (binding.keeps_references()) note_table(*table, *scan, binding);
   auto* relation = make<Relation>(*scan, block.query);
   relation->span = syntax.span;
   if (known != nullptr && known->original->id == table->id && !has_same_columns(*known->original, *table))
