@@ -13,5 +13,6 @@
 #include <tufa/rule.h>
 #include <tufa/settings.h>
 #include <tufa/statements.h>
+#include <tufa/statistics.h>
 #include <tufa/view.h>
 // IWYU pragma: end_exports

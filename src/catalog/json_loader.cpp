@@ -1,8 +1,9 @@
 #include <algorithm>
 
+#include "catalog/json_names.h"
 #include "catalog/json_place.h"
+#include "catalog/statistics_loader.h"
 #include "parser/scanner.h"
-#include "types/fold.h"
 #include "types/registry.h"
 
 namespace tufa::core {
@@ -10,35 +11,11 @@ namespace {
 
 constexpr int format_version = 1;
 
-// Bounds serve estimates of numbers and dates alone.
-std::optional<double> read_bound(const Place& place, Type type) {
-  if (!type.is_number() && !type.has_date() && !type.is(TypeId::TimestampTz)) return std::nullopt;
-  if (place.value.is_number() && type.is_number()) return place.value.get<double>();
-  const std::optional<Value> value =
-      place.value.is_string() ? convert(Value::of_text(place.value.get_ref<const std::string&>()), type) : std::nullopt;
-  place.require(value.has_value(), format("a value of type {}", to_string(type)));
-  return value ? std::optional(value->to_double()) : std::nullopt;
-}
-
-void read_column(const Place& place, TableColumn& column) {
-  place.for_each_field([&](const Place& field) {
-    if (field.is("distinct")) {
-      column.statistics.distinct = field.count();
-    } else if (field.is("nulls")) {
-      column.statistics.nulls = field.count();
-    } else if (field.is("min") || field.is("max")) {
-      (field.is("min") ? column.statistics.min : column.statistics.max) = read_bound(field, column.type);
-    } else {
-      field.fail_unknown({"distinct", "nulls", "min", "max"});
-    }
-  });
-}
-
-void read_scan(const Place& place, ScanCapabilities& scan) {
+void read_scan(const Catalog& catalog, const Place& place, ScanCapabilities& scan) {
   place.for_each_field([&](const Place& field) {
     if (field.is("filters")) {
       Vec<std::string_view> names;
-      for (const std::string_view name : field.names()) names.push_back(keep(upper(name)));
+      for (const std::string_view name : field.names()) names.push_back(scan_filter_named(catalog, name));
       scan.filters = names.list();
     } else if (field.is("columns") || field.is("limit")) {
       (field.is("limit") ? scan.limits : scan.selects_columns) = field.truth();
@@ -51,28 +28,23 @@ void read_scan(const Place& place, ScanCapabilities& scan) {
 }
 
 void read_table(Catalog& catalog, const Place& place) {
-  Vec<Name> path;
-  path.push_back(Name(place.key));
-  if (catalog.find(path.list(), {}) == nullptr) {
-    path.pop_back();
-    for (const std::string_view part : split(place.key, '.')) path.push_back(Name(part));
-  }
-  Table table = catalog.get(path.list(), {});
+  Table table = table_with_key(catalog, place.key);
   place.require(table.view.empty(), "a table, not a view");
   place.for_each_field([&](const Place& field) {
     if (field.is("rows")) {
       table.rows = field.count();
     } else if (field.is("columns")) {
       Vec<TableColumn> columns(table.columns);
-      field.for_each_field(
-          [&](const Place& column) { read_column(column, columns[get_column(table, Name(column.key), {})]); });
+      field.for_each_field([&](const Place& column) {
+        read_column_statistics(column, columns[get_column(table, Name(column.key), {})]);
+      });
       table.columns = columns.list();
     } else if (field.is("partitionedBy")) {
       Vec<uint32_t> ordinals;
       for (const std::string_view name : field.names()) ordinals.push_back(get_column(table, Name(name), {}));
       table.partitioned_by = ordinals.list();
     } else if (field.is("scan")) {
-      read_scan(field, table.scan);
+      read_scan(catalog, field, table.scan);
     } else if (field.is("replicated")) {
       table.replicated = field.truth();
     } else if (field.is("useApproximateFunction")) {
@@ -107,25 +79,41 @@ List<std::string_view> read_worker_aggregates(const Place& place) {
   return canonical.list();
 }
 
-}  // namespace
+// The offset of the byte at which parsing stopped.
+size_t offset_of(const Json::exception& error) {
+  const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
+  return syntax == nullptr ? 0 : syntax->byte - 1;
+}
 
-Json parse_json(std::string_view text) {
-  check_not_wide(text);
+// `start` is where in `text` parsing began.
+[[noreturn]] void fail_as_invalid_json(const Json::exception& error, std::string_view text, size_t start) {
+  const auto at = static_cast<uint32_t>(std::min(start + offset_of(error), text.size()));
+  const std::string_view message = error.what();
+  // The library's message starts with its own identifier, and ends with raw input.
+  const std::string_view cause = message.substr(0, message.find("; last read"));
+  const bool has_position = dynamic_cast<const Json::parse_error*>(&error) != nullptr;
+  fail(Code::BadCatalog, {at, at},
+       format("invalid JSON: {}", cause.substr(cause.find(has_position ? ": " : "] ") + 2)));
+}
+
+// Moves `start` past the document there. The library reads only one, and stops at the brace of the next.
+Json parse_next_document(std::string_view text, size_t& start) {
+  const std::string_view rest = text.substr(start);
   try {
-    return Json::parse(text, nullptr, true, true);
+    Json last = Json::parse(rest, nullptr, true, true);
+    start = text.size();
+    return last;
   } catch (const Json::exception& error) {
-    const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
-    const auto at = static_cast<uint32_t>(syntax == nullptr ? 0 : std::min(syntax->byte - 1, text.size()));
-    const std::string_view message = error.what();
-    // The library's message starts with its own identifier, and ends with raw input.
-    const std::string_view cause = message.substr(0, message.find("; last read"));
-    fail(Code::BadCatalog, {at, at}, format("invalid JSON: {}", cause.substr(cause.find(syntax ? ": " : "] ") + 2)));
+    const size_t end = offset_of(error);
+    if (end >= rest.size() || rest[end] != '{') fail_as_invalid_json(error, text, start);
+    Json document = Json::parse(rest.substr(0, end), nullptr, false, true);
+    if (document.is_discarded()) fail_as_invalid_json(error, text, start);
+    start += end;
+    return document;
   }
 }
 
-void load_json(Catalog& catalog, std::string_view text) {
-  const Workspace workspace(catalog.begin_file());
-  const Json document = parse_json(text);
+void read_document(Catalog& catalog, const Json& document) {
   const Place root{document, "the catalog"};
   if (read_pinot_file(catalog, root)) return;
   root.for_each_field([&](const Place& field) {
@@ -143,6 +131,26 @@ void load_json(Catalog& catalog, std::string_view text) {
       field.fail_unknown({"version", "tables", "cubes", "workerAggregates", "engineFeatures"});
     }
   });
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text) {
+  check_not_wide(text);
+  try {
+    return Json::parse(text, nullptr, true, true);
+  } catch (const Json::exception& error) {
+    fail_as_invalid_json(error, text, 0);
+  }
+}
+
+void load_json(Catalog& catalog, std::string_view text) {
+  const Workspace workspace(catalog.begin_file());
+  check_not_wide(text);
+  size_t start = 0;
+  do {
+    read_document(catalog, parse_next_document(text, start));
+  } while (start < text.size());
 }
 
 }  // namespace tufa::core

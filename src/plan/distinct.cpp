@@ -43,13 +43,15 @@ Distinct distinct_in_filter(ColumnId id, const Filter& filter, Query& query) {
   Distinct distinct = estimate_distinct(id, *filter.input(), query);
   const ColumnSet alone{id};
   const Exprs own = filter_list(filter.conjuncts, [&](const Expr* each) { return each->columns == alone; });
-  distinct.present *= own.size() == filter.conjuncts.size()
+  const TableColumn* stored = query.column(id).source;
+  const bool may_be_skewed = stored != nullptr && stored->statistics.distribution != nullptr;
+  distinct.present *= own.size() == filter.conjuncts.size() && !may_be_skewed
                           ? estimate_rows(filter, query) / estimate_rows(*filter.input(), query)
-                          : estimate_selectivity(own, query);
+                          : estimate_selectivity(own, query, ShareOf::Values);
   // The other side of the join has the same predicate, so the join key's domain shrinks too.
   const Exprs transitive =
       filter_list(own, [](const Expr* each) { return each->redundancy == Redundancy::Transitive; });
-  distinct.domain = std::max(distinct.domain * estimate_selectivity(transitive, query), 1.0);
+  distinct.domain = std::max(distinct.domain * estimate_selectivity(transitive, query, ShareOf::Values), 1.0);
   return distinct;
 }
 
@@ -138,6 +140,10 @@ double stored_distinct(const Table& table, const TableColumn& column) {
   if (is_declared_key(table, column)) return stored_rows(table);
   if (column.type.is(TypeId::Boolean)) return 2;
   return std::min(std::max(fewest_unknown, stored_rows(table) / 100), stored_rows(table));
+}
+
+double stored_share_not_null(const Table& table, const TableColumn& column) {
+  return std::max(1 - column.statistics.nulls.value_or(0) / stored_rows(table), 0.0);
 }
 
 Distinct estimate_distinct(ColumnId column, const Node& node, Query& query) {

@@ -96,6 +96,20 @@ double estimate_rows(const Node& node, Query& query) {
   return known.emplace(std::clamp(derive_rows(node, query), 1.0, 1e30));
 }
 
+double estimate_width(const ColumnSet& columns, const Query& query) {
+  constexpr double bytes_of_a_number = 8;
+  double values = 0;
+  columns.for_each([&](ColumnId id) {
+    const Column& column = query.column(id);
+    values += column.source == nullptr || column.source->statistics.width <= bytes_of_a_number
+                  ? 1
+                  : std::max(column.source->statistics.width / bytes_of_a_number *
+                                 stored_share_not_null(*column.table, *column.source),
+                             1.0);
+  });
+  return values;
+}
+
 void assume_rows(const Node& node, double rows) { properties_of(node).rows = rows; }
 
 void assume_working_rows(const Recursion& recursion, Query& query) {

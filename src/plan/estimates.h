@@ -10,14 +10,19 @@ namespace tufa::core {
 
 double stored_rows(const Table& table);
 double stored_distinct(const Table& table, const TableColumn& column);
+double stored_share_not_null(const Table& table, const TableColumn& column);
 
 double estimate_rows(const Node& node, Query& query);
 // Sets the estimate of a new node, for a rule that has a better one than estimate_rows would derive.
 void assume_rows(const Node& node, double rows);
 // Before a step is estimated: each round is taken to start from as many rows as the first does.
 void assume_working_rows(const Recursion& recursion, Query& query);
-// The share of rows that satisfy all the conjuncts.
-double estimate_selectivity(Exprs conjuncts, Query& query);
+// The two differ for a skewed column, of which one value may fill half the rows.
+enum class ShareOf : uint8_t { Rows, Values };
+// The share of rows that satisfy all the conjuncts, or of the distinct values of the one column that they read.
+double estimate_selectivity(Exprs conjuncts, Query& query, ShareOf counted = ShareOf::Rows);
+// The size of a row of these columns, in values. One that is wider than a number counts as several.
+double estimate_width(const ColumnSet& columns, const Query& query);
 // A number, or the length of a list, to the nearest power of two.
 double estimate_count(const Expr& literal, std::string_view why, Query& query);
 

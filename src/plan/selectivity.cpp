@@ -2,15 +2,10 @@
 #include <cmath>
 
 #include "plan/estimates.h"
+#include "plan/value_shares.h"
 
 namespace tufa::core {
 namespace {
-
-constexpr double unknown_selectivity = 0.33;
-
-// Magnitudes are rounded to a power of two.
-int64_t bucket_of(double magnitude) { return std::lround(std::log2(std::max(magnitude, 1e-12))); }
-double middle_of(int64_t bucket) { return std::ldexp(1, static_cast<int>(bucket)); }
 
 int64_t probe_count(List<Value> values, Type /*type*/, const void* /*subject*/) {
   const Value& value = values[0];
@@ -63,18 +58,31 @@ double range_selectivity(Probe probe, List<Slot> bounds, const ColumnStatistics*
   return middle_of(query.literals.observe(probe, bounds, "the share of rows that its range selects", {}, statistics));
 }
 
-double selectivity(const Expr& condition, Query& query) {
+// Nothing unless they are a lower and an upper bound on one column that has statistics.
+std::optional<double> between_selectivity(const Expr& first, const Expr& second, Query& query) {
+  if (!is_range_comparison(first.op) || !is_range_comparison(second.op) ||
+      is_upper_bound(first) == is_upper_bound(second) || first.columns != second.columns)
+    return std::nullopt;
+  const auto [low, high] = is_upper_bound(first) ? std::pair(&second, &first) : std::pair(&first, &second);
+  if (const std::optional<double> share = measured_share_between(*low, *high, query)) return share;
+  const ColumnStatistics* statistics = range_statistics(first, query);
+  if (statistics == nullptr || range_statistics(second, query) != statistics) return std::nullopt;
+  return range_selectivity(probe_range<Bounds::Both>, {{low->arg(1).id, high->arg(1).id}}, statistics, query);
+}
+
+double selectivity(const Expr& condition, Query& query, ShareOf counted) {
   Workspace::check_stack();
+  if (const std::optional<double> share = measured_share(condition, counted, query)) return *share;
   switch (condition.op) {
     case Op::False:
     case Op::Null: return 0;
-    case Op::And: return estimate_selectivity(condition.args, query);
+    case Op::And: return estimate_selectivity(condition.args, query, counted);
     case Op::Or: {
       double rejected = 1;
-      for (const Expr* arg : condition.args) rejected *= 1 - selectivity(*arg, query);
+      for (const Expr* arg : condition.args) rejected *= 1 - selectivity(*arg, query, counted);
       return 1 - rejected;
     }
-    case Op::Not: return std::max(1 - selectivity(condition.arg(0), query), 0.1);
+    case Op::Not: return std::max(1 - selectivity(condition.arg(0), query, counted), 0.1);
     case Op::Equal:
     case Op::Same:
       return std::min(equality_selectivity(condition.arg(0), query),
@@ -88,7 +96,7 @@ double selectivity(const Expr& condition, Query& query) {
                           equality_selectivity(condition.arg(0), query),
                       1.0);
     case Op::Like:
-    case Op::ILike: return 0.1;
+    case Op::ILike: return pattern_selectivity;
     case Op::IsNull:
     case Op::IsNotNull: {
       const Column* column = stored_column(condition.arg(0), query);
@@ -112,20 +120,18 @@ double estimate_count(const Expr& literal, std::string_view why, Query& query) {
   return middle_of(query.literals.observe(probe_count, {&literal.id, 1}, why));
 }
 
-double estimate_selectivity(Exprs conjuncts, Query& query) {
+double estimate_selectivity(Exprs conjuncts, Query& query, ShareOf counted) {
   double share = 1;
   for (size_t i = 0; i < conjuncts.size(); ++i) {
     // Two adjacent bounds on one column, as BETWEEN leaves them, are estimated as one range.
     const Expr& first = *conjuncts[i];
     const Expr* second = i + 1 < conjuncts.size() ? conjuncts[i + 1] : nullptr;
-    const ColumnStatistics* statistics = range_statistics(first, query);
-    if (statistics != nullptr && second != nullptr && range_statistics(*second, query) == statistics &&
-        first.columns == second->columns && is_upper_bound(first) != is_upper_bound(*second)) {
-      const auto [low, high] = is_upper_bound(first) ? std::pair(second, &first) : std::pair(&first, second);
-      share *= range_selectivity(probe_range<Bounds::Both>, {{low->arg(1).id, high->arg(1).id}}, statistics, query);
+    if (const std::optional<double> both =
+            second != nullptr ? between_selectivity(first, *second, query) : std::nullopt) {
+      share *= *both;
       ++i;
     } else {
-      share *= first.redundancy == Redundancy::PushedDown ? 0.5 : selectivity(first, query);
+      share *= first.redundancy == Redundancy::PushedDown ? 0.5 : selectivity(first, query, counted);
     }
   }
   return share;

@@ -203,8 +203,8 @@ class JoinPlacer {
   Partitioning choose_exchanges(KeyPairs by_left, KeyPairs by_right) {
     const double left_rows = estimate_rows(*join_.left(), query_);
     const double right_rows = estimate_rows(*join_.right(), query_);
-    const double left = left_rows * static_cast<double>((needed_ & output_of(*join_.left())).size() + 1);
-    const double right = right_rows * static_cast<double>((needed_ & output_of(*join_.right())).size() + 1);
+    const double left = left_rows * (estimate_width(needed_ & output_of(*join_.left()), query_) + 1);
+    const double right = right_rows * (estimate_width(needed_ & output_of(*join_.right()), query_) + 1);
     constexpr double never = std::numeric_limits<double>::infinity();
     const auto copying = [&](bool allowed, double rows, double values) {
       const bool is_too_large = rows > static_cast<double>(query_.options.broadcast_rows) && !pairs_.empty();
