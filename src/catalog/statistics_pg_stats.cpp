@@ -4,7 +4,7 @@
 namespace tufa::core {
 namespace {
 
-// pg_stats has values as the session prints them, which is also how the session reads them.
+// `stored` comes by way of JSON, whose dates and times read back the same under any DateStyle.
 std::string label_of_stored_value(const StatisticsSql& sql) {
   using enum LabelKind;
   std::string cases;
@@ -38,8 +38,10 @@ std::string steps_that_read_pg_stats(const StatisticsSql& sql, std::string_view 
 {p}stored AS MATERIALIZED (
   SELECT column_id, kind, table_rows, CAST(null_frac AS float8) AS null_frac, CAST(n_distinct AS float8) AS n_distinct,
     coalesce(fixed_width, nullif(avg_width, 0)) AS width, most_common_freqs,
-    CASE WHEN {has_common} THEN CAST(CAST(most_common_vals AS text) AS text[]) END AS common_values,
-    CASE WHEN {has_histogram} THEN CAST(CAST(histogram_bounds AS text) AS text[]) END AS bound_values
+    CASE WHEN {has_common}
+      THEN ARRAY(SELECT json_array_elements_text(array_to_json(most_common_vals))) END AS common_values,
+    CASE WHEN {has_histogram}
+      THEN ARRAY(SELECT json_array_elements_text(array_to_json(histogram_bounds))) END AS bound_values
   FROM {p}columns JOIN {p}sizes AS t USING (table_id),
   LATERAL (SELECT * FROM pg_catalog.pg_stats AS s
            WHERE s.schemaname = t.nspname AND s.tablename = t.relname AND s.attname = CAST(stored_name AS name)

@@ -9,9 +9,8 @@
 namespace tufa::core {
 namespace {
 
-// PostgreSQL locks every table and index of a query at once, and has room for a few thousand. DuckDB limits the
-// depth of a UNION.
-constexpr size_t most_tables_in_a_query = 500;
+// PostgreSQL locks every table and index of a query at once, and has room for a few thousand.
+constexpr size_t most_tables_locked = 500;
 // The most that DuckDB takes.
 constexpr int64_t largest_sample = 1'000'000'000;
 
@@ -113,9 +112,10 @@ std::vector<std::string> statistics_queries(const Catalog& catalog, const Statis
   // No step hides a table that a later step reads.
   const std::string_view prefix = catalog.unused_prefix();
   const std::vector<const Table*> all = tables_to_measure(catalog, request.tables);
+  const size_t most_tables = sql.is_postgres && !request.from_pg_stats ? most_tables_locked : all.size();
   std::vector<std::string> queries;
   for (List<const Table*> rest = all; !rest.empty();) {
-    const List<const Table*> tables = rest.first(std::min(rest.size(), most_tables_in_a_query));
+    const List<const Table*> tables = rest.first(std::min(rest.size(), most_tables));
     rest = rest.subspan(tables.size());
     queries.push_back(format("WITH {},\n{},\n{}", steps_that_list(sql, catalog, tables),
                              request.from_pg_stats ? steps_that_read_pg_stats(sql, prefix)

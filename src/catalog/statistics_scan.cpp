@@ -37,7 +37,7 @@ std::vector<ScannedPart> scanned_parts_of(List<const Table*> tables) {
 }
 
 int64_t default_sample_rows(const Table& table) {
-  constexpr int64_t most_values = 10'000'000;
+  constexpr int64_t most_values = 3'000'000;
   const auto columns = static_cast<int64_t>(std::max<size_t>(table.columns.size(), 1));
   return std::clamp<int64_t>(most_values / columns, 10'000, 100'000);
 }

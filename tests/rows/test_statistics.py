@@ -18,9 +18,7 @@ class Measured:
         self.catalog = ["--catalog", folder / "schema.sql"]
         done = tufa("analyze", "--dialect", "duckdb", *self.catalog, *flags)
         assert done.returncode == 0, done.stderr
-        rows = [
-            row for query in self.con.extract_statements(done.stdout) for (row,) in self.con.execute(query).fetchall()
-        ]
+        rows = [row for (row,) in self.con.execute(done.stdout).fetchall()]
         assert not any("\n" in row for row in rows)
         (folder / "statistics.json").write_text("".join(f"{row}\n" for row in rows))
         self.catalog += ["--catalog", folder / "statistics.json"]

@@ -134,6 +134,17 @@ TEST(AnalyzeQueries, SpellNamesAsPostgresKeepsThem) {
                                          HasSubstr(R"(t."Net")"))));
 }
 
+TEST(AnalyzeQueries, AreSeveralOnlyWherePostgresWouldLockTooManyTables) {
+  std::string ddl;
+  for (int i = 0; i < 501; ++i) ddl += "CREATE TABLE t" + std::to_string(i) + " (a INT);";
+  Catalog catalog;
+  catalog.add_ddl(ddl).value();
+  EXPECT_THAT(analyze_queries(catalog, {Dialect::Postgres}).value(),
+              ElementsAre(HasSubstr(R"(FROM "t499")"), HasSubstr(R"(FROM "t500")")));
+  EXPECT_EQ(analyze_queries(catalog, {.dialect = Dialect::Postgres, .from_pg_stats = true})->size(), 1U);
+  EXPECT_EQ(analyze_queries(catalog)->size(), 1U);
+}
+
 TEST(AnalyzeQueries, RefuseWhatTheyCannotDo) {
   EXPECT_THAT(error_of(analyze_queries(shop(), {Dialect::Spark})), HasSubstr("UNSUPPORTED"));
   EXPECT_THAT(error_of(analyze_queries(shop(), {.tables = {"spending"}})), HasSubstr("spending is a view"));
