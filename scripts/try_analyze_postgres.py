@@ -24,11 +24,11 @@ CREATE TYPE pair AS (a int, b text);
 CREATE DOMAIN birthday AS date;
 CREATE TABLE edges (f real, d float8, n numeric, day date, stamp timestamp, zoned timestamptz, clock time, flag boolean,
   body text, padded char(5), french text COLLATE "fr-x-icu", feels mood, token uuid, bytes bytea, doc json, tree jsonb,
-  span interval, list int[], two pair, area point, price money, host inet, born birthday, absent int);
+  span interval, list int[], two pair, area box, price money, host inet, born birthday, absent int);
 INSERT INTO edges SELECT e.* FROM generate_series(1, 10), (VALUES
   ('NaN'::real, 'Infinity'::float8, 1e400, 'infinity'::date, '-infinity'::timestamp, 'infinity'::timestamptz,
    '24:00'::time, true, repeat('é', 100000), 'ab', 'É', 'ok'::mood, gen_random_uuid(), '\xff00'::bytea, '{}'::json,
-   '[]'::jsonb, '1 day'::interval, '{1,2}'::int[], (1, 'a')::pair, point(0, 1), 1::money, '::1'::inet,
+   '[]'::jsonb, '1 day'::interval, '{1,2}'::int[], (1, 'a')::pair, box '(0,0),(1,1)', 1::money, '::1'::inet,
    '2000-01-02'::date, NULL::int),
   (0.1, -1.7976931348623157e308, 'NaN', '0044-03-15 BC', '9999-12-31 23:59:59.999999', '1800-01-01 00:00+00',
    '00:00:00.5', false, E'"\\\n', 'ab ', 'e', 'sad', NULL, '', '1', '1', '-1 year', '{}', (NULL, NULL)::pair, NULL, NULL,
@@ -36,6 +36,7 @@ INSERT INTO edges SELECT e.* FROM generate_series(1, 10), (VALUES
   ('-Infinity', 5e-324, -0.50, '2024-02-29', '12000-01-01', '2024-01-01 12:00:00.5+02', NULL, true, 'NULL', NULL, NULL,
    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)) AS e;
 CREATE TABLE vacant (a date);
+CREATE TABLE no_columns ();
 CREATE SCHEMA "Odd.Schema";
 CREATE TABLE "Odd.Schema"."it's ""{0}"" \ :x" ("Select" int, "a.b\" text);
 INSERT INTO "Odd.Schema"."it's ""{0}"" \ :x" VALUES (1, 'a'), (1, 'b');

@@ -29,6 +29,8 @@ void read_scan(const Catalog& catalog, const Place& place, ScanCapabilities& sca
 
 void read_table(Catalog& catalog, const Place& place) {
   Table table = table_with_key(catalog, place.key);
+  // Its columns are not known. A query that names it gets the reason, and the other tables keep their facts.
+  if (!table.why_unusable.empty()) return;
   place.require(table.view.empty(), "a table, not a view");
   place.for_each_field([&](const Place& field) {
     if (field.is("rows")) {

@@ -44,16 +44,16 @@ std::string scan_filter_hint(const Catalog& catalog, std::string_view name) {
 }  // namespace
 
 const Table& table_with_key(const Catalog& catalog, std::string_view key) {
-  if (const Table* table = catalog.find({{Name(key)}}, {})) return *table;
-  return catalog.get(parts_of_key(key), {});
+  if (const Table* table = catalog.find_declared({{Name(key)}}, {})) return *table;
+  const List<Name> path = parts_of_key(key);
+  const Table* table = catalog.find_declared(path, {});
+  return table != nullptr ? *table : catalog.get(path, {});
 }
 
 std::string key_of_table(const Catalog& catalog, const Table& table) {
   std::string plain = table.full_name();
   const auto is_odd = [](const Name& part) { return part.text.find_first_of(".\"") != std::string_view::npos; };
-  const auto has_that_name = [&](const Table* other) { return other->path.back().is(plain); };
-  if (table.path.size() == 1 ||
-      (std::ranges::none_of(table.path, is_odd) && std::ranges::none_of(catalog.tables(), has_that_name)))
+  if (table.path.size() == 1 || (std::ranges::none_of(table.path, is_odd) && catalog.tables_named(Name(plain)).empty()))
     return plain;
   return join(table.path, ".", [](const Name& part) { return quote(part.text, '"'); });
 }

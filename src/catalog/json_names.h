@@ -6,6 +6,7 @@
 namespace tufa::core {
 
 // `key` is a table's own name, or its schema and name with a dot between. Then each part may be in double quotes.
+// The table may be unusable.
 const Table& table_with_key(const Catalog& catalog, std::string_view key);
 // The plainest key that finds this table and no other.
 std::string key_of_table(const Catalog& catalog, const Table& table);

@@ -29,12 +29,14 @@ std::vector<const Table*> tables_to_measure(const Catalog& catalog, const std::v
   std::vector<const Table*> tables;
   if (keys.empty()) {
     for (const Table* table : catalog.tables()) {
-      if (table->view.empty()) tables.push_back(table);
+      if (table->view.empty() && table->why_unusable.empty()) tables.push_back(table);
     }
   }
   std::unordered_set<const Table*> named;
   for (const std::string& key : keys) {
     const Table& table = table_with_key(catalog, key);
+    if (!table.why_unusable.empty())
+      fail(Code::BadCatalog, {}, format("{} cannot be measured: {}", excerpt(key), table.why_unusable));
     if (!table.view.empty())
       fail(Code::BadSetting, {}, format("{} is a view", excerpt(key)), "measure the tables that it reads");
     if (named.insert(&table).second) tables.push_back(&table);

@@ -145,6 +145,15 @@ TEST(AnalyzeQueries, AreSeveralOnlyWherePostgresWouldLockTooManyTables) {
   EXPECT_EQ(analyze_queries(catalog)->size(), 1U);
 }
 
+TEST(AnalyzeQueries, PassOverAnUnusableTable) {
+  Catalog catalog;
+  catalog.add_ddl("CREATE TABLE good (a INT); CREATE TABLE spoilt (a INT); ALTER TABLE spoilt FROBNICATE a").value();
+  EXPECT_THAT(analyze_queries(catalog).value(), ElementsAre(Not(HasSubstr("spoilt"))));
+  EXPECT_THAT(error_of(analyze_queries(catalog, {.tables = {"spoilt"}})), HasSubstr("spoilt cannot be measured"));
+  catalog.add_json(R"({"tables": {"good": {"rows": 3}, "spoilt": {"columns": {"b": {"nulls": 1}}}}})").value();
+  EXPECT_EQ(estimated_rows_of("TABLE good", catalog), 3);
+}
+
 TEST(AnalyzeQueries, RefuseWhatTheyCannotDo) {
   EXPECT_THAT(error_of(analyze_queries(shop(), {Dialect::Spark})), HasSubstr("UNSUPPORTED"));
   EXPECT_THAT(error_of(analyze_queries(shop(), {.tables = {"spending"}})), HasSubstr("spending is a view"));
