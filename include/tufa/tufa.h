@@ -16,5 +16,6 @@
 #include <tufa/script.h>
 #include <tufa/settings.h>
 #include <tufa/statements.h>
+#include <tufa/statistics.h>
 #include <tufa/view.h>
 // IWYU pragma: end_exports
