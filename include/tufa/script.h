@@ -8,6 +8,7 @@ namespace tufa {
 enum class StatementKind {
   Query,          // For Planner::plan, which refuses by name what it does not plan, such as UPDATE.
   CreateTableAs,  // For Planner::plan, and then for catalog_after.
+  CreateView,
   CreateMaterializedView,
   Definition,  // Any other CREATE, and ALTER, DROP and RENAME.
   PassedOver,  // COMMIT, GRANT, COMMENT and the like.

@@ -14,10 +14,11 @@ StatementKind statement_kind(std::string_view statement) {
     case Kind::CreateTableAs: return StatementKind::CreateTableAs;
     case Kind::PassedOver: return StatementKind::PassedOver;
     case Kind::CreateView:
+      return outline.is_materialized ? StatementKind::CreateMaterializedView : StatementKind::CreateView;
     case Kind::Drop:
     case Kind::OtherDefinition: break;
   }
-  return outline.is_materialized ? StatementKind::CreateMaterializedView : StatementKind::Definition;
+  return StatementKind::Definition;
 }
 
 Result<Catalog> catalog_after(const Planner& planner, std::string_view statement) {

@@ -5,6 +5,7 @@ namespace tufa::cli {
 
 int run_lineage(const Arguments& arguments) {
   Session session(arguments);
+  session.script.answers_views = true;
   session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
     const Result<Lineage> lineage = session.planner.lineage(sql);
     if (!lineage) return lineage.error();

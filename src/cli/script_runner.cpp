@@ -6,8 +6,9 @@ Result<std::string> ScriptRunner::run(const std::string& statement, const Answer
   const StatementKind kind = statement_kind(statement);
   if (kind == StatementKind::Query || (designs_cubes && kind == StatementKind::CreateMaterializedView))
     return answer(statement);
-  Result<std::string> output =
-      kind == StatementKind::CreateTableAs && !designs_cubes ? answer(statement) : std::string();
+  const bool is_view = kind == StatementKind::CreateView || kind == StatementKind::CreateMaterializedView;
+  const bool is_answered = is_view ? answers_views : kind == StatementKind::CreateTableAs && !designs_cubes;
+  Result<std::string> output = is_answered ? answer(statement) : std::string();
   if (!output) return output;
   std::vector<Catalog> changed;
   for (const Planner* planner : planners) {

@@ -38,8 +38,8 @@ Result<void> add_catalog_file(Catalog& catalog, const std::string& path, const S
     }
   }
   if (unlisted > 0) {
-    std::cerr << path << ": skipped " << unlisted << (unlisted == 1 ? " statement" : " statements")
-              << ", which --list-skipped shows\n";
+    std::cerr << path << ": skipped " << unlisted << (unlisted == 1 ? " statement that does" : " statements that do")
+              << " not concern a planner; see --list-skipped\n";
   }
   return {};
 }
