@@ -58,7 +58,7 @@ const Table* Catalog::find_declared(List<Name> path, Span span) const {
   for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
     if (ends_with(tables_[entry->second]->path, path)) found.push_back(tables_[entry->second]);
   }
-  if (found.empty()) return provider != nullptr ? provider->find(path, span) : nullptr;
+  if (found.empty()) return provider != nullptr ? provider->find(*this, path, span) : nullptr;
   if (found.size() == 1) return found[0];
   std::ranges::sort(found, {}, &Table::id);
   fail(Code::AmbiguousName, span, format("table {} is in several schemas", dotted(path)),

@@ -2,9 +2,11 @@
 
 #include <mutex>
 
+#include "catalog/json_names.h"
+
 namespace tufa::core {
 
-const Table* TableProvider::find(List<Name> path, Span span) {
+const Table* TableProvider::find(const Catalog& catalog, List<Name> path, Span span) {
   std::vector<std::string> key;
   Vec<Name> lowered;
   for (const Name& part : path) {
@@ -22,7 +24,11 @@ const Table* TableProvider::find(List<Name> path, Span span) {
   };
   try {
     const Workspace workspace(entry->arena);
-    if (const std::optional<Table> table = source_(lowered.list())) entry->table = make<Table>(*table);
+    if (std::optional<Table> table = source_(lowered.list())) {
+      table->scan.filters =
+          map_list(table->scan.filters, [&](std::string_view name) { return scan_filter_named(catalog, name); });
+      entry->table = make<Table>(*table);
+    }
   } catch (const Failure& failure) {
     fail_because(failure.message);
   } catch (const std::exception& error) {

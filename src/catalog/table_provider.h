@@ -8,6 +8,8 @@
 
 namespace tufa::core {
 
+class Catalog;
+
 // Asks the engine for a table when it is first named, and remembers the answer, so that one catalog always
 // means the same. That there is no such table is not remembered: it may be created.
 class TableProvider {
@@ -17,7 +19,8 @@ class TableProvider {
 
   explicit TableProvider(Source source) : source_(std::move(source)) {}
 
-  const Table* find(List<Name> path, Span span);
+  // `catalog` has the functions that its scan may name.
+  const Table* find(const Catalog& catalog, List<Name> path, Span span);
 
  private:
   struct Entry {

@@ -274,6 +274,14 @@ TEST(DdlHistory, PinotsConfigMakesColumnsNullable) {
   EXPECT_EQ(facts_of(catalog, "t"), "a INTEGER");
 }
 
+TEST(DdlHistory, AProvidersUnknownFilterIsAnError) {
+  Catalog catalog;
+  catalog.set_table_provider([](const std::vector<std::string>&) {
+    return TableDefinition{.columns = {{"a", "INT"}}, .scan = {.filters = {"EQUAL"}}};
+  });
+  EXPECT_THAT(facts_of(catalog, "t"), testing::AllOf(HasSubstr("BAD_CATALOG"), HasSubstr("EQUAL")));
+}
+
 TEST(DdlHistory, AProvidersOddColumnSpoilsOnlyItself) {
   Catalog catalog;
   catalog.set_table_provider([](const std::vector<std::string>&) {
