@@ -105,7 +105,7 @@ class Trial:
             for row in rows.splitlines()
             for key, facts in json.loads(row)["tables"].items()
         }
-        sizes = {"vacant": 0, "parent": 100, "child": 99, "parted": 50, "unanalyzed": 40}
+        sizes = {"vacant": 0, "no_columns": 0, "parent": 100, "child": 99, "parted": 50, "unanalyzed": 40}
         expect("rows", {name: tables[name]["rows"] for name in sizes}, sizes)
         expect("a view is left out", "recent" in tables, False)
         expect("children count", tables["parent"]["columns"]["a"]["mostCommon"][0], [2, 0.99])
@@ -121,10 +121,10 @@ class Trial:
             "stamp": ("9999-12-31 23:59:59.999999", "9999-12-31 23:59:59.999999"),
             "zoned": ("1800-01-01 00:00:00.000000+00", "2024-01-01 10:00:00.500000+00"),
             "born": ("2000-01-02", "2000-01-02"),
+            "clock": ("00:00:00.5", "00:00:00.5"),
+            "padded": ("ab", "ab"),
         }
-        expect(
-            "extremes", {name: (each["min"], each["max"]) for name, each in edges.items() if "min" in each}, extremes
-        )
+        expect("extremes", {name: (edges[name]["min"], edges[name]["max"]) for name in extremes}, extremes)
         expect("NULLs", [edges[name]["nulls"] for name in ["two", "area", "absent"]], [10, 20, 30])
         common = {"padded": ["ab"], "flag": [False, True], "feels": ["ok", "sad"], "body": ['"\\\n', "NULL"]}
         expect(

@@ -54,14 +54,13 @@ std::string steps_that_read_pg_stats(const StatisticsSql& sql, std::string_view 
   ) AS v (stored, share, place)
   WHERE stored IS NOT NULL),
 {p}written AS (
-  SELECT *, {number} AS number, {json} AS json_value,
-    {has_extremes} AS has_extremes
-  FROM {p}labelled),
+  SELECT *, {has_histogram}
+    AND (kind IN ('text', 'padded') OR json_value NOT IN ('"Infinity"', '"-Infinity"')) AS may_be_extreme
+  FROM (SELECT *, {number} AS number, {json} AS json_value FROM {p}labelled) AS l),
 {p}summary AS (
   SELECT column_id,
-    (array_agg(label ORDER BY number, label) FILTER (WHERE has_extremes AND json_value NOT LIKE '%Infinity"'))[1] AS low,
-    (array_agg(label ORDER BY number DESC, label DESC)
-     FILTER (WHERE has_extremes AND json_value NOT LIKE '%Infinity"'))[1] AS high,
+    (array_agg(label ORDER BY number, label) FILTER (WHERE may_be_extreme))[1] AS low,
+    (array_agg(label ORDER BY number DESC, label DESC) FILTER (WHERE may_be_extreme))[1] AS high,
     string_agg('[' || json_value || ',' || share || ']', ',' ORDER BY place) FILTER (WHERE share > 0) AS common,
     string_agg(json_value, ',' ORDER BY number, label) FILTER (WHERE share IS NULL) AS bounds
   FROM {p}written GROUP BY column_id),
@@ -72,9 +71,8 @@ std::string steps_that_read_pg_stats(const StatisticsSql& sql, std::string_view 
     null_frac * table_rows AS nulls, low, high, width, coalesce(common, '') AS common, coalesce(bounds, '') AS bounds
   FROM {p}stored LEFT JOIN {p}summary USING (column_id)))",
       fmt::arg("p", prefix), fmt::arg("has_common", kind_has_common_values_sql()),
-      fmt::arg("has_histogram", kind_has_histogram_sql()), fmt::arg("has_extremes", kind_has_extremes_sql()),
-      fmt::arg("label", label_of_stored_value(sql)), fmt::arg("number", sql.number_of("label")),
-      fmt::arg("json", sql.json_of("label")));
+      fmt::arg("has_histogram", kind_has_histogram_sql()), fmt::arg("label", label_of_stored_value(sql)),
+      fmt::arg("number", sql.number_of("label")), fmt::arg("json", sql.json_of("label")));
 }
 
 }  // namespace tufa::core

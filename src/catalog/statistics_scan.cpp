@@ -10,7 +10,6 @@ namespace {
 constexpr size_t most_columns_in_a_part = 400;
 constexpr int most_common_values = 100;
 constexpr int histogram_buckets = 100;
-constexpr int longest_label = 100;
 // Under this, chance decides a sampled count by more than a fifth.
 constexpr int fewest_sampled_copies = 25;
 

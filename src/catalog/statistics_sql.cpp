@@ -72,7 +72,6 @@ LabelKind label_kind_of(const TableColumn& column) {
 
 std::string_view name_of(LabelKind kind) { return label_kind_names[static_cast<size_t>(kind)]; }
 
-std::string kind_has_extremes_sql() { return kind_is_up_to(LabelKind::Instant); }
 std::string kind_has_histogram_sql() { return kind_is_up_to(LabelKind::Padded); }
 std::string kind_has_common_values_sql() { return kind_is_up_to(LabelKind::Boolean); }
 
@@ -101,8 +100,9 @@ std::string StatisticsSql::label_of(std::string_view value, LabelKind kind) cons
 
 std::string StatisticsSql::extreme_of(std::string_view aggregate, std::string_view value, Type type,
                                       LabelKind kind) const {
+  if (has_text_points(type))
+    return format("{}({})", aggregate, label_of(format("left(CAST({} AS text), {})", value, longest_label), kind));
   std::string extreme = format("{}({})", aggregate, value);
-  // CASE and not FILTER, for which DuckDB sets aside a copy of all the columns.
   const auto within = [&](std::string_view first, std::string_view last) {
     return format("{0}(CASE WHEN {1} BETWEEN {2} AND {3} THEN {1} END)", aggregate, value, first, last);
   };

@@ -6,6 +6,9 @@
 // serves all columns of all tables, and a column adds only a few expressions.
 namespace tufa::core {
 
+// A scan keeps this many characters of a value.
+constexpr int longest_label = 100;
+
 // What the query does with a column's values.
 enum class LabelKind : uint8_t {
   // These have extremes, common values and a histogram.
@@ -13,7 +16,6 @@ enum class LabelKind : uint8_t {
   Date,
   Timestamp,
   Instant,
-  // These have common values and a histogram.
   Time,
   Text,
   Padded,
@@ -29,9 +31,8 @@ enum class LabelKind : uint8_t {
 LabelKind label_kind_of(const TableColumn& column);
 // As the query's column `kind` has it.
 std::string_view name_of(LabelKind kind);
-inline bool has_extremes(LabelKind kind) { return kind <= LabelKind::Instant; }
+inline bool has_extremes(LabelKind kind) { return kind <= LabelKind::Padded; }
 // Conditions on the query's column `kind`.
-std::string kind_has_extremes_sql();
 std::string kind_has_histogram_sql();
 std::string kind_has_common_values_sql();
 

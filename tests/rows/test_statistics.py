@@ -86,6 +86,8 @@ def test_values_at_the_edges(tmp_path):
         "day": ("2024-02-29", "2024-02-29"),
         "stamp": ("9999-12-31 23:59:59.999999", "9999-12-31 23:59:59.999999"),
         "zoned": ("1800-01-01 00:00:00+00", "2024-01-01 10:00:00.5+00"),
+        "clock": ("00:00:00.5", "00:00:00.5"),
+        "body": ('"\\\n\0', "é" * 100),
     }
     assert columns["day"]["mostCommon"] == [["Infinity", 0.4], ["-Infinity", 0.2], ["2024-02-29", 0.2]]
     assert columns["flag"]["mostCommon"] == [[True, 0.4], [False, 0.2]]
