@@ -133,7 +133,7 @@ const Table* find_namesake(const Table& table, const Catalog& catalog, Span span
   for (const Table* other : catalog.tables_named(table.path.back())) {
     if (other->schema() == table.schema() && std::max(other->path.size(), table.path.size()) <= 2) return other;
   }
-  return catalog.provider != nullptr ? catalog.provider->find(table.path, span) : nullptr;
+  return catalog.provider != nullptr ? catalog.provider->find(catalog, table.path, span) : nullptr;
 }
 
 // Later queries may be planned with what the catalog says of the old table, or without it. Hashed rows suit both.

@@ -85,6 +85,7 @@ class TableAlteration {
   // What is passed over must not swallow the next action.
   void skip_action() {
     for (in_.skip(); !in_.at_item_end(); in_.skip()) {
+      if (in_.at("ENGINE") && in_.peek(1).kind == Tok::EQUAL && change_options()) return;
       if (in_.at_any("ALTER DROP ADD RENAME MODIFY") && in_.peek(1).kind != Tok::FINISH)
         in_.fail_expected(", before the next action");
     }
@@ -397,6 +398,11 @@ class TableAlteration {
 // A dump may drop constraints before it makes their tables, and may alter a sequence as if it were a table.
 void check_absent_table(History& history, const DdlCursor& in, List<Name> path, Span span) {
   if (history.catalog.has_unseen_changes || !history.is_certain || in.at_any(harmless_actions)) return;
+  // A whole schema may be the platform's, and in none of the files.
+  const auto in_its_schema = [&](const Table* table) { return table->schema() == history.schema_of(path); };
+  if (!history.schema_of(path).empty() && history.catalog.tables_named(path.back()).empty() &&
+      std::ranges::none_of(history.catalog.tables(), in_its_schema))
+    return;
   try {
     history.catalog.get(path, span);
   } catch (const Failure& unknown) {

@@ -183,7 +183,8 @@ NewName read_new_name(const History& history, DdlCursor& in, const ScriptStateme
   List<Name> path = in.peek().kind == Tok::STRING ? keep({Name(in.string())}) : in.path();
   if (path.size() == 1 && !statement.schema.empty()) path = keep({history.search_path[0], path[0]});
   const Table* rival = history.find_rival(path);
-  return {path, in.since(start), rival, may_exist && rival != nullptr};
+  return {path, in.since(start), rival,
+          may_exist && rival != nullptr && !may_differ_by_case(rival->path.back(), path.back())};
 }
 
 TableDraft& create_named(History& history, const NewName& name, const ScriptStatement& statement) {
@@ -198,12 +199,10 @@ TableDraft& create_named(History& history, const NewName& name, const ScriptStat
     const bool may_be_gone = rival.options.is_temporary || (are_views && history.catalog.has_unseen_changes);
     if (says_so || may_be_gone || !rival.table.why_unusable.empty()) {
       history.drop(rival.table.id, false);
-    } else if (rival.table.path.size() == name.path.size()) {
+    } else if (std::ranges::equal(rival.table.path, name.path)) {
       history.concerned.push_back(rival.table.id);
       if (is_temporary) refuse(name.span, "a temporary table that hides another");
-      // PostgreSQL has both "t" and "T".
-      const Name& old_name = rival.table.path.back();
-      if (old_name.text != name.path.back().text && !(old_name.is_bare && name.path.back().is_bare))
+      if (may_differ_by_case(rival.table.path.back(), name.path.back()))
         refuse(name.span, "a second table of this name in another letter case");
       fail(Code::DuplicateName, name.span, format("{} is already in the catalog", dotted(name.path)),
            "write CREATE OR REPLACE to replace it");

@@ -83,8 +83,7 @@ TableColumn& TableDraft::get(const Name& column, Span span) {
 void TableDraft::check_new_name(const Name& name, Span span) {
   const TableColumn* other = find(name);
   if (other == nullptr) return;
-  // PostgreSQL has both "a" and "A".
-  if (other->name.text != name.text && !(name.is_bare && other->name.is_bare))
+  if (may_differ_by_case(other->name, name))
     refuse(span, format("a second column named {} in another letter case", excerpt(name.text)));
   fail(Code::DuplicateName, span, format("{} has two columns named {}", excerpt(table.name()), excerpt(name.text)),
        "names match in any letter case");
@@ -175,7 +174,8 @@ std::vector<Constraint*> TableDraft::constraints_named(const Name& name, bool ma
                                                        bool (*is_candidate)(const Constraint&)) {
   std::vector<Constraint*> exact =
       constraints_where([&](const Constraint& each) { return is_candidate(each) && each.is_named(name); });
-  if (!exact.empty()) return exact;
+  // In MySQL a foreign key and an index may both have the name of a column.
+  if (!exact.empty() && find(name) == nullptr) return exact;
   const std::optional<Constraint::Kind> kind = kind_by_suffix(name);
   const std::string start = upper(name.text.substr(0, 4));
   // MySQL names a key after its first column; Oracle and SQL Server number theirs.
@@ -183,8 +183,10 @@ std::vector<Constraint*> TableDraft::constraints_named(const Name& name, bool ma
   const std::string first_column =
       format("_{}_", lower(name.text.substr(0, name.text.find_last_not_of("_0123456789") + 1)));
   return constraints_where([&](const Constraint& each) {
-    if (!each.is_unnamed || !is_candidate(each)) return false;
+    if (!is_candidate(each)) return false;
+    if (each.is_named(name) || !each.is_unnamed) return each.is_named(name);
     if (each.is_key() && lower(each.name.text).find(first_column) != std::string::npos) return true;
+    if (!exact.empty()) return false;
     if (kind && !is_generated) return each.kind == *kind;
     return (is_generated || !may_be_absent) && (each.is_key() || start == "SYS_");
   });

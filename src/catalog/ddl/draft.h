@@ -5,6 +5,12 @@
 
 namespace tufa::core {
 
+// Whether two names that tufa takes for one may be two in the engine, as "a" and "A" are in PostgreSQL.
+inline bool may_differ_by_case(const Name& a, const Name& b) {
+  const auto stored = [](const Name& name) { return name.is_bare ? lower(name.text) : std::string(name.text); };
+  return a.text != b.text && stored(a) != stored(b);
+}
+
 struct Constraint {
   // Others say nothing that a rule uses. They are kept so that dropping one is not taken for dropping a key.
   enum class Kind : uint8_t { NotNull, PrimaryKey, Unique, UniqueIndex, Other };

@@ -18,8 +18,9 @@ void for_each_table_with(History& history, List<Name> index,
   const auto change_all = [&](const auto& matches) {
     bool found = false;
     for (const Table* table : history.catalog.tables()) {
-      const bool in_schema =
-          index.size() == 1 || table->path.size() == 1 || table->schema() == history.schema_of(index);
+      // SQL Server puts the table's name before an index's.
+      const bool in_schema = index.size() == 1 || table->path.back() == index[index.size() - 2] ||
+                             table->path.size() == 1 || table->schema() == history.schema_of(index);
       if (!in_schema || table->declaration == nullptr || std::ranges::none_of(table->declaration->constraints, matches))
         continue;
       TableDraft& draft = history.edit(table->id);

@@ -120,7 +120,7 @@ class Loader {
     if (statement.is_client_command) {
       const bool includes = is_one_of(statement.verb, "\\i \\ir \\include \\include_relative \\. SOURCE .read :r") ||
                             statement.verb.starts_with('@');
-      has_unseen_changes |= includes || is_one_of(statement.verb, "\\if \\gexec");
+      has_unseen_changes |= includes || is_one_of(statement.verb, "\\if \\gexec \\c \\connect");
       return includes ? "tufa reads no other file for it; give that one as a catalog too"
                       : "it is a command of the client";
     }

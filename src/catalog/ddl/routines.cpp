@@ -22,10 +22,11 @@ std::vector<std::string_view> words_of(std::string_view code) {
 
 // At its semicolon, or with the string or the body that it stands in.
 size_t end_of_statement(std::string_view code, size_t begin) {
-  const bool is_in_string = begin > 0 && code[begin - 1] == '\'';
+  const char mark = begin > 0 ? code[begin - 1] : ' ';
+  const bool is_in_string = mark == '\'' || mark == '"';
   for (size_t at = begin; at < code.size(); ++at) {
     if (code[at] == ';' || (code[at] == '$' && !dollar_tag(code.substr(at)).empty())) return at;
-    if (is_in_string && code[at] == '\'' && code.substr(at++, 2) != "''") return at - 1;
+    if (is_in_string && code[at] == mark && (++at == code.size() || code[at] != mark)) return at - 1;
   }
   return code.size();
 }

@@ -7,6 +7,8 @@
 
 namespace tufa::core {
 
+inline constexpr std::string_view routine_objects = "FUNCTION PROCEDURE PROC TRIGGER EVENT";
+
 struct ScriptStatement {
   Span span;
   bool is_client_command = false;  // Such as psql's \connect, or DELIMITER.
