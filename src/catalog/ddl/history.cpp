@@ -148,7 +148,7 @@ std::vector<TableDraft*> History::descendants(const TableDraft& draft) {
     }
   };
   add_children_of(draft);
-  for (size_t next = 0; next < found.size(); ++next) add_children_of(*found[next]);
+  for (size_t next = 0; next < found.size();) add_children_of(*found[next++]);
   return found;
 }
 
@@ -170,6 +170,7 @@ void History::publish_with_children(TableId id) {
 void History::publish() {
   // What holds for a table depends on its descendants.
   std::vector<TableId> changed;
+  changed.reserve(drafts_.size());
   for (const auto& [id, draft] : drafts_) changed.push_back(id);
   for (size_t next = 0; next < changed.size(); ++next) {
     for (const TableId parent : edit(changed[next]).parents) {

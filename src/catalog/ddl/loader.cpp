@@ -111,8 +111,9 @@ class Loader {
   std::string_view read(const ScriptStatement& statement, std::string_view text) {
     bool& has_unseen_changes = history_.catalog.has_unseen_changes;
     history_.is_certain = !statement.is_conditional;
-    if (is_one_of(statement.verb, "COMMIT END ROLLBACK") && history_.search_path_after_commit)
-      history_.search_path = *std::exchange(history_.search_path_after_commit, std::nullopt);
+    if (is_one_of(statement.verb, "COMMIT END ROLLBACK"))
+      history_.search_path =
+          std::exchange(history_.search_path_after_commit, std::nullopt).value_or(history_.search_path);
     if (is_one_of(statement.verb, "\\c \\connect")) history_.search_path = {};
     if (statement.is_undone) return "it is rolled back, or is the way down of a migration";
     if (is_one_of(statement.verb, "SELECT") && lower(written_.substr(0, 40)).find("set_config") != std::string::npos)
@@ -185,12 +186,13 @@ class Loader {
     const std::vector<TableId> concerned = history_.concerned;
     const auto is_usable = [&](TableId id) { return history_.edit(id).table.why_unusable.empty(); };
     const std::string cause = failure.hint.empty() ? failure.message : format("{} ({})", failure.message, failure.hint);
-    if (source_.is_strict && !in_code_ && &handler != &set_config) throw failure;
+    if (source_.is_strict && !in_code_ && &handler != &set_config) throw Failure(failure);
     if (!concerned.empty() && std::ranges::none_of(concerned, is_usable)) return "its table cannot be used";
     if (concerned.empty() &&
         (!history_.is_certain || (handler.is_optional && (!is_mistake || handler.apply == use_schema))))
       return keep(cause);
-    if ((is_mistake && history_.is_certain) || concerned.empty() || failure.code == Code::LimitExceeded) throw failure;
+    if ((is_mistake && history_.is_certain) || concerned.empty() || failure.code == Code::LimitExceeded)
+      throw Failure(failure);
     TextPosition at = position_;
     if (!in_code_ && failure.span.known() && failure.span.begin > begin_)
       at.advance(source_.text.substr(begin_, failure.span.begin - begin_));

@@ -26,7 +26,9 @@ size_t end_of_statement(std::string_view code, size_t begin) {
   const bool is_in_string = mark == '\'' || mark == '"';
   for (size_t at = begin; at < code.size(); ++at) {
     if (code[at] == ';' || (code[at] == '$' && !dollar_tag(code.substr(at)).empty())) return at;
-    if (is_in_string && code[at] == mark && (++at == code.size() || code[at] != mark)) return at - 1;
+    if (!is_in_string || code[at] != mark) continue;
+    if (!code.substr(at + 1).starts_with(mark)) return at;
+    ++at;
   }
   return code.size();
 }
@@ -73,8 +75,7 @@ void Routines::for_each_statement(std::string_view code,
         continue;
       ScriptStatement statement;
       const auto first = words.begin() + static_cast<ptrdiff_t>(i);
-      read_head(statement, {first, first + static_cast<ptrdiff_t>(std::min(longest_head, words.size() - i))},
-                text.data());
+      read_head(statement, {first, first + static_cast<ptrdiff_t>(std::min(longest_head, words.size() - i))}, text);
       done = end_of_statement(text, begin);
       statement.span = {static_cast<uint32_t>(begin), static_cast<uint32_t>(done)};
       if (statement.rest <= done && may_matter(statement)) use(statement, text);

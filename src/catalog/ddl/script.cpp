@@ -150,8 +150,9 @@ class Splitter {
       if (written_[i] == '\\' && i + 1 < written_.size()) {
         script_.text[i] = script_.text[i + 1] = ' ';
         ++i;
-      } else if (written_[i] == mark && (++i == written_.size() || written_[i] != mark)) {
-        return i;
+      } else if (written_[i] == mark) {
+        ++i;
+        if (!written_.substr(i).starts_with(mark)) return i;
       }
     }
     return not_found;
@@ -258,7 +259,7 @@ class Splitter {
       const std::string_view word = lexeme();
       if (head.size() < longest_head) {
         head.push_back(word);
-        read_head(statement, head, written_.data());
+        read_head(statement, head, written_);
         is_routine = statement.is_routine();
       }
       brackets += word == "(" ? 1 : word == ")" ? -1 : 0;

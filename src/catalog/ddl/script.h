@@ -39,7 +39,7 @@ struct Script {
 };
 
 // Sets its verb, modifiers and object from its first words and symbols, which are parts of `text`.
-void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, const char* text);
+void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, std::string_view text);
 
 // Cuts a dump or a migration into statements, as psql, mysql or sqlcmd would.
 Script split_script(std::string_view written);

@@ -6,7 +6,7 @@
 // What kind of statement it is, by its first words. Most are skipped on that alone, and never scanned.
 namespace tufa::core {
 
-void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, const char* text) {
+void read_head(ScriptStatement& statement, const std::vector<std::string_view>& head, std::string_view text) {
   constexpr std::string_view objects = "TABLE VIEW INDEX FUNCTION PROCEDURE PROC TRIGGER EVENT";
   constexpr std::string_view modifiers =
       "OR REPLACE ALTER GLOBAL LOCAL TEMP TEMPORARY UNIQUE CLUSTERED NONCLUSTERED MATERIALIZED ONLINE IGNORE FORCE "
@@ -29,7 +29,7 @@ void read_head(ScriptStatement& statement, const std::vector<std::string_view>& 
     statement.object = last < head.size() ? head[last] : "";
     last = std::min(last, head.size() - 1);
   }
-  statement.rest = static_cast<uint32_t>(head[last].data() + head[last].size() - text);
+  statement.rest = static_cast<uint32_t>(head[last].data() + head[last].size() - text.data());
 }
 
 bool ScriptStatement::has_modifier(std::string_view words) const {
