@@ -22,10 +22,13 @@ std::string without_mysql_escapes(std::string_view quoted) {
 }  // namespace
 
 bool is_one_of(std::string_view word, std::string_view words) {
-  while (!word.empty() && !words.empty()) {
-    const size_t size = std::min(words.find(' '), words.size());
-    if (equal_ignoring_case(word, words.substr(0, size))) return true;
-    words.remove_prefix(std::min(size + 1, words.size()));
+  if (word.empty()) return false;
+
+  for (size_t at = 0, end = word.size(); end <= words.size(); ++at, ++end) {
+    if ((words[at] | 0x20) != (word[0] | 0x20) || (at > 0 && words[at - 1] != ' ') ||
+        (end < words.size() && words[end] != ' '))
+      continue;
+    if (equal_ignoring_case(word, words.substr(at, word.size()))) return word.find(' ') == std::string_view::npos;
   }
   return false;
 }

@@ -28,6 +28,23 @@ class Splitter {
   }
 
  private:
+  // A statement as far as it has been read.
+  struct Reading {
+    ScriptStatement statement;
+    std::vector<std::string_view> head;
+    std::string_view previous;
+    int brackets = 0;
+    int blocks = 0;  // Of BEGIN ... END.
+    std::optional<Span> until_semicolon;
+    bool is_routine = false;
+    bool is_unclosed = false;
+    bool defines_table = false;
+    bool has_query = false;
+    bool has_grantee = false;
+    bool writes = false;
+    bool reads_stdin = false;
+  };
+
   struct Savepoint {
     std::string_view name;  // Empty for the start of the transaction.
     size_t statement;
@@ -227,79 +244,89 @@ class Splitter {
     return is_one_of(word, "BEGIN CASE") ? 1 : is_one_of(word, "END") ? -1 : 0;
   }
 
-  void statement() {
+  bool at_statement_end(const Reading& read) const {
+    if (written_[at_] == ';') {
+      const bool holds_statements = read.is_routine ? read.blocks > 0 || delimiter_ != ";"
+                                                    : read.brackets > 0 && is_one_of(read.statement.object, "RULE");
+      if (!holds_statements) return true;
+    }
+    return (delimiter_ != ";" && rest().starts_with(delimiter_)) || (read.brackets == 0 && at_go()) ||
+           rest().starts_with("\\g") || rest().starts_with("\\G");
+  }
+
+  void add_to_head(Reading& read, std::string_view word) const {
     constexpr size_t longest_head = 20;
+    // The verb, the modifiers, the object, and a word that may turn that into one more modifier.
+    const bool is_settled = read.head.size() >= read.statement.modifiers.size() + 3;
+    if (read.head.size() == longest_head) return;
+    read.head.push_back(word);
+    if (is_settled) return;
+    read_head(read.statement, read.head, written_);
+    read.is_routine = read.statement.is_routine();
+    read.defines_table = is_one_of(read.statement.object, "TABLE INDEX");
+  }
+
+  // For a word outside any brackets. False if it belongs to the next statement.
+  bool follow_word(Reading& read, std::string_view word) {
+    ScriptStatement& statement = read.statement;
+    const std::vector<std::string_view>& head = read.head;
+    if (head.size() > 1 && equal_ignoring_case(word, "CREATE")) {
+      // CREATE SCHEMA may have the statements of its tables within it.
+      if (head.size() > 3 && is_one_of(statement.object, "SCHEMA") && is_one_of(statement.verb, "CREATE"))
+        schema_ = head[is_one_of(head[2], "IF") && head.size() > 5 ? 5 : is_one_of(head[2], "AUTHORIZATION") ? 3 : 2];
+      if (!schema_.empty()) {
+        at_ -= word.size();
+        return false;
+      }
+    }
+    if (read.is_routine) {
+      // Routines do not nest, so a BEGIN that is still open at the next one was a name.
+      read.is_unclosed = delimiter_ == ";" && read.blocks > 0 && read.until_semicolon &&
+                         is_one_of(read.previous, "CREATE") && is_one_of(word, routine_objects);
+      if (!read.is_unclosed) read.blocks += block_step(read.previous, word);
+      return !read.is_unclosed;
+    }
+    check_not_run_on(statement, read.previous, word, read.has_grantee);
+    read.has_grantee |= is_one_of(word, "TO FROM");
+    statement.has_into |= equal_ignoring_case(read.previous, "INTO") && word != "@" && !read.writes;
+    read.writes |= is_one_of(word, "INSERT MERGE");
+    read.reads_stdin |= equal_ignoring_case(word, "STDIN") && equal_ignoring_case(read.previous, "FROM");
+    return true;
+  }
+
+  void statement() {
     const size_t begin = at_;
-    ScriptStatement statement{.is_undone = is_way_down_,
-                              .is_conditional = conditions_ > 0,
-                              .schema = schema_,
-                              .is_in_comment = in_versioned_comment_};
-    std::vector<std::string_view> head;
-    std::string_view previous;
-    int brackets = 0;
-    int blocks = 0;
-    bool is_routine = false;
-    bool has_query = false;
-    bool reads_stdin = false;
-    bool has_grantee = false;
-    bool writes = false;
-    bool is_unclosed = false;
-    std::optional<Span> until_semicolon;
-    for (; at_ < written_.size(); skip_blanks()) {
-      if (written_[at_] == ';' && !until_semicolon) until_semicolon = statement.span;
-      const bool holds_statements =
-          is_routine ? blocks > 0 || delimiter_ != ";" : brackets > 0 && is_one_of(statement.object, "RULE");
-      if (written_[at_] == ';' && !holds_statements) break;
-      if ((delimiter_ != ";" && rest().starts_with(delimiter_)) || (brackets == 0 && at_go())) break;
-      if (rest().starts_with("\\g") || rest().starts_with("\\G")) break;
+    Reading read{{.is_undone = is_way_down_,
+                  .is_conditional = conditions_ > 0,
+                  .schema = schema_,
+                  .is_in_comment = in_versioned_comment_}};
+    ScriptStatement& statement = read.statement;
+    for (; at_ < written_.size() && !at_statement_end(read); skip_blanks()) {
+      if (written_[at_] == ';' && !read.until_semicolon) read.until_semicolon = statement.span;
       if (written_[at_] == '\\' && starts_line(at_)) {
         blank_until(line_end());
         continue;
       }
       const std::string_view word = lexeme();
-      if (head.size() < longest_head) {
-        head.push_back(word);
-        read_head(statement, head, written_);
-        is_routine = statement.is_routine();
-      }
-      brackets += word == "(" ? 1 : word == ")" ? -1 : 0;
-      has_query |= is_one_of(word, "SELECT");
-      if (!has_query && is_one_of(statement.object, "TABLE INDEX")) make_scannable(word);
-      if (brackets == 0) {
-        // CREATE SCHEMA may have the statements of its tables within it.
-        if (head.size() > 2 && is_one_of(statement.object, "SCHEMA") && is_one_of(statement.verb, "CREATE") &&
-            is_one_of(word, "CREATE"))
-          schema_ = head[is_one_of(head[2], "IF") && head.size() > 5 ? 5 : is_one_of(head[2], "AUTHORIZATION") ? 3 : 2];
-        const bool starts_next = head.size() > 1 && is_one_of(word, "CREATE");
-        // Routines do not nest, so a BEGIN that is still open at the next one was a name.
-        is_unclosed = is_routine && delimiter_ == ";" && blocks > 0 && until_semicolon &&
-                      is_one_of(previous, "CREATE") && is_one_of(word, routine_objects);
-        if (is_unclosed) break;
-        if (starts_next && !schema_.empty()) {
-          at_ -= word.size();
-          break;
-        }
-        check_not_run_on(statement, previous, word, has_grantee);
-        has_grantee |= is_one_of(word, "TO FROM");
-        if (is_routine) blocks += block_step(previous, word);
-        statement.has_into |= is_one_of(previous, "INTO") && word != "@" && !writes;
-        writes |= is_one_of(word, "INSERT MERGE");
-        reads_stdin |= is_one_of(previous, "FROM") && is_one_of(word, "STDIN");
-      }
-      previous = word;
+      add_to_head(read, word);
+      read.brackets += word == "(" ? 1 : word == ")" ? -1 : 0;
+      read.has_query |= equal_ignoring_case(word, "SELECT");
+      if (read.defines_table && !read.has_query) make_scannable(word);
+      if (read.brackets == 0 && word != ")" && !follow_word(read, word)) break;
+      read.previous = word;
       statement.span = from(begin);
     }
-    // So was one that never ends.
-    if ((is_unclosed || at_ == written_.size()) && blocks > 0 && delimiter_ == ";" && until_semicolon) {
-      statement.span = *until_semicolon;
+    // A BEGIN that never ends was a name too.
+    if ((read.is_unclosed || at_ == written_.size()) && read.blocks > 0 && delimiter_ == ";" && read.until_semicolon) {
+      statement.span = *read.until_semicolon;
       at_ = statement.span.end;
     }
-    if (reads_stdin && is_one_of(statement.verb, "COPY")) skip_copy_data();
+    if (read.reads_stdin && is_one_of(statement.verb, "COPY")) skip_copy_data();
     statement.is_mysql = escapes_.value_or(is_mysql_);
     statement.is_surely_mysql = is_surely_mysql_;
     if (at_ == written_.size() || !in_word(written_[at_])) schema_ = {};
     // MySQL commits each statement of DDL.
-    if (!is_mysql_) follow_transaction(head);
+    if (!is_mysql_) follow_transaction(read.head);
     script_.statements.push_back(std::move(statement));
   }
 
