@@ -37,4 +37,10 @@ const Expr* assign(const Expr* value, const TableColumn& column, Span span, Bloc
   return same_representation(value->type, type) ? value : make_expr(Op::Cast, type, {value});
 }
 
+Type type_of_new_column(Type type, const Options& options) {
+  if (type.is_array()) return type_of_new_column(type.element(), options).array();
+  if (!type.is(TypeId::Null)) return type;
+  return options.dialect == InputDialect::Postgres ? TypeId::Varchar : TypeId::Integer;
+}
+
 }  // namespace tufa::core

@@ -24,10 +24,14 @@ std::string_view unnamed_column(size_t position);
 Bound bind_write(const ast::Write& syntax, Binding& binding);
 // In the VALUES of an INSERT, each value takes the type of its column, and not that of the values above and below it.
 Vec<const Expr*> bind_inserted_row(ast::Exprs syntax, Block& block);
+// In the select list of an INSERT, a value without a type of its own takes that of its column.
+const Expr* typed_for_insert(const Expr* value, size_t position, Span span, Block& block);
 
 // assignment.cpp
 // `value` as that column is to hold it. A declared length and a collation are left to the engine.
 const Expr* assign(const Expr* value, const TableColumn& column, Span span, Block& block);
+// The type that CREATE TABLE AS gives a column of such values. No table can have a column without a type.
+Type type_of_new_column(Type type, const Options& options);
 
 // named_queries.cpp
 NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope);

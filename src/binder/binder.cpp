@@ -64,6 +64,8 @@ void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.root = bound.plan;
   query.result = result.list();
   query.order = bound.order;
+  // What follows is about running the statement, which lineage does not do.
+  if (query.references != nullptr) return;
   check_opaque_values(query, parsed.query->span);
   check_unsigned_values(query, parsed.query->span);
 }

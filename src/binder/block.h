@@ -30,13 +30,15 @@ struct Binding {
   Vec<NamedQuery*> views = {};
   int view_depth = 0;
   const Table* view = nullptr;        // The one whose text is being bound.
+  const Table* described = nullptr;   // See describe.h. Unlike other views, it may have parameters.
   Vec<const Node*> query_plans = {};  // Those bound so far. A hint does not reach into a subquery.
   // See clock.cpp.
   bool clock_has_zone = false;
   bool now_is_milliseconds = false;
   bool reads_now = false;
-  // See writes.cpp. The VALUES of an INSERT, and the columns that they are for.
+  // See writes.cpp. The VALUES or the SELECT of an INSERT, and the columns that it is for.
   const ast::Query* inserted_values = nullptr;
+  const ast::Select* inserted_select = nullptr;
   List<const TableColumn*> inserted_columns = {};
 
   bool keeps_references() const { return query.references != nullptr; }

@@ -8,6 +8,31 @@
 #include "types/time_zone.h"
 
 namespace tufa::core {
+namespace {
+
+// As in a statement, NOW() is a count of milliseconds where the query makes sense only so.
+List<OutputColumn> bind_described(const Table& view, const Catalog& catalog, Query& query) {
+  const bool clock_has_zone = !is_utc(query.options.time_zone);
+  Binding binding{.query = query, .catalog = catalog, .described = &view, .clock_has_zone = clock_has_zone};
+  try {
+    return use_view(view, binding, {}).columns;
+  } catch (const Failure& as_timestamp) {
+    if (!binding.reads_now || as_timestamp.code == Code::LimitExceeded) throw;
+    query.parameter_types.truncate(0);
+    Binding again{.query = query,
+                  .catalog = catalog,
+                  .described = &view,
+                  .clock_has_zone = clock_has_zone,
+                  .now_is_milliseconds = true};
+    try {
+      return use_view(view, again, {}).columns;
+    } catch (const Failure&) {
+      throw Failure(as_timestamp);
+    }
+  }
+}
+
+}  // namespace
 
 List<TableColumn> describe_view(const Table& view, const Catalog& catalog, const Options& options) {
   Arena& lasting = Workspace::arena();
@@ -15,10 +40,9 @@ List<TableColumn> describe_view(const Table& view, const Catalog& catalog, const
   const Workspace binding_space(scratch, static_cast<size_t>(options.stack_bytes));
   Query& query = *make<Query>(options);
   query.catalog = &catalog;
-  Binding binding{.query = query, .catalog = catalog, .clock_has_zone = !is_utc(options.time_zone)};
   List<OutputColumn> bound;
   try {
-    bound = use_view(view, binding, {}).columns;
+    bound = bind_described(view, catalog, query);
   } catch (Failure& failure) {
     const std::string as_view = format("in view {}: ", excerpt(view.name()));
     if (failure.message.starts_with(as_view)) failure.message.erase(0, as_view.size());
@@ -35,11 +59,12 @@ List<TableColumn> describe_view(const Table& view, const Catalog& catalog, const
     const bool is_postgres = options.dialect == InputDialect::Postgres;
     const bool is_stored =
         value.source != nullptr && value.type == (is_postgres ? postgres_type_of(*value.source) : value.source->type);
-    TableColumn column = is_stored ? *value.source : TableColumn{.type = copy_of(value.type, catalog)};
+    TableColumn column =
+        is_stored ? *value.source : TableColumn{.type = copy_of(type_of_new_column(value.type, options), catalog)};
     column.is_unsigned |= reads_unsigned && (!is_stored || column.type.is_exact());
     column.name = Name(keep(output.name.text));
     column.name.is_bare = output.name.is_bare;
-    column.is_invisible = column.is_inherited = false;
+    column.is_invisible = column.is_generated = column.is_inherited = false;
     columns.push_back(column);
   }
   return columns.list();

@@ -48,7 +48,12 @@ NamedQuery* read_view(const Table& view, Binding& binding) {
   for (const TableColumn& column : view.columns) columns.push_back({column.name});
   const Parsed parsed = parse_query(text, 0, first_slot, query.options.nesting);
   binding.clock_has_zone |= parsed.converts_zones;
-  if (parsed.parameters > 0) fail(Code::InvalidQuery, {}, "a view cannot have parameters");
+  if (&view == binding.described) {
+    query.parameter_types.resize(parsed.parameters, Type());
+    query.parameter_names = parsed.parameter_names;
+  } else if (parsed.parameters > 0) {
+    fail(Code::InvalidQuery, {}, "a view cannot have parameters");
+  }
   return make<NamedQuery>(
       NamedQuery{.alias = {{view.path.back()}, columns.list()}, .query = parsed.query, .view = &view});
 }

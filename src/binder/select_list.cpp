@@ -86,6 +86,8 @@ void bind_item_value(size_t position, Block& block) {
     item.value = add_unnest(argument, item.span, block);
   } else {
     item.value = bind_expr(*item.syntax, block);
+    if (block.select == block.scope.binding.inserted_select)
+      item.value = typed_for_insert(item.value, position, item.span, block);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "binder/bind.h"
+#include "binder/binder.h"
 #include "binder/conversion.h"
 #include "plan/build.h"
 
@@ -18,12 +19,22 @@ std::string counted(size_t count, std::string_view noun) {
   return format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-List<uint32_t> visible_ordinals(const Table& table) {
+// Those that an INSERT without a list fills. DuckDB passes over a generated column, and PostgreSQL does not.
+List<uint32_t> default_ordinals(const Table& table, const Query& query) {
+  const bool skips_generated = query.options.dialect != InputDialect::Postgres;
   Vec<uint32_t> ordinals;
   for (uint32_t ordinal = 0; ordinal < table.columns.size(); ++ordinal) {
-    if (!table.columns[ordinal].is_invisible) ordinals.push_back(ordinal);
+    const TableColumn& column = table.columns[ordinal];
+    if (!column.is_invisible && !(column.is_generated && skips_generated)) ordinals.push_back(ordinal);
   }
   return ordinals.list();
+}
+
+void check_writable(const TableColumn& column, Span span) {
+  if (!column.is_generated) return;
+  fail(Code::InvalidQuery, span,
+       format("the column {} is generated, and cannot take a value", excerpt(column.name.text)),
+       "name the other columns: INSERT INTO table (columns)");
 }
 
 List<uint32_t> ordinals_by_name(List<ast::Identifier> names, const Table& table) {
@@ -38,10 +49,10 @@ List<uint32_t> ordinals_by_name(List<ast::Identifier> names, const Table& table)
   return ordinals.list();
 }
 
-// Null for any other query, and for one that sorts its values as they were written.
-const ast::Query* plain_values(const ast::Query* query) {
-  while (query->kind == ast::Query::Kind::Nested && query->order.empty()) query = query->operands[0];
-  return query->kind == ast::Query::Kind::Values && query->order.empty() ? query : nullptr;
+const ast::Query& without_parentheses(const ast::Query& query) {
+  const ast::Query* inner = &query;
+  while (inner->kind == ast::Query::Kind::Nested && inner->order.empty()) inner = inner->operands[0];
+  return *inner;
 }
 
 // The item of the select list that makes this column, where that is plain to see.
@@ -75,14 +86,17 @@ void check_partition_keys(const WriteTarget& target, Span span, const Query& que
   if (query.options.single_node || target.table->replicated) return;
   for (const uint32_t ordinal : target.table->partitioned_by) {
     const TableColumn& key = target.table->columns[ordinal];
+    const auto refuse_key = [&](std::string_view reason) {
+      refuse(span, format("writing to a table that is partitioned by {}", excerpt(key.name.text)), std::string(reason));
+    };
+    if (key.is_generated) refuse_key("the engine computes it, so tufa cannot tell where a row belongs");
+    if (key.rounds_time) refuse_key("the engine rounds it to fewer digits, so tufa cannot tell where a row belongs");
     if (std::ranges::find(target.ordinals, ordinal) == target.ordinals.end()) {
       refuse(span, format("an INSERT that leaves out the partition column {}", excerpt(key.name.text)),
              "its default decides where each row belongs, and tufa does not know it. Give the column a value");
     }
-    if (!is_hashable(key.type) || (key.is_padded && query.options.dialect == InputDialect::Postgres)) {
-      refuse(span, format("writing to a table that is partitioned by {}", excerpt(key.name.text)),
-             "padded text and text with a collation cannot be hashed");
-    }
+    if (!is_hashable(key.type) || (key.is_padded && query.options.dialect == InputDialect::Postgres))
+      refuse_key("padded text and text with a collation cannot be hashed");
   }
 }
 
@@ -94,6 +108,7 @@ void assign_columns(Bound& bound, const WriteTarget& target, const ast::Query& s
   Vec<Computed> converted;
   for (size_t i = 0; i < bound.columns.size(); ++i) {
     const TableColumn& stored = target.table->columns[target.ordinals[i]];
+    check_writable(stored, span_of_column(syntax, i));
     const Expr* value = assign(query.reference(bound.columns[i].id), stored, span_of_column(syntax, i), block);
     if (!value->is_column()) {
       converted.push_back({query.add_column({stored.name.text, value->type, target.table->name()}), value});
@@ -114,26 +129,21 @@ Bound bind_insert(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   if (syntax.by_name && !syntax.columns.empty())
     fail(Code::Syntax, span, "this INSERT has both BY NAME and a list of columns");
   const List<uint32_t> listed =
-      syntax.columns.empty() ? visible_ordinals(table) : ordinals_by_name(syntax.columns, table);
+      syntax.columns.empty() ? default_ordinals(table, binding.query) : ordinals_by_name(syntax.columns, table);
   Vec<const TableColumn*> columns;
   for (const uint32_t ordinal : listed) columns.push_back(&table.columns[ordinal]);
   binding.inserted_columns = columns.list();
-  binding.inserted_values = syntax.by_name ? nullptr : plain_values(syntax.query);
+  if (const ast::Query& rows = without_parentheses(*syntax.query); !syntax.by_name) {
+    // ORDER BY sorts values as they were written.
+    if (rows.kind == ast::Query::Kind::Values && rows.order.empty()) binding.inserted_values = &rows;
+    if (rows.kind == ast::Query::Kind::Select) binding.inserted_select = rows.select;
+  }
 
   Bound bound = bind_query(*syntax.query, {binding});
   target.table = &table;
   target.ordinals = match_columns(syntax, listed, bound, table, binding.query);
   assign_columns(bound, target, *syntax.query, binding);
   return bound;
-}
-
-// A new table without a schema goes in the default one, so a namesake in another is not in its way.
-const Table* find_namesake(const Table& table, const Catalog& catalog, Span span) {
-  if (const Table* same = catalog.find_exactly(table.path)) return same;
-  for (const Table* other : catalog.tables_named(table.path.back())) {
-    if (other->schema() == table.schema() && std::max(other->path.size(), table.path.size()) <= 2) return other;
-  }
-  return catalog.provider != nullptr ? catalog.provider->find(catalog, table.path, span) : nullptr;
 }
 
 // Later queries may be planned with what the catalog says of the old table, or without it. Hashed rows suit both.
@@ -158,7 +168,7 @@ void inherit_layout(const Table& old, Table& table, Span span, Query& query) {
 void meet_namesake(const ast::Write& syntax, Table& table, Binding& binding) {
   const Span span = syntax.table_span();
   // A temporary table hides a lasting one.
-  const Table* old = syntax.temporary ? nullptr : find_namesake(table, binding.catalog, span);
+  const Table* old = syntax.temporary ? nullptr : find_namesake(table.path, binding.catalog, span);
   if (old == nullptr) return;
   const std::string name = excerpt(old->full_name());
   if (syntax.mode == WriteMode::CreateIfNotExists)
@@ -184,10 +194,8 @@ Bound bind_create(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   Vec<Computed> typed_nulls;
   for (OutputColumn& column : written) {
     if (columns.size() < syntax.columns.size()) column.name = syntax.columns[columns.size()].name;
-    // No table can have a column without a type.
     if (const Expr* value = query.reference(column.id); value->type.innermost().is(TypeId::Null)) {
-      Type type = query.options.dialect == InputDialect::Postgres ? TypeId::Varchar : TypeId::Integer;
-      for (int i = 0; i < value->type.dimensions(); ++i) type = type.array();
+      const Type type = type_of_new_column(value->type, query.options);
       column.id = query.add_column({column.name.text, type});
       typed_nulls.push_back({column.id, coerce(value, type, query, syntax.query->span)});
     }
@@ -197,12 +205,29 @@ Bound bind_create(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   index_columns(*table, syntax.table_span());
   meet_namesake(syntax, *table, binding);
   target.table = table;
-  target.ordinals = visible_ordinals(*table);
+  target.ordinals = default_ordinals(*table, query);
   if (!syntax.with_data) bound = {make_filter(bound.plan, keep({make_truth(false)}))};
   return {make_project(bound.plan, typed_nulls.list()), written.list(), bound.order};
 }
 
 }  // namespace
+
+// A new table without a schema goes in the default one, so a namesake in another is not in its way.
+const Table* find_namesake(List<Name> path, const Catalog& catalog, Span span) {
+  if (const Table* same = catalog.find_exactly(path)) return same;
+  const Name schema = Table{.path = path}.schema();
+  for (const Table* other : catalog.tables_named(path.back())) {
+    if (other->schema() == schema && std::max(other->path.size(), path.size()) <= 2) return other;
+  }
+  return catalog.provider != nullptr ? catalog.provider->find(catalog, path, span) : nullptr;
+}
+
+const Expr* typed_for_insert(const Expr* value, size_t position, Span span, Block& block) {
+  const List<const TableColumn*> columns = block.scope.binding.inserted_columns;
+  const bool is_untyped = is_untyped_parameter(*value) ||
+                          (block.query.options.dialect == InputDialect::Postgres && is_string_literal(*value));
+  return is_untyped && position < columns.size() ? assign(value, *columns[position], span, block) : value;
+}
 
 Vec<const Expr*> bind_inserted_row(ast::Exprs syntax, Block& block) {
   const List<const TableColumn*> columns = block.scope.binding.inserted_columns;

@@ -19,6 +19,9 @@ struct TableColumn {
   bool is_unsized_numeric = false;
   bool is_unsigned = false;   // It is or holds an unsigned integer, for which a wider signed one stands in a plan.
   bool is_invisible = false;  // MySQL leaves it out of *.
+  // For writes.
+  bool is_generated = false;  // The engine computes it from other columns.
+  bool rounds_time = false;   // It keeps fewer than 6 digits of a second, as TIMESTAMP(3) does.
   // For later DDL.
   bool is_inherited = false;   // Its table has it only because a parent does.
   uint32_t id = 0;             // See Table::column_id.

@@ -89,6 +89,13 @@ bool differs_in_postgres(const Table* table) {
                              [](const TableColumn& column) { return column.is_padded || column.is_unsized_numeric; });
 }
 
+// A statement that fills a cube must read the facts, and not what the cube had before.
+bool is_written(const StoredCube& cube, const Query& query) {
+  return query.write != nullptr && std::ranges::any_of(cube.tables, [&](const StoredCubeTable& table) {
+           return table.path.back() == query.write->table->path.back();
+         });
+}
+
 const BoundCube* bind_cube(const StoredCube& stored, const Catalog& catalog, Query& query) {
   const CubeDefinition definition =
       bind_cube_definition(Scanner(stored.definition).next_statement(), 0, catalog, query);
@@ -158,6 +165,7 @@ void bind_cubes(const Catalog& catalog, Query& query) {
   for (const StoredCube& stored : catalog.cubes) {
     if (std::ranges::none_of(query.tables, [&](const Table* table) { return table->path.back() == stored.facts; }))
       continue;
+    if (is_written(stored, query)) continue;
     try {
       cubes.push_back(bind_cube(stored, catalog, query));
     } catch (const Failure& failure) {

@@ -10,6 +10,7 @@ namespace {
 
 struct ViewStatement {
   List<Name> path;
+  bool is_temporary;
   List<TableColumn> columns = {};
   Span name_span = {};     // With the names of the columns.
   Scanned statement = {};  // Without any clause that follows the query, such as WITH CHECK OPTION.
@@ -28,11 +29,12 @@ std::optional<ViewStatement> read_view_statement(const Scanned& statement) {
   DdlCursor in(statement);
   if (!in.take({"CREATE"})) return std::nullopt;
   in.take({"OR", "REPLACE"});
-  in.take_any("TEMP TEMPORARY MATERIALIZED");
+  const bool is_temporary = in.take_any("TEMP TEMPORARY");
+  in.take({"MATERIALIZED"});
   if (!in.take({"VIEW"})) return std::nullopt;
   in.take({"IF", "NOT", "EXISTS"});
   const Span start = in.peek().span;
-  ViewStatement view{in.path()};
+  ViewStatement view{in.path(), is_temporary};
   if (in.peek().kind == Tok::OPEN) view.columns = read_column_names(in);
   view.name_span = in.since(start);
   if (in.take(Tok::WITH)) in.skip();
@@ -40,6 +42,12 @@ std::optional<ViewStatement> read_view_statement(const Scanned& statement) {
   view.statement = up_to_end_of_query(in);
   view.query_token = in.position();
   return view;
+}
+
+// Rights on what is replaced are kept under the catalog's spelling. What is temporary replaces nothing that lasts.
+std::string name_of_created(List<Name> path, bool is_temporary, const Catalog& catalog, Span span) {
+  const Table* old = is_temporary ? nullptr : find_namesake(path, catalog, span);
+  return qualified_name(old != nullptr ? old->path : path);
 }
 
 Lineage bind_and_trace(const Parsed& parsed, const Scanned& statement, const Catalog& catalog, const Options& options) {
@@ -51,9 +59,11 @@ Lineage bind_and_trace(const Parsed& parsed, const Scanned& statement, const Cat
   query.options.single_node = true;
   bind(parsed, catalog, query);
   Lineage lineage = trace_lineage(query);
-  if (const WriteTarget* write = query.write) {
-    using enum Lineage::Target::Kind;
-    lineage.target = {write->mode == WriteMode::Insert ? Insert : CreateTable, qualified_name(write->table->path)};
+  if (const WriteTarget* write = query.write; write != nullptr && write->mode == WriteMode::Insert) {
+    lineage.target = {Lineage::Target::Kind::Insert, qualified_name(write->table->path)};
+  } else if (write != nullptr) {
+    lineage.target = {Lineage::Target::Kind::CreateTable,
+                      name_of_created(write->table->path, write->temporary, catalog, parsed.write->table_span())};
   }
   return lineage;
 }
@@ -61,7 +71,8 @@ Lineage bind_and_trace(const Parsed& parsed, const Scanned& statement, const Cat
 Lineage lineage_of_view(const ViewStatement& view, const Catalog& catalog, const Options& options) {
   const Parsed parsed = parse_query(view.statement, view.query_token, 0, options.nesting);
   Lineage lineage = bind_and_trace(parsed, view.statement, catalog, options);
-  lineage.target = {Lineage::Target::Kind::CreateView, qualified_name(view.path)};
+  lineage.target = {Lineage::Target::Kind::CreateView,
+                    name_of_created(view.path, view.is_temporary, catalog, view.name_span)};
   if (view.columns.size() > lineage.columns.size()) {
     fail(Code::InvalidQuery, view.name_span,
          format("{} has {} columns, but {} names for them", excerpt(lineage.target->name), lineage.columns.size(),

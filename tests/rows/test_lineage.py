@@ -14,6 +14,7 @@ CREATE TABLE hr.audit (who INTEGER, what VARCHAR);
 CREATE VIEW rich (who, amount) AS SELECT name, pay FROM p WHERE ssn IS NOT NULL;
 CREATE VIEW richer AS SELECT who, amount, amount AS again FROM rich WHERE amount > 9;
 CREATE TABLE old (a INTEGER, b INTEGER);
+CREATE TABLE places (id INTEGER, shape GEOMETRY);
 CREATE VIEW early AS SELECT a FROM old;
 ALTER TABLE old RENAME COLUMN a TO c;
 ALTER TABLE old RENAME TO renamed;
@@ -86,6 +87,7 @@ def brief(answer):
         ("WITH p AS (SELECT 1 AS ssn) SELECT 1 FROM rich", "p", "p.name p.pay p.ssn"),
         ("SELECT pay AS ssn FROM p ORDER BY ssn", "p", "p.pay"),
         ('select "SSN" from P', "p", "p.ssn"),
+        ("SELECT id FROM places ORDER BY shape", "places", "places.id places.shape"),
     ],
 )
 def test_all_that_is_named_is_listed(lineage, sql, tables, reads):
@@ -210,6 +212,9 @@ def test_create_view(lineage, sql):
         ("WITH t AS (SELECT pay FROM p) INSERT INTO t (boss) FROM t", "insert t", "p", "boss=p.pay"),
         ("CREATE TABLE hr.n (a) AS SELECT id, pay FROM p", "createTable hr.n", "p", "a=p.id; pay=p.pay"),
         ("CREATE OR REPLACE TABLE t AS SELECT ssn FROM p WITH NO DATA", "createTable t", "p", "ssn=p.ssn"),
+        ("CREATE OR REPLACE TABLE main.T AS SELECT ssn FROM p", "createTable t", "p", "ssn=p.ssn"),
+        ("CREATE OR REPLACE VIEW Rich AS SELECT ssn FROM p", "createView rich", "p", "ssn=p.ssn"),
+        ("CREATE TABLE Audit AS SELECT ssn FROM p", "createTable Audit", "p", "ssn=p.ssn"),
     ],
 )
 def test_writes(lineage, sql, target, tables, expected):

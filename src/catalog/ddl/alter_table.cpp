@@ -233,13 +233,16 @@ class TableAlteration {
       change_shape();
       draft_.get(name, in_.since(start_)).is_invisible = in_.at("INVISIBLE", 1);
       in_.skip_item();
+    } else if (in_.take({"DROP", "EXPRESSION"})) {
+      for_each_holder(name, !is_only_, [](TableDraft& /*table*/, TableColumn& column) { column.is_generated = false; });
+      in_.take({"IF", "EXISTS"});
     } else if (at_known_type(in_, scope_)) {
       // SQL Server's form.
       redefine_column(name, at_name);
       in_.skip_item();
     } else {
       const bool is_harmless =
-          in_.at("DROP") ? in_.at_any("DEFAULT IDENTITY EXPRESSION COMMENT MASKING MASKED PERSISTED", 1)
+          in_.at("DROP") ? in_.at_any("DEFAULT IDENTITY COMMENT MASKING MASKED PERSISTED", 1)
                          : in_.at_any("SET ADD RESET RESTART OPTIONS COMMENT") && !in_.at_any("NOT NULL NULLABLE", 1);
       if (!is_harmless) in_.fail_expected("an action of ALTER COLUMN that tufa knows");
       skip_action();
@@ -255,7 +258,10 @@ class TableAlteration {
     if (std::string_view collation; take_collation(in_, collation)) like.type = with_collation(like.type, collation);
     if (in_.at("USING")) in_.skip_item();
     history_.forget_cubes_of(draft_.table);
-    for_each_holder(name, true, [&](TableDraft& table, TableColumn& column) { table.retype_column(column, like); });
+    for_each_holder(name, true, [&](TableDraft& table, TableColumn& column) {
+      like.is_generated = column.is_generated;
+      table.retype_column(column, like);
+    });
   }
 
   bool modify() {

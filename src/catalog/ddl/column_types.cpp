@@ -81,6 +81,8 @@ std::optional<Type> read_known_type(DdlCursor& in, TableColumn& column) {
   if ((has_zone && plain.is(TypeId::Time)) || has_nanoseconds(plain, sizes.list()) ||
       (plain.is(TypeId::Decimal) && !sizes.empty() && sizes[0] > max_precision))
     return std::nullopt;
+  const bool has_seconds = plain.is(TypeId::Timestamp) || plain.is(TypeId::TimestampTz) || plain.is(TypeId::Time);
+  column.rounds_time = has_seconds && !sizes.empty() && sizes[0] < 6;
   if (has_zone && plain.is(TypeId::Timestamp)) return TypeId::TimestampTz;
   column.is_padded = equal_ignoring_case(words, "CHAR") || equal_ignoring_case(words, "CHARACTER");
   column.is_unsized_numeric = plain.is(TypeId::Decimal) && sizes.empty();
@@ -109,6 +111,7 @@ Type read_member_type(DdlCursor& in, const TypeScope& scope, TableColumn& column
   if (std::string_view collation; take_collation(in, collation)) member.type = with_collation(member.type, collation);
   in.skip_item();
   column.is_unsigned |= member.is_unsigned;
+  column.rounds_time |= member.rounds_time;
   return member.type;
 }
 
@@ -150,11 +153,13 @@ std::optional<Type> read_other_type(DdlCursor& in, const TypeScope& scope, Table
     column.is_padded = declared->like.is_padded;
     column.is_unsigned = declared->like.is_unsigned;
     column.is_unsized_numeric = declared->like.is_unsized_numeric;
+    column.rounds_time = declared->like.rounds_time;
     column.declared_type = declared->id;
     return declared->like.type;
   }
   if (name.is("CITEXT")) return Type::collated("nocase");
   column.is_padded = name.is("BPCHAR");
+  column.rounds_time = name.is("TIMESTAMP_S") || name.is("TIMESTAMP_MS");
   if (const std::optional<Type> counterpart = path.size() == 1 ? counterpart_of(name.text) : std::nullopt) {
     column.is_unsigned |= counterpart->is_exact() && to_upper(name.text[0]) == 'U';
     return take_unsigned(in) ? without_sign(*counterpart, column) : *counterpart;

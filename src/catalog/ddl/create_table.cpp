@@ -68,19 +68,22 @@ class TableReader {
     draft_.options.of_type = type->id;
   }
 
-  // MySQL's LIKE copies everything, and PostgreSQL's the keys only where it says so.
+  // MySQL's LIKE copies everything, and PostgreSQL's the keys and generated values only where it says so.
   void copy_columns(bool copies_keys) {
     const Span start = in_.peek().span;
     in_.skip();
     const TableDraft& model = other_table(in_);
     if (copies_keys) draft_.options.collation = model.options.collation;
+    bool copies_generated = copies_keys;
     while (in_.at_any("INCLUDING EXCLUDING")) {
       if (in_.at_any("ALL INDEXES", 1)) copies_keys = in_.at("INCLUDING");
+      if (in_.at_any("ALL GENERATED", 1)) copies_generated = in_.at("INCLUDING");
       in_.skip();
       in_.skip();
     }
     for (TableColumn column : model.columns()) {
       column.is_inherited = false;
+      column.is_generated &= copies_generated;
       draft_.add_column(column, in_.since(start));
     }
     for (Constraint constraint : model.constraints) {

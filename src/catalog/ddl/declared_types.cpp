@@ -159,6 +159,8 @@ Type with_changed_labels(Type enumeration, DdlCursor& in, bool renames) {
 Type copy_of(Type type, const Catalog& catalog) {
   return rebuilt(type, [&](Type part) -> std::optional<Type> {
     if (part.is(TypeId::Null)) return TypeId::Integer;
+    // The query's intervals may all be whole days, but later rows need not be.
+    if (part.is(TypeId::Interval)) return Type::interval(true);
     if (!part.is(TypeId::Enum) && !part.is(TypeId::Row)) return std::nullopt;
     const auto is_it = [&](const auto& entry) { return is_same_declaration(entry.second.like.type, part); };
     return std::ranges::any_of(catalog.declared_types, is_it) ? std::optional(part) : std::nullopt;

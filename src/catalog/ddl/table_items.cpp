@@ -75,6 +75,8 @@ void read_column_clauses(DdlCursor& in, const TypeScope& scope, ColumnItem& item
       collation = "binary";
     } else if (in.take({"INVISIBLE"})) {
       item.column.is_invisible = true;
+    } else if (in.peek(1).kind == Tok::OPEN && in.take(Tok::AS)) {
+      item.column.is_generated = true;
     } else if (in.at_any("FIRST AFTER")) {
       item.after = in.name().is("AFTER") ? in.name() : Name();
     } else if (in.take(Tok::USING) && !in.at("INDEX")) {
