@@ -1,37 +1,29 @@
 #include "check/checker.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <map>
 
 #include "base/errors.h"
 #include "check/definitions.h"
-#include "check/schedule.h"
+#include "check/file_statements.h"
 #include "check/warning_search.h"
 #include "check/working_catalog.h"
 
 namespace tufa::core {
 namespace {
 
-std::vector<FileStatement> split_file(const SqlFile& file, size_t position) {
-  StatementReader reader;
-  reader.feed(file.text);
-  reader.finish();
-  std::vector<FileStatement> statements;
-  while (std::optional<Statement> statement = reader.next()) {
-    Outline outline = outline_of(statement->text);
-    statements.push_back({position, statements.size(), std::move(*statement), std::move(outline)});
-  }
-  return statements;
-}
-
 // Without a span, it is at the statement's first word.
 Error error_in(const FileStatement& statement, std::string_view code, Span span, std::string message,
                std::string hint = {}) {
   const Span start{statement.outline.begin, statement.outline.begin};
   Error error =
-      placed_error({{}, span.known() ? span : start, std::move(message), std::move(hint)}, statement.source.text);
+      placed_error({{}, span.known() ? span : start, std::move(message), std::move(hint)}, statement.sql.text);
   error.code = code;
   return error;
+}
+
+Error in_file(Error error, const FileStatement& statement) {
+  return statement.start.locate(statement.sql.locate(std::move(error)));
 }
 
 bool makes(const ModelUse& use) { return use.effect == NameChange::Effect::Make; }
@@ -42,10 +34,17 @@ class Checker {
       : files_(files), snapshot_(snapshot), catalog_(*snapshot.catalog), diagnostics_(files.size()) {}
 
   CheckReport run() {
-    for (const SqlFile& file : files_) linked_.files.push_back(split_file(file, linked_.files.size()));
-    link_models(linked_, files_, *snapshot_.catalog, snapshot_.options);
-    for (const FileStatement* statement : schedule(linked_))
-      files_[statement->file].is_in_catalog ? check_loaded_view(*statement) : check(*statement);
+    for (size_t file = 0; file < files_.size(); ++file) {
+      linked_.files.emplace_back();
+      if (!files_[file].is_in_catalog) {
+        linked_.files.back() = split_file(files_[file], file);
+        continue;
+      }
+      for (const LoadedView& view : loaded_views(files_[file], file, *snapshot_.catalog)) check_loaded_view(view);
+    }
+    link_models(linked_, *snapshot_.catalog, snapshot_.options);
+    for (const FileStatement* statement : schedule(linked_)) check(*statement);
+    check_views_again();
     const auto place = [](const Diagnostic& each) { return std::pair(each.detail.line, each.detail.column); };
     for (std::vector<Diagnostic>& of_file : diagnostics_) {
       std::ranges::stable_sort(of_file, {}, place);
@@ -58,6 +57,7 @@ class Checker {
   void check(const FileStatement& statement) {
     ++report_.statements;
     catalog_.enter_file(statement.file);
+    follow_transaction(statement);
     const FileStatement* fault = &statement;
     std::optional<Error> error = conflict_of(statement);
     const ModelUse* missing = error ? nullptr : broken_use(statement, true);
@@ -72,6 +72,8 @@ class Checker {
                               missing->name.shown(), place_of(*fault)));
     } else if (error && error->code == name_of(Code::UnknownTable)) {
       explain_early_use(statement, *error);
+    } else if (error && statement.sql.text.substr(statement.outline.begin).starts_with('\\')) {
+      error->hint = "psql's commands are not followed here; give a dump as a catalog";
     }
     for (const ModelUse& use : statement.uses) {
       if (use.effect && (error || use.effect != NameChange::Effect::Alter) && !is_foreign(use, statement))
@@ -80,58 +82,105 @@ class Checker {
     if (error) add(Diagnostic::Severity::Error, *error, statement);
   }
 
-  // Only those that the catalog still has: a later statement may have replaced one.
-  void check_loaded_view(const FileStatement& statement) {
-    const Outline& outline = statement.outline;
-    if (outline.kind != Outline::Kind::CreateView || !outline.query.known()) return;
-    Arena arena;
-    const Workspace workspace(arena);
-    const Table* view = snapshot_.catalog->find_exactly(outline.changes[0].name.path());
-    const std::string_view text = statement.source.text;
-    if (view == nullptr || view->view != text.substr(outline.query.begin, outline.query.end - outline.query.begin))
-      return;
+  void follow_transaction(const FileStatement& statement) {
+    if (statement.rolls_back_to) catalog_.restore(*statement.rolls_back_to);
+    if (statement.is_rolled_back_to) catalog_.save(statement.index);
+  }
+
+  // The catalog knows what the view's names mean by now. Its own text gives the better place, if it has the same fault.
+  void check_loaded_view(const LoadedView& loaded) {
     ++report_.statements;
-    const Result<void> planned = guarded(text, [&] { add_warnings(plan(statement, *snapshot_.catalog), statement); });
-    if (!planned) add(Diagnostic::Severity::Error, planned.error(), statement);
+    const FileStatement& statement = loaded.statement;
+    const Catalog& catalog = *snapshot_.catalog;
+    const Result<void> stored = guarded(statement.sql.text, [&] {
+      check_stored_view(catalog, *loaded.view, loaded.scannable, statement.outline, snapshot_);
+    });
+    const Result<void> written = guarded(statement.sql.text, [&] {
+      if (statement.outline.query.known()) add_warnings(plan(loaded.scannable, statement.outline, catalog), statement);
+    });
+    if (stored) return;
+    const bool is_same = !written && stored.error().message.ends_with(written.error().message);
+    add(Diagnostic::Severity::Error, is_same ? written.error() : stored.error(), statement);
+  }
+
+  // A later statement may have dropped or changed what a view reads.
+  void check_views_again() {
+    for (const auto& [id, made] : views_) {
+      const FileStatement& statement = *made.first;
+      if (made.second == changes_) continue;
+      catalog_.enter_file(statement.file);
+      const Table* view = catalog_.get().find_by_id(id);
+      if (view == nullptr || view->view.empty()) continue;
+      const Result<void> planned = guarded(statement.sql.text, [&] {
+        check_stored_view(catalog_.get(), *view, statement.sql.text, statement.outline, snapshot_);
+      });
+      if (planned) continue;
+      Error error = planned.error();
+      error.hint = "a later statement changes what it reads";
+      add(Diagnostic::Severity::Error, error, statement);
+    }
   }
 
   std::optional<Error> run(const FileStatement& statement) {
     const Outline& outline = statement.outline;
-    const Result<void> done = guarded(statement.source.text, [&] {
-      if (outline.kind == Outline::Kind::PassedOver)
-        return check_passed_over(statement.source.text, outline, snapshot_);
+    const std::string& sql = statement.sql.text;
+    const Result<void> done = guarded(sql, [&] {
+      if (outline.kind != Outline::Kind::Query) check_non_query(sql, outline, snapshot_);
       const bool has_query = outline.kind == Outline::Kind::Query || outline.query.known();
-      const std::vector<Warning> warnings = has_query ? plan(statement, catalog_.get()) : std::vector<Warning>();
+      const std::vector<Warning> warnings = has_query ? plan(sql, outline, catalog_.get()) : std::vector<Warning>();
       if (outline.is_definition()) define(statement);
       add_warnings(warnings, statement);
+      Arena arena;
+      const Workspace workspace(arena);
+      if (outline.begin > 0) add_warnings(unknown_options(options_of(sql, outline), snapshot_.options), statement);
     });
     return done ? std::nullopt : std::optional(done.error());
   }
 
-  std::vector<Warning> plan(const FileStatement& statement, const Catalog& catalog) const {
-    WarningSearch search(statement.outline.kind);
-    return search.finish(
-        *compile_statement(statement.source.text, statement.outline, catalog, snapshot_, search.mode()));
+  std::vector<Warning> plan(std::string_view sql, const Outline& outline, const Catalog& catalog) const {
+    WarningSearch search(outline.kind);
+    return search.finish(*compile_statement(sql, outline, catalog, snapshot_, search.mode()));
   }
 
   void define(const FileStatement& statement) {
     // A DROP of another file's model is for before it is made or after it is read. An IF NOT EXISTS does nothing.
-    if (std::ranges::any_of(statement.uses, [&](const ModelUse& use) { return is_foreign(use, statement); })) return;
-    std::vector<const ObjectName*> made_private;
+    const auto is_left_out = [&](const ObjectName& name) {
+      return std::ranges::any_of(statement.uses, [&](const ModelUse& use) {
+        return use.name.span.begin == name.span.begin && is_foreign(use, statement);
+      });
+    };
+    const auto left_out =
+        static_cast<size_t>(std::ranges::count_if(statement.outline.changes, is_left_out, &NameChange::name));
+    if (left_out > 0 && (statement.outline.kind != Outline::Kind::Drop || left_out == statement.outline.changes.size()))
+      return;
+    const std::string sql =
+        left_out == 0 ? statement.sql.text : without_dropped_names(statement.sql.text, statement.outline, is_left_out);
+    std::vector<WorkingCatalog::PrivateName> made_private;
     for (const ModelUse& use : statement.uses) {
-      if (use.effect && use.model->is_private && !in_use_.contains(use.model)) made_private.push_back(&use.name);
+      if (use.effect && use.model->is_private && !catalog_.is_private(use.model->key))
+        made_private.push_back({&use.name, use.model->key});
     }
-    catalog_.change(made_private, [this, &statement](Catalog& catalog, List<const Table*> hidden) {
-      apply_definition(catalog, statement.source.text, statement.outline, snapshot_, hidden);
+    const bool changes_table = std::ranges::any_of(statement.outline.changes, [&](const NameChange& change) {
+      return change.effect == NameChange::Effect::Alter || table_named(change.name) != nullptr;
     });
-    for (const ModelUse& use : statement.uses) {
-      if (use.effect && use.model->is_private) in_use_.insert(use.model);
-    }
+    catalog_.change(made_private, [this, sql](Catalog& catalog, List<const Table*> hidden) {
+      apply_definition(catalog, sql, outline_of(sql), snapshot_, hidden);
+    });
+    if (statement.undone_from) return;
+    changes_ += changes_table ? 1 : 0;
+    if (statement.outline.kind != Outline::Kind::CreateView || statement.outline.is_temporary) return;
+    if (const Table* view = table_named(statement.outline.changes[0].name)) views_[view->id] = {&statement, changes_};
+  }
+
+  const Table* table_named(const ObjectName& name) const {
+    Arena arena;
+    const Workspace workspace(arena);
+    return catalog_.get().find_exactly(name.path());
   }
 
   // Whether it makes or drops what another file makes.
   static bool is_foreign(const ModelUse& use, const FileStatement& statement) {
-    return use.model->maker != nullptr && use.model->maker->file != statement.file &&
+    return use.effect && use.model->maker != nullptr && use.model->maker->file != statement.file &&
            (makes(use) || statement.outline.kind == Outline::Kind::Drop);
   }
 
@@ -190,27 +239,30 @@ class Checker {
   }
 
   std::string place_of(const FileStatement& statement) const {
-    return format("{}:{}", files_[statement.file].name, statement.source.locate(error_in(statement, {}, {}, {})).line);
+    return format("{}:{}", files_[statement.file].name, in_file(error_in(statement, {}, {}, {}), statement).line);
   }
 
   void add_warnings(const std::vector<Warning>& warnings, const FileStatement& statement) {
     for (const auto& [code, span, message, hint] : warnings) {
-      add(Diagnostic::Severity::Warning,
-          error_in(statement, warning_code_names[static_cast<size_t>(code)], span, message, hint), statement);
+      const Error warning = error_in(statement, warning_code_names[static_cast<size_t>(code)], span, message, hint);
+      // An earlier statement's SET has had its warning there.
+      if (warning.line > statement.sql.added_lines) add(Diagnostic::Severity::Warning, warning, statement);
     }
   }
 
   void add(Diagnostic::Severity severity, Error error, const FileStatement& statement) {
     if (error.line == 0) error = error_in(statement, error.code, {}, error.message, error.hint);
     error.file = files_[statement.file].name;
-    diagnostics_[statement.file].push_back({severity, statement.source.locate(std::move(error))});
+    diagnostics_[statement.file].push_back({severity, in_file(std::move(error), statement)});
   }
 
   const std::vector<SqlFile>& files_;
   const Snapshot& snapshot_;
   LinkedFiles linked_;
   WorkingCatalog catalog_;
-  std::unordered_set<const Model*> in_use_;           // The private ones that hide their namesakes by now.
+  size_t changes_ = 0;  // To tables and views that were there.
+  std::map<TableId, std::pair<const FileStatement*, size_t>>
+      views_;                                         // Each with its maker, and the changes until then.
   std::vector<std::vector<Diagnostic>> diagnostics_;  // By file.
   CheckReport report_;
 };

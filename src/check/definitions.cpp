@@ -13,13 +13,13 @@ namespace {
 std::shared_ptr<const Catalog> borrowed(const Catalog& catalog) { return {std::shared_ptr<void>(), &catalog}; }
 
 // Its query alone does not show that it has too many names for columns, or that it now reads itself.
-void check_view_can_be_read(const Catalog& catalog, const ObjectName& name, const Options& options,
-                            const RuleSet& rules) {
-  const auto quoted = [](const std::string& part) { return quote(part, '"'); };
+void check_view_can_be_read(const Catalog& catalog, List<Name> path, Span span, const Options& options,
+                            const RuleSet& rules, const CompileMode& mode) {
+  const auto quoted = [](const Name& part) { return quote(part.text, '"'); };
   try {
-    compile("SELECT 1 FROM " + join(name.parts, ".", quoted), borrowed(catalog), options, rules, {.last_phase = {}});
+    compile("SELECT * FROM " + join(path, ".", quoted), borrowed(catalog), options, rules, mode);
   } catch (Failure& failure) {
-    failure.span = name.span;
+    failure.span = span;
     throw;
   }
 }
@@ -41,7 +41,6 @@ std::shared_ptr<const CompiledPlan> compile_statement(std::string_view statement
 
 void apply_definition(Catalog& catalog, std::string_view statement, const Outline& outline, const Snapshot& snapshot,
                       List<const Table*> hidden) {
-  check_text_size(statement, snapshot.options);
   Arena arena;
   const Workspace workspace(arena, static_cast<size_t>(snapshot.options.stack_bytes));
   const Options options = apply_options(scan_request(statement), snapshot.options).options;
@@ -59,26 +58,59 @@ void apply_definition(Catalog& catalog, std::string_view statement, const Outlin
     return columns;
   };
   load_ddl(catalog, {.text = statement, .is_strict = true, .describe = describe});
-  if (is_view && (had_namesake ? !outline.if_not_exists : outline.lists_columns || !outline.query.known()))
-    check_view_can_be_read(catalog, outline.changes[0].name, options, *snapshot.rules);
+  if (is_view && (had_namesake ? !outline.if_not_exists : outline.lists_columns || !outline.query.known())) {
+    const ObjectName& name = outline.changes[0].name;
+    check_view_can_be_read(catalog, name.path(), name.span, options, *snapshot.rules, {.last_phase = {}});
+  }
 }
 
-void check_passed_over(std::string_view statement, const Outline& outline, const Snapshot& snapshot) {
+void check_stored_view(const Catalog& catalog, const Table& view, std::string_view statement, const Outline& outline,
+                       const Snapshot& snapshot) {
+  Arena arena;
+  const Workspace workspace(arena);
+  const Options options = apply_options({.options = options_of(statement, outline)}, snapshot.options).options;
+  check_view_can_be_read(catalog, view.path, outline.changes[0].name.span, options, *snapshot.rules, {});
+}
+
+std::string without_dropped_names(std::string statement, const Outline& outline,
+                                  FunctionRef<bool(const ObjectName&)> is_left_out) {
+  const std::string written = statement;
+  std::fill(statement.begin() + outline.changes.front().name.span.begin,
+            statement.begin() + outline.changes.back().name.span.end, ' ');
+  Span previous;
+  for (const NameChange& change : outline.changes) {
+    if (is_left_out(change.name)) continue;
+    if (previous.known()) statement[previous.end] = ',';
+    previous = change.name.span;
+    statement.replace(previous.begin, previous.end - previous.begin, written, previous.begin,
+                      previous.end - previous.begin);
+  }
+  return statement;
+}
+
+List<QueryOption> options_of(std::string_view statement, const Outline& outline) {
+  // The statement itself may be beyond the scanner.
+  return scan_request(keep(format("{}SELECT", statement.substr(0, outline.begin)))).options;
+}
+
+void check_non_query(std::string_view statement, const Outline& outline, const Snapshot& snapshot) {
   check_text_size(statement, snapshot.options);
   Arena arena;
   const Workspace workspace(arena);
-  const Scanned scanned = Scanner(statement, outline.begin).next_statement();
-  const List<Token> tokens = scanned.tokens.list();
-  // Privileges have the names of statements.
-  bool lists_privileges = scanned.is_word(tokens[0], "GRANT") || scanned.is_word(tokens[0], "REVOKE");
-  for (size_t i = 1; i < tokens.size(); ++i) {
-    const std::string_view word = scanned.text_of(tokens[i].span);
-    lists_privileges = lists_privileges && !is_one_of(word, "TO FROM");
-    // A name may follow a dot, and SHARE UPDATE is a mode of LOCK.
-    if (lists_privileges || !is_one_of(word, "SELECT INSERT UPDATE DELETE CREATE ALTER DROP") ||
-        is_one_of(scanned.text_of(tokens[i - 1].span), ". SHARE"))
-      continue;
-    fail(Code::Syntax, tokens[i].span, format("unexpected {}", word), "end the statement before it with ;");
+  const List<QueryOption> options = options_of(statement, outline);
+  apply_options({.options = options}, snapshot.options);
+  for (const QueryOption& option : options) {
+    if (is_one_of(option.key.substr(option.key.find(' ') + 1), "search_path schema") &&
+        !is_default_schema(Name(option.value))) {
+      fail(Code::Unsupported, option.span, "a search path is not supported in a script",
+           "write the schema in each name, or give the file as a catalog");
+    }
+  }
+  // The outline ends at the first fault of this kind, such as a string that is never closed.
+  Scanner(statement, outline.begin).next_statement();
+  if (const Span next = outline.next_statement; next.known()) {
+    fail(Code::Syntax, next, format("unexpected {}", statement.substr(next.begin, next.end - next.begin)),
+         "end the statement before it with ;");
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/outline.h"
+#include "parser/request.h"
 #include "planner/engine.h"
 
 // The statements of a script that are no queries. Each function fails with a span in the statement's text.
@@ -16,7 +17,18 @@ std::shared_ptr<const CompiledPlan> compile_statement(std::string_view statement
 void apply_definition(Catalog& catalog, std::string_view statement, const Outline& outline, const Snapshot& snapshot,
                       List<const Table*> hidden = {});
 
-// Passing over a statement that lacks its semicolon would lose the next one.
-void check_passed_over(std::string_view statement, const Outline& outline, const Snapshot& snapshot);
+// Plans a view as a query that reads it would. `statement` is the one that made it.
+void check_stored_view(const Catalog& catalog, const Table& view, std::string_view statement, const Outline& outline,
+                       const Snapshot& snapshot);
+
+// A DROP with fewer names. The others keep their offsets.
+std::string without_dropped_names(std::string statement, const Outline& outline,
+                                  FunctionRef<bool(const ObjectName&)> is_left_out);
+
+// Its SETs, in the current workspace.
+List<QueryOption> options_of(std::string_view statement, const Outline& outline);
+
+// Checks its SETs and its tokens, and that it does not run into the next statement.
+void check_non_query(std::string_view statement, const Outline& outline, const Snapshot& snapshot);
 
 }  // namespace tufa::core

@@ -35,9 +35,14 @@ class ModelLinker {
       for (const auto& [effect, name] : statement.outline.changes) {
         (name.is_type ? type_words_ : table_words_).insert(Name(name.parts.back()));
         History& history = histories[key_of(name)];
+        const bool is_new = !name.is_type && in_catalog(name) == nullptr;
+        // Of what is rolled back, only a new table concerns other files: it must not meet one of theirs.
+        const bool makes_new = effect == NameChange::Effect::Make && (is_new || statement.outline.is_temporary) &&
+                               (history.last_maker == nullptr || history.is_gone);
+        if (statement.undone_from && !makes_new) continue;
         if (history.first_change == nullptr) history.first_change = &statement;
         if (effect == NameChange::Effect::Make) history.last_maker = &statement;
-        history.is_gone = effect == NameChange::Effect::Drop && !name.is_type && in_catalog(name) == nullptr;
+        history.is_gone = is_new && (effect == NameChange::Effect::Drop || statement.undone_from);
       }
     }
     for (const auto& [key, history] : histories) {
@@ -50,6 +55,7 @@ class ModelLinker {
   // A CREATE ... IF NOT EXISTS gives way to a plain one.
   void add_maker(const FileStatement& statement, const ObjectName& name) {
     const auto own = private_[statement.file].find(key_of(name));
+    if (statement.undone_from && own == private_[statement.file].end()) return;
     Model& model = own != private_[statement.file].end() ? *own->second : shared(name.path(), name.is_type);
     if (model.maker != nullptr && (model.maker->file == statement.file || statement.outline.if_not_exists)) return;
     if (model.maker == nullptr || model.maker->outline.if_not_exists) {
@@ -64,6 +70,11 @@ class ModelLinker {
       const auto own = private_[statement.file].find(key_of(name));
       if (own != private_[statement.file].end()) {
         statement.uses.push_back({own->second, name, effect});
+        continue;
+      }
+      // It needs the model, but leaves it as it is.
+      if (statement.undone_from) {
+        for (Model* model : find_shared(name)) statement.uses.push_back({model, name, std::nullopt, false});
         continue;
       }
       const Table* stored = effect == NameChange::Effect::Make ? nullptr : in_catalog(name);
@@ -84,7 +95,7 @@ class ModelLinker {
     const auto is_of_interest = [&](const Name& word, bool is_type) {
       return (is_type ? type_words_ : table_words_).contains(word);
     };
-    for (const NameRead& read : reads_of(statement.source.text, statement.outline, limits, is_of_interest)) {
+    for (const NameRead& read : reads_of(statement.sql.text, statement.outline, limits, is_of_interest)) {
       const auto own = private_[statement.file].find(key_of(read.name));
       const bool is_own =
           own != private_[statement.file].end() && own->second->writers[0].first_change->index < statement.index;
@@ -144,7 +155,7 @@ void add_waits(FileStatement& statement, const ModelUse& use) {
   Model& model = *use.model;
   if (model.is_private || model.writers.empty()) return;
   if (model.maker != nullptr && model.maker->file != statement.file) {
-    if (statement.outline.kind == Outline::Kind::Drop) return;
+    if (statement.outline.kind == Outline::Kind::Drop && !statement.undone_from) return;
     statement.waits.push_back({model.maker, &use, use.is_needed});
   }
   const auto own = writer_in(model, statement.file);
@@ -153,19 +164,32 @@ void add_waits(FileStatement& statement, const ModelUse& use) {
   statement.waits.push_back({own == model.writers.end() ? previous.last_change : previous.last_use, &use, false});
 }
 
+// A file that drops a schema clears the ground for the others that make their models in it.
+void add_waits_for_schemas(FileStatement& statement, const std::multimap<std::string, const FileStatement*>& droppers) {
+  for (const auto& [effect, name] : statement.outline.changes) {
+    if (effect != NameChange::Effect::Make) continue;
+    const auto [first, last] = droppers.equal_range(name.parts.size() == 1 ? "public" : lower(name.parts.end()[-2]));
+    for (auto each = first; each != last; ++each) {
+      if (each->second->file != statement.file) statement.waits.push_back({each->second, nullptr, false});
+    }
+  }
+}
+
 }  // namespace
 
-void link_models(LinkedFiles& linked, const std::vector<SqlFile>& files, const Catalog& catalog, const Limits& limits) {
+void link_models(LinkedFiles& linked, const Catalog& catalog, const Limits& limits) {
   const auto for_each_statement = [&](FunctionRef<void(FileStatement&)> visit) {
-    for (size_t file = 0; file < files.size(); ++file) {
-      if (files[file].is_in_catalog) continue;
+    for (std::vector<FileStatement>& file : linked.files) {
       Arena arena;
       const Workspace workspace(arena);
-      for (FileStatement& statement : linked.files[file]) visit(statement);
+      for (FileStatement& statement : file) visit(statement);
     }
   };
   ModelLinker linker(linked, catalog);
+  std::multimap<std::string, const FileStatement*> schema_droppers;
   for_each_statement([&](const FileStatement& statement) {
+    for (const ObjectName& schema : statement.outline.dropped_schemas)
+      schema_droppers.emplace(lower(schema.parts.back()), &statement);
     if (statement.index == 0) linker.find_private_names(statement.file);
     for (const auto& [effect, name] : statement.outline.changes) {
       if (effect == NameChange::Effect::Make) linker.add_maker(statement, name);
@@ -187,6 +211,13 @@ void link_models(LinkedFiles& linked, const std::vector<SqlFile>& files, const C
   });
   for_each_statement([&](FileStatement& statement) {
     for (const ModelUse& use : statement.uses) add_waits(statement, use);
+    add_waits_for_schemas(statement, schema_droppers);
+    if (!statement.undone_from) return;
+    // No other file may run between a BEGIN and its ROLLBACK, which would undo that file's work too.
+    std::vector<FileStatement>& file = linked.files[statement.file];
+    const size_t start = *statement.undone_from;
+    for (const Wait& wait : std::exchange(statement.waits, {}))
+      file[start].waits.push_back({wait.statement, wait.cause, false});
   });
 }
 

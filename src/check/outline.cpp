@@ -70,7 +70,7 @@ void outline_create(DdlCursor& in, Outline& outline) {
   if (is_view) outline.kind = Outline::Kind::CreateView;
   if (is_type || is_recursive) return;
   // STORED AS names a file format.
-  while (skip_to(in, "AS SELECT CREATE STORED") && in.take({"STORED"})) in.take(Tok::AS);
+  while (skip_to(in, "AS SELECT CREATE INSERT STORED") && in.take({"STORED"})) in.take(Tok::AS);
   if (!in.take(Tok::AS) && !in.at("SELECT")) return;
   if (!is_view) outline.kind = Outline::Kind::CreateTableAs;
   outline.query = span_of_query(in);
@@ -116,12 +116,47 @@ void outline_definition(DdlCursor& in, Outline& outline) {
       in.take({"TO"});
       add_renaming(old_name, read_name(in), outline);
     } while (in.take(Tok::COMMA));
+  } else if (in.take({"DROP", "SCHEMA"})) {
+    in.take({"IF", "EXISTS"});
+    do {
+      outline.dropped_schemas.push_back(read_name(in));
+    } while (in.take(Tok::COMMA));
   } else if (const std::optional<bool> is_type = in.take({"DROP"}) ? take_whether_type(in, outline) : std::nullopt) {
     outline.kind = Outline::Kind::Drop;
     do {
       outline.changes.push_back({Effect::Drop, read_name(in, *is_type)});
     } while (in.take(Tok::COMMA));
   }
+}
+
+TransactionStep read_transaction_step(DdlCursor in) {
+  using Kind = TransactionStep::Kind;
+  if (in.at_any("BEGIN START")) return {Kind::Begin, true};
+  const bool names_savepoint = in.at_any("SAVEPOINT RELEASE") || (in.at("ROLLBACK") && in.has_later("TO"));
+  if (names_savepoint) {
+    const Kind kind = in.at("SAVEPOINT") ? Kind::Savepoint : in.at("RELEASE") ? Kind::Release : Kind::RollbackTo;
+    while (in.peek(1).kind != Tok::FINISH) in.step();
+    return {kind, false, lower(in.name().text)};
+  }
+  if (!in.at_any("COMMIT END ROLLBACK ABORT")) return {};
+  return {in.at_any("COMMIT END") ? Kind::Commit : Kind::Rollback, in.has_later("CHAIN") && !in.has_later("NO")};
+}
+
+// What is passed over, wholly or in part, must not hide the next statement.
+Span find_next_statement(DdlCursor in, bool is_definition) {
+  // Privileges have the names of statements.
+  if (in.at_any("GRANT REVOKE")) skip_to(in, "TO FROM");
+  // DDL has the other verbs in clauses of its own, as in ON DELETE.
+  const std::string_view verbs =
+      is_definition ? "SELECT INSERT CREATE" : "SELECT INSERT UPDATE DELETE CREATE ALTER DROP";
+  while (!in.at_end()) {
+    if (is_definition && in.at_any("AS FUNCTION PROCEDURE TRIGGER EVENT RULE POLICY PRIVILEGES")) break;
+    // A name may follow a dot, and SHARE UPDATE is a mode of LOCK.
+    const bool is_exempt = in.peek().kind == Tok::DOT || in.at("SHARE");
+    in.skip();
+    if (!is_exempt && in.at_any(verbs)) return in.peek().span;
+  }
+  return {};
 }
 
 // Up to its first fault.
@@ -189,11 +224,15 @@ Outline outline_of(std::string_view statement) {
                   "BEGIN START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE LOCK UNLOCK GRANT REVOKE COMMENT ANALYZE "
                   "VACUUM REINDEX CHECKPOINT REFRESH")) {
       outline.kind = Outline::Kind::PassedOver;
+      const Scanned scanned = scan_leniently(statement, outline.begin);
+      outline.next_statement = find_next_statement(DdlCursor(scanned), false);
+      outline.transaction = read_transaction_step(DdlCursor(scanned));
     } else if (is_one_of(word(), "CREATE ALTER DROP RENAME")) {
       outline.kind = Outline::Kind::OtherDefinition;
       const Scanned scanned = scan_leniently(statement, outline.begin);
       DdlCursor in(scanned);
       outline_definition(in, outline);
+      if (!outline.query.known()) outline.next_statement = find_next_statement(DdlCursor(scanned), true);
     }
   } catch (const Failure&) {
     return outline;

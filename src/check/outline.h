@@ -33,6 +33,14 @@ struct NameRead {
   bool is_needed = true;  // Otherwise the statement may do without it, or may mean something else by it.
 };
 
+struct TransactionStep {
+  enum class Kind : uint8_t { None, Begin, Commit, Rollback, Savepoint, Release, RollbackTo };
+
+  Kind kind = Kind::None;
+  bool begins = false;    // Also COMMIT AND CHAIN does.
+  std::string savepoint;  // In lower case.
+};
+
 struct Outline {
   enum class Kind : uint8_t { Query, CreateTableAs, CreateView, Drop, OtherDefinition, PassedOver };
 
@@ -45,6 +53,9 @@ struct Outline {
   bool needs_its_tables = false;  // A catalog file may change a table that is not there. A script may not.
   Span query;                     // Of a CREATE VIEW or a CREATE TABLE AS.
   std::vector<NameChange> changes;
+  std::vector<ObjectName> dropped_schemas;
+  TransactionStep transaction;
+  Span next_statement;  // The first word of one that it runs into, for lack of a semicolon.
 
   bool is_definition() const { return kind != Kind::Query && kind != Kind::PassedOver; }
 };

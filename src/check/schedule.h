@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tufa/check.h>
+#include <tufa/script.h>
 #include <tufa/statements.h>
 
 #include <deque>
@@ -46,9 +47,13 @@ struct Wait {
 
 struct FileStatement {
   size_t file;
-  size_t index;  // In its file.
-  Statement source;
+  size_t index;     // It grows along its file.
+  Statement start;  // Only the place.
+  StatementWithOptions sql;
   Outline outline;
+  std::optional<size_t> undone_from;  // The BEGIN or SAVEPOINT before it, if a ROLLBACK undoes it.
+  std::optional<size_t> rolls_back_to;
+  bool is_rolled_back_to = false;
   std::vector<ModelUse> uses;
   std::vector<Wait> waits;
   std::vector<Wait> cycle;  // If it waits for itself: its own wait, and those that lead back to it.
@@ -60,8 +65,8 @@ struct LinkedFiles {
 };
 
 // models.cpp
-// Fills in the models, and each statement's uses and waits. Files that are in the catalog make nothing.
-void link_models(LinkedFiles& linked, const std::vector<SqlFile>& files, const Catalog& catalog, const Limits& limits);
+// Fills in the models, and each statement's uses and waits.
+void link_models(LinkedFiles& linked, const Catalog& catalog, const Limits& limits);
 
 // schedule.cpp
 // All the statements, each after those before it in its file and those that it waits for. One statement of each cycle

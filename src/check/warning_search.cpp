@@ -103,12 +103,15 @@ void WarningSearch::add_plan_warnings(const CompiledPlan& plan) {
   }
   for (const std::string_view message : plan.lowered->warnings)
     warnings_.push_back({WarningCode::Plan, {}, std::string(message)});
-  Arena arena;
-  const Workspace workspace(arena);
-  for (const QueryOption& option : plan.request.options) {
-    for (const std::string_view message : apply_options({.options = {&option, 1}}, plan.requested.options).warnings)
-      warnings_.push_back({WarningCode::UnknownOption, option.span, std::string(message)});
+}
+
+std::vector<Warning> unknown_options(List<QueryOption> options, const Options& defaults) {
+  std::vector<Warning> warnings;
+  for (const QueryOption& option : options) {
+    for (const std::string_view message : apply_options({.options = {&option, 1}}, defaults).warnings)
+      warnings.push_back({WarningCode::UnknownOption, option.span, std::string(message)});
   }
+  return warnings;
 }
 
 std::vector<Warning> WarningSearch::finish(const CompiledPlan& plan) {

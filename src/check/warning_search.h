@@ -38,4 +38,7 @@ class WarningSearch final : private ClauseObserver, private RuleObserver {
   std::vector<Warning> warnings_;
 };
 
+// For the SETs that look like mistyped settings.
+std::vector<Warning> unknown_options(List<QueryOption> options, const Options& defaults);
+
 }  // namespace tufa::core

@@ -15,6 +15,7 @@ const Table* exchange_table(Catalog& catalog, const ObjectName& name, const Tabl
 
 void WorkingCatalog::enter_file(size_t file) {
   if (file == now_.file) return;
+  saved_.clear();
   apply([file](State& state) {
     for (const size_t each : {std::exchange(state.file, file), file}) {
       const auto found = state.put_away.find(each);
@@ -24,16 +25,22 @@ void WorkingCatalog::enter_file(size_t file) {
   });
 }
 
-void WorkingCatalog::change(const std::vector<const ObjectName*>& made_private, const Edit& edit) {
+void WorkingCatalog::change(const std::vector<PrivateName>& made_private, const Edit& edit) {
   apply([made_private, edit](State& state) {
     Vec<const Table*> hidden;
-    for (const ObjectName* name : made_private) {
+    for (const auto& [name, key] : made_private) {
+      state.private_keys.emplace(state.file, key);
       const Table* namesake = exchange_table(state.catalog, *name, nullptr);
       state.put_away[state.file].push_back({name, namesake});
       if (namesake != nullptr) hidden.push_back(namesake);
     }
     edit(state.catalog, hidden.list());
   });
+}
+
+void WorkingCatalog::restore(size_t mark) {
+  fallback_ = now_ = saved_.at(mark);
+  edits_since_fallback_.clear();
 }
 
 void WorkingCatalog::apply(std::function<void(State&)> edit) {

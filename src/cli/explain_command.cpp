@@ -84,7 +84,7 @@ int run_diff(const Arguments& arguments) {
   other.configs.insert(other.configs.end(), arguments.other_configs.begin(), arguments.other_configs.end());
   other.settings.insert(other.settings.end(), arguments.other_settings.begin(), arguments.other_settings.end());
   Session second(other);
-  session.script.planners.push_back(&second.planner);
+  session.script.add_planner(second.planner);
   session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
     const Result<Explanation> before = session.planner.explain(sql, explain_options(arguments));
     const Result<Explanation> after = second.planner.explain(sql, explain_options(arguments));

@@ -144,7 +144,7 @@ void summarize(Session& session) {
 
 int run_normalize(const Arguments& arguments) {
   Session session(arguments);
-  session.script.lacks_catalog = arguments.catalogs.empty();
+  session.script.answers_all = true;
   if (arguments.summary) {
     summarize(session);
   } else {

@@ -2,23 +2,38 @@
 
 namespace tufa::cli {
 
-Result<std::string> ScriptRunner::run(const std::string& statement, const Answer& answer) const {
-  const StatementKind kind = statement_kind(statement);
-  if (kind == StatementKind::Query || (designs_cubes && kind == StatementKind::CreateMaterializedView))
-    return answer(statement);
-  const bool is_view = kind == StatementKind::CreateView || kind == StatementKind::CreateMaterializedView;
-  const bool is_answered = is_view ? answers_views : kind == StatementKind::CreateTableAs && !designs_cubes;
-  Result<std::string> output = is_answered ? answer(statement) : std::string();
-  if (!output) return output;
-  std::vector<Catalog> changed;
-  for (const Planner* planner : planners) {
-    const Result<Catalog> catalog = catalog_after(*planner, statement);
-    if (!catalog && lacks_catalog) return kind == StatementKind::CreateTableAs ? output : answer(statement);
-    if (!catalog) return catalog.error();
-    changed.push_back(*catalog);
+Result<std::string> ScriptRunner::run(const std::string& statement, const Answer& answer) {
+  const StatementWithOptions sql = options_.pass(statement);
+  Result<std::string> output = run_with_options(sql.text, answer);
+  return output ? std::move(output) : sql.locate(output.error());
+}
+
+Result<std::string> ScriptRunner::run_with_options(const std::string& sql, const Answer& answer) {
+  const StatementKind kind = statement_kind(sql);
+  if (kind == StatementKind::Query) return answer(sql);
+  if (designs_cubes && kind == StatementKind::CreateMaterializedView) {
+    options_ = {};
+    return answer(sql);
   }
-  for (size_t i = 0; i < planners.size(); ++i) planners[i]->set_catalog(changed[i]);
-  return output;
+  const bool is_view = kind == StatementKind::CreateView || kind == StatementKind::CreateMaterializedView;
+  const bool is_answered =
+      answers_all || (is_view ? answers_views : kind == StatementKind::CreateTableAs && !designs_cubes);
+  Result<std::string> output = is_answered ? answer(sql) : std::string();
+  if (!output) return output;
+  const Result<void> applied = apply(sql);
+  return applied || answers_all ? std::move(output) : applied.error();
+}
+
+Result<void> ScriptRunner::apply(const std::string& sql) {
+  std::vector<std::pair<Planner*, Catalog>> changed;
+  for (Target& target : targets_) target.transaction.follow(*target.planner, sql);
+  for (const Target& target : targets_) {
+    const Result<Catalog> catalog = catalog_after(*target.planner, sql);
+    if (!catalog) return catalog.error();
+    changed.emplace_back(target.planner, *catalog);
+  }
+  for (const auto& [planner, catalog] : changed) planner->set_catalog(catalog);
+  return {};
 }
 
 }  // namespace tufa::cli

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 #include <iostream>
 #include <span>
 
@@ -25,6 +26,9 @@ Result<void> set_pair(Settings& settings, const std::string& pair) {
 Result<void> add_catalog_file(Catalog& catalog, const std::string& path, const Settings& settings, bool lists_skipped) {
   const size_t earlier = catalog.skipped().size();
   if (Result<void> added = catalog.add_file(path, settings); !added) return added;
+  // An export that failed leaves such a file.
+  if (std::error_code error; std::filesystem::file_size(path, error) == 0)
+    std::cerr << path + ": warning: the file is empty\n";
   const std::vector<SkippedStatement> skipped = catalog.skipped();
   size_t unlisted = 0;
   for (const SkippedStatement& each : std::span(skipped).subspan(earlier)) {
@@ -155,6 +159,7 @@ void Session::run_script(std::string_view text, const std::string& file, const A
   reader.feed(text);
   reader.finish();
   drain(reader, file, answer);
+  script.end_file();
 }
 
 void Session::for_each_statement(const Answer& answer) {
@@ -167,6 +172,7 @@ void Session::for_each_statement(const Answer& answer) {
     });
     reader.finish();
     drain(reader, path, answer);
+    script.end_file();
   }
 }
 

@@ -55,7 +55,7 @@ class Session {
 
   const Arguments& arguments;
   Planner planner;
-  ScriptRunner script{{&planner}};
+  ScriptRunner script{planner};
 
  private:
   void drain(StatementReader& reader, const std::string& file, const Answer& answer);

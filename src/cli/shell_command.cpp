@@ -105,7 +105,7 @@ int run_shell(const Arguments& arguments) {
   std::cout << "tufa " << version() << ". .help lists the commands.\n";
   flush_output();
 
-  const ScriptRunner script{{&planner}};
+  ScriptRunner script(planner);
   StatementReader reader;
   bool is_inside_query = false;
   bool keeps_history = true;

@@ -224,6 +224,19 @@ def test_flags(tmp_path, flags, status, lines):
         ],
         ["CREATE TYPE mood AS ENUM ('sad')", "CREATE TABLE m (x mood)", "SELECT 1 FROM m WHERE x > 'sad'::mood"],
         ["CREATE TABLE p (x INT)", "CREATE TABLE c (y INT) INHERITS (p)", "SELECT x, y FROM c"],
+        [
+            "DROP TABLE IF EXISTS m, loose, n, keyed; CREATE TABLE loose (y INT); CREATE TABLE keyed (y INT)",
+            "CREATE TABLE m (x INT); CREATE TABLE n (x INT)",
+            "SELECT x, y FROM m CROSS JOIN loose",
+        ],
+        ["CREATE TABLE s.m (x INT)", "DROP SCHEMA IF EXISTS s CASCADE; CREATE SCHEMA s", "TABLE s.m"],
+        # What a file rolls back, only that file sees.
+        [
+            "BEGIN; CREATE TABLE t (a INT); ALTER TABLE m DROP x; DROP TABLE loose; SELECT a FROM t; ROLLBACK",
+            "BEGIN; CREATE TEMP TABLE keyed (z INT); DROP TABLE m; SELECT z FROM keyed; ROLLBACK; SELECT b FROM keyed",
+            "CREATE TABLE m (x INT, y INT); CREATE TABLE t (b INT)",
+            "SELECT x, t.b FROM m CROSS JOIN t CROSS JOIN loose",
+        ],
         ["CREATE TABLE p (x INT PRIMARY KEY REFERENCES q (x))", "CREATE TABLE q (x INT PRIMARY KEY REFERENCES p (x))"],
         [
             "CREATE TABLE m (x INT)",
@@ -302,3 +315,49 @@ def test_a_long_chain_of_models(tmp_path):
     models = {f"{i:04}.sql": f"CREATE TABLE m{i} AS SELECT x FROM m{i + 1}" for i in range(count)}
     write(tmp_path, {**models, "z.sql": f"CREATE TABLE m{count} (x INT)"})
     assert check_in(tmp_path, ".").stdout == f"0 errors and 0 warnings in {count + 1} statements of {count + 1} files\n"
+
+
+def test_a_set_reaches_its_query_and_is_warned_of_once():
+    script = "SET useApproximateFunction = true; SET singleNod = true;\nBEGIN; SELECT COUNT(DISTINCT a), x FROM loose"
+    assert [(it["line"], it["column"], it["code"]) for it in found("-e", script)] == [
+        (1, 36, "UNKNOWN_OPTION"),
+        (2, 34, "UNKNOWN_COLUMN"),
+    ]
+    assert [it["code"] for it in found("-e", script.replace(", x", ""))] == ["UNKNOWN_OPTION"]
+
+
+@pytest.mark.parametrize(
+    ("change", "codes"),
+    [
+        ("ALTER TABLE t DROP x", ["UNKNOWN_COLUMN"]),
+        ("DROP TABLE t", ["UNKNOWN_TABLE"]),
+        ("CREATE OR REPLACE TABLE t (z INT)", ["UNKNOWN_COLUMN"]),
+        ("DROP TABLE t CASCADE", []),
+        ("ALTER TABLE t RENAME x TO z", []),
+        ("BEGIN; DROP TABLE t; ROLLBACK", []),
+    ],
+)
+def test_a_view_that_a_later_statement_breaks(change, codes):
+    script = f"CREATE TABLE t (x INT, y INT);\nCREATE VIEW v AS SELECT x FROM t;\n{change}"
+    assert [(it["line"], it["code"]) for it in found("-e", script)] == [(2, code) for code in codes]
+
+
+@pytest.mark.parametrize("name", ["postgres_history", "mysql_history"])
+def test_the_views_of_a_history_are_checked_as_it_leaves_them(name):
+    history = HERE.parent / "catalogs" / f"{name}.sql"
+    done = tufa("check", "--catalog", history, history)
+    assert done.stdout.startswith("0 errors and 0 warnings")
+    assert " 0 statements" not in done.stdout
+
+
+def test_a_broken_view_in_a_dump(tmp_path):
+    dump = "\\restrict k\nSET search_path TO s;\nCREATE TABLE t (x TEXT);\nCOPY t FROM stdin;\nit's\n\\.\n"
+    write(tmp_path, {"dump.sql": dump + "CREATE VIEW v AS SELECT /* é\né */ nope FROM t;"})
+    findings = found(tmp_path, catalog=["--catalog", tmp_path / "dump.sql"])
+    assert [(it["line"], it["column"], it["code"]) for it in findings] == [(8, 6, "UNKNOWN_COLUMN")]
+    assert found(tmp_path)[0]["hint"].endswith("give a dump as a catalog")
+
+
+def test_a_view_in_another_encoding(tmp_path):
+    (tmp_path / "v.sql").write_bytes("CREATE VIEW v AS SELECT a FROM loose WHERE s = 'é'".encode("latin-1"))
+    assert [it["code"] for it in found(tmp_path)] == ["BAD_ENCODING"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import duckdb
@@ -67,6 +68,9 @@ def test_a_cached_plan_does_not_outlive_its_table():
         ("ALTER TABLE é DROP COLUMN x", "UNKNOWN_TABLE", 13),
         ("COMMIT CREATE TABLE é (x INT)", "SYNTAX_ERROR", 8),
         ("GRANT SELECT ON loose TO u SELECT 1", "SYNTAX_ERROR", 28),
+        ("CREATE INDEX i ON loose (a) SELECT nope", "SYNTAX_ERROR", 29),
+        ("CREATE SCHEMA s CREATE TABLE é AS SELECT nope", "SYNTAX_ERROR", 17),
+        ("CREATE TABLE é (x INT) INSERT INTO é SELECT 1", "SYNTAX_ERROR", 24),
     ],
 )
 def test_a_refused_statement_changes_nothing(statement, code, column):
@@ -135,3 +139,63 @@ def test_skipped_statements_are_listed_and_spoilt_tables_always_named(tmp_path):
         assert f"{dump}:3: warning: t cannot be used" in done.stderr
     assert f"{dump}:2: skipped GRANT" in listed.stderr
     assert "GRANT" not in plain.stderr
+
+
+def test_a_set_waits_for_the_next_query():
+    query = "SELECT COUNT(DISTINCT a) FROM loose"
+    between = "BEGIN; CREATE TABLE t (x INT); CREATE VIEW v AS TABLE t; DROP TABLE nope"
+    done = tufa("plan", *CATALOG, "-e", f"SET useApproximateFunction = true; {between}; {query}; {query}")
+    assert [json.loads(line).get("approximateFunctionApplied") for line in done.stdout.splitlines()] == [
+        None,
+        True,
+        False,
+    ]
+    in_next_file = tufa("plan", *CATALOG, "-e", "SET useApproximateFunction = true; BEGIN", "-e", query)
+    assert json.loads(in_next_file.stdout)["approximateFunctionApplied"] is False
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("SET a = 'x\ny'; SET b = 2; BEGIN; SELECT nope", [("UNKNOWN_COLUMN", 2, 30)]),
+        ("SET nonsense here; BEGIN; SELECT 1 AS x", [("SYNTAX_ERROR", 1, 1), ["x"]]),
+        ("SET sql.dialect = 'nope'; COMMIT", [("BAD_SETTING", 1, 1)]),
+        ("SET search_path = a; CREATE TABLE t (x INT)", [("UNSUPPORTED", 1, 1)]),
+        ("SET search_path = public; CREATE TABLE t (x INT); TABLE t", [["x"]]),
+    ],
+)
+def test_faults_around_a_set_have_their_places(script, expected):
+    assert outcomes(script) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "columns"),
+    [
+        ("BEGIN; +a; ROLLBACK", "x"),
+        ("BEGIN; +a; COMMIT; ROLLBACK", "xa"),
+        ("+a; ROLLBACK", "xa"),
+        ("BEGIN; +a; SAVEPOINT s; +b; ROLLBACK TO SAVEPOINT S; +c; END", "xac"),
+        ("BEGIN; SAVEPOINT s; +a; ROLLBACK TO s; +b; ROLLBACK TO s; +c; COMMIT", "xc"),
+        ("BEGIN; SAVEPOINT s; +a; SAVEPOINT s; +b; RELEASE s; ROLLBACK TO s; COMMIT", "x"),
+        ("START TRANSACTION; +a; COMMIT AND CHAIN; +b; ROLLBACK AND CHAIN; +c; ABORT", "xa"),
+        ("BEGIN; DROP TABLE t; CREATE TABLE t (a INT); ROLLBACK", "x"),
+    ],
+)
+def test_rollback_undoes_ddl(steps, columns):
+    script = "CREATE TABLE t (x INT); " + re.sub(r"\+(\w)", r"ALTER TABLE t ADD \1 INT", steps)
+    assert outcomes(f"{script}; TABLE t", "--set", "query.plan.cache.enabled=true") == [list(columns)]
+    checked = tufa("check", "-e", script + "".join(f";\nSELECT {name} FROM t" for name in "xabc"))
+    assert re.findall(r"unknown column (\w)", checked.stdout) == [name for name in "xabc" if name not in columns]
+
+
+def test_normalize_gives_every_statement_a_template():
+    done = tufa("normalize", *CATALOG, "--format", "json", "-e", SCRIPT + "; DROP TABLE nope")
+    templates = [json.loads(line)["template"].split()[0] for line in done.stdout.splitlines()]
+    assert (done.returncode, templates) == (0, ["BEGIN", "CREATE", "CREATE", "COMMIT", "SELECT", "DROP"])
+
+
+def test_an_empty_catalog_file_is_warned_of(tmp_path):
+    empty = tmp_path / "statistics.json"
+    empty.touch()
+    done = tufa("plan", "--catalog", empty, "-e", "SELECT 1")
+    assert (done.returncode, done.stderr) == (0, f"{empty}: warning: the file is empty\n")
