@@ -54,6 +54,11 @@ class Checker {
   }
 
  private:
+  struct MadeView {
+    const FileStatement* statement;
+    size_t changes_before;
+  };
+
   void check(const FileStatement& statement) {
     ++report_.statements;
     catalog_.enter_file(statement.file);
@@ -106,8 +111,8 @@ class Checker {
   // A later statement may have dropped or changed what a view reads.
   void check_views_again() {
     for (const auto& [id, made] : views_) {
-      const FileStatement& statement = *made.first;
-      if (made.second == changes_) continue;
+      const FileStatement& statement = *made.statement;
+      if (made.changes_before == changes_) continue;
       catalog_.enter_file(statement.file);
       const Table* view = catalog_.get().find_by_id(id);
       if (view == nullptr || view->view.empty()) continue;
@@ -261,8 +266,7 @@ class Checker {
   LinkedFiles linked_;
   WorkingCatalog catalog_;
   size_t changes_ = 0;  // To tables and views that were there.
-  std::map<TableId, std::pair<const FileStatement*, size_t>>
-      views_;                                         // Each with its maker, and the changes until then.
+  std::map<TableId, MadeView> views_;
   std::vector<std::vector<Diagnostic>> diagnostics_;  // By file.
   CheckReport report_;
 };

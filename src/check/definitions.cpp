@@ -100,6 +100,7 @@ void check_non_query(std::string_view statement, const Outline& outline, const S
   const List<QueryOption> options = options_of(statement, outline);
   apply_options({.options = options}, snapshot.options);
   for (const QueryOption& option : options) {
+    // LOCAL or SESSION may come before the key.
     if (is_one_of(option.key.substr(option.key.find(' ') + 1), "search_path schema") &&
         !is_default_schema(Name(option.value))) {
       fail(Code::Unsupported, option.span, "a search path is not supported in a script",

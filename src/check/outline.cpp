@@ -146,15 +146,14 @@ TransactionStep read_transaction_step(DdlCursor in) {
 Span find_next_statement(DdlCursor in, bool is_definition) {
   // Privileges have the names of statements.
   if (in.at_any("GRANT REVOKE")) skip_to(in, "TO FROM");
-  // DDL has the other verbs in clauses of its own, as in ON DELETE.
-  const std::string_view verbs =
-      is_definition ? "SELECT INSERT CREATE" : "SELECT INSERT UPDATE DELETE CREATE ALTER DROP";
+  // DDL has the other verbs in clauses of its own, as in ON DELETE, and as names.
+  const std::string_view verbs = is_definition ? "SELECT CREATE" : "SELECT INSERT UPDATE DELETE CREATE ALTER DROP";
   while (!in.at_end()) {
     if (is_definition && in.at_any("AS FUNCTION PROCEDURE TRIGGER EVENT RULE POLICY PRIVILEGES")) break;
     // A name may follow a dot, and SHARE UPDATE is a mode of LOCK.
     const bool is_exempt = in.peek().kind == Tok::DOT || in.at("SHARE");
     in.skip();
-    if (!is_exempt && in.at_any(verbs)) return in.peek().span;
+    if (!is_exempt && (in.at_any(verbs) || (in.at("INSERT") && in.at("INTO", 1)))) return in.peek().span;
   }
   return {};
 }

@@ -144,6 +144,9 @@ def test_ordinary_queries_have_no_warning():
         SELECT 1 FROM loose WHERE NOT (a NOT IN (SELECT b FROM spread));
         SET useApproximateFunction = true; SELECT COUNT(DISTINCT a) FROM loose;
         CREATE TABLE copy_of_columns AS SELECT * FROM loose WHERE 1 = 0;
+        ALTER TABLE loose ADD insert INT;
+        CREATE POLICY p ON loose FOR SELECT USING (TRUE);
+        ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO u;
     """
     assert found("-e", queries) == []
 
