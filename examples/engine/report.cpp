@@ -44,8 +44,9 @@ int64_t peak_of(const Outcome& outcome) {
 std::string bound_text(std::optional<int64_t> bytes) { return bytes ? fmt::format("bound {}", *bytes) : "no bound"; }
 
 void describe(const Node& node, size_t depth, std::string& text) {
-  constexpr std::array names{"Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",   "Window",
-                             "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan", "Write"};
+  constexpr std::array names{"Scan",        "Values", "Receive", "Filter",       "Project", "Aggregate",
+                             "Window",      "Sort",   "Unnest",  "Join",         "SetOp",   "Recursion",
+                             "WorkingScan", "Write",  "Custom",  "ConnectorScan"};
   text += std::string(2 * depth, ' ') +
           names.at(node.other_op ? std::variant_size_v<decltype(node.op)> + node.other_op->index() : node.op.index());
   if (const auto* scan = std::get_if<Scan>(&node.op); scan != nullptr && !node.other_op)

@@ -183,6 +183,8 @@ Rows run_operator(const view::Node& node, const std::vector<Rows>& inputs, const
     case view::Op::Recursion: return run_recursion(node, task);
     case view::Op::WorkingScan: return run_working_scan(node.as<view::WorkingScan>(), task);
     case view::Op::Write: refuse("a statement that writes");
+    case view::Op::Custom:
+    case view::Op::ConnectorScan: break;
   }
   refuse("this operator");
 }

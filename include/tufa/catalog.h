@@ -16,6 +16,8 @@ class Catalog;
 struct Access;
 }  // namespace core
 
+struct Connector;
+
 struct TableInfo {
   std::string name;
   std::vector<std::string> columns;
@@ -53,9 +55,13 @@ class TUFA_API Catalog {
   Result<void> add_json(std::string_view json);
   Result<void> add_function(const ScalarFunction& function);
   Result<void> add_function(const AggregateFunction& function);
+  Result<void> add_function(const TableFunction& function);
+  // A table belongs to the first connector that claims it.
+  Result<void> add_connector(const Connector& connector);
 
   // Asked, perhaps by several threads, for a table that the catalog lacks. `path` is any schema and then the table,
-  // in lower case. Its answers are kept; setting it again forgets them.
+  // in lower case, but for quoted names under sql.exactQuotedNames. Its answers are kept; setting it again forgets
+  // them.
   using TableProvider = std::function<std::optional<TableDefinition>(const std::vector<std::string>& path)>;
   void set_table_provider(TableProvider provider);
 

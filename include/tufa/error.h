@@ -25,10 +25,15 @@ struct TUFA_API Error {
   std::string to_json() const;
 };
 
-// What value() throws on a Result that has none. tufa itself throws nothing else.
+// What value() throws on a Result that has none, and a Builder on a misuse. tufa itself throws nothing else.
 class TUFA_API BadResult : public std::runtime_error {
  public:
-  explicit BadResult(const Error& error) : std::runtime_error(error.to_string()) {}
+  explicit BadResult(const Error& error) : std::runtime_error(error.to_string()), error_(error) {}
+
+  const Error& error() const { return error_; }
+
+ private:
+  Error error_;
 };
 
 // A value, or the error that prevented it.

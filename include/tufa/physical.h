@@ -26,6 +26,7 @@ struct Expression {
   std::optional<std::string> type;
   std::optional<int64_t> variable = {};  // A parameter of a LAMBDA.
   std::optional<std::string> collation = {};
+  std::optional<bool> declared = {};  // The call is of the engine's own function, though a built-in has its name.
 };
 
 struct Column {
@@ -73,6 +74,7 @@ struct Call {
   std::optional<Frame> frame;
   std::optional<int64_t> max_value_bytes;
   std::optional<std::string> collation = {};
+  std::optional<bool> declared = {};
 };
 
 struct Scan {
@@ -85,6 +87,7 @@ struct Scan {
   std::optional<Expression> filter;
   std::optional<Expression> limit;
   std::optional<std::vector<FieldPath>> fields = {};
+  std::optional<std::vector<std::string>> partitions = {};
 };
 
 struct Values {
@@ -178,6 +181,26 @@ struct Write {
   std::vector<Column> columns;  // For each column of the input, the one of the table that it goes to.
 };
 
+struct Custom {
+  std::string name;
+  std::vector<Expression> args;
+  std::vector<Column> columns;  // Its own.
+  bool passes_input = false;
+  bool table_function = false;
+  std::string payload;
+};
+
+struct Node;
+
+struct ConnectorScan {
+  std::string connector;
+  std::string name;
+  std::vector<Column> columns;
+  std::vector<Node> pushed;  // It has one.
+  std::optional<std::string> handle;
+  std::optional<std::string> sql;
+};
+
 struct Option {
   std::string name;
   std::string value;
@@ -189,7 +212,7 @@ struct Node {
   std::optional<std::vector<Option>> hints;  // Those that are for the engine to act on.
   // An operator that `op` does not list. That is then a Scan of no table, which fails in an engine that does not look
   // here. Unlike `op`, this gains alternatives from release to release, so give a std::visit of it a fallback.
-  std::optional<std::variant<Recursion, WorkingScan, Write>> other_op = {};
+  std::optional<std::variant<Recursion, WorkingScan, Write, Custom, ConnectorScan>> other_op = {};
 };
 
 struct Stage {

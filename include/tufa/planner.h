@@ -1,8 +1,10 @@
 #pragma once
 
 #include <tufa/catalog.h>
+#include <tufa/context.h>
 #include <tufa/lineage.h>
 #include <tufa/plan.h>
+#include <tufa/prepared.h>
 #include <tufa/rule.h>
 #include <tufa/settings.h>
 
@@ -19,11 +21,12 @@ class Engine;
 
 // One call of Planner::plan.
 struct QueryLogRecord {
-  std::string query_template;  // Empty if the text could not be scanned.
+  std::string query_template;  // Empty for a relation, or if the text could not be scanned.
   double planning_micros = 0;
   bool approximate_function_applied = false;
   bool from_cache = false;
   std::string error_code;  // Empty on success.
+  std::string user = {};
 };
 
 struct ExplainOptions {
@@ -34,6 +37,7 @@ struct ExplainOptions {
   Format format = Format::Text;
   bool trace = false;  // Fill in the diffs of the events.
   bool estimates = false;
+  QueryContext context = {};  // For SQL. A relation has that of its builder.
 };
 
 struct RuleEvent {
@@ -81,6 +85,18 @@ class TUFA_API Planner {
 
   // `sql` is one query, after any number of SET statements that give its options.
   Result<Plan> plan(std::string_view sql) const;
+  Result<Plan> plan(std::string_view sql, const QueryContext& context) const;
+  // Checks a query that has parameters, and gives them their types.
+  Result<Prepared> prepare(std::string_view sql, const QueryContext& context = {}) const;
+
+  // It keeps the catalog and the settings as they are now. `options` are what SET statements would be.
+  Result<Builder> builder(const QueryContext& context = {}, const Settings& options = {}) const {
+    return make_builder(context, options, [](const Error& error) { throw BadResult(error); });
+  }
+  // What such a builder has made, which stays as it is. It bypasses the plan cache.
+  Result<Plan> plan(const Operator& relation) const;
+  Result<Explanation> explain(const Operator& relation, const ExplainOptions& options = {}) const;
+
   // Plans afresh, and tells what the rules did. It touches neither the cache, the meters nor the log.
   Result<Explanation> explain(std::string_view sql, const ExplainOptions& options = {}) const;
   // Plans afresh for some milliseconds, and gives median times. The last step is writing the JSON.
@@ -99,19 +115,24 @@ class TUFA_API Planner {
   Result<void> set_cluster_settings(const Settings& stronger);
   // It is tried after the built-in rules of its phase, and its every result is validated.
   Result<void> add_rule(const Rule& rule);
-  // Called at the end of each `plan`, on its thread.
+  // It stays through changes of catalog and settings. A query without a context has the empty user.
+  void set_policy_provider(PolicyProvider provider);
+  // Called at the end of each `plan` and `bind`, on its thread.
   void set_query_log(std::function<void(const QueryLogRecord&)> log);
 
   Catalog catalog() const;
   Settings settings() const;
   std::vector<std::string> rule_names() const;
   std::map<std::string, int64_t> meters() const;
-  // Another planner with the same catalog, settings and rules, and a cache and meters of its own.
+  // Another planner with the same catalog, settings, rules and policies, and a cache and meters of its own.
   Planner fork() const;
 
  private:
   friend struct core::Access;
-  std::unique_ptr<core::Engine> engine_;
+  // The library has a C++ runtime of its own, so what the host is to catch is thrown by the host's code.
+  Result<Builder> make_builder(const QueryContext& context, const Settings& options, void (*raise)(const Error&)) const;
+
+  std::shared_ptr<core::Engine> engine_;
 };
 
 }  // namespace tufa

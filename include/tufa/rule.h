@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tufa/api.h>
+#include <tufa/builder.h>
 
 #include <cstdint>
 #include <functional>
@@ -8,77 +8,32 @@
 #include <string>
 #include <vector>
 
-// Rules of an engine's own. Expressions and operators are immutable handles, valid until the rule returns.
+// Rules of an engine's own. docs/embedding.md walks through one.
 namespace tufa {
 
-namespace core {
-struct Expr;
-struct Node;
-struct RuleContext;
-class Catalog;
-struct Access;
-}  // namespace core
-
-class TUFA_API Expression {
+// A Builder that can also change the operators that a rule is given. After a misuse, the query fails with an error that
+// names the rule.
+class TUFA_API Rewriter : public Builder {
  public:
-  // COLUMN, LITERAL, PARAMETER, NULL, TRUE or FALSE; or an operator or function as the JSON plan names it.
-  std::string name() const;
-  std::string type() const;
-  std::vector<Expression> args() const;
-  bool is_volatile() const;
-
-  bool operator==(const Expression&) const = default;
-
- private:
-  friend class Operator;
-  friend class Rewriter;
-  explicit Expression(const core::Expr* expr) : expr_(expr) {}
-
-  const core::Expr* expr_;
-};
-
-class TUFA_API Operator {
- public:
-  // Scan, Values, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp, Recursion or WorkingScan; or, where a
-  // rule cannot look inside, SharedScan or Apply.
-  std::string name() const;
-  std::vector<Operator> inputs() const;
-  // Of a Scan.
-  std::string table() const;
-  // Of a Join: INNER, LEFT, FULL, SEMI or ANTI.
-  std::string join_type() const;
-  // Of a Filter or a Join.
-  std::vector<Expression> conjuncts() const;
-  // Of an Aggregate: the function of each call.
-  std::vector<std::string> functions() const;
-  // Whether this operator yields every column that the expression reads.
-  bool provides(const Expression& expression) const;
-
- private:
-  friend class Rewriter;
-  friend struct core::Access;
-  explicit Operator(const core::Node* node) : node_(node) {}
-
-  const core::Node* node_;
-};
-
-// Makes new expressions and operators. A misuse throws, and the query fails with an error that names the rule.
-class TUFA_API Rewriter {
- public:
-  // A LITERAL's value as text. The plan cache then reuses the plan only for that value.
+  // A LITERAL's value as text, where Expression::value gives it typed. In a list, an item that has a comma or starts
+  // with a quote is quoted. The plan cache then reuses the plan only for that value.
   std::string value_of(const Expression& literal);
   std::string name_of(const Expression& column) const;
 
-  Expression literal(const std::string& value, const std::string& type);
-  // A function, a comparison, or AND, OR, NOT, IS_NULL or IS_NOT_NULL. Arguments are converted as in SQL.
-  Expression call(const std::string& name, const std::vector<Expression>& args);
-
-  Operator filter(const Operator& input, const std::vector<Expression>& conjuncts);
+  // Gives each column that value, over `input`. This is how a replacement gets the columns of what it replaces. If the
+  // input has the column already, the value reads the old one, and all operators above read the new.
+  Operator define(const Operator& input, const std::vector<ColumnValue>& columns);
   Operator with_inputs(const Operator& node, const std::vector<Operator>& inputs);
   Operator with_conjuncts(const Operator& node, const std::vector<Expression>& conjuncts);
+  // For an Aggregate or a Window. A call that has a `column` keeps it.
+  Operator with_calls(const Operator& node, const std::vector<FunctionCall>& calls);
   // Gives a call of an Aggregate another function. The rule must have `changes_aggregate_functions`.
   Operator with_function(const Operator& aggregate, size_t call, const std::string& function);
-  // Offers each expression of the node to `replace`, innermost first. Nothing if none was replaced.
+
+  // Offers each part of an expression to `replace`, innermost first.
+  Expression replace(const Expression& expression,
+                     const std::function<std::optional<Expression>(const Expression&)>& replace);
+  // The same for each expression of the node. Nothing if none was replaced.
   std::optional<Operator> replace_expressions(
       const Operator& node, const std::function<std::optional<Expression>(const Expression&)>& replace);
 
@@ -86,22 +41,27 @@ class TUFA_API Rewriter {
   std::optional<Operator> decline(const std::string& reason);
 
  private:
-  friend struct core::Access;
-  Rewriter(core::RuleContext& context, const core::Catalog& catalog) : context_(context), catalog_(catalog) {}
-
-  core::RuleContext& context_;
-  const core::Catalog& catalog_;
+  friend struct core::Handles;
+  using Builder::Builder;
 };
 
 struct Rule {
+  enum class Runs {
+    UntilSettled,  // On each operator that it matches, and on its own results, until it returns nothing.
+    Once,          // On each operator that it matches, inputs first, after the other rules of its phase have settled.
+    OnWholePlan,   // At that same time, on the root of each shared subplan and of the query. It needs no `matches`.
+  };
+
   std::string name;
   std::string phase;    // Such as FILTER_PUSHDOWN. In POST_LOGICAL, it runs just before exchanges are placed.
   std::string matches;  // An Operator's name.
-  // Returns an operator with the same rows and at least the same columns, or nothing. It is tried until it
-  // returns nothing, from several threads at once, and must depend on nothing but its arguments.
+  // Returns an operator with the same rows and at least the same columns, or nothing. It is called from several threads
+  // at once, and must depend on nothing but its arguments.
   std::function<std::optional<Operator>(const Operator&, Rewriter&)> rewrite;
   bool changes_aggregate_functions = false;  // Allowed in BASIC alone.
   bool on_by_default = true;                 // Otherwise usePlannerRules switches it on.
+  Runs runs = Runs::UntilSettled;
+  bool required = false;  // No setting can skip it.
 };
 
 }  // namespace tufa

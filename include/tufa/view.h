@@ -308,7 +308,9 @@ enum class Op {
   SetOp,
   Recursion,
   WorkingScan,
-  Write
+  Write,
+  Custom,
+  ConnectorScan,
 };
 
 struct Scan {
@@ -323,6 +325,7 @@ struct Scan {
   Items<Expr> conjuncts;          // Over those columns.
   std::optional<Expr> limit;
   Items<FieldPath> fields;  // Of a STRUCT that has any here, the other fields may be left NULL.
+  std::optional<Items<std::string_view>> partitions = {};  // The only ones to read, where its connector chose.
 };
 
 struct Values {
@@ -444,6 +447,24 @@ class TUFA_API Node {
   Position at_;
 };
 
+// An operator that a rule or a builder made, or a table function. Its own columns are the last of its output.
+struct Custom {
+  std::string_view name;
+  Items<Expr> args;
+  std::string_view payload;
+  bool passes_input = false;  // The columns of its first input come before its own.
+  bool is_table_function = false;
+};
+
+// The rows that a connector computes. In a parallel stage, each worker reads its share.
+struct ConnectorScan {
+  std::string_view connector;
+  std::string_view name;  // Of the table that the stage's SQL reads it as.
+  Node pushed;            // What the connector does. It has the same columns, and its Scans have the connector's paths.
+  std::string_view handle;
+  std::string_view sql;  // The same as a query, if the connector has a dialect.
+};
+
 template <>
 TUFA_API Scan Node::as<Scan>() const;
 template <>
@@ -472,6 +493,10 @@ template <>
 TUFA_API WorkingScan Node::as<WorkingScan>() const;
 template <>
 TUFA_API Write Node::as<Write>() const;
+template <>
+TUFA_API Custom Node::as<Custom>() const;
+template <>
+TUFA_API ConnectorScan Node::as<ConnectorScan>() const;
 
 struct Stage {
   uint32_t id = 0;

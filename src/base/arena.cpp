@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/failure.h"
+#include "base/workspace.h"
 
 namespace tufa::core {
 namespace {
@@ -30,6 +31,7 @@ void* Arena::allocate_in_new_block(size_t size) {
   // Blocks stay below the size at which malloc maps fresh pages for each request.
   constexpr size_t smallest_block = size_t{8} * 1024;
   constexpr size_t largest_block = size_t{64} * 1024;
+  if (heap_bytes_ >= largest_block) Workspace::check_interrupt();
   const size_t usual = std::clamp(heap_bytes_, smallest_block, largest_block);
   const size_t capacity = std::max(size, one_block_each ? 0 : usual);
   if (capacity > limit_ - heap_bytes_) {

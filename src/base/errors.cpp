@@ -69,6 +69,10 @@ Error current_error(std::string_view text) {
     throw;
   } catch (const Failure& failure) {
     return to_error(failure, text);
+  } catch (const Interrupted& stop) {
+    return to_error(
+        {stop.code, {}, stop.code == Code::Cancelled ? "the query was cancelled" : "the query's deadline has passed"},
+        {});
   } catch (const std::bad_alloc&) {
     return to_error({Code::LimitExceeded, {}, "there is not enough memory"}, {});
   } catch (const std::system_error& error) {

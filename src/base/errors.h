@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cxxabi.h>
 #include <tufa/error.h>
 
 #include <string_view>
@@ -14,7 +15,7 @@ Error current_error(std::string_view text);
 // The same for one that was not thrown.
 Error placed_error(const Failure& failure, std::string_view text);
 
-// The edge of the library: whatever `work` throws comes back as a value.
+// The edge of the library: whatever `work` throws comes back as a value. But a cancelled thread must go on unwinding.
 template <class Work>
 Result<std::invoke_result_t<Work>> guarded(std::string_view text, Work&& work) {
   try {
@@ -24,6 +25,8 @@ Result<std::invoke_result_t<Work>> guarded(std::string_view text, Work&& work) {
     } else {
       return work();
     }
+  } catch (const abi::__forced_unwind&) {
+    throw;
   } catch (...) {
     return current_error(text);
   }

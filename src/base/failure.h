@@ -45,6 +45,10 @@ enum class Code : uint8_t {
   OverBudget,
   TooManyGroups,
   BadState,
+  BadPolicy,
+  CallbackFailed,
+  Cancelled,
+  DeadlineExceeded,
   Internal,
 };
 
@@ -57,6 +61,11 @@ struct Failure {
   Span span;
   std::string message;
   std::string hint;
+};
+
+// The query is no longer wanted. It is no Failure, so that nothing that recovers from one goes on planning.
+struct Interrupted {
+  Code code;
 };
 
 [[noreturn]] void fail(Code code, Span span, std::string_view message, std::string_view hint = {});

@@ -13,7 +13,8 @@ namespace tufa::core {
 struct Name {
   std::string_view text;
   uint32_t hash = 0;
-  bool is_bare = false;  // It was written in SQL without quotes, so PostgreSQL has it in lower case.
+  bool is_bare = false;   // It was written in SQL without quotes, so PostgreSQL has it in lower case.
+  bool is_exact = false;  // It was quoted under sql.exactQuotedNames, so its case counts.
 
   constexpr Name() = default;
   constexpr explicit Name(std::string_view spelling) : text(spelling) {
@@ -24,7 +25,12 @@ struct Name {
 
   constexpr bool empty() const { return text.empty(); }
   constexpr bool operator==(const Name& other) const {
-    return hash == other.hash && equal_ignoring_case(text, other.text);
+    if (hash != other.hash || !equal_ignoring_case(text, other.text)) return false;
+    return !(is_exact || other.is_exact) || text == other.text || is_lower_case_of(other) ||
+           other.is_lower_case_of(*this);
+  }
+  constexpr bool is_lower_case_of(const Name& same_letters) const {
+    return same_letters.is_bare && std::ranges::all_of(text, [](char c) { return c == to_lower(c); });
   }
   constexpr bool is(std::string_view word) const { return equal_ignoring_case(text, word); }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -11,6 +12,8 @@
 
 namespace tufa::core {
 
+class Interrupt;
+
 // The arena and the stack allowance of the job that this thread is doing. Every entry point opens one,
 // which is what lets nodes, lists and sets allocate without carrying a pointer each.
 class Workspace {
@@ -18,7 +21,10 @@ class Workspace {
   static constexpr size_t default_stack_bytes = size_t{448} * 1024;
 
   explicit Workspace(Arena& arena, size_t stack_bytes = default_stack_bytes)
-      : arena_(arena), stack_floor_(stack_position() - stack_bytes * frame_inflation), outer_(current_) {
+      : arena_(arena),
+        stack_floor_(stack_position() - stack_bytes * frame_inflation),
+        tripwire_(interrupt_ != nullptr ? UINTPTR_MAX : stack_floor_),
+        outer_(current_) {
     current_ = this;
   }
   Workspace(const Workspace&) = delete;
@@ -27,12 +33,26 @@ class Workspace {
 
   static Arena& arena() { return current_->arena_; }
 
+  // For a workspace within this one.
+  static size_t stack_bytes_left() {
+    return (std::max(stack_position(), current_->stack_floor_) - current_->stack_floor_) / frame_inflation;
+  }
+
   // Recursive functions call this, so that a query within every other limit is still refused, not fatal.
+  // It is also where a cancelled query stops.
   static void check_stack() {
-    if (stack_position() < current_->stack_floor_) refuse_depth();
+    if (stack_position() < current_->tripwire_) [[unlikely]]
+      check_stack_and_interrupt();
+  }
+  // For a long loop that does not recurse.
+  static void check_interrupt() {
+    if (interrupt_ != nullptr) [[unlikely]]
+      check_interrupt_now();
   }
 
  private:
+  friend class Interrupt;
+
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
   static constexpr size_t frame_inflation = 12;
 #else
@@ -40,11 +60,15 @@ class Workspace {
 #endif
 
   static uintptr_t stack_position() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
-  [[noreturn]] static void refuse_depth();
+  [[gnu::cold]] static void check_stack_and_interrupt();
+  [[gnu::cold]] static void check_interrupt_now();
 
   static constinit inline thread_local Workspace* current_ = nullptr;
+  static constinit inline thread_local Interrupt* interrupt_ = nullptr;
   Arena& arena_;
   uintptr_t stack_floor_;
+  // The floor; or under an Interrupt, above any frame. So a query that cannot be cancelled pays for no second test.
+  uintptr_t tripwire_;
   Workspace* outer_;
 };
 

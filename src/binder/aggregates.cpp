@@ -5,6 +5,7 @@
 #include "binder/time_zones.h"
 #include "plan/properties.h"
 #include "plan/traverse.h"
+#include "types/declared.h"
 #include "types/registry.h"
 
 namespace tufa::core {
@@ -61,6 +62,16 @@ bool interpolates_instants(List<const Function*> candidates, Exprs args) {
   return !args.empty() && is_instant(args[0]->type) && std::ranges::any_of(candidates, takes_timestamps);
 }
 
+// The engine's overloads come after a built-in's own signatures, except one for just these types.
+List<const Function*> with_exact_overload_first(List<const Function*> candidates, Exprs args) {
+  if (candidates.front()->declaration != nullptr || candidates.back()->declaration == nullptr) return candidates;
+  for (const Function* const& function : candidates) {
+    if (function->declaration != nullptr && takes_as_they_are(*function->declaration, arguments_of(args).list()))
+      return {&function, 1};
+  }
+  return candidates;
+}
+
 bool same_call(const Call& a, const Call& b, Literals& literals) {
   const auto same_key = [&](const SortKey& x, const SortKey& y) {
     return x.descending == y.descending && x.nulls_first == y.nulls_first && same_expr(*x.value, *y.value, literals);
@@ -81,7 +92,8 @@ Block& owner_of(const Call& call, size_t first_step, Block& block) {
   }
   columns -= own;
   Block* owner = &block;
-  while (!columns.empty() && columns.subset_of(owner->outer_references)) owner = owner->scope.outer;
+  while (!columns.empty() && columns.subset_of(owner->outer_references) && owner->scope.outer != nullptr)
+    owner = owner->scope.outer;
   // The subqueries and computed columns of its arguments move to that query with it.
   if (owner != &block) {
     owner->before_grouping.append(block.before_grouping.list().subspan(first_step));
@@ -117,7 +129,8 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   candidates = under_window(syntax, candidates);
   check_modifiers(syntax, *candidates[0]);
   Vec<SortKey> order;
-  for (const ast::SortItem& item : written.order) order.push_back(sort_key(item, bind_expr(*item.value, block)));
+  for (const ast::SortItem& item : written.order)
+    order.push_back(sort_key(item, bind_expr(*item.value, block), block.query.options));
   const bool counts_rows = candidates[0]->counts_values && syntax.args.size() == 1 && !written.distinct &&
                            syntax.args[0]->kind == ast::Expr::Kind::Star && syntax.args[0]->path.empty() &&
                            syntax.args[0]->args.empty();
@@ -127,7 +140,8 @@ Call bind_call_parts(const ast::Expr& syntax, List<const Function*> candidates, 
   if (written.approximate) candidates = find_functions("APPROX_COUNT_DISTINCT");
   const bool is_in_utc = interpolates_instants(candidates, args);
   if (is_in_utc) args = concat(keep({make_cast(args[0], TypeId::Timestamp)}), args.subspan(1));
-  const ResolvedCall resolved = resolve_call(candidates, args, syntax.span, block.query);
+  const ResolvedCall resolved =
+      resolve_call(with_exact_overload_first(candidates, args), args, syntax.span, block.query);
   if (is_in_utc && resolved.type.is_array())
     refuse(syntax.span, "an array of fractions for a TIMESTAMP WITH TIME ZONE", "make a call for each fraction");
   const std::string_view bound_as = resolved.function->bound_as;

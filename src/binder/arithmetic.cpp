@@ -30,8 +30,9 @@ Arithmetic resolve(Op op, Type left, bool left_is_string, const Expr& right, Spa
 }
 
 // Whether it is no plain operator in a plan.
-bool needs_functions(Op op, Type left, Type right) {
-  return is_instant(left) || is_instant(right) || (op == Op::Divide && divides_huge_integers(left, right));
+bool needs_functions(Op op, Type left, Type right, const Options& options) {
+  return is_instant(left) || is_instant(right) ||
+         (op == Op::Divide && (divides_huge_integers(left, right) || divides_as_decimals(left, right, options)));
 }
 
 const Expr* divide_huge_integers(const Expr* left, const Expr* right, Span span, Query& query) {
@@ -48,7 +49,7 @@ class Run {
   }
 
   void add(Op op, const Expr* operand) {
-    if (needs_functions(op, type_, operand->type)) {
+    if (needs_functions(op, type_, operand->type, query_.options)) {
       const Expr* result = arithmetic(op, finish(), operand, span_, query_);
       type_ = result->type;
       return start_with(result);
@@ -112,9 +113,11 @@ bool changes_sign_very_often(List<Op> ops) {
 }  // namespace
 
 const Expr* arithmetic(Op op, const Expr* left, const Expr* right, Span span, Query& query) {
-  if (needs_functions(op, left->type, right->type))
-    return left->type.is_exact() && right->type.is_exact() ? divide_huge_integers(left, right, span, query)
-                                                           : instant_arithmetic(op, left, right, span, query);
+  if (needs_functions(op, left->type, right->type, query.options)) {
+    if (is_instant(left->type) || is_instant(right->type)) return instant_arithmetic(op, left, right, span, query);
+    return divides_huge_integers(left->type, right->type) ? divide_huge_integers(left, right, span, query)
+                                                          : divide_decimals(left, right, span, query);
+  }
   const Arithmetic types = resolve(op, left->type, is_string_literal(*left), *right, span);
   return make_expr(op, types.result, {coerce(left, types.left, query, span), coerce(right, types.right, query, span)});
 }

@@ -3,6 +3,7 @@
 #include "binder/block.h"
 #include "binder/clause_observer.h"
 #include "parser/parser.h"
+#include "plan/extensions.h"
 #include "types/coercion.h"
 
 // The binder's parts, which call each other as SQL nests.
@@ -10,6 +11,10 @@ namespace tufa::core {
 
 // binder.cpp
 Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query);
+// Tells the query what the catalog says of the engine.
+void use_catalog(const Catalog& catalog, Query& query);
+// Makes it the query's plan, and checks what only the whole can show.
+void set_result(const Bound& bound, Span span, Query& query);
 
 // queries.cpp
 Bound bind_query(const ast::Query& syntax, Scope scope);
@@ -41,10 +46,15 @@ Bound use_view(const Table& view, Binding& binding, Span span);
 // recursion.cpp
 // Nothing if it does not read itself, and so is a plain WITH.
 std::optional<Bound> bind_recursion(const NamedQuery& named, Binding& binding);
+// `syntax` is the UNION, whose last operand is the step.
+Bound bind_rounds(const ast::Query& syntax, const ast::Query& first_syntax, const ast::Alias& alias, Scope scope);
 Bound read_working_table(const NamedQuery& named, Query& query);
 
 // select.cpp
+struct Source;
 Bound bind_select(const ast::Query& syntax, Scope scope);
+// All of a SELECT but its FROM.
+Bound bind_clauses(const ast::Query& syntax, const Source& from, Block& block);
 
 // select_list.cpp
 // Lists the items, with those that a * stands for, and binds none.
@@ -61,7 +71,7 @@ List<SortKey> bind_order(List<ast::SortItem> items, Block& block);
 // An item of the select list by its name or position, or else an expression. Nothing for a constant.
 std::optional<ColumnId> bind_sort_column(const ast::Expr& syntax, Block& block);
 const Node* bind_limit(const ast::Query& syntax, const Node* plan, List<SortKey> order, Scope scope);
-SortKey sort_key(const ast::SortItem& item, const Expr* value);
+SortKey sort_key(const ast::SortItem& item, const Expr* value, const Options& options);
 // Adds a window with one call of ROW_NUMBER or its kin, and returns that call's column.
 const Expr* add_ranking(std::string_view function, const Node*& plan, Columns partition, List<SortKey> order,
                         Query& query);
@@ -78,6 +88,29 @@ Source bind_source(const ast::Source& syntax, Relations lateral, Block& block);
 void check_distinct_names(Relations left, Relations right);
 Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query);
 
+// The table or view that a name in a query means, or null.
+const Table* find_table(List<Name> path, Span span, const Binding& binding);
+
+// policies.cpp
+// Empty for a table that the user sees whole.
+TablePolicy policy_of(const Table& table, Span span, const Binding& binding);
+// What the user sees of `plan`. It gives the masked columns of `relation` their new ids.
+const Node* apply_policy(const TablePolicy& policy, const Table& table, const Node* plan, Relation& relation, Span span,
+                         Query& query);
+// Null if it is no such name, or the query has no user.
+const Expr* bind_current_user(const ast::Identifier& name, Query& query);
+
+// overloads.cpp
+// A call of a built-in scalar function that the engine has overloaded.
+const Expr* bind_overloaded_call(const ast::Expr& syntax, List<const Function*> overloads, Block& block);
+
+// decimal_division.cpp
+// Whether sql.exactDecimalDivision makes their quotient a DECIMAL.
+bool divides_as_decimals(Type dividend, Type divisor, const Options& options);
+const Expr* divide_decimals(const Expr* dividend, const Expr* divisor, Span span, Query& query);
+// Null unless it is an AVG under that setting.
+const Expr* bind_decimal_average(const ast::Expr& syntax, const Function& function, Block& block);
+
 // table_functions.cpp
 Source bind_table_function(const ast::Source& syntax, Block& block);
 
@@ -90,6 +123,9 @@ Bound bind_unpivot(const ast::Source& syntax, const Node* input, Block& block);
 
 // joins.cpp
 Source bind_join(const ast::Source& syntax, Relations lateral, Block& block);
+struct Condition;
+// Where ON has subqueries, the matches of a left row are a lateral subquery.
+const Node* join_laterally(JoinType type, const Node* left, const Node* right, Condition& on);
 
 // asof.cpp
 // What makes a plain join find only the nearest match.
@@ -242,6 +278,7 @@ struct ResolvedCall {
   Type type;
   CallArguments arguments;
 };
+Vec<Argument> arguments_of(Exprs args);
 ResolvedCall resolve_call(List<const Function*> candidates, Exprs args, Span span, Query& query);
 // A call of a scalar function, by its signatures.
 const Expr* make_call(List<const Function*> candidates, Exprs args, Span span, Query& query);

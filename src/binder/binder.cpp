@@ -41,17 +41,23 @@ Bound bind_statement(const Parsed& parsed, const Catalog& catalog, Query& query)
   }
 }
 
-void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
-  query.parameter_types.resize(parsed.parameters, Type());
-  query.parameter_names = parsed.parameter_names;
+void use_catalog(const Catalog& catalog, Query& query) {
   query.catalog = &catalog;
   query.engine = catalog.engine;
   query.worker_aggregates = catalog.worker_aggregates;
-  const Bound bound = bind_statement(parsed, catalog, query);
+}
+
+void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
+  query.parameter_types.resize(parsed.parameters, Type());
+  query.parameter_names = parsed.parameter_names;
+  use_catalog(catalog, query);
+  set_result(bind_statement(parsed, catalog, query), parsed.query->span, query);
+}
+
+void set_result(const Bound& bound, Span span, Query& query) {
   for (size_t i = 0; i < query.parameter_types.size(); ++i) {
     if (!query.parameter_types[i].is(TypeId::Null)) continue;
-    fail(Code::TypeMismatch, parsed.query->span, format("nothing gives parameter {} a type", i + 1),
-         "write CAST(? AS type)");
+    fail(Code::TypeMismatch, span, format("nothing gives parameter {} a type", i + 1), "write CAST(? AS type)");
   }
 
   // Fixed here, so that the result's schema does not depend on which rules run.
@@ -66,8 +72,8 @@ void bind(const Parsed& parsed, const Catalog& catalog, Query& query) {
   query.order = bound.order;
   // What follows is about running the statement, which lineage does not do.
   if (query.references != nullptr) return;
-  check_opaque_values(query, parsed.query->span);
-  check_unsigned_values(query, parsed.query->span);
+  check_opaque_values(query, span);
+  check_unsigned_values(query, span);
 }
 
 }  // namespace tufa::core

@@ -87,6 +87,7 @@ std::string_view describe(Clause clause) {
     case Clause::AggregateArgument: return "the argument of an aggregate";
     case Clause::Values: return "VALUES";
     case Clause::Limit: return "LIMIT or OFFSET";
+    case Clause::Scalar: return "a scalar expression";
     case Clause::Having: return "HAVING";
     case Clause::WindowArgument: return "a window function or its OVER clause";
     default: return "this clause";

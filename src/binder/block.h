@@ -40,6 +40,10 @@ struct Binding {
   const ast::Query* inserted_values = nullptr;
   const ast::Select* inserted_select = nullptr;
   List<const TableColumn*> inserted_columns = {};
+  // See built.h.
+  bool is_building = false;
+  ast::Exprs parameters = {};
+  bool is_in_policy = false;  // Its text is trusted: no policy or search path applies to the tables that it names.
 
   bool keeps_references() const { return query.references != nullptr; }
 };
@@ -82,6 +86,7 @@ enum class Clause : uint8_t {
   AggregateArgument,
   Values,
   Limit,
+  Scalar,  // An expression by itself.
   Having,
   WindowArgument,
   Select,
@@ -140,6 +145,7 @@ struct Block {
   Clause clause;
   Relations visible;
   ColumnSet outer_references;
+  const ColumnSet* built_input = nullptr;  // For a builder, the columns that are not an outer query's.
   uint32_t lateral_references = 0;
   bool is_lateral_implied = false;  // A subquery in its FROM is being bound, and sees `visible` without a LATERAL.
   const ast::Select* select = nullptr;

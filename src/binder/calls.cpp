@@ -35,12 +35,6 @@ void check_rank(const Expr& literal, bool is_percent, const Function& function, 
        format("expected {}", join(signatures, " or ")));
 }
 
-Vec<Argument> arguments_of(Exprs args) {
-  Vec<Argument> arguments;
-  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal, arg->op == Op::Parameter});
-  return arguments;
-}
-
 // Beside a string an enum is text, as it is in a comparison. Only PostgreSQL takes the string for a label.
 Exprs with_enums_as_text(Exprs args, const SignatureMatch& match, Span span, Query& query) {
   bool meets_string = false;
@@ -132,6 +126,12 @@ void check_schema(const ast::Call& call, const Block& block) {
 
 }  // namespace
 
+Vec<Argument> arguments_of(Exprs args) {
+  Vec<Argument> arguments;
+  for (const Expr* arg : args) arguments.push_back({arg->type, arg->op == Op::Literal, arg->op == Op::Parameter});
+  return arguments;
+}
+
 void check_plain(const ast::Expr& syntax, std::string_view what_it_is) {
   const ast::Call& call = *syntax.call;
   const std::string_view extra = call.over != nullptr     ? "OVER"
@@ -204,7 +204,8 @@ const Expr* bind_call(const ast::Expr& syntax, Block& block) {
   if (syntax.call->is_operator) return bind_symbol(syntax, block);
   check_schema(*syntax.call, block);
   const ast::Identifier& name = syntax.call->name;
-  List<const Function*> candidates = block.query.catalog->functions_named(name.name.text);
+  List<const Function*> candidates =
+      syntax.call->is_built_in ? find_functions(name.name.text) : block.query.catalog->functions_named(name.name.text);
   Exprs suffix;
   if (candidates.empty()) {
     if (const Expr* result = bind_operator_call(syntax, block)) return result;
@@ -212,9 +213,16 @@ const Expr* bind_call(const ast::Expr& syntax, Block& block) {
     candidates = find_by_suffix(name.name.text, suffix, block.query);
     if (candidates.empty()) fail_unknown_function(name);
   }
+  if (const Declaration* own = candidates[0]->declaration; own != nullptr && own->overloads_built_in) {
+    if (candidates[0]->kind == Function::Kind::Scalar) return bind_overloaded_call(syntax, candidates, block);
+    candidates = concat(find_functions(name.name.text), candidates);
+  }
   const Function& function = *candidates[0];
   if (function.kind == Function::Kind::Scalar) return bind_scalar(syntax, candidates, block);
   if (function.is_grouping) return bind_grouping_call(syntax, block);
+  if (const Expr* average =
+          block.query.options.divides_decimals_exactly ? bind_decimal_average(syntax, function, block) : nullptr)
+    return average;
   if (syntax.call->over != nullptr) return bind_window_call(syntax, candidates, suffix, block);
   if (function.kind == Function::Kind::Window)
     fail(Code::BadCall, syntax.span, format("{} needs an OVER clause", function.name));

@@ -9,17 +9,11 @@
 namespace tufa::core {
 namespace {
 
-// The parser makes no operator Op::Column, which is how this is told from other syntax.
-struct BoundSyntax : ast::Expr {
-  const core::Expr* value = nullptr;  // If null, its one argument is still to be bound.
-  BindNoting bind = nullptr;
-  Type* noted = nullptr;
-};
-
 bool calls_declared_function(const ast::Expr& syntax, const Block& block) {
-  if (syntax.kind != ast::Expr::Kind::Call || syntax.call->is_operator) return false;
+  if (syntax.kind != ast::Expr::Kind::Call || syntax.call->is_operator || syntax.call->is_built_in) return false;
   const List<const Function*> found = block.query.catalog->functions_named(syntax.call->name.name.text);
-  return !found.empty() && found[0]->declaration != nullptr;
+  if (found.empty() || found[0]->declaration == nullptr) return false;
+  return found[0]->kind == Function::Kind::Scalar || !found[0]->declaration->overloads_built_in;
 }
 
 int64_t probe_backslash(List<Value> values, Type /*type*/, const void* /*subject*/) {
@@ -27,16 +21,6 @@ int64_t probe_backslash(List<Value> values, Type /*type*/, const void* /*subject
 }
 
 }  // namespace
-
-const ast::Expr* as_syntax(const Expr* value, Span span) {
-  return make<BoundSyntax>(BoundSyntax{{.kind = ast::Expr::Kind::Operator, .op = Op::Column, .span = span}, value});
-}
-
-const ast::Expr* bound_later(const ast::Expr* syntax, BindNoting bind, Type& noted) {
-  const ast::Expr node{
-      .kind = ast::Expr::Kind::Operator, .op = Op::Column, .span = syntax->span, .args = keep({syntax})};
-  return make<BoundSyntax>(BoundSyntax{node, nullptr, bind, &noted});
-}
 
 const ast::Expr* call_syntax(std::string_view name, std::initializer_list<const ast::Expr*> args, Span span) {
   const ast::Call* call = make<ast::Call>(ast::Call{.name = {Name(name), span}});
@@ -122,10 +106,7 @@ const Expr* bind_like_with_backslash(Operands& operands, Block& block) {
 }
 
 const Expr* bind_in_dialect(const ast::Expr& syntax, Block& block) {
-  if (syntax.kind == ast::Expr::Kind::Operator && syntax.op == Op::Column) {
-    const auto& own = static_cast<const BoundSyntax&>(syntax);
-    return own.value != nullptr ? own.value : own.bind(*own.args[0], *own.noted, block);
-  }
+  if (syntax.kind == ast::Expr::Kind::Operator && syntax.op == Op::Column) return nullptr;
   if (calls_declared_function(syntax, block)) return nullptr;
   return block.query.options.dialect == InputDialect::Pinot ? bind_in_pinot(syntax, block)
                                                             : bind_in_postgres(syntax, block);

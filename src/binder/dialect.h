@@ -2,18 +2,13 @@
 
 #include <initializer_list>
 
-#include "binder/block.h"
+#include "binder/built.h"
 
 // What the input dialects share. Each gives its meaning in standard operators and functions, so that no later part of
 // the planner needs to know where a query came from.
 namespace tufa::core {
 
 // dialect.cpp
-// Syntax that stands for a bound expression, so that an operand whose type had to be known is not bound twice.
-const ast::Expr* as_syntax(const Expr* value, Span span);
-// Syntax that `bind` binds when its turn comes, as the argument of an aggregate must be. It leaves a type in `noted`.
-using BindNoting = const Expr* (*)(const ast::Expr& syntax, Type& noted, Block& block);
-const ast::Expr* bound_later(const ast::Expr* syntax, BindNoting bind, Type& noted);
 const ast::Expr* call_syntax(std::string_view name, std::initializer_list<const ast::Expr*> args, Span span);
 // The same call of another function.
 const ast::Expr* renamed_call(const ast::Expr& syntax, std::string_view name, ast::Exprs args);

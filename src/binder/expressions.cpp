@@ -1,5 +1,6 @@
 #include "binder/bind.h"
 #include "binder/branches.h"
+#include "binder/built.h"
 #include "binder/conversion.h"
 
 namespace tufa::core {
@@ -50,6 +51,7 @@ const Expr* bind_subscript(const ast::Expr& syntax, Block& block) {
 
 const Expr* bind_operator(const ast::Expr& syntax, Block& block) {
   switch (syntax.op) {
+    case Op::Column: return bind_bound_syntax(syntax, block);
     case Op::Null: return make_null({});
     case Op::True:
     case Op::False: return make_truth(syntax.op == Op::True);
@@ -71,6 +73,12 @@ const Expr* bind_operator(const ast::Expr& syntax, Block& block) {
     case Op::Row: return make_row(bind_all(syntax.args, block).list(), syntax.span);
     default: return bind_comparison(syntax, block);
   }
+}
+
+const Expr* bind_parameter(const ast::Expr& syntax, Block& block) {
+  const ast::Exprs given = block.scope.binding.parameters;
+  if (!given.empty()) return bind_expr(*given[syntax.slot - 1], block);
+  return make_leaf(Op::Parameter, block.query.parameter_types[syntax.slot - 1], syntax.slot);
 }
 
 const Expr* bind_case(const ast::Expr& syntax, Block& block) {
@@ -107,7 +115,7 @@ const Expr* bind_as_standard(const ast::Expr& syntax, Block& block) {
     case Syntax::Bytes:
     case Syntax::Typed: return bind_literal(syntax, block);
     case Syntax::Interval: return bind_interval(syntax, block);
-    case Syntax::Parameter: return make_leaf(Op::Parameter, block.query.parameter_types[syntax.slot - 1], syntax.slot);
+    case Syntax::Parameter: return bind_parameter(syntax, block);
     case Syntax::Operator: return bind_operator(syntax, block);
     case Syntax::Chain: return bind_chain(syntax, block);
     case Syntax::Between: return bind_between(syntax, block);

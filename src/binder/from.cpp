@@ -49,6 +49,25 @@ Bound with_only(Bound bound, List<TableColumn> columns) {
   return bound;
 }
 
+// Its order is dropped, since that may be by a column that is masked.
+Bound view_under_policy(const TablePolicy& policy, const Table& view, Bound bound, Span span, Query& query) {
+  Relation* relation = as_relation(bound, {{view.path.back()}}, query);
+  const Node* plan = apply_policy(policy, view, bound.plan, *relation, span, query);
+  Vec<OutputColumn> columns;
+  for (size_t i = 0; i < relation->size(); ++i) columns.push_back({relation->column_name(i), relation->id(i)});
+  return {plan, columns.list()};
+}
+
+void find_connector(Scan& scan, Span span, Query& query) {
+  for (const auto& connector : query.catalog->connectors) {
+    if (const std::optional<List<Name>> path = connector->path_of(*scan.table, span)) {
+      scan.remote = make<ConnectorTable>(ConnectorTable{connector.get(), *path});
+      query.has_connectors = true;
+      return;
+    }
+  }
+}
+
 [[gnu::noinline]] Source bind_table(const ast::Source& syntax, Block& block) {
   Binding& binding = block.scope.binding;
   constexpr std::string_view not_stored = "only a stored table has a layout";
@@ -64,29 +83,35 @@ Bound with_only(Bound bound, List<TableColumn> columns) {
   const bool is_postgres = block.query.options.dialect == InputDialect::Postgres;
   const ViewSource* known = binding.view != nullptr ? binding.view->find_source(path.list()) : nullptr;
   const Table* table = known != nullptr ? binding.catalog.follow(*known, is_postgres, syntax.span)
-                                        : binding.catalog.find(path.list(), syntax.span);
+                                        : find_table(path.list(), syntax.span, binding);
   if (table == nullptr) fail_unknown_table(path.list(), syntax, block);
+  const TablePolicy policy = policy_of(*table, syntax.span, binding);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
     Bound bound = use_view(*table, binding, syntax.span);
+    if (!policy.empty()) bound = view_under_policy(policy, *table, bound, syntax.span, block.query);
     if (known != nullptr && !known->view_columns.empty()) bound = with_only(bound, known->view_columns);
     const Source source = as_source(bound, syntax, name, block.query);
     if (binding.keeps_references()) note_view(*table, bound.columns, *source.relations[0], binding);
     return source;
   }
   auto* scan = make_node<Scan>();
-  scan->table = syntax.hints.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
+  if (!policy.empty()) ignore_hints(syntax.hints, "the table has a policy", block.query);
+  scan->table =
+      syntax.hints.empty() || !policy.empty() ? table : hinted_table(*table, syntax.hints, syntax.span, block.query);
+  if (!binding.catalog.connectors.empty()) find_connector(*scan, syntax.span, block.query);
   block.query.tables.push_back(table);
   if (binding.keeps_references()) note_table(*table, *scan, binding);
   auto* relation = make<Relation>(*scan, block.query);
   relation->span = syntax.span;
+  const Node* plan = policy.empty() ? scan : apply_policy(policy, *table, scan, *relation, syntax.span, block.query);
   if (known != nullptr && known->original->id == table->id && !has_same_columns(*known->original, *table))
-    return as_source({scan, columns_as_they_were(*known->original, *table, *relation, is_postgres)}, syntax, name,
+    return as_source({plan, columns_as_they_were(*known->original, *table, *relation, is_postgres)}, syntax, name,
                      block.query);
   // A view may know it by an earlier name.
   relation->apply(syntax.alias.name.empty() && !(name == table->path.back()) ? ast::Alias{syntax.path.back()}
                                                                              : syntax.alias);
-  return {scan, keep({relation})};
+  return {plan, keep({relation})};
 }
 
 Source bind_derived_table(const ast::Source& syntax, Relations lateral, Block& block) {
@@ -106,6 +131,15 @@ Source bind_derived_table(const ast::Source& syntax, Relations lateral, Block& b
 }
 
 }  // namespace
+
+// A view's names mean the same for everyone.
+const Table* find_table(List<Name> path, Span span, const Binding& binding) {
+  const Requester* requester = binding.query.requester;
+  if (requester == nullptr || requester->search_path.empty() || path.size() > 1 || binding.view != nullptr ||
+      binding.is_in_policy)
+    return binding.catalog.find(path, span);
+  return binding.catalog.find_along(requester->search_path, path[0], span);
+}
 
 Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query) {
   ast::Alias alias = syntax.alias;

@@ -181,7 +181,8 @@ struct OperatorHints {
 const Node* attach(const Node* node, OperatorHints hints, Nodes nested) {
   Workspace::check_stack();
   if (std::ranges::find(nested, node) != nested.end()) hints = {.set_op = hints.set_op};
-  if (hints == OperatorHints{}) return node;
+  // A hint may claim a false layout, which must not change the rows that a policy keeps.
+  if (hints == OperatorHints{} || node->kind == Kind::Barrier) return node;
   const Nodes inputs = map_list(node->inputs, [&](const Node* input) { return attach(input, hints, nested); });
   const Hints* own = node->kind == Kind::Aggregate ? hints.aggregate
                      : node->kind == Kind::Window  ? hints.window

@@ -77,12 +77,6 @@ Condition bind_on(const ast::Expr& syntax, Block& block) {
   return on;
 }
 
-// Where ON has subqueries, the matches of a left row are a lateral subquery.
-const Node* join_laterally(JoinType type, const Node* left, const Node* right, Condition& on) {
-  if (type == JoinType::Inner) return apply_condition(make_apply(type, left, right), on);
-  return make_apply(type, left, apply_condition(right, on));
-}
-
 Columns every_column(Relations relations) {
   Vec<ColumnId> columns;
   for (Relation* relation : relations) {
@@ -175,6 +169,11 @@ const Node* full_join_laterally(const ast::Source& syntax, const Source& left, c
 }
 
 }  // namespace
+
+const Node* join_laterally(JoinType type, const Node* left, const Node* right, Condition& on) {
+  if (type == JoinType::Inner) return apply_condition(make_apply(type, left, right), on);
+  return make_apply(type, left, apply_condition(right, on));
+}
 
 Source bind_join(const ast::Source& syntax, Relations lateral, Block& block) {
   // A run of joins leans left, and can be longer than the stack is deep.

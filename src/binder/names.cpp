@@ -190,6 +190,7 @@ const Expr* find_value(List<ast::Identifier> path, Span span, Block& block) {
 const Expr* bind_name(const ast::Expr& name, Block& block) {
   if (const Expr* value = find_value(name.path, name.span, block)) return value;
   if (const Expr* clock = name.path.size() == 1 ? bind_clock(name.path[0], block) : nullptr) return clock;
+  if (const Expr* user = name.path.size() == 1 ? bind_current_user(name.path[0], block.query) : nullptr) return user;
   fail_unknown_name(name, block);
 }
 

@@ -41,9 +41,10 @@ const Node* keep_ties(const Node* plan, List<SortKey> order, const Expr* limit, 
 
 }  // namespace
 
-// NULL sorts above every value.
-SortKey sort_key(const ast::SortItem& item, const Expr* value) {
-  return {value, item.descending, item.nulls_first.value_or(item.descending)};
+SortKey sort_key(const ast::SortItem& item, const Expr* value, const Options& options) {
+  const bool nulls_first = options.null_order == NullOrder::First ||
+                           options.null_order == (item.descending ? NullOrder::High : NullOrder::Low);
+  return {value, item.descending, item.nulls_first.value_or(nulls_first)};
 }
 
 std::optional<ColumnId> bind_sort_column(const ast::Expr& syntax, Block& block) {
@@ -66,7 +67,7 @@ List<SortKey> bind_order(List<ast::SortItem> items, Block& block) {
   const auto add = [&](const ast::SortItem& item, std::optional<ColumnId> column) {
     if (!column || seen.contains(*column)) return;
     seen.add(*column);
-    keys.push_back(sort_key(item, block.query.reference(*column)));
+    keys.push_back(sort_key(item, block.query.reference(*column), block.query.options));
   };
   for (const ast::SortItem& item : items) {
     const ast::Expr& key = *item.value;

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "binder/bind.h"
+#include "binder/built.h"
 #include "binder/conversion.h"
 #include "binder/hints.h"
 #include "plan/build.h"
@@ -170,6 +171,7 @@ void order_output(const ast::Query& syntax, Bound& bound, Scope scope) {
 
 Bound bind_body(const ast::Query& syntax, Scope scope) {
   if (syntax.kind == ast::Query::Kind::Select) return bind_select(syntax, scope);
+  if (syntax.kind == ast::Query::Kind::Built) return bind_built_query(syntax, scope);
   Bound bound = syntax.kind == ast::Query::Kind::Values   ? bind_values(syntax, scope)
                 : syntax.kind == ast::Query::Kind::Nested ? bind_query(*syntax.operands[0], scope)
                                                           : bind_set_operation(syntax, scope);

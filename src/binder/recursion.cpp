@@ -93,6 +93,8 @@ Columns convert_branch(Bound& branch, Columns columns, Span span, Query& query) 
   return sources.list();
 }
 
+}  // namespace
+
 Bound bind_rounds(const ast::Query& syntax, const ast::Query& first_syntax, const ast::Alias& alias, Scope scope) {
   Query& query = scope.binding.query;
   Bound first = bind_query(first_syntax, scope);
@@ -127,8 +129,6 @@ Bound bind_rounds(const ast::Query& syntax, const ast::Query& first_syntax, cons
   check_depth(*recursion, syntax.span, query);
   return {recursion, output.list()};
 }
-
-}  // namespace
 
 std::optional<Bound> bind_recursion(const NamedQuery& named, Binding& binding) {
   const UnwrappedQuery body(*named.query);

@@ -38,6 +38,8 @@ const Node* keep_first_rows(const Node* plan, const ColumnSet& keys, List<SortKe
   return make_filter(plan, keep({make_test(Op::Equal, {number, block.query.integer(1)})}));
 }
 
+}  // namespace
+
 // Not inlined, so that its locals take no stack while nested queries are bound.
 [[gnu::noinline]] Bound bind_clauses(const ast::Query& syntax, const Source& from, Block& block) {
   const ast::Select& select = *syntax.select;
@@ -80,8 +82,6 @@ const Node* keep_first_rows(const Node* plan, const ColumnSet& keys, List<SortKe
   for (const SelectItem& item : block.items) columns.push_back({item.name, item.id.value_or(0)});
   return {plan, columns.list(), order};
 }
-
-}  // namespace
 
 Bound bind_select(const ast::Query& syntax, Scope scope) {
   Block& block = *make<Block>(scope, Clause::From);

@@ -9,7 +9,7 @@
 #include "types/registry.h"
 #include "types/time_zone.h"
 
-// Functions in FROM. Each is an Unnest of arrays, which are read as a lateral subquery would read them.
+// Functions in FROM. A built-in one is an Unnest of arrays. Arguments are read as a lateral subquery would read them.
 namespace tufa::core {
 namespace {
 
@@ -53,11 +53,51 @@ const Expr* bind_series(const ast::Source& syntax, Exprs args, Query& query) {
   return series;
 }
 
+// Null if the engine has declared none of that name.
+const Custom* bind_declared_table_function(const ast::Source& syntax, Block& block) {
+  Query& query = block.query;
+  Vec<const Function*> signatures;
+  for (const auto& function : query.catalog->table_functions) {
+    if (syntax.path.back().name.is(function->signature->name)) signatures.push_back(function->signature);
+  }
+  if (signatures.empty()) return nullptr;
+  if (syntax.ordinality) refuse(syntax.span, format("WITH ORDINALITY on {}", signatures[0]->name));
+  Block& arguments = *make<Block>(block.inner_scope(), Clause::From);
+  const ResolvedCall call =
+      resolve_call(signatures.list(), bind_all(syntax.args, arguments).list(), syntax.span, query);
+  const TableFunction& function = **std::ranges::find(query.catalog->table_functions, call.function,
+                                                      [](const auto& each) { return each->signature; });
+  auto* traits = make<CustomTraits>(CustomTraits{
+      .name = call.function->name,
+      .passes_input = !columns_of(call.args).empty(),
+      .is_table_function = true,
+      .is_volatile = call.function->is_volatile,
+      .needs = columns_of(call.args).empty() ? CustomTraits::Needs::OnePlace : CustomTraits::Needs::Anywhere,
+      .rows_per_input_row = function.rows,
+      .memory_bytes = 0});
+  Vec<ColumnId> columns;
+  for (const TableColumn& column : function.columns(call.args, syntax.span, query)) {
+    if (column.not_null) traits->not_null.add(static_cast<uint32_t>(columns.size()));
+    columns.push_back(query.add_column({column.name.text, column.type}));
+  }
+  auto* custom =
+      traits->passes_input ? make_node<Custom>(apply_steps(make_one_row(), arguments.pending)) : make_node<Custom>();
+  custom->traits = traits;
+  custom->columns = columns.list();
+  custom->args = call.args;
+  return custom;
+}
+
 }  // namespace
 
 Source bind_table_function(const ast::Source& syntax, Block& block) {
   Query& query = block.query;
   const Name& function = syntax.path.back().name;
+  if (const Custom* custom = bind_declared_table_function(syntax, block)) {
+    Vec<OutputColumn> columns;
+    for (const ColumnId id : custom->columns) columns.push_back({Name(query.column(id).name), id});
+    return as_source({custom, columns.list()}, syntax, Name(keep(lower(function.text))), query);
+  }
   const bool unnests = function.is("UNNEST");
   if (!may_be_built_in(syntax.path) || !(unnests || function.is("RANGE") || function.is("GENERATE_SERIES"))) {
     refuse(syntax.span,

@@ -112,7 +112,7 @@ const Expr* bind_window_call(const ast::Expr& syntax, List<const Function*> cand
   for (const ast::Expr* key : window.partition) partition.add(partition_column(*key, block));
   Vec<SortKey> order;
   for (const ast::SortItem& item : window.order) {
-    order.push_back(sort_key(item, bind_expr(*item.value, block)));
+    order.push_back(sort_key(item, bind_expr(*item.value, block), block.query.options));
     require_type(*order.back().value, item.value->span);
   }
   call.window_order = order.list();

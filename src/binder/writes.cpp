@@ -9,10 +9,21 @@
 namespace tufa::core {
 namespace {
 
-List<Name> path_of_target(const ast::Write& syntax) {
+List<Name> path_of_target(const ast::Write& syntax, const Binding& binding) {
   Vec<Name> path;
+  // A new table goes in the first schema of the search path.
+  const Requester* requester = binding.query.requester;
+  if (syntax.mode != WriteMode::Insert && !syntax.temporary && syntax.table.size() == 1 && requester != nullptr &&
+      !requester->search_path.empty())
+    path.push_back(requester->search_path[0]);
   for (const ast::Identifier& part : syntax.table) path.push_back(part.name);
   return path.list();
+}
+
+// A policy does not say which rows may be stored or replaced.
+void refuse_under_policy(const Table& table, Span span, const Binding& binding) {
+  if (!policy_of(table, span, binding).empty())
+    refuse(span, format("writing to {}, which has a policy for this user,", excerpt(table.full_name())));
 }
 
 std::string counted(size_t count, std::string_view noun) {
@@ -123,7 +134,14 @@ void assign_columns(Bound& bound, const WriteTarget& target, const ast::Query& s
 
 Bound bind_insert(const ast::Write& syntax, WriteTarget& target, Binding& binding) {
   const Span span = syntax.table_span();
-  const Table& table = binding.catalog.get(path_of_target(syntax), span);
+  const List<Name> path = path_of_target(syntax, binding);
+  const Table* found = find_table(path, span, binding);
+  if (found == nullptr) {
+    binding.catalog.get(path, span);
+    fail(Code::UnknownTable, span, format("no schema of the search path has a table {}", dotted(path)));
+  }
+  const Table& table = *found;
+  refuse_under_policy(table, span, binding);
   if (!table.view.empty())
     refuse(span, format("INSERT into the view {}", excerpt(table.name())), "write to the table that it reads");
   if (syntax.by_name && !syntax.columns.empty())
@@ -178,6 +196,7 @@ void meet_namesake(const ast::Write& syntax, Table& table, Binding& binding) {
     fail(Code::DuplicateName, span, format("{} is already in the catalog", name),
          "write CREATE OR REPLACE to replace it");
   }
+  refuse_under_policy(*old, span, binding);
   inherit_layout(*old, table, span, binding.query);
 }
 
@@ -201,7 +220,7 @@ Bound bind_create(const ast::Write& syntax, WriteTarget& target, Binding& bindin
     }
     columns.push_back({column.name, query.column(column.id).type});
   }
-  auto* table = make<Table>(Table{.path = path_of_target(syntax), .columns = columns.list()});
+  auto* table = make<Table>(Table{.path = path_of_target(syntax, binding), .columns = columns.list()});
   index_columns(*table, syntax.table_span());
   meet_namesake(syntax, *table, binding);
   target.table = table;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "types/declared.h"
 #include "types/registry.h"
 
 namespace tufa::core {
@@ -67,6 +68,16 @@ const Table* Catalog::find_declared(List<Name> path, Span span) const {
 
 const Table* Catalog::find(List<Name> path, Span span) const { return if_usable(find_declared(path, span), span); }
 
+const Table* Catalog::find_along(List<Name> search_path, const Name& name, Span span) const {
+  for (const Name& schema : search_path) {
+    if (const Table* table = find({{schema, name}}, span)) return table;
+  }
+  for (const Table* table : tables_named(name)) {
+    if (table->schema().empty()) return if_usable(table, span);
+  }
+  return provider != nullptr ? provider->find(*this, {&name, 1}, span) : nullptr;
+}
+
 // PostgreSQL's views follow a table through a change of name. Where it was dropped, engines look the name up again.
 const Table* Catalog::follow(const ViewSource& source, bool is_postgres, Span span) const {
   const Table& before = *source.original;
@@ -119,10 +130,16 @@ List<const Function*> Catalog::functions_named(std::string_view name) const {
 
 void Catalog::add_function(const Function* function) {
   for (const Function* known : functions_named(function->name)) {
-    if (known->declaration == nullptr || known->kind != function->kind ||
-        std::ranges::equal(known->declaration->parameters, function->declaration->parameters)) {
-      fail(Code::DuplicateName, {}, format("there is already a function {}", known->name));
-    }
+    const Declaration& added = *function->declaration;
+    const bool is_hidden = known->declaration == nullptr && added.has_built_in_namesake && !added.overloads_built_in;
+    const bool is_overload =
+        known->kind == function->kind &&
+        (known->declaration == nullptr ? added.overloads_built_in
+                                       : known->declaration->overloads_built_in == added.overloads_built_in &&
+                                             describe_parameters(*known->declaration) != describe_parameters(added));
+    if (is_hidden || is_overload) continue;
+    fail(Code::DuplicateName, {}, format("there is already a function {}", known->name),
+         known->declaration == nullptr ? "if_built_in can overload a built-in of the same kind, or replace any" : "");
   }
   functions_.push_back(function);
 }

@@ -11,6 +11,9 @@
 
 namespace tufa::core {
 
+class Connector;
+class TableFunction;
+
 // By CREATE TYPE or CREATE DOMAIN.
 struct DeclaredType {
   Name schema;  // Empty for the default one.
@@ -34,6 +37,8 @@ class Catalog {
   const Table* find(List<Name> path, Span span) const;
   // As `find`, but fails with the nearest name.
   const Table& get(List<Name> path, Span span) const;
+  // As `find`, but a bare name is sought only in these schemas, and then in the default one.
+  const Table* find_along(List<Name> search_path, const Name& name, Span span) const;
   // As `find`, for a name in the text of a view.
   const Table* follow(const ViewSource& source, bool is_postgres, Span span) const;
   // For loaders: these also give an unusable table.
@@ -60,6 +65,9 @@ class Catalog {
   void add_function(const Function* function);
 
   std::shared_ptr<TableProvider> provider;
+  std::vector<std::shared_ptr<const Connector>> connectors;
+  std::vector<std::shared_ptr<const TableFunction>> table_functions;
+  std::vector<std::shared_ptr<const Declaration::Typer>> typers;  // Those that its functions point to.
   std::vector<StoredCube> cubes;
   std::unordered_multimap<Name, DeclaredType, NameHash> declared_types;
   uint32_t last_type_id = 0;

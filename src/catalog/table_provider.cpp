@@ -10,7 +10,7 @@ const Table* TableProvider::find(const Catalog& catalog, List<Name> path, Span s
   std::vector<std::string> key;
   Vec<Name> lowered;
   for (const Name& part : path) {
-    key.push_back(lower(part.text));
+    key.push_back(part.is_exact ? std::string(part.text) : lower(part.text));
     lowered.push_back(Name(keep(key.back())));
   }
   {
@@ -31,8 +31,6 @@ const Table* TableProvider::find(const Catalog& catalog, List<Name> path, Span s
     }
   } catch (const Failure& failure) {
     fail_because(failure.message);
-  } catch (const std::exception& error) {
-    fail_because(error.what());
   }
   if (entry->table == nullptr) return nullptr;
   const std::unique_lock lock(mutex_);

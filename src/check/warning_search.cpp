@@ -93,7 +93,14 @@ void WarningSearch::check_not_in(const ast::Expr& syntax, bool is_negated) {
 }
 
 void WarningSearch::add_plan_warnings(const CompiledPlan& plan) {
-  for (const auto& [call, remedy] : plan.lowered->unbounded) {
+  for (const auto& [call, remedy, operator_name] : plan.lowered->unbounded) {
+    if (call == nullptr) {
+      warnings_.push_back({WarningCode::UnboundedAggregate,
+                           {},
+                           format("{} keeps values without bound", operator_name),
+                           std::string(remedy)});
+      continue;
+    }
     // A call in another view has no place here. It is told of where it runs, but not again for each view above it.
     if (!call->span.known() && kind_ == Outline::Kind::CreateView) continue;
     warnings_.push_back({WarningCode::UnboundedAggregate, call->span,

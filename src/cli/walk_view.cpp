@@ -44,6 +44,8 @@ size_t walk(const view::WindowCall& call) { return walk(static_cast<const view::
     case view::Op::Recursion: return node.as<view::Recursion>().sources.size();
     case view::Op::WorkingScan: return node.as<view::WorkingScan>().columns.size();
     case view::Op::Write: return walk(node.as<view::Write>().declared);
+    case view::Op::Custom: return walk(node.as<view::Custom>().args);
+    case view::Op::ConnectorScan: return node.as<view::ConnectorScan>().sql.size();
     case view::Op::Join: break;
   }
   const auto join = node.as<view::Join>();

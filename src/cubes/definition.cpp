@@ -123,8 +123,7 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
   if (parsed.parameters > 0) refuse(span, "a parameter in a cube");
   query.catalog = &catalog;
   // What is stored has one meaning, whatever the settings of the query that reads it.
-  query.options.dialect = InputDialect::Standard;
-  query.options.time_zone = "UTC";
+  query.options.take_meaning_of({});
   const Bound bound = bind_statement(parsed, catalog, query);
   Vec<Computed> above;
   const Node* top = bound.plan;
@@ -159,7 +158,11 @@ CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, cons
 
 void bind_cubes(const Catalog& catalog, Query& query) {
   if (query.options.dialect == InputDialect::Postgres && std::ranges::any_of(query.tables, differs_in_postgres)) return;
+  // A cube holds the totals of all rows and of stored values.
+  if (query.has_barriers) return query.cube_notes.push_back("none is used, since a policy applies to the query");
   Vec<const BoundCube*> cubes;
+  // Its definition means the same for every user.
+  Requester* const requester = std::exchange(query.requester, nullptr);
   const size_t own_tables = query.tables.size();
   const Options options = query.options;
   for (const StoredCube& stored : catalog.cubes) {
@@ -175,6 +178,7 @@ void bind_cubes(const Catalog& catalog, Query& query) {
     query.tables.truncate(own_tables);
     query.options = options;
   }
+  query.requester = requester;
   std::ranges::stable_sort(cubes, {}, [](const BoundCube* cube) {
     return cube->tables.empty() ? 0 : std::ranges::count_if(cube->tables[0].columns, [](const CubeColumn& each) {
       return each.dimension != nullptr;

@@ -7,6 +7,7 @@
 #include "emit/sql.h"
 #include "emit/text.h"
 #include "physical/names.h"
+#include "plan/extensions.h"
 
 // What goes in each field of the JSON plan. json.cpp writes this as text, and structs.cpp puts it in the structs of
 // tufa/physical.h. Each gives an `out` for one object, with:
@@ -98,8 +99,8 @@ class PlanDescription {
     });
   }
 
-  void output_columns(auto& out, auto key, const lowered::Node& at) const {
-    out.objects(key, at.output, [&](auto& each, lowered::Column it) {
+  void output_columns(auto& out, auto key, List<lowered::Column> columns) const {
+    out.objects(key, columns, [&](auto& each, lowered::Column it) {
       column(each, instance_.name_of(it.id), instance_.type_of(it.id));
     });
   }
@@ -132,7 +133,7 @@ class PlanDescription {
       out.set(field<&Memory::bytes>, plan_.memory_bytes);
     } else {
       out.objects(field<&Memory::unbounded>, plan_.unbounded, [&](auto& each, const lowered::Unbounded& it) {
-        each.set(field<&Memory::Blame::call>, std::string_view(call_text(*it.call, instance_)));
+        each.set(field<&Memory::Blame::call>, std::string_view(blamed_text(it, instance_)));
         each.set(field<&Memory::Blame::remedy>, it.remedy);
       });
     }
@@ -197,6 +198,11 @@ class PlanDescription {
       out.objects(field<&Expression::args>, it.args, [&](Out& each, const Expr* arg) { expr(each, *arg, at); });
     }
     set_type<Expression>(out, it.type);
+    if (it.op == Op::Call && shares_built_in_name(*it.function)) out.set(field<&Expression::declared>, true);
+  }
+
+  static bool shares_built_in_name(const Function& function) {
+    return function.declaration != nullptr && function.declaration->has_built_in_namesake;
   }
 
   void optional_expr(auto& out, auto key, const Expr* it, const lowered::Node& at) const {
@@ -223,6 +229,7 @@ class PlanDescription {
     using P = physical::Call;
     const Call& it = *lowered.applied;
     out.set(field<&P::function>, Word{it.function->name});
+    if (shares_built_in_name(*it.function)) out.set(field<&P::declared>, true);
     out.set(field<&P::name>, instance_.name_of(it.output));
     set_type<P>(out, lowered.type);
     exprs(out, field<&P::args>, it.args, at);
@@ -265,12 +272,14 @@ class PlanDescription {
   void with_operator(auto& node, const lowered::Scan& it, const lowered::Node& at, Inputs inputs) const {
     using P = physical::Scan;
     node.op(std::type_identity<P>(), inputs, [&](auto& out) {
-      out.list(field<&P::table>, it.table->path, [](const Name& part) { return part.text; });
+      out.list(field<&P::table>, it.path(), [](const Name& part) { return part.text; });
       out.objects(field<&P::columns>, it.stored, [&](auto& each, uint32_t place) {
         column(each, it.table->columns[place].name.text, it.table->columns[place].type);
       });
       condition(out, field<&P::filter>, it.conjuncts, at);
       optional_expr(out, field<&P::limit>, it.limit, at);
+      if (it.remote != nullptr && it.remote->partitions)
+        out.list(field<&P::partitions>, *it.remote->partitions, std::identity());
       if (it.fields.empty()) return;
       out.objects(field<&P::fields>, it.fields, [](auto& each, const FieldPath& read) {
         each.set(field<&P::FieldPath::column>, int64_t{read.column});
@@ -282,7 +291,7 @@ class PlanDescription {
   void with_operator(auto& node, const lowered::Values& it, const lowered::Node& at, Inputs inputs) const {
     using P = physical::Values;
     node.op(std::type_identity<P>(), inputs, [&](auto& out) {
-      output_columns(out, field<&P::columns>, at);
+      output_columns(out, field<&P::columns>, at.output);
       out.rows(field<&P::rows>, it.rows, [&](auto& each, const Expr* value) { expr(each, *value, at); });
     });
   }
@@ -375,7 +384,7 @@ class PlanDescription {
     node.op(std::type_identity<P>(), inputs, [&](auto& out) {
       out.set(field<&P::type>, Word{name_of(it.type)});
       out.set(field<&P::all>, it.all);
-      output_columns(out, field<&P::columns>, at);
+      output_columns(out, field<&P::columns>, at.output);
       out.list(field<&P::sources>, it.sources, std::identity());
     });
   }
@@ -385,7 +394,7 @@ class PlanDescription {
     node.op(std::type_identity<P>(), inputs, [&](auto& out) {
       out.set(field<&P::name>, Word{it.name});
       out.set(field<&P::all>, it.all);
-      output_columns(out, field<&P::columns>, at);
+      output_columns(out, field<&P::columns>, at.output);
       out.list(field<&P::sources>, it.sources, std::identity());
     });
   }
@@ -409,6 +418,33 @@ class PlanDescription {
         column(each, table.columns[place].name.text, table.columns[place].type);
         each.set(field<&physical::Column::nullable>, !table.columns[place].not_null);
       });
+    });
+  }
+
+  void with_operator(auto& node, const lowered::Custom& it, const lowered::Node& at, Inputs inputs) const {
+    using P = physical::Custom;
+    node.op(std::type_identity<P>(), inputs, [&](auto& out) {
+      out.set(field<&P::name>, Word{it.traits->name});
+      exprs(out, field<&P::args>, it.args, at);
+      output_columns(out, field<&P::columns>, at.output.last(it.own_columns));
+      out.set(field<&P::passes_input>, it.traits->passes_input);
+      out.set(field<&P::table_function>, it.traits->is_table_function);
+      out.set(field<&P::payload>, it.traits->payload);
+    });
+  }
+
+  template <class Out>
+  void with_operator(Out& out_node, const lowered::ConnectorScan& it, const lowered::Node& at, Inputs inputs) const {
+    using P = physical::ConnectorScan;
+    out_node.op(std::type_identity<P>(), inputs, [&](auto& out) {
+      out.set(field<&P::connector>, it.connector->name);
+      out.set(field<&P::name>, Word{it.name});
+      output_columns(out, field<&P::columns>, at.output);
+      out.objects(field<&P::pushed>, List<const lowered::Node*>(&it.pushed, 1),
+                  [&](Out& each, const lowered::Node* root) { node(each, *root); });
+      if (!it.handle.empty()) out.set(field<&P::handle>, it.handle);
+      if (it.connector->dialect)
+        out.set(field<&P::sql>, std::string_view(pushed_sql(instance_, *it.pushed, *it.connector->dialect)));
     });
   }
 

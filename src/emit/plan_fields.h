@@ -22,10 +22,11 @@ inline constexpr auto fields_of = nullptr;
 
 template <>
 inline constexpr auto fields_of<Expression> =
-    std::tuple{Field{"column", &Expression::column},   Field{"parameter", &Expression::parameter},
-               Field{"literal", &Expression::literal}, Field{"call", &Expression::call},
-               Field{"args", &Expression::args},       Field{"variable", &Expression::variable},
-               Field{"type", &Expression::type},       Field{"collation", &Expression::collation}};
+    std::tuple{Field{"column", &Expression::column},    Field{"parameter", &Expression::parameter},
+               Field{"literal", &Expression::literal},  Field{"call", &Expression::call},
+               Field{"args", &Expression::args},        Field{"variable", &Expression::variable},
+               Field{"type", &Expression::type},        Field{"collation", &Expression::collation},
+               Field{"declared", &Expression::declared}};
 template <>
 inline constexpr auto fields_of<Column> =
     std::tuple{Field{"name", &Column::name}, Field{"type", &Column::type}, Field{"collation", &Column::collation},
@@ -44,6 +45,7 @@ inline constexpr auto fields_of<Frame> = std::tuple{
     Field{"end", &Frame::end},   Field{"endOffset", &Frame::end_offset}, Field{"exclude", &Frame::exclude}};
 template <>
 inline constexpr auto fields_of<Call> = std::tuple{Field{"function", &Call::function},
+                                                   Field{"declared", &Call::declared},
                                                    Field{"name", &Call::name},
                                                    Field{"type", &Call::type},
                                                    Field{"collation", &Call::collation},
@@ -61,7 +63,7 @@ inline constexpr auto fields_of<Call> = std::tuple{Field{"function", &Call::func
 template <>
 inline constexpr auto fields_of<Scan> =
     std::tuple{Field{"table", &Scan::table}, Field{"columns", &Scan::columns}, Field{"filter", &Scan::filter},
-               Field{"limit", &Scan::limit}, Field{"fields", &Scan::fields}};
+               Field{"limit", &Scan::limit}, Field{"fields", &Scan::fields},   Field{"partitions", &Scan::partitions}};
 template <>
 inline constexpr auto fields_of<Scan::FieldPath> =
     std::tuple{Field{"column", &Scan::FieldPath::column}, Field{"path", &Scan::FieldPath::path}};
@@ -116,6 +118,18 @@ inline constexpr auto fields_of<Write> =
     std::tuple{Field{"table", &Write::table}, Field{"mode", &Write::mode}, Field{"temporary", &Write::temporary},
                Field{"columns", &Write::columns}};
 template <>
+inline constexpr auto fields_of<Custom> = std::tuple{Field{"name", &Custom::name},
+                                                     Field{"args", &Custom::args},
+                                                     Field{"columns", &Custom::columns},
+                                                     Field{"passesInput", &Custom::passes_input},
+                                                     Field{"tableFunction", &Custom::table_function},
+                                                     Field{"payload", &Custom::payload}};
+template <>
+inline constexpr auto fields_of<ConnectorScan> =
+    std::tuple{Field{"connector", &ConnectorScan::connector}, Field{"name", &ConnectorScan::name},
+               Field{"columns", &ConnectorScan::columns},     Field{"pushed", &ConnectorScan::pushed},
+               Field{"handle", &ConnectorScan::handle},       Field{"sql", &ConnectorScan::sql}};
+template <>
 inline constexpr auto fields_of<Node> =
     std::tuple{Field{"op", &Node::op}, Field{"inputs", &Node::inputs}, Field{"hints", &Node::hints}};
 template <>
@@ -166,8 +180,8 @@ using OtherOp = decltype(Node::other_op)::value_type;
 inline constexpr size_t op_count = std::variant_size_v<Op>;
 // The alternatives of Op, and then those of OtherOp.
 inline constexpr std::array<std::string_view, op_count + std::variant_size_v<OtherOp>> op_names{
-    "Scan", "Values", "Receive", "Filter", "Project",   "Aggregate",   "Window",
-    "Sort", "Unnest", "Join",    "SetOp",  "Recursion", "WorkingScan", "Write"};
+    "Scan",   "Values", "Receive", "Filter",    "Project",     "Aggregate", "Window", "Sort",
+    "Unnest", "Join",   "SetOp",   "Recursion", "WorkingScan", "Write",     "Custom", "ConnectorScan"};
 
 template <class Operator>
 inline constexpr size_t op_index = []<class... Ops, class... Others>(std::type_identity<std::variant<Ops...>>,
@@ -222,7 +236,7 @@ void for_each_field(T& it, Visit&& visit) {
     } else {
       visit(field.key, owner.*field.member);
     }
-    if constexpr (std::is_same_v<Member, std::vector<Node>>) {
+    if constexpr (std::is_same_v<Struct, Node> && std::is_same_v<Member, std::vector<Node>>) {
       const auto visit_op = [&](auto& op) { for_each_field(op, visit); };
       owner.other_op ? std::visit(visit_op, *owner.other_op) : std::visit(visit_op, owner.op);
     }

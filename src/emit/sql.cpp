@@ -36,6 +36,10 @@ std::string query_sql(const PlanInstance& plan, Target target, std::string_view 
   return format("{}{}{}{}{}", note, dialect_of(target).preamble, lead, head, sql);
 }
 
+std::string pushed_sql(const PlanInstance& plan, const lowered::Node& root, Target target) {
+  return format("{}{}", dialect_of(target).preamble, SqlWriter(plan, target).rows_of(root));
+}
+
 std::string stage_sql(const PlanInstance& plan, const lowered::Stage& stage) {
   return stage_statement(plan, stage, DuckDbWriter::Sketches::ByName);
 }

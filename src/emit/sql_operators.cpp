@@ -78,7 +78,7 @@ SqlWriter::Selected SqlWriter::select(const lowered::Values& values, const lower
 SqlWriter::Selected SqlWriter::select(const lowered::Scan& scan, const lowered::Node& node,
                                       const ColumnSet& /*needed*/) {
   auto fresh = std::make_unique<Select>();
-  read(*fresh, table_sql(*scan.table), node.output_columns(),
+  read(*fresh, table_sql(scan.path()), node.output_columns(),
        [&](size_t i) { return stored_name(dialect_, scan.table->columns[scan.stored[i]].name); });
   if (!scan.conjuncts.empty()) fresh->where = exprs_->conjunction(scan.conjuncts);
   if (scan.limit != nullptr) fresh->limit = " LIMIT " + exprs_->count(*scan.limit);
@@ -164,6 +164,7 @@ void SqlWriter::add(const lowered::Sort& limited, const lowered::Node& /*node*/,
 
 void SqlWriter::add(const lowered::Project& project, const lowered::Node& node, Select& select,
                     const ColumnSet& below) {
+  if (project.needs_fence) fence_barrier(project, select, below);
   if (project.computed.empty()) return;
   if (!select.limit.empty() || !select.order_by.empty() || select.computed.intersects(node.reads)) wrap(select, below);
   for (const Computed& column : project.computed) compute(select, column.id, exprs_->text(*column.value));

@@ -36,8 +36,8 @@ std::string SqlWriter::label_sql(std::string_view name) const {
   return dialect_.takes_any_name && is_simple_name(name) ? std::string(name) : quoted_name(dialect_, name);
 }
 
-std::string SqlWriter::table_sql(const Table& table) const {
-  return join(table.path, ".", [&](const Name& part) { return quoted_name(dialect_, stored_name(dialect_, part)); });
+std::string SqlWriter::table_sql(List<Name> path) const {
+  return join(path, ".", [&](const Name& part) { return quoted_name(dialect_, stored_name(dialect_, part)); });
 }
 
 // Most engines cut long names short, or fold more than ASCII letters. Either could make two names one.

@@ -19,6 +19,7 @@ class SqlWriter {
   std::string stage(const lowered::Stage& stage);
   // What comes before that query, such as INSERT INTO t (a). Empty for any other stage.
   std::string write_head(const lowered::Stage& stage) const;
+  std::string rows_of(const lowered::Node& root);
   std::string shared_query(const lowered::Stage& shared);
   bool replaced_a_sketch() const { return exprs_->replaced_a_sketch(); }
 
@@ -52,7 +53,7 @@ class SqlWriter {
 
   // sql_writer.cpp
   std::string label_sql(std::string_view name) const;
-  std::string table_sql(const Table& table) const;
+  std::string table_sql(List<Name> path) const;
   std::string_view label(ColumnId id) const;
   std::string render(const Select& select, Columns columns, FunctionRef<std::string_view(size_t)> name_at) const;
   void read(Select& select, std::string table, Columns columns, FunctionRef<std::string_view(size_t)> name_at);
@@ -99,6 +100,12 @@ class SqlWriter {
                                     const ColumnSet& needed, const ColumnSet& below);
   Selected select(const lowered::Unnest& unnest, const lowered::Node& node, const ColumnSet& needed);
   Selected select(const lowered::Join& op, const lowered::Node& node, const ColumnSet& needed);
+
+  // sql_extensions.cpp
+  void fence_barrier(const lowered::Project& barrier, Select& select, const ColumnSet& needed);
+  [[gnu::noinline]] Selected select(const lowered::Custom& custom, const lowered::Node& node, const ColumnSet& needed);
+  [[gnu::noinline]] Selected select(const lowered::ConnectorScan& scan, const lowered::Node& node,
+                                    const ColumnSet& needed);
 
   // sql_writes.cpp
   std::string written_rows(const lowered::Write& write, const lowered::Node& input);

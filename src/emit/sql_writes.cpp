@@ -25,7 +25,7 @@ std::string SqlWriter::write_head(const lowered::Stage& stage) const {
   const Table& table = *target.table;
   if (!dialect_.has_writes) exprs_->cannot_say(target.mode == WriteMode::Insert ? "INSERT" : "CREATE TABLE AS");
   if (target.mode == WriteMode::Insert) {
-    return format("INSERT INTO {} ({}) ", table_sql(table), join(target.ordinals, ", ", [&](uint32_t ordinal) {
+    return format("INSERT INTO {} ({}) ", table_sql(table.path), join(target.ordinals, ", ", [&](uint32_t ordinal) {
                     return quoted_name(dialect_, stored_name(dialect_, table.columns[ordinal].name));
                   }));
   }
@@ -33,7 +33,7 @@ std::string SqlWriter::write_head(const lowered::Stage& stage) const {
   if (replaces && !dialect_.replaces_tables) exprs_->cannot_say("CREATE OR REPLACE TABLE", "drop the table first");
   if (target.temporary && !dialect_.has_temporary_tables) exprs_->cannot_say("a temporary table");
   return format("CREATE {}{}TABLE {}{} AS ", replaces ? "OR REPLACE " : "", target.temporary ? "TEMPORARY " : "",
-                target.mode == WriteMode::CreateIfNotExists ? "IF NOT EXISTS " : "", table_sql(table));
+                target.mode == WriteMode::CreateIfNotExists ? "IF NOT EXISTS " : "", table_sql(table.path));
 }
 
 // A new table takes its columns' names from the query, since not every engine can list them.

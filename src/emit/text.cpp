@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "emit/expr_writer.h"
+#include "emit/sql.h"
 #include "physical/names.h"
+#include "plan/extensions.h"
 
 namespace tufa::core {
 namespace {
@@ -118,6 +120,7 @@ class TextWriter {
     indent_ += is_last ? "   " : "│  ";
     const auto* receive = std::get_if<lowered::Receive>(&node.op);
     if (receive != nullptr && follows_exchanges_ && !is_shared(*receive->from)) branch(*receive->from->root, true);
+    if (const auto* scan = std::get_if<lowered::ConnectorScan>(&node.op)) branch(*scan->pushed, true);
     for (size_t i = 0; i < node.inputs.size(); ++i) branch(*node.inputs[i], i + 1 == node.inputs.size());
     indent_.resize(depth);
   }
@@ -154,7 +157,9 @@ class TextWriter {
     const std::string fields = join(scan.fields, ", ", [&](const FieldPath& read) {
       return format("{}.{}", labels_(node.output[read.column].id), join(read.names, "."));
     });
-    return format("Scan {}{} [{}]{}{}{}", scan.table->full_name(), alias, output_names(node),
+    const bool is_pruned = scan.remote != nullptr && scan.remote->partitions;
+    return format("Scan {}{} [{}]{}{}{}{}", scan.table->full_name(), alias, output_names(node),
+                  is_pruned ? " partitions " + join(*scan.remote->partitions, ", ") : "",
                   fields.empty() ? "" : " only " + fields,
                   scan.conjuncts.empty() ? "" : " where " + exprs_.conjunction(scan.conjuncts),
                   scan.limit == nullptr ? "" : " limit " + exprs_.text(*scan.limit));
@@ -182,6 +187,8 @@ class TextWriter {
   }
 
   std::string describe(const lowered::Project& project, const lowered::Node& node) {
+    if (project.policy_of != nullptr)
+      return format("Policy of {} [{}]", project.policy_of->full_name(), output_names(node));
     if (project.keeps_input) return "Compute " + assignments(node.output, project.values.last(project.computed.size()));
     return "Project " + assignments(node.output, project.values);
   }
@@ -256,6 +263,20 @@ class TextWriter {
                   plan_.has_stages || write.order.empty() ? "" : " ordered by " + exprs_.keys(write.order));
   }
 
+  std::string describe(const lowered::Custom& custom, const lowered::Node& node) {
+    const CustomTraits& traits = *custom.traits;
+    return format("{} {}({}) [{}]{}", traits.is_table_function ? "Table function" : "Custom", traits.name,
+                  exprs_.list(custom.args), names(node.output_columns().last(custom.own_columns)),
+                  traits.payload.empty() ? "" : " " + quote(traits.payload, '\''));
+  }
+
+  std::string describe(const lowered::ConnectorScan& scan, const lowered::Node& node) const {
+    const std::optional<Target> dialect = plan_.has_stages ? scan.connector->dialect : std::nullopt;
+    return format("Connector {} [{}]{}{}", scan.connector->name, output_names(node),
+                  scan.handle.empty() ? "" : " " + quote(scan.handle, '\''),
+                  dialect ? ": " + pushed_sql(instance_, *scan.pushed, *dialect) : "");
+  }
+
   void approximations() {
     for (const Call* call : plan_.approximated) {
       const Sketch& sketch = *call->function->intermediate.sketch;
@@ -278,8 +299,8 @@ class TextWriter {
                                                    size_text(plan_.memory_bytes), budget_text));
     }
     line("Memory: unbounded" + budget_text);
-    for (const auto& [call, remedy] : plan_.unbounded)
-      line(format("  {} keeps values without bound: {}", exprs_.call(*call), remedy));
+    for (const lowered::Unbounded& each : plan_.unbounded)
+      line(format("  {} keeps values without bound: {}", blamed_text(each, instance_), each.remedy));
   }
 
   const PlanInstance& instance_;
@@ -296,6 +317,10 @@ class TextWriter {
 std::string plan_text(const PlanInstance& plan) { return TextWriter(plan).write(); }
 
 PlanParts plan_parts(const PlanInstance& plan) { return TextWriter(plan).write_parts(); }
+
+std::string blamed_text(const lowered::Unbounded& unbounded, const PlanInstance& plan) {
+  return unbounded.call != nullptr ? call_text(*unbounded.call, plan) : std::string(unbounded.operator_name);
+}
 
 std::string call_text(const Call& call, const PlanInstance& plan) {
   const auto label = [&](ColumnId id) { return plan.name_of(id); };

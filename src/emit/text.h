@@ -20,4 +20,7 @@ PlanParts plan_parts(const PlanInstance& plan);
 // A call, for a message.
 std::string call_text(const Call& call, const PlanInstance& plan);
 
+// The call or the operator that has no memory bound.
+std::string blamed_text(const lowered::Unbounded& unbounded, const PlanInstance& plan);
+
 }  // namespace tufa::core

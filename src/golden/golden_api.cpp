@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/callback.h"
 #include "base/diff.h"
 #include "base/errors.h"
 #include "base/failure.h"
@@ -31,8 +32,9 @@ class GoldenRun {
     for (const Entry& entry : file_.entries) {
       if (entry.command != "catalog" && entry.command != "ddl" && entry.command != "set") {
         has_query = true;
-        if (!options_.select ||
-            options_.select(entry.line + 1, std::string(file_.lines[entry.line]) + file_.body(entry)))
+        if (!options_.select || core::call_back({core::Code::CallbackFailed, "the selector of golden blocks"}, [&] {
+              return options_.select(entry.line + 1, std::string(file_.lines[entry.line]) + file_.body(entry));
+            }))
           run_block(entry);
       } else if (const Result<void> done = configure(entry); !done) {
         Error error = done.error();

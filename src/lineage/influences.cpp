@@ -57,7 +57,15 @@ void InfluenceGraph::add_operator(const Node& node, Vertex rows) {
     case Kind::Scan:
     case Kind::Values:
     case Kind::Receive:
+    case Kind::Barrier:
+    case Kind::ConnectorScan:
     case Kind::Apply: break;
+    case Kind::Custom:
+      for (const Expr* arg : node.to<Custom>().args) {
+        add_conjuncts(rows, {&arg, 1}, Use::Filter);
+        for (const ColumnId column : node.to<Custom>().columns) depend(column, arg, as_value);
+      }
+      break;
     case Kind::SharedScan: add_shared_scan(node.to<SharedScan>(), rows); break;
     case Kind::Filter: add_conjuncts(rows, node.to<Filter>().conjuncts, Use::Filter); break;
     case Kind::Join: add_conjuncts(rows, node.to<Join>().conjuncts, Use::Join); break;

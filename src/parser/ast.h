@@ -66,6 +66,7 @@ struct Call {
   Identifier name;
   List<Identifier> schema;
   bool is_operator = false;  // Then its name is a symbol such as ->, or one of SIMILAR TO, AT TIME ZONE and IN.
+  bool is_built_in = false;  // The binder has found that none of the engine's overloads is meant.
   bool distinct = false;
   bool within_group = false;
   bool ignore_nulls = false;
@@ -227,8 +228,8 @@ struct With {
 };
 
 struct Query {
-  // Nested is a parenthesized query with clauses of its own around it: its one operand.
-  enum class Kind : uint8_t { Select, Values, Union, Intersect, Except, Nested };
+  // Nested is a parenthesized query with clauses of its own around it: its one operand. For Built, see binder/built.h.
+  enum class Kind : uint8_t { Select, Values, Union, Intersect, Except, Nested, Built };
 
   Kind kind = Kind::Select;
   bool all = false;

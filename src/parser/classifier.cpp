@@ -8,7 +8,10 @@ Classifier::Classifier(const Scanned& statement, size_t first, int64_t most_nest
 }
 
 List<Token> Classifier::run() {
-  while (next_->kind != Tok::FINISH) step();
+  while (next_->kind != Tok::FINISH) {
+    step();
+    if (out_.size() % 256 == 0) Workspace::check_interrupt();
+  }
   out_.push_back(*next_);
   return out_.list();
 }

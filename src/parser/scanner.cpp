@@ -109,9 +109,17 @@ void check_not_wide(std::string_view text) {
   if (is_wide(text)) fail(Code::BadEncoding, {0, 0}, "the text is UTF-16 or UTF-32", "save it as UTF-8");
 }
 
+void check_utf8(std::string_view text, Span span) {
+  if (std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; })) return;
+  if (text.find('\0') != npos) fail(Code::BadEncoding, span, "the text holds a NUL character");
+  if (!antlrcpp::Utf8::strictDecode(text))
+    fail(Code::BadEncoding, span, "the text is not valid UTF-8", "save it as UTF-8");
+}
+
 Name Scanned::name_of(const Token& token) const {
   Name name(token.quoted ? without_quotes(text_of(token.span)) : text_of(token.span));
   name.is_bare = !token.quoted;
+  name.is_exact = token.quoted && has_exact_names;
   return name;
 }
 
@@ -139,6 +147,7 @@ Scanned Scanner::next_statement() {
       scan_token(token, scanned.literals);
     token.span = from(begin);
     scanned.tokens.push_back(token);
+    if (token.slot % 1024 == 1023) Workspace::check_interrupt();
     previous = token;
   }
   scanned.tokens.push_back({.span = {previous.span.end, previous.span.end}});
@@ -168,14 +177,7 @@ void Scanner::skip_comment() {
   if (text_[begin] == '/') fail(Code::Syntax, from(begin), "this comment is never closed", "end it with */");
 }
 
-void Scanner::check_encoding(size_t begin) const {
-  const std::string_view text = text_.substr(begin, position_ - begin);
-  if (std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; })) return;
-  if (text.find('\0') != npos) fail(Code::BadEncoding, from(begin), "the text holds a NUL character");
-  if (!antlrcpp::Utf8::strictDecode(text)) {
-    fail(Code::BadEncoding, from(begin), "the text is not valid UTF-8", "save it as UTF-8");
-  }
-}
+void Scanner::check_encoding(size_t begin) const { check_utf8(text_.substr(begin, position_ - begin), from(begin)); }
 
 inline Name Scanner::scan_word() {
   const size_t begin = position_;
@@ -389,6 +391,7 @@ bool Scanner::scan_list(Token& token, Vec<Value>& literals) {
     if (!item || (!items.empty() && mask != list_mask && !mixes_numbers)) break;
     list_mask = mixes_numbers ? 'd' : mask;
     items.push_back(*item);
+    if (items.size() % 1024 == 0) Workspace::check_interrupt();
     skip_blanks(false);
     if (peek() == ')') {
       ++position_;

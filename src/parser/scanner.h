@@ -12,7 +12,8 @@ namespace tufa::core {
 struct Scanned {
   std::string_view text;
   Vec<Token> tokens;
-  Vec<Value> literals;  // By slot.
+  Vec<Value> literals;           // By slot.
+  bool has_exact_names = false;  // The case of a quoted name counts.
 
   std::string_view text_of(Span span) const { return {text.data() + span.begin, span.end - span.begin}; }
   // Without its quotes.
@@ -72,6 +73,9 @@ size_t wide_blank_size(std::string_view rest);
 
 // Whether it can be part of a name without quotes.
 bool in_word(char c);
+
+// Refuses bytes that are not UTF-8, and NUL.
+void check_utf8(std::string_view text, Span span = {});
 
 // Refuses UTF-16 and UTF-32.
 void check_not_wide(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include "physical/labels.h"
 #include "physical/lower_operators.h"
+#include "plan/barriers.h"
 #include "plan/memory.h"
 #include "plan/traverse.h"
 
@@ -46,6 +47,7 @@ const lowered::Plan* lower_stages(const Query& query, std::string_view unused_pr
   OperatorLowering operators(query, *plan, {}, prefix_for(query, unused_prefix));
   lowered::Stage* next = stages.begin();
   for (const Stage* stage : query.stages()) {
+    operators.fences_barriers = query.has_barriers && could_fail_on_hidden_rows({&stage->root, 1});
     const lowered::Node* root = operators.lower(*stage->root);
     // A join whose inputs are exchanged has its columns in another order.
     if (query.engine.right_joins) root = operators.in_order(root, stage->writes ? result_ids(query) : stage->columns);
@@ -60,10 +62,22 @@ const lowered::Plan* lower_stages(const Query& query, std::string_view unused_pr
   }
   Vec<lowered::Unbounded> unbounded;
   for (const Call* call : operators.unbounded) unbounded.push_back({call, keep(remedy_for(*call, query))});
+  for (const std::string_view name : operators.unbounded_operators)
+    unbounded.push_back({nullptr, remedy_for_operators, name});
+  plan->connector_scans = operators.connector_scans.list();
   plan->columns = label_columns(query, operators.defined.list());
   plan->approximated = operators.approximated.list();
   plan->memory_bytes = operators.memory_bytes;
   plan->unbounded = unbounded.list();
+  return plan;
+}
+
+const lowered::Plan* lower_subtree(const Query& query, const Node& root) {
+  Vec<lowered::Stage> stages(1, {});
+  lowered::Plan* plan = start_plan(query, stages.list(), false);
+  OperatorLowering operators(query, *plan, {}, {});
+  stages[0].root = operators.lower(root);
+  plan->columns = label_columns(query, operators.defined.list());
   return plan;
 }
 
@@ -72,6 +86,12 @@ const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std
   lowered::Plan* plan = start_plan(query, stages.list(), false);
   const std::string_view prefix = prefix_for(query, unused_prefix);
   OperatorLowering operators(query, *plan, shared, prefix);
+  if (query.has_barriers) {
+    Vec<const Node*> roots;
+    for (const Shared* each : shared) roots.push_back(each->root);
+    roots.push_back(query.root);
+    operators.fences_barriers = could_fail_on_hidden_rows(roots.list());
+  }
   for (uint32_t i = 0; i < shared.size(); ++i) {
     stages[i] = {.id = i + 1,
                  .root = operators.lower(*shared[i]->root),

@@ -13,4 +13,7 @@ const lowered::Plan* lower_stages(const Query& query, std::string_view unused_pr
 // may be reading the query; and so it states no memory, no join keys, and every column as nullable.
 const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std::string_view unused_prefix);
 
+// One part of the logical plan that reads no shared plan, as the only stage.
+const lowered::Plan* lower_subtree(const Query& query, const Node& root);
+
 }  // namespace tufa::core

@@ -54,7 +54,10 @@ bool filters_rows(Kind kind) {
     case Kind::Join:
     case Kind::Recursion:
     case Kind::WorkingScan:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::SetOp: return true;
+    case Kind::Barrier:
     case Kind::Scan:
     case Kind::Values:
     case Kind::Receive:
@@ -171,7 +174,13 @@ const lowered::Node* OperatorLowering::write(const lowered::Node* rows) {
 }
 
 void OperatorLowering::lower_operator(const Scan& scan, lowered::Node& into) {
-  into.op = lowered::Scan{scan.table, scan.alias, scan.ordinals, scan.conjuncts, scan.limit, scan.fields};
+  into.op = lowered::Scan{scan.table,
+                          scan.alias,
+                          scan.ordinals,
+                          scan.conjuncts,
+                          scan.limit,
+                          scan.fields,
+                          is_in_connector_ ? scan.remote : nullptr};
   defined.append(scan.columns);
   set_output(scan, {}, scan.columns, into);
   if (scan.conjuncts.empty()) return;
@@ -255,7 +264,8 @@ void OperatorLowering::add_calls(const Node& node, List<Call> calls, List<Call> 
 }
 
 lowered::AggregateMemory OperatorLowering::add_memory(const Node& node) {
-  if (!plan_.has_stages) return {};
+  // A connector's state is no worker's.
+  if (!plan_.has_stages || is_in_connector_) return {};
   const NodeMemory memory = memory_of(node, query_);
   // All stages may run at once on one worker.
   if (__builtin_add_overflow(memory_bytes, memory.bytes, &memory_bytes)) memory_bytes = INT64_MAX;

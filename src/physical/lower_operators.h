@@ -20,7 +20,10 @@ class OperatorLowering {
   Vec<ColumnId> defined;
   Vec<const Call*> approximated;
   Vec<const Call*> unbounded;
+  Vec<std::string_view> unbounded_operators;
+  Vec<const lowered::ConnectorScan*> connector_scans;
   int64_t memory_bytes = 0;
+  bool fences_barriers = false;  // For the trees to come.
 
  private:
   void fill(const Node& node, lowered::Node& into);
@@ -50,11 +53,16 @@ class OperatorLowering {
   void lower_operator(const SetOp& set_op, lowered::Node& into);
   void lower_operator(const Recursion& recursion, lowered::Node& into);
   void lower_operator(const WorkingScan& scan, lowered::Node& into);
+  // lower_extensions.cpp
+  void lower_operator(const Barrier& barrier, lowered::Node& into);
+  void lower_operator(const Custom& custom, lowered::Node& into);
+  void lower_operator(const ConnectorScan& scan, lowered::Node& into);
 
   const Query& query_;
   const lowered::Plan& plan_;
   Vec<std::pair<const Shared*, uint32_t>> shared_;  // With their positions, sorted.
   std::string_view prefix_;
+  bool is_in_connector_ = false;
   // By column, for the node at hand.
   Vec<uint32_t> ordinal_of_;
   Vec<const Expr*> value_of_;

@@ -39,6 +39,9 @@ struct Scan {
   Exprs conjuncts;
   const Expr* limit;
   List<FieldPath> fields;
+  const ConnectorTable* remote;  // Within what a connector runs.
+
+  List<Name> path() const { return remote != nullptr ? remote->path : table->path; }
 };
 
 struct Values {
@@ -57,9 +60,11 @@ struct Filter {
 };
 
 struct Project {
-  Exprs values;             // For each column.
-  List<Computed> computed;  // Those that are no column of the input.
-  bool keeps_input;         // It only adds columns.
+  Exprs values;                      // For each column.
+  List<Computed> computed;           // Those that are no column of the input.
+  bool keeps_input;                  // It only adds columns.
+  const Table* policy_of = nullptr;  // Where it is a barrier.
+  bool needs_fence = false;          // A barrier under an expression that could fail on the rows that it hides.
 };
 
 struct AggregateMemory {
@@ -136,6 +141,22 @@ struct Write {
   List<SortKey> order;        // In which they are stored. In a stage, a Sort below has seen to it.
 };
 
+struct Custom {
+  const CustomTraits* traits;
+  Exprs args;
+  size_t own_columns;  // The last of its output.
+};
+
+struct Node;
+
+struct ConnectorScan {
+  const Connector* connector;
+  std::string_view name;  // Of the table that the stage's SQL reads it as.
+  const Node* pushed;     // It has as many columns, in the same order.
+  std::string_view handle;
+  uint32_t position;  // Among the plan's.
+};
+
 // The last two are found only in a plan without stages.
 struct SharedScan {
   const Stage* from;
@@ -151,7 +172,7 @@ template <class T>
 concept LogicalOnly = std::same_as<T, SharedScan> || std::same_as<T, Apply>;
 
 using Operator = std::variant<Scan, Values, Receive, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp,
-                              Recursion, WorkingScan, Write, SharedScan, Apply>;
+                              Recursion, WorkingScan, Write, Custom, ConnectorScan, SharedScan, Apply>;
 
 struct Node {
   struct Place {
@@ -195,8 +216,9 @@ struct Declared {
 };
 
 struct Unbounded {
-  const core::Call* call;
+  const core::Call* call;  // Null for an operator of the engine's own.
   std::string_view remedy;
+  std::string_view operator_name = {};
 };
 
 struct Plan {
@@ -210,6 +232,7 @@ struct Plan {
   List<const core::Call*> approximated;  // What the approximate rewrite made.
   int64_t memory_bytes = 0;              // A bound only if nothing is unbounded.
   List<Unbounded> unbounded;
+  List<const ConnectorScan*> connector_scans;
   List<std::string_view> warnings;
   List<std::string_view> cube_notes;
   const Options* options = nullptr;

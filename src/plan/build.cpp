@@ -54,6 +54,9 @@ Exprs conjuncts_in(const Node& node) {
     case Kind::Sort:
     case Kind::Unnest:
     case Kind::Recursion:
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::WorkingScan:
     case Kind::SetOp: break;
   }

@@ -45,6 +45,9 @@ void Dependencies::collect(const Node& node) {
     case Kind::Apply:
     case Kind::WorkingScan:
     case Kind::SetOp: return;
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::Recursion: return add_keys(node);
     case Kind::Filter: add_equalities(node.to<Filter>().conjuncts); break;
     case Kind::Project:

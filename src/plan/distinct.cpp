@@ -119,6 +119,16 @@ Distinct derive_distinct(ColumnId id, const Node& node, Query& query) {
     case Kind::SetOp: return distinct_in_set_op(id, node.to<SetOp>(), query);
     case Kind::Project: return distinct_in_project(id, node.to<Project>(), query);
     case Kind::Aggregate: return distinct_in_aggregate(id, node.to<Aggregate>(), query);
+    case Kind::ConnectorScan: {
+      const auto& scan = node.to<ConnectorScan>();
+      Distinct distinct = estimate_distinct(scan.sources[position_in(scan.columns, id)], *scan.pushed, query);
+      distinct.present = std::min(distinct.present, estimate_rows(node, query));
+      return distinct;
+    }
+    case Kind::Custom:
+      if (node.inputs.empty()) return all_different(node, query);
+      break;
+    case Kind::Barrier:
     case Kind::Window:
     case Kind::Sort:
     case Kind::Unnest: break;

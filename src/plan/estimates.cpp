@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/extensions.h"
 #include "plan/properties.h"
 #include "plan/series.h"
 #include "plan/traverse.h"
@@ -81,6 +82,17 @@ double derive_rows(const Node& node, Query& query) {
       }
       return rows;
     }
+    case Kind::Custom: {
+      const CustomTraits& traits = *node.to<Custom>().traits;
+      if (traits.rows) return *traits.rows;
+      return traits.rows_per_input_row * (node.inputs.empty() ? 1 : estimate_rows(*node.input(), query));
+    }
+    case Kind::ConnectorScan: {
+      const auto& scan = node.to<ConnectorScan>();
+      const std::optional<double> rows = scan.connector->estimated_rows(*scan.pushed, query);
+      return rows ? *rows : estimate_rows(*scan.pushed, query);
+    }
+    case Kind::Barrier:
     case Kind::Project:
     case Kind::Window: break;
   }

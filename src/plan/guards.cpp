@@ -59,7 +59,7 @@ bool fails_for_some_values(const Expr& expr) {
 bool any_needs_guard(Exprs exprs) { return std::ranges::any_of(exprs, &Expr::needs_guard); }
 
 bool needs_guard(const Node& node) {
-  bool found = false;
+  bool found = node.kind == Kind::Custom;
   for_each_expr(node, [&](const Expr& expr) { found |= expr.needs_guard; });
   return found;
 }

@@ -60,6 +60,10 @@ List<ColumnSet> keys_of_filter(const Filter& filter) {
   return map_list(input, [&](const ColumnSet& key) { return key - fixed; });
 }
 
+List<ColumnSet> keys_within(const Node& node, const ColumnSet& columns) {
+  return filter_list(keys_of(node), [&](const ColumnSet& key) { return key.subset_of(columns); });
+}
+
 List<ColumnSet> derive_keys(const Node& node) {
   const auto only = [](Columns columns) { return keep({ColumnSet(columns)}); };
   switch (node.kind) {
@@ -76,6 +80,13 @@ List<ColumnSet> derive_keys(const Node& node) {
     case Kind::Apply: return keys_of_join(node, node.to<Apply>().type, node.to<Apply>().conjuncts);
     case Kind::SetOp: return node.to<SetOp>().all ? List<ColumnSet>() : only(node.to<SetOp>().columns);
     case Kind::Recursion: return node.to<Recursion>().all ? List<ColumnSet>() : only(node.to<Recursion>().columns);
+    case Kind::Barrier: return keys_within(*node.input(), output_of(node));
+    case Kind::ConnectorScan: {
+      const auto& scan = node.to<ConnectorScan>();
+      return std::ranges::equal(scan.columns, scan.sources) ? keys_within(*scan.pushed, output_of(node))
+                                                            : List<ColumnSet>();
+    }
+    case Kind::Custom:
     case Kind::WorkingScan:
     case Kind::SharedScan:
     case Kind::Receive:
@@ -119,6 +130,9 @@ bool has_exactly_one_row(const Node& node) {
     case Kind::Unnest:
     case Kind::Join:
     case Kind::Recursion:
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::WorkingScan:
     case Kind::SetOp: break;
   }

@@ -124,7 +124,7 @@ int64_t most_joined_rows(const Join& join, Query& query) {
 
 // A table's statistics prove nothing: it may have grown.
 int64_t most_rows(const Node& node, Query& query) {
-  if ((node.kinds & mask_of(Kind::Values, Kind::Sort, Kind::Aggregate)) == 0) return no_bound;
+  if ((node.kinds & mask_of(Kind::Values, Kind::Sort, Kind::Aggregate, Kind::ConnectorScan)) == 0) return no_bound;
   Workspace::check_stack();
   switch (node.kind) {
     case Kind::Values: return static_cast<int64_t>(node.to<Values>().rows.size());
@@ -133,8 +133,11 @@ int64_t most_rows(const Node& node, Query& query) {
     case Kind::Receive:
     case Kind::Unnest:
     case Kind::Recursion:
+    case Kind::Custom:
     case Kind::WorkingScan:
     case Kind::Apply: return no_bound;
+    case Kind::Barrier: return most_rows(*node.input(), query);
+    case Kind::ConnectorScan: return most_rows(*node.to<ConnectorScan>().pushed, query);
     case Kind::Join: return most_joined_rows(node.to<Join>(), query);
     case Kind::Aggregate:
       return node.to<Aggregate>().partial ? no_bound : proven_bounds(node.to<Aggregate>(), query).groups;
@@ -318,6 +321,11 @@ PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold) {
       if (node.kind == Kind::Window || node.to<Aggregate>().mode != Aggregate::Mode::Final)
         total.unbounded_calls.append(memory.unbounded_calls.list());
     });
+    for_each_node(*stage->root, mask_of(Kind::Custom), [&](const Node& node) {
+      const CustomTraits& traits = *node.to<Custom>().traits;
+      total.bytes = plus(total.bytes, traits.memory_bytes.value_or(0));
+      if (!traits.memory_bytes) total.unbounded_operator = traits.name;
+    });
   }
   return total;
 }
@@ -344,6 +352,9 @@ std::string remedy_for(const Call& call, const Query& query) {
 
 void require_bounded_memory(const Query& query) {
   const PlanMemory memory = memory_of(query);
+  if (!memory.unbounded_operator.empty())
+    fail(Code::MemoryBound, {0, 0}, format("{} keeps values without bound", memory.unbounded_operator),
+         remedy_for_operators);
   const int64_t budget = query.options.aggregation_bytes;
   if (memory.unbounded_calls.empty() && (budget == 0 || memory.bytes <= budget)) return;
   std::string hint = memory.unbounded_calls.empty() ? "" : remedy_for(*memory.unbounded_calls[0], query);

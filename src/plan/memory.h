@@ -37,13 +37,15 @@ NodeMemory memory_of(const Node& node, const Query& query, std::optional<int64_t
 
 struct PlanMemory {
   int64_t bytes = 0;
-  Vec<const Call*> unbounded_calls;  // As the query wrote them, or the rewrite did.
+  Vec<const Call*> unbounded_calls;     // As the query wrote them, or the rewrite did.
+  std::string_view unbounded_operator;  // A Custom that states no bound, if there is one.
 };
 
 PlanMemory memory_of(const Query& query, std::optional<int64_t> threshold = {});
 
 // Advice for the user on how to bound an unbounded call.
 std::string remedy_for(const Call& call, const Query& query);
+constexpr std::string_view remedy_for_operators = "declare the memory of this operator";
 
 // Refuses a plan that has no bound, or one above the budget.
 void require_bounded_memory(const Query& query);

@@ -27,17 +27,20 @@ enum class Kind : uint8_t {
   SetOp,
   Recursion,
   WorkingScan,
+  Barrier,
+  Custom,
+  ConnectorScan,
 };
 
 std::string_view name_of(Kind kind);
 
-using KindMask = uint16_t;
+using KindMask = uint32_t;
 constexpr KindMask all_kinds = std::numeric_limits<KindMask>::max();
 constexpr size_t most_kinds = std::numeric_limits<KindMask>::digits;
 
 template <class... Kinds>
 constexpr KindMask mask_of(Kinds... kinds) {
-  return static_cast<KindMask>(((1U << static_cast<unsigned>(kinds)) | ...));
+  return ((1U << static_cast<unsigned>(kinds)) | ...);
 }
 
 struct Hints;
@@ -84,9 +87,19 @@ struct FieldPath {
   List<std::string_view> names;
 };
 
+class Connector;
+
+// A table as its connector knows it.
+struct ConnectorTable {
+  const Connector* connector;
+  List<Name> path;
+  std::optional<List<std::string_view>> partitions = {};  // The only ones to read.
+};
+
 // The binder adds a column when the query first names it, so ids do not depend on the columns that it ignores.
 struct Scan : NodeOf<Kind::Scan> {
   const Table* table = nullptr;
+  const ConnectorTable* remote = nullptr;
   std::string_view alias;
   Columns columns;
   List<uint32_t> ordinals;  // For each, its place in the table.
@@ -111,8 +124,9 @@ struct Shared {
   ColumnSet needed;       // The columns that its readers need. Pruning sets it.
   BitSet working_tables;  // Those that it reads. With any, its rows differ from round to round.
   uint32_t readers = 0;
-  uint32_t mark = 0;   // For Query::shared_plans, to tell whether it has been visited.
-  uint32_t stage = 0;  // Its position among the stages, once it has one.
+  uint32_t mark = 0;               // For Query::shared_plans, to tell whether it has been visited.
+  uint32_t stage = 0;              // Its position among the stages, once it has one.
+  bool is_behind_barrier = false;  // See plan/barriers.h.
 };
 
 // One reader may have the Shared's own ids; the others have fresh ones.
@@ -295,6 +309,49 @@ struct WorkingScan : NodeOf<Kind::WorkingScan> {
   uint32_t working_table = 0;
   Columns columns;
   List<uint32_t> ordinals;  // For each, its place among the Recursion's columns.
+};
+
+// Stands over a table's row filter and masks, and yields only what the user may see. See plan/barriers.h.
+struct Barrier : NodeOf<Kind::Barrier> {
+  const Table* table = nullptr;
+  bool hides_rows = false;
+  Columns columns;
+  ColumnSet unmasked;
+};
+
+// What a Custom operator says of itself. tufa/builder.h explains each.
+struct CustomTraits {
+  enum class Needs : uint8_t { OnePlace, Anywhere, Hashed };
+
+  std::string_view name;
+  std::string_view payload = {};
+  bool passes_input = false;
+  bool passes_limits = false;
+  bool is_table_function = false;  // So it treats each row of any input by itself.
+  bool is_volatile = false;
+  Needs needs = Needs::OnePlace;
+  std::optional<double> rows = {};
+  double rows_per_input_row = 1;
+  std::optional<int64_t> memory_bytes = {};
+  BitSet not_null = {};  // Positions among its own columns.
+};
+
+// An operator of the engine's own.
+struct Custom : NodeOf<Kind::Custom> {
+  const CustomTraits* traits = nullptr;
+  Columns columns;
+  Exprs args;
+  List<Columns> keys;    // For each input, if it needs them hashed.
+  ColumnSet filterable;  // A conjunct over these may move to its first input.
+};
+
+// The rows of a plan that a connector runs. That is a tree of its own, which no rule changes.
+struct ConnectorScan : NodeOf<Kind::ConnectorScan> {
+  const Connector* connector = nullptr;
+  const Node* pushed = nullptr;
+  Columns columns;
+  Columns sources;          // For each, the pushed plan's column.
+  std::string_view handle;  // Once it is placed.
 };
 
 enum class Distribution : uint8_t { Hash, Broadcast, Random, Local, Singleton };

@@ -20,6 +20,9 @@ struct NamedDialect {
 inline constexpr std::array<NamedDialect, 3> input_dialects{
     {{"standard", InputDialect::Standard}, {"pinot", InputDialect::Pinot}, {"postgres", InputDialect::Postgres}}};
 
+// Where NULL sorts if ORDER BY does not say: as the highest or the lowest value, or first or last in either direction.
+enum class NullOrder : uint8_t { High, Low, First, Last };
+
 // All the settings that one query sees. docs/settings.md describes them.
 struct Options : Limits {
   bool use_approximate_function = false;
@@ -28,7 +31,11 @@ struct Options : Limits {
   std::string_view percentile_params;
 
   InputDialect dialect = InputDialect::Standard;
+  NullOrder null_order = NullOrder::High;
+  bool exact_quoted_names = false;
+  bool divides_decimals_exactly = false;
   std::string_view time_zone = "UTC";
+  std::string_view locked_settings;
 
   int64_t groups_limit = 100'000;
   bool error_on_groups_limit = true;
@@ -55,6 +62,14 @@ struct Options : Limits {
 
   // What estimates divide the rows among.
   double parallelism() const { return single_node ? 1 : static_cast<double>(workers); }
+
+  // Takes all the settings that bear on what a text of SQL means.
+  void take_meaning_of(const Options& other) {
+    dialect = other.dialect;
+    null_order = other.null_order;
+    divides_decimals_exactly = other.divides_decimals_exactly;
+    time_zone = other.time_zone;
+  }
 
   bool operator==(const Options&) const = default;
 };

@@ -100,6 +100,18 @@ ColumnSet derive_not_null(const Node& node) {
     case Kind::Join: return not_null_of_join(node, node.to<Join>().type, node.to<Join>().conjuncts);
     case Kind::Apply: return not_null_of_join(node, node.to<Apply>().type, node.to<Apply>().conjuncts);
     case Kind::WorkingScan: return {};
+    case Kind::Barrier: return not_null_columns(*node.input()) & output_of(node);
+    case Kind::Custom: {
+      const auto& custom = node.to<Custom>();
+      const ColumnSet own = columns_where(
+          custom.columns, [&](size_t i) { return custom.traits->not_null.contains(static_cast<uint32_t>(i)); });
+      return custom.traits->passes_input ? own | not_null_columns(*node.input()) : own;
+    }
+    case Kind::ConnectorScan: {
+      const auto& scan = node.to<ConnectorScan>();
+      return columns_where(scan.columns,
+                           [&](size_t i) { return not_null_columns(*scan.pushed).contains(scan.sources[i]); });
+    }
     case Kind::Recursion: {
       const auto& recursion = node.to<Recursion>();
       return columns_where(recursion.columns, [&](size_t i) {

@@ -10,6 +10,20 @@
 
 namespace tufa::core {
 
+Query* Query::without_plan() const {
+  auto* copy = make<Query>(options);
+  copy->catalog = catalog;
+  copy->literals = Literals(literals.values(), false);
+  copy->parameter_types.append(parameter_types.list());
+  copy->warnings.append(warnings.list());
+  copy->worker_aggregates = worker_aggregates;
+  copy->has_connectors = has_connectors;
+  copy->working_tables = working_tables;
+  copy->engine = engine;
+  copy->columns_.append(columns_.list());
+  return copy;
+}
+
 ColumnId Query::add_column(const Column& column) {
   const auto id = static_cast<ColumnId>(columns_.size());
   if (id == 0) columns_.reserve(32);

@@ -11,6 +11,7 @@ namespace tufa::core {
 class Catalog;
 class ClauseObserver;
 class Query;
+class Requester;
 struct References;
 
 struct Column {
@@ -54,6 +55,9 @@ class Query {
  public:
   explicit Query(const Options& settings) : options(settings) {}
 
+  // Another query with the same columns, literals and settings, and no plan yet.
+  Query* without_plan() const;
+
   ColumnId add_column(const Column& column);
   // A new id for the same values.
   ColumnId copy_column(ColumnId original) { return add_column(columns_[original]); }
@@ -89,6 +93,7 @@ class Query {
 
   Options options;
   const Catalog* catalog = nullptr;  // For the binder, and for the rules of users.
+  Requester* requester = nullptr;    // Null where there is neither a context nor a policy.
   Literals literals;
   const Node* root = nullptr;
   List<ResultColumn> result;
@@ -103,6 +108,8 @@ class Query {
   const QueryCubes* cubes = nullptr;  // Null if there is none over a table that it reads.
   Vec<std::string_view> cube_notes;   // Which one answers, or why it does not.
   bool has_shared = false;
+  bool has_barriers = false;
+  bool has_connectors = false;
   uint32_t working_tables = 0;  // How many there are. They are numbered from 1.
   EngineFeatures engine;
   StagedPlan* staged = nullptr;      // Once the last phase has run.

@@ -15,6 +15,9 @@ bool reads_row_by_row(const Node& node, uint32_t table) {
     case Kind::Filter:
     case Kind::Project:
     case Kind::Unnest: return reads_row_by_row(*node.input(), table);
+    case Kind::Custom:
+      return node.to<Custom>().traits->is_table_function && !node.inputs.empty() &&
+             reads_row_by_row(*node.input(), table);
     case Kind::Join: return through_join(node.to<Join>().type, true);
     case Kind::Apply: return through_join(node.to<Apply>().type, false);
     case Kind::Scan:
@@ -25,6 +28,8 @@ bool reads_row_by_row(const Node& node, uint32_t table) {
     case Kind::Window:
     case Kind::Sort:
     case Kind::SetOp:
+    case Kind::Barrier:
+    case Kind::ConnectorScan:
     case Kind::Recursion: break;
   }
   return false;

@@ -80,17 +80,25 @@ const Node* rename_columns(const Node& root, List<Renaming> renamings, const Que
   return renamings.empty() ? &root : Renamer(renamings, query).rename_tree(root);
 }
 
-const Node* copy_with_new_columns(const Node& root, List<Renaming> renamings, Query& query) {
+const Node* rename_everywhere(const Node& root, List<Renaming> renamings, const Query& query) {
+  const Renamer renamer(renamings, query);
+  return transform_up(&root, all_kinds, [&](const Node* node) { return renamer.rename_members(*node); });
+}
+
+Columns columns_defined_in(const Node& root) {
   Vec<ColumnId> defined;
   for_each_node(root, all_kinds, [&](const Node& node) { add_defined_columns(node, defined); });
+  return defined.list();
+}
+
+const Node* copy_with_new_columns(const Node& root, List<Renaming> renamings, Query& query) {
   ColumnSet given;
   for (const Renaming& renaming : renamings) given.add(renaming.from);
   Vec<Renaming> all(renamings);
-  for (const ColumnId id : defined) {
+  for (const ColumnId id : columns_defined_in(root)) {
     if (!given.contains(id)) all.push_back({id, query.copy_column(id)});
   }
-  const Renamer renamer(all.list(), query);
-  return transform_up(&root, all_kinds, [&](const Node* node) { return renamer.rename_members(*node); });
+  return rename_everywhere(root, all.list(), query);
 }
 
 }  // namespace tufa::core

@@ -94,6 +94,9 @@ void TextLengths::define_columns(const Node& node) {
     case Kind::Sort:
     case Kind::Join:
     case Kind::Recursion:
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::WorkingScan:
     case Kind::Apply: break;
   }

@@ -149,6 +149,29 @@ struct Traits<Kind::WorkingScan> {
   static size_t passed_inputs(const WorkingScan& /*scan*/) { return 0; }
 };
 
+template <>
+struct Traits<Kind::Barrier> {
+  static constexpr std::string_view name = "Barrier";
+  static constexpr std::tuple members{member<Role::Passed>(&Barrier::columns), member<Role::Read>(&Barrier::unmasked)};
+  static size_t passed_inputs(const Barrier& /*barrier*/) { return 0; }
+};
+
+template <>
+struct Traits<Kind::Custom> {
+  static constexpr std::string_view name = "Custom";
+  static constexpr std::tuple members{member<Role::Defined>(&Custom::columns), member<Role::Evaluated>(&Custom::args),
+                                      member<Role::Read>(&Custom::keys), member<Role::Read>(&Custom::filterable)};
+  static size_t passed_inputs(const Custom& custom) { return custom.traits->passes_input ? 1 : 0; }
+};
+
+// Its sources are columns of the pushed plan, which is another tree.
+template <>
+struct Traits<Kind::ConnectorScan> {
+  static constexpr std::string_view name = "ConnectorScan";
+  static constexpr std::tuple members{member<Role::Defined>(&ConnectorScan::columns)};
+  static size_t passed_inputs(const ConnectorScan& /*scan*/) { return 0; }
+};
+
 // Calls `visitor` with the node as its own type.
 template <class Visitor>
 decltype(auto) visit(const Node& node, Visitor&& visitor) {
@@ -167,6 +190,9 @@ decltype(auto) visit(const Node& node, Visitor&& visitor) {
     case Kind::Apply: return visitor(node.to<Apply>());
     case Kind::Recursion: return visitor(node.to<Recursion>());
     case Kind::WorkingScan: return visitor(node.to<WorkingScan>());
+    case Kind::Barrier: return visitor(node.to<Barrier>());
+    case Kind::Custom: return visitor(node.to<Custom>());
+    case Kind::ConnectorScan: return visitor(node.to<ConnectorScan>());
     case Kind::SetOp: break;
   }
   return visitor(node.to<SetOp>());

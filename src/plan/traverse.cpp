@@ -142,14 +142,18 @@ ColumnSet used_columns(const Node& node) {
 }
 
 bool is_volatile(const Node& node) {
-  bool found = false;
+  bool found = node.kind == Kind::Custom && node.to<Custom>().traits->is_volatile;
   for_each_own_expr(node, [&](const Expr& expr) { found |= expr.is_volatile; });
   return found;
 }
 
 bool may_differ_between_runs(const Node& root) {
   bool differs = false;
-  for_each_node(root, root.kinds, [&](const Node& node) { differs |= node.kind == Kind::Sort || is_volatile(node); });
+  for_each_node(root, root.kinds, [&](const Node& node) {
+    differs |= node.kind == Kind::Sort || is_volatile(node) ||
+               (node.kind == Kind::Custom && !node.to<Custom>().traits->is_table_function) ||
+               (node.kind == Kind::ConnectorScan && may_differ_between_runs(*node.to<ConnectorScan>().pushed));
+  });
   return differs;
 }
 

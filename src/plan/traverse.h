@@ -19,7 +19,7 @@ void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit);
 ColumnSet used_columns(const Node& node);
 ColumnSet used_columns(const Call& call);
 bool is_volatile(const Node& node);
-// Whether evaluating the subtree twice may give different rows: it has a LIMIT or a volatile call.
+// Whether evaluating the subtree twice may give different rows: it has a LIMIT, a volatile call or an unknown operator.
 bool may_differ_between_runs(const Node& root);
 
 // Appends the columns that the node adds to those it passes on.

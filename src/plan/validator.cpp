@@ -37,6 +37,9 @@ class Validator {
       case Kind::Join: return check_join(node.to<Join>());
       case Kind::SetOp: return check_sources(node.to<SetOp>());
       case Kind::Recursion: return check_recursion(node.to<Recursion>());
+      case Kind::Barrier: return check_own(node.to<Barrier>().columns, *node.input());
+      case Kind::Custom:
+      case Kind::ConnectorScan:
       case Kind::WorkingScan:
       case Kind::Values:
       case Kind::SharedScan:
@@ -133,6 +136,9 @@ bool can_run_in(const Stage& stage, const Node& node, const Options& options) {
     case Kind::Sort:
     case Kind::Unnest:
     case Kind::Join:
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::SetOp: break;
   }
   return true;

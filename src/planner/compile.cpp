@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "binder/binder.h"
+#include "binder/parameters.h"
 #include "cubes/definition.h"
+#include "emit/sql.h"
 #include "parser/rescan.h"
 #include "physical/lower.h"
 #include "plan/memory.h"
+#include "plan/traverse.h"
 #include "planner/setting_table.h"
 
 namespace tufa::core {
@@ -31,6 +34,21 @@ void apply_table_setting(Query& query) {
   }
 }
 
+// A policy's subquery that lost groups in silence could show other rows than it names.
+void keep_all_groups_of_policies(Query& query, List<Shared*> shared_plans) {
+  const auto check = [&](const Node& barrier) {
+    const bool may_group = (barrier.kinds & mask_of(Kind::Aggregate, Kind::Join, Kind::SharedScan)) != 0;
+    if (may_group && !std::exchange(query.options.error_on_groups_limit, true))
+      query.warn("errorOnNumGroupsLimit stays true, since a policy has a subquery");
+  };
+  for (const Shared* shared : shared_plans) for_each_node(*shared->root, mask_of(Kind::Barrier), check);
+  for_each_node(*query.root, mask_of(Kind::Barrier), check);
+}
+
+void report_step(std::string_view step, const CompileMode& mode) {
+  if (mode.observer != nullptr) mode.observer->passed(step);
+}
+
 }  // namespace
 
 RequestOptions apply_options(const Request& request, const Options& defaults) {
@@ -42,6 +60,7 @@ RequestOptions apply_options(const Request& request, const Options& defaults) {
       if (!setting->is_query_option)
         fail(Code::BadSetting, option.span, format("{} is a setting of the process, not of a query", setting->key));
       apply_setting(*setting, option.value, SettingLevel::Query, option.span, result.options);
+      check_locked_settings(defaults, result.options, option.span);
       continue;
     }
     passed.push_back({option.key, option.value});
@@ -63,41 +82,51 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   plan->text = keep(sql);
   plan->request = scan_request(plan->text);
   plan->requested = apply_options(plan->request, defaults);
-  // The plan may outlive the settings.
-  for (const auto field : {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules,
-                           &Options::used_rules, &Options::time_zone}) {
-    plan->requested.options.*field = keep(plan->requested.options.*field);
-  }
+  keep_texts(plan->requested.options);
+  plan->request.statement.has_exact_names = plan->requested.options.exact_quoted_names;
+  plan->requester = mode.requester;
 
   Query& query = *make<Query>(plan->requested.options);
   const Scanned& statement = plan->request.statement;
   query.literals = Literals(statement.literals.list(), mode.records_guards);
-  const auto passed = [&](std::string_view step) {
-    if (mode.observer != nullptr) mode.observer->passed(step);
-  };
-  passed("SCAN");
+  query.requester = plan->requester.get();
+  report_step("SCAN", mode);
   const Parsed parsed = parse_statement(statement, plan->request.first_token, query.options.nesting);
   query.clause_observer = mode.clause_observer;
-  passed("PARSE");
+  report_step("PARSE", mode);
   bind(parsed, *catalog, query);
-  check_single_stage(query, false, parsed.query->span);
   query.clause_observer = nullptr;  // A cube is bound from another text.
-  apply_table_setting(query);
-  if (!catalog->cubes.empty()) bind_cubes(*catalog, query);
-  passed("BIND");
-  optimize(query, rules, mode.last_phase, mode.observer);
-  check_single_stage(query, query.staged != nullptr, parsed.query->span);
-  if (query.options.require_bounded_memory) require_bounded_memory(query);
-  plan->shared = query.shared_plans();
-  plan->lowered = query.staged != nullptr ? lower_stages(query, catalog->unused_prefix())
-                                          : lower_logical(query, plan->shared, catalog->unused_prefix());
-  passed("LOWER");
+  check_locked_settings(defaults, query.options, parsed.query->span);
+  if (mode.parameters != nullptr) fill_parameters(query, query.literals.vary_only((*mode.parameters)(query)));
+  optimize_and_lower(query, rules, mode, parsed.query->span, *plan);
 
   plan->spellings = parsed.spellings;
   if (mode.records_guards) plan->literal_places = literal_places(statement);
-  plan->query = &query;
-
   return plan;
+}
+
+void optimize_and_lower(Query& query, const RuleSet& rules, const CompileMode& mode, Span span, CompiledPlan& plan) {
+  const Catalog& catalog = *plan.catalog;
+  check_single_stage(query, false, span);
+  apply_table_setting(query);
+  if (!catalog.cubes.empty()) bind_cubes(catalog, query);
+  report_step("BIND", mode);
+  optimize(query, rules, mode.last_phase, mode.observer);
+  check_single_stage(query, query.staged != nullptr, span);
+  if (query.options.require_bounded_memory) require_bounded_memory(query);
+  plan.shared = query.shared_plans();
+  if (query.has_barriers) keep_all_groups_of_policies(query, plan.shared);
+  plan.lowered = query.staged != nullptr ? lower_stages(query, catalog.unused_prefix())
+                                         : lower_logical(query, plan.shared, catalog.unused_prefix());
+  report_step("LOWER", mode);
+  plan.query = &query;
+}
+
+void keep_texts(Options& options) {
+  for (const auto field : {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules,
+                           &Options::used_rules, &Options::time_zone, &Options::locked_settings}) {
+    options.*field = keep(options.*field);
+  }
 }
 
 PlanInstance BoundPlan::logical_instance() const {
@@ -107,7 +136,18 @@ PlanInstance BoundPlan::logical_instance() const {
 
 BoundPlan BoundPlan::fresh(std::shared_ptr<const CompiledPlan> compiled) {
   const CompiledPlan& plan = *compiled;
-  return {std::move(compiled), plan.query->literals.values(), plan.requested.passed, plan.requested.warnings};
+  BoundPlan bound{std::move(compiled), plan.query->literals.values(), plan.requested.passed, plan.requested.warnings};
+  if (!plan.lowered->connector_scans.empty()) bound.write_pushed_queries();
+  return bound;
+}
+
+void BoundPlan::write_pushed_queries() {
+  emit([&](const PlanInstance& plan) {
+    for (const lowered::ConnectorScan* scan : plan.plan->connector_scans) {
+      const std::optional<Target> dialect = scan->connector->dialect;
+      pushed_queries.push_back(dialect ? pushed_sql(plan, *scan->pushed, *dialect) : "");
+    }
+  });
 }
 
 }  // namespace tufa::core

@@ -6,6 +6,7 @@
 #include "emit/plan_instance.h"
 #include "parser/parser.h"
 #include "parser/request.h"
+#include "planner/requester.h"
 #include "rules/driver.h"
 
 namespace tufa::core {
@@ -25,6 +26,8 @@ struct CompiledPlan {
 
   Arena arena;
   std::shared_ptr<const Catalog> catalog;
+  std::shared_ptr<ContextRequester> requester;  // Null without a context or a provider of policies.
+  std::shared_ptr<const void> builder;          // Of a relation, whose expressions the plan shares.
   std::string_view text;
   Request request;
   RequestOptions requested;
@@ -34,6 +37,8 @@ struct CompiledPlan {
   List<Shared*> shared;
   const lowered::Plan* lowered = nullptr;  // Without stages, if planning stopped early.
 
+  std::string_view identity() const { return requester != nullptr ? requester->identity : std::string_view(); }
+  bool has_same_policies() const { return requester == nullptr || requester->has_same_policies(); }
   bool is_approximate() const { return !lowered->approximated.empty(); }
 };
 
@@ -42,12 +47,21 @@ struct CompileMode {
   std::optional<Phase> last_phase = Phase::PostLogical;  // None stops after binding.
   RuleObserver* observer = nullptr;
   ClauseObserver* clause_observer = nullptr;
+  std::shared_ptr<ContextRequester> requester = {};
+  // For a prepared query: gives the values for its parameters. The guards are then on those alone.
+  const FunctionRef<List<Value>(const Query&)>* parameters = nullptr;
 };
 
 // The one way from text to a plan.
 std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::shared_ptr<const Catalog>& catalog,
                                             const Options& defaults, const RuleSet& rules,
                                             const CompileMode& mode = {});
+
+// All of `compile` that follows binding, in the plan's workspace.
+void optimize_and_lower(Query& query, const RuleSet& rules, const CompileMode& mode, Span span, CompiledPlan& plan);
+
+// Copies their text to the current workspace, since a plan may outlive the settings.
+void keep_texts(Options& options);
 
 // A compiled plan with one query's literals and options.
 struct BoundPlan {
@@ -56,8 +70,10 @@ struct BoundPlan {
   List<PassedOption> passed;
   List<std::string_view> warnings;
   bool from_cache = false;
+  std::vector<std::string> pushed_queries = {};  // For each ConnectorScan, with these values. The view points to them.
 
   static BoundPlan fresh(std::shared_ptr<const CompiledPlan> compiled);
+  void write_pushed_queries();
   PlanInstance instance() const { return {compiled->lowered, values, passed, warnings}; }
   // The same before exchanges, in the current workspace.
   PlanInstance logical_instance() const;

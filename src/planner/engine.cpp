@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cmath>
 
+#include "base/callback.h"
 #include "base/errors.h"
+#include "base/interrupt.h"
 #include "emit/json.h"
 #include "emit/text.h"
 #include "parser/normalizer.h"
@@ -12,14 +14,6 @@
 
 namespace tufa::core {
 namespace {
-
-// A hit keeps its values with it, in one allocation if they are few.
-struct CacheProbe : BoundPlan {
-  explicit CacheProbe(size_t most_bytes) : arena(buffer, sizeof buffer, most_bytes) {}
-
-  Arena arena;
-  alignas(Arena::alignment) char buffer[832];
-};
 
 bool is_cacheable(const Request& request) {
   const Scanned& statement = request.statement;
@@ -46,6 +40,93 @@ std::string template_for_log(std::string_view sql, const Options& options) {
     return std::string(template_of(scan_request(sql).statement));
   });
   return text ? *text : "";
+}
+
+// A query that has failed already keeps its own error.
+[[gnu::noinline]] void write_log(std::string_view sql, const Engine::Call& call,
+                                 std::chrono::duration<double, std::micro> elapsed, Result<Plan>& result) {
+  const std::string code = result ? "" : result.error().code;
+  // Scanning the text again would put off the answer that was asked for at once.
+  const bool was_stopped = code == name_of(Code::Cancelled) || code == name_of(Code::DeadlineExceeded);
+  const QueryLogRecord record{was_stopped ? "" : template_for_log(sql, call.snapshot->options),
+                              elapsed.count(),
+                              result && result->approximate_function_applied(),
+                              result && result->from_cache(),
+                              code,
+                              call.context.user};
+  const Result<void> logged =
+      guarded({}, [&] { call_back({Code::CallbackFailed, "the query log"}, [&] { call.snapshot->log(record); }); });
+  if (result && !logged) result = logged.error();
+}
+
+std::shared_ptr<const BoundPlan> plan_afresh(std::string_view sql, const Engine::Call& call, bool records_guards) {
+  const Snapshot& snapshot = *call.snapshot;
+  return std::make_shared<BoundPlan>(
+      BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules,
+                               {.records_guards = records_guards, .requester = snapshot.requester_for(call.context)})));
+}
+
+void evict(const CompiledPlan& plan, const Engine::Call& call) {
+  call.snapshot->cache->evict(PlanCache::key_of(plan.request.statement, plan.identity()));
+}
+
+// Counts the hit, and compares a sample of hits with fresh plans.
+std::shared_ptr<const BoundPlan> accept_hit(std::shared_ptr<ReusedPlan> hit, std::string_view sql,
+                                            const Engine::Call& call) {
+  if (!hit->finish()) {
+    call.count(Meter::CacheMiss);
+    evict(*hit->compiled, call);
+    return plan_afresh(sql, call, false);
+  }
+  if (!is_sampled(call.count(Meter::CacheHit), call.snapshot->options.cache_verification_rate)) return hit;
+  const auto discredit = [&] {
+    call.count(Meter::CacheVerificationFailure);
+    evict(*hit->compiled, call);
+  };
+  std::shared_ptr<const BoundPlan> fresh;
+  try {
+    fresh = plan_afresh(sql, call, false);
+  } catch (const Failure&) {
+    discredit();
+    throw;
+  }
+  const auto rendered = [](const BoundPlan& plan) {
+    const Result<std::string> text = guarded({}, [&] { return all_renderings(plan); });
+    return text ? *text : text.error().message;
+  };
+  const bool agree = rendered(*hit) == rendered(*fresh);
+  Workspace::check_interrupt();
+  if (agree) return hit;
+  discredit();
+  return fresh;
+}
+
+std::shared_ptr<const BoundPlan> plan_through_cache(std::string_view sql, const Engine::Call& call) {
+  const Snapshot& snapshot = *call.snapshot;
+  check_text_size(sql, snapshot.options);
+  auto probe = std::make_shared<ReusedPlan>(static_cast<size_t>(snapshot.options.planning_bytes));
+  const Workspace workspace(probe->arena);
+  const std::string identity = identity_of(call.context);
+  if (snapshot.cache->find_by_text(sql, identity, *probe)) return accept_hit(probe, sql, call);
+
+  const Request request = scan_request(keep(sql));
+  const Options* options = &snapshot.options;
+  if (!request.options.empty()) {
+    const auto* requested = make<RequestOptions>(apply_options(request, snapshot.options));
+    options = &requested->options;
+    probe->passed = requested->passed;
+    probe->warnings = requested->warnings;
+  }
+  if (!options->use_cache || !is_cacheable(request)) return plan_afresh(sql, call, false);
+
+  const std::string_view key = PlanCache::key_of(request.statement, identity);
+  const PlanCache::Outcome outcome = snapshot.cache->find(key, request.statement, *options, *probe);
+  if (outcome == PlanCache::Outcome::Hit) return accept_hit(probe, sql, call);
+  const bool is_miss = outcome == PlanCache::Outcome::Miss;
+  if (is_miss) call.count(Meter::CacheMiss);
+  std::shared_ptr<const BoundPlan> fresh = plan_afresh(sql, call, is_miss);
+  if (!is_miss || !snapshot.cache->store(key, fresh->compiled)) call.count(Meter::CacheUncacheable);
+  return fresh;
 }
 
 }  // namespace
@@ -81,7 +162,9 @@ void Engine::change(FunctionRef<void(Snapshot&)> edit) {
   const auto changed = std::make_shared<Snapshot>(*old);
   edit(*changed);
   const bool has_new_settings = changed->process != old->process || changed->cluster != old->cluster;
-  if (has_new_settings || changed->catalog != old->catalog || changed->rules != old->rules) changed->cache = nullptr;
+  if (has_new_settings || changed->catalog != old->catalog || changed->rules != old->rules ||
+      changed->policies != old->policies)
+    changed->cache = nullptr;
   publish(changed, has_new_settings);
 }
 
@@ -98,81 +181,47 @@ std::map<std::string, int64_t> Engine::meters() const {
   return totals;
 }
 
-std::shared_ptr<const BoundPlan> Engine::plan_afresh(std::string_view sql, const Snapshot& snapshot,
-                                                     bool records_guards) const {
-  return std::make_shared<BoundPlan>(
-      BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, {records_guards})));
-}
-
-std::shared_ptr<const BoundPlan> Engine::accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql,
-                                                    const Context& context) const {
-  hit->from_cache = true;
-  if (!is_sampled(context.count(Meter::CacheHit), context.snapshot->options.cache_verification_rate)) return hit;
-  const auto discredit = [&] {
-    context.count(Meter::CacheVerificationFailure);
-    context.snapshot->cache->evict(template_of(hit->compiled->request.statement));
-  };
-  std::shared_ptr<const BoundPlan> fresh;
-  try {
-    fresh = plan_afresh(sql, *context.snapshot, false);
-  } catch (const Failure&) {
-    discredit();
-    throw;
-  }
-  const auto rendered = [](const BoundPlan& plan) {
-    const Result<std::string> text = guarded({}, [&] { return all_renderings(plan); });
-    return text ? *text : text.error().message;
-  };
-  if (rendered(*hit) == rendered(*fresh)) return hit;
-  discredit();
-  return fresh;
-}
-
-std::shared_ptr<const BoundPlan> Engine::plan_through_cache(std::string_view sql, const Context& context) const {
-  const Snapshot& snapshot = *context.snapshot;
-  check_text_size(sql, snapshot.options);
-  const auto probe = std::make_shared<CacheProbe>(static_cast<size_t>(snapshot.options.planning_bytes));
-  const Workspace workspace(probe->arena);
-  if (snapshot.cache->find_by_text(sql, *probe)) return accept_hit(probe, sql, context);
-
-  const Request request = scan_request(keep(sql));
-  const Options* options = &snapshot.options;
-  if (!request.options.empty()) {
-    const auto* requested = make<RequestOptions>(apply_options(request, snapshot.options));
-    options = &requested->options;
-    probe->passed = requested->passed;
-    probe->warnings = requested->warnings;
-  }
-  if (!options->use_cache || !is_cacheable(request)) return plan_afresh(sql, snapshot, false);
-
-  const std::string_view key = template_of(request.statement);
-  const PlanCache::Outcome outcome = snapshot.cache->find(key, request.statement, *options, *probe);
-  if (outcome == PlanCache::Outcome::Hit) return accept_hit(probe, sql, context);
-  const bool is_miss = outcome == PlanCache::Outcome::Miss;
-  if (is_miss) context.count(Meter::CacheMiss);
-  std::shared_ptr<const BoundPlan> fresh = plan_afresh(sql, snapshot, is_miss);
-  if (!is_miss || !snapshot.cache->store(key, fresh->compiled)) context.count(Meter::CacheUncacheable);
-  return fresh;
-}
-
-Result<Plan> Engine::plan(std::string_view sql) const {
+Result<Plan> Engine::answer(std::string_view sql, const QueryContext& context, const Cancellation& cancellation,
+                            MakePlan make_plan) const {
   using Clock = std::chrono::steady_clock;
-  const Context context = locals_.with_own([](Local& local) { return Context{local.snapshot, &local}; });
-  const Snapshot& snapshot = *context.snapshot;
+  const Call call = locals_.with_own([&](Local& local) { return Call{local.snapshot, &local, context}; });
+  const Snapshot& snapshot = *call.snapshot;
   const Clock::time_point start = snapshot.log ? Clock::now() : Clock::time_point();
   Result<Plan> result = guarded(sql, [&] {
-    std::shared_ptr<const BoundPlan> plan =
-        snapshot.cache != nullptr ? plan_through_cache(sql, context) : plan_afresh(sql, snapshot, false);
-    if (plan->compiled->is_approximate()) context.count(Meter::ApproximateOverrides);
+    const Interrupt interrupt(cancellation);
+    std::shared_ptr<const BoundPlan> plan = make_plan(call);
+    if (plan->compiled->is_approximate()) call.count(Meter::ApproximateOverrides);
     return Access::wrap(std::move(plan));
   });
-  if (snapshot.log) {
-    const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start;
-    snapshot.log({template_for_log(sql, snapshot.options), elapsed.count(),
-                  result && result->approximate_function_applied(), result && result->from_cache(),
-                  result ? "" : result.error().code});
-  }
+  if (snapshot.log) write_log(sql, call, Clock::now() - start, result);
   return result;
+}
+
+Result<Plan> Engine::plan(std::string_view sql, const QueryContext& context) const {
+  return answer(sql, context, context.cancellation, [&](const Call& call) {
+    return call.snapshot->cache != nullptr ? plan_through_cache(sql, call) : plan_afresh(sql, call, false);
+  });
+}
+
+int64_t Engine::Call::count(Meter meter) const {
+  return local->meters[static_cast<size_t>(meter)].fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
+std::shared_ptr<ContextRequester> Snapshot::requester_for(const QueryContext& context) const {
+  if (policies == nullptr && context.user.empty() && context.search_path.empty()) return nullptr;
+  return std::make_shared<ContextRequester>(context, policies, options);
+}
+
+bool ReusedPlan::asks_engine_again() {
+  if (!compiled->has_same_policies()) return false;
+  try {
+    write_pushed_queries();
+  } catch (const Failure&) {
+    // The connector's dialect cannot say these values. A fresh plan keeps them from it.
+    pushed_queries.clear();
+    return false;
+  }
+  return true;
 }
 
 }  // namespace tufa::core

@@ -18,18 +18,38 @@ struct Snapshot {
   Settings cluster;
   std::shared_ptr<const RuleSet> rules = RuleSet::builtin();
   std::function<void(const QueryLogRecord&)> log;
+  std::shared_ptr<const PolicyProvider> policies;
 
   // These follow from the above.
   Options options;
   std::shared_ptr<PlanCache> cache;
+
+  // Null if there is nothing for one to say.
+  std::shared_ptr<ContextRequester> requester_for(const QueryContext& context) const;
 };
 
 // What is behind a Planner.
 class Engine {
+  struct Local;
+
  public:
+  // One call for a plan.
+  struct Call {
+    std::shared_ptr<const Snapshot> snapshot;
+    Local* local;
+    const QueryContext& context;
+
+    // Returns the new count.
+    int64_t count(Meter meter) const;
+  };
+  using MakePlan = FunctionRef<std::shared_ptr<const BoundPlan>(const Call&)>;
+
   Engine(const tufa::Catalog& catalog, const Settings& settings);
 
-  Result<Plan> plan(std::string_view sql) const;
+  Result<Plan> plan(std::string_view sql, const QueryContext& context) const;
+  // What every way to a plan does around `make_plan`: it watches the cancellation, counts and logs.
+  Result<Plan> answer(std::string_view sql, const QueryContext& context, const Cancellation& cancellation,
+                      MakePlan make_plan) const;
   std::shared_ptr<const Snapshot> snapshot() const;
   // Fails, and changes nothing, if new settings name an unknown rule.
   void change(FunctionRef<void(Snapshot&)> edit);
@@ -42,26 +62,27 @@ class Engine {
     std::array<std::atomic<int64_t>, meter_count> meters{};
   };
 
-  struct Context {
-    std::shared_ptr<const Snapshot> snapshot;
-    Local* local;
-
-    // Returns the new count.
-    int64_t count(Meter meter) const {
-      return local->meters[static_cast<size_t>(meter)].fetch_add(1, std::memory_order_relaxed) + 1;
-    }
-  };
-
-  std::shared_ptr<const BoundPlan> plan_afresh(std::string_view sql, const Snapshot& snapshot,
-                                               bool records_guards) const;
-  std::shared_ptr<const BoundPlan> plan_through_cache(std::string_view sql, const Context& context) const;
-  // Counts the hit, and compares a sample of hits with fresh plans.
-  std::shared_ptr<const BoundPlan> accept_hit(std::shared_ptr<BoundPlan> hit, std::string_view sql,
-                                              const Context& context) const;
   void publish(const std::shared_ptr<Snapshot>& snapshot, bool checks_rule_names);
 
   PerThread<Local> locals_;
   std::mutex changing_;
+};
+
+// A reused plan keeps its values with it, in one allocation if they are few.
+struct ReusedPlan : BoundPlan {
+  explicit ReusedPlan(size_t most_bytes) : arena(buffer, sizeof buffer, most_bytes) {}
+
+  // Once it has its plan and values. False if that cannot serve after all.
+  bool finish() {
+    from_cache = true;
+    return (compiled->requester == nullptr && compiled->lowered->connector_scans.empty()) || asks_engine_again();
+  }
+
+  Arena arena;
+  alignas(Arena::alignment) char buffer[800];
+
+ private:
+  bool asks_engine_again();
 };
 
 }  // namespace tufa::core

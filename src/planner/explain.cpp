@@ -64,7 +64,8 @@ class Tracer final : public RuleObserver {
 
 }  // namespace
 
-Explanation explain(std::string_view sql, const ExplainOptions& options, const Snapshot& snapshot) {
+Explanation explain(std::string_view sql, const ExplainOptions& options,
+                    FunctionRef<std::shared_ptr<const CompiledPlan>(CompileMode)> compile_in) {
   using Format = ExplainOptions::Format;
   Tracer tracer(options.trace || options.format == Format::Html);
   tracer.wants_estimates = options.estimates;
@@ -74,13 +75,12 @@ Explanation explain(std::string_view sql, const ExplainOptions& options, const S
         equal_ignoring_case(options.phase, "BIND") ? std::nullopt : std::optional(phase_named(options.phase));
   if (options.format != Format::Text && mode.last_phase != Phase::PostLogical)
     fail(Code::BadSetting, {}, "a picture shows stages, which only the last phase makes");
-  std::string text = BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, mode))
-                         .emit([&](PlanInstance plan) {
-                           plan.shows_estimates = options.estimates;
-                           return options.format == Format::Dot    ? plan_dot(plan)
-                                  : options.format == Format::Html ? plan_html(plan, sql, tracer.steps)
-                                                                   : plan_text(plan);
-                         });
+  std::string text = BoundPlan::fresh(compile_in(mode)).emit([&](PlanInstance plan) {
+    plan.shows_estimates = options.estimates;
+    return options.format == Format::Dot    ? plan_dot(plan)
+           : options.format == Format::Html ? plan_html(plan, sql, tracer.steps)
+                                            : plan_text(plan);
+  });
   return {std::move(text), std::move(tracer.events)};
 }
 

@@ -4,6 +4,8 @@
 
 namespace tufa::core {
 
-Explanation explain(std::string_view sql, const ExplainOptions& options, const Snapshot& snapshot);
+// `sql` is what a page shows as the query.
+Explanation explain(std::string_view sql, const ExplainOptions& options,
+                    FunctionRef<std::shared_ptr<const CompiledPlan>(CompileMode)> compile_in);
 
 }  // namespace tufa::core

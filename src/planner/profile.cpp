@@ -42,7 +42,8 @@ std::vector<StepTime> median_times(std::string_view sql, const Snapshot& snapsho
   for (const auto end = Stopwatch::Clock::now() + std::chrono::milliseconds(10);
        runs.size() < 5 || Stopwatch::Clock::now() < end;) {
     Stopwatch stopwatch(of_rules);
-    BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules, {.observer = &stopwatch}))
+    BoundPlan::fresh(compile(sql, snapshot.catalog, snapshot.options, *snapshot.rules,
+                             {.observer = &stopwatch, .requester = snapshot.requester_for({})}))
         .emit([&](const PlanInstance& plan) {
           plan_json(plan, false);
           stopwatch.passed("JSON");

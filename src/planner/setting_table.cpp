@@ -15,6 +15,15 @@ void check_params(std::string_view exact_function, std::string_view value) {
   parse_tuning(value, *bounded.sketch, bounded.tuning, {});
 }
 
+void check_setting_names(std::string_view names) {
+  for (const std::string_view name : split(names, ',')) {
+    if (trim(name).empty() || find_setting(trim(name)) != nullptr) continue;
+    const std::string_view meant = nearest_setting(trim(name));
+    fail(Code::BadSetting, {}, format("unknown setting {}", excerpt(trim(name))),
+         meant.empty() ? "" : format("did you mean {}?", meant));
+  }
+}
+
 constexpr bool per_query = true;
 
 constexpr auto settings = std::to_array<Setting>({
@@ -32,6 +41,9 @@ constexpr auto settings = std::to_array<Setting>({
      .check = [](std::string_view value) { check_params("PERCENTILE", value); }},
 
     {"sql.dialect", &Options::dialect, per_query},
+    {"sql.nullOrder", &Options::null_order, per_query},
+    {"sql.exactQuotedNames", &Options::exact_quoted_names, per_query},
+    {"sql.exactDecimalDivision", &Options::divides_decimals_exactly, per_query},
     {.key = "timeZone", .field = &Options::time_zone, .is_query_option = true, .check = check_time_zone},
 
     {"numGroupsLimit", &Options::groups_limit, per_query, 1},
@@ -57,6 +69,8 @@ constexpr auto settings = std::to_array<Setting>({
     {"query.plan.cache.size", &Options::cache_templates},
     {"query.plan.cache.max.bytes", &Options::cache_bytes},
     {"query.plan.cache.verification.sample.rate", &Options::cache_verification_rate},
+
+    {.key = "query.locked.settings", .field = &Options::locked_settings, .check = check_setting_names},
 
     {"query.max.text.bytes", &Options::text_bytes, false, 1, INT32_MAX},
     {"query.max.nesting", &Options::nesting, false, 1, 1'000'000},
@@ -100,6 +114,14 @@ struct Assignment {
     require(found != input_dialects.end(), "standard, pinot or postgres");
     options.*field = found->dialect;
   }
+  void operator()(NullOrder Options::* field) const {
+    using enum NullOrder;
+    constexpr std::array<std::pair<std::string_view, NullOrder>, 4> orders{
+        {{"high", High}, {"low", Low}, {"first", First}, {"last", Last}}};
+    const auto* found = std::ranges::find(orders, lower(trim(value)), &std::pair<std::string_view, NullOrder>::first);
+    require(found != orders.end(), "high, low, first or last");
+    options.*field = found->second;
+  }
   void operator()(std::string_view Options::* field) const {
     if (setting.check != nullptr) setting.check(value);
     options.*field = value;
@@ -137,6 +159,15 @@ void apply_setting(const Setting& setting, std::string_view value, SettingLevel 
          failure.hint);
   }
   if (&setting == settings.data()) options.approximate_level = level;
+}
+
+void check_locked_settings(const Options& process, const Options& query, Span span) {
+  if (process.locked_settings.empty()) return;
+  for (const std::string_view name : split(process.locked_settings, ',')) {
+    const Setting* setting = find_setting(trim(name));
+    if (setting != nullptr && std::visit([&](auto field) { return process.*field != query.*field; }, setting->field))
+      fail(Code::BadSetting, span, format("{} is locked, so a query cannot change it", trim(name)));
+  }
 }
 
 }  // namespace tufa::core

@@ -17,6 +17,9 @@ bool answer_from_cubes(RuleContext& cx);
 bool prune_columns(RuleContext& cx);
 Rewrite merge_projects(const Node& node, RuleContext& cx);
 
+// connectors/
+bool push_into_connectors(RuleContext& cx);
+
 // exchanges/
 bool insert_exchanges(RuleContext& cx);
 
@@ -26,6 +29,8 @@ Rewrite filter_below_project(const Node& node, RuleContext& cx);
 Rewrite filter_below_aggregate(const Node& node, RuleContext& cx);
 Rewrite filter_below_window(const Node& node, RuleContext& cx);
 Rewrite filter_below_unnest(const Node& node, RuleContext& cx);
+Rewrite filter_below_barrier(const Node& node, RuleContext& cx);
+Rewrite filter_below_custom(const Node& node, RuleContext& cx);
 Rewrite filter_below_set_op(const Node& node, RuleContext& cx);
 Rewrite filter_into_join(const Node& node, RuleContext& cx);
 Rewrite push_join_condition(const Node& node, RuleContext& cx);

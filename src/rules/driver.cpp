@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "plan/barriers.h"
 #include "plan/build.h"
 #include "plan/properties.h"
+#include "plan/traverse.h"
 #include "plan/validator.h"
 
 namespace tufa::core {
@@ -21,8 +23,25 @@ class PhaseRun {
         observer_(observer) {}
 
   void run() {
+    if (!active_.has_user_rules) return run_rules();
+    for (const Shared* shared : cx_.query.shared_plans()) first_roots_.push_back(shared->root);
+    first_roots_.push_back(cx_.query.root);
+    try {
+      run_rules();
+    } catch (const Failure& failure) {
+      // The plan has grown past a limit, and not by the query's fault.
+      if (failure.code == Code::LimitExceeded && user_rule_fired_over(1)) fail_to_settle();
+      throw;
+    }
+  }
+
+ private:
+  void run_rules() {
     // An engine's own rules in this phase see the logical plan, so they run before exchanges are placed.
-    if (phase_ == Phase::PostLogical) rewrite_all();
+    if (phase_ == Phase::PostLogical) {
+      rewrite_all();
+      run_user_passes();
+    }
     for (const bool last : {false, true}) {
       bool changed = !last;
       for (const uint16_t index : active_.passes) {
@@ -34,12 +53,21 @@ class PhaseRun {
       }
       if (changed) rewrite_all();
     }
+    if (phase_ != Phase::PostLogical) run_user_passes();
     for (const uint16_t index : active_.passes) {
       if (fired_ && (rules_[index].cleans_up_after & during(phase_)) != 0) run_pass(index);
     }
   }
 
- private:
+  void run_user_passes() {
+    for (const uint16_t index : active_.user_passes) {
+      if (!run_pass(index)) continue;
+      fired_ = true;
+      allow_added_nulls();
+      rewrite_all();
+    }
+  }
+
   using Clock = std::chrono::steady_clock;
 
   // An ancestor of the node at hand, for showing an observer the whole plan.
@@ -58,9 +86,33 @@ class PhaseRun {
         root = rewrite(before);
         again |= root != before && cx_.query.has_shared;
       };
-      for (Shared* shared : cx_.query.shared_plans()) rewrite_root(shared->root);
+      if (active_.has_user_rules) mark_shared_behind_barriers(cx_.query);
+      for (Shared* shared : cx_.query.shared_plans()) {
+        is_behind_barrier_ = shared->is_behind_barrier;
+        rewrite_root(shared->root);
+      }
+      is_behind_barrier_ = false;
       rewrite_root(cx_.query.root);
+      allow_added_nulls();
     }
+  }
+
+  // Binding has recorded which columns of shared plans and of the result are never NULL.
+  void allow_added_nulls() {
+    if (!std::exchange(cx_.may_add_nulls, false)) return;
+    Query& query = cx_.query;
+    const auto forget = [](const Node* root) {
+      return transform_up(root, mask_of(Kind::SharedScan),
+                          [](const Node* scan) { return copy_node(scan->to<SharedScan>()); });
+    };
+    for (Shared* shared : query.shared_plans()) {
+      shared->root = forget(shared->root);
+      shared->not_null &= not_null_columns(*shared->root);
+    }
+    query.root = forget(query.root);
+    Vec<ResultColumn> result(query.result);
+    for (ResultColumn& column : result) column.nullable |= !not_null_columns(*query.root).contains(column.id);
+    query.result = result.list();
   }
 
   // Makes the rule the current one. False if it is switched off.
@@ -75,6 +127,7 @@ class PhaseRun {
   }
 
   bool run_pass(uint16_t index) {
+    if (rules_[index].is_for_connectors && !cx_.query.has_connectors) return false;
     if ((cx_.query.root->kinds & (rules_[index].kinds | mask_of(Kind::SharedScan))) == 0 || !begin(index)) return false;
     const bool fired = cx_.rule->pass(cx_);
     if (fired && cx_.query.options.validate) validate(cx_.query, cx_.rule->name);
@@ -100,27 +153,43 @@ class PhaseRun {
   // The result of the first rule that fires on this node.
   Rewrite try_rules(const Node& node) {
     for (const uint16_t index : active_.by_kind[static_cast<size_t>(node.kind)]) {
-      if (!begin(index)) continue;
+      if ((is_behind_barrier_ && rules_[index].user != nullptr) || !begin(index)) continue;
       const Rewrite result = cx_.rule->rewrite(node, cx_);
       if (result != no_match && (cx_.query.options.validate || cx_.rule->user != nullptr))
-        check_contract(node, *result);
+        check_replacement(node, output_of(node), *result, cx_);
       if (observer_ != nullptr) report(result != no_match, result);
       if (result == no_match) continue;
       fired_ = true;
       last_fired_ = cx_.rule;
+      if (cx_.rule->user != nullptr) count_user_firing(index);
       return result;
     }
     return no_match;
   }
 
-  static Code fault_of(const Rule& rule) { return rule.user != nullptr ? Code::BadRule : Code::Internal; }
+  // A rule of an engine's own that undoes a built-in one is as much to blame as one that undoes itself.
+  [[noreturn]] void fail_to_settle() const {
+    const Rule& rule = user_firings_.empty() ? *last_fired_ : rules_[busiest_user_rule()];
+    fail(rule.user != nullptr ? Code::BadRule : Code::Internal, {},
+         format("the rule {} does not settle in {}", rule.name, name_of(phase_)),
+         rule.user != nullptr ? "it must return nothing for its own result, or run once" : "");
+  }
 
-  [[gnu::noinline]] void check_contract(const Node& before, const Node& after) const try {
-    validate(cx_.query, after, outer_columns(before), cx_.rule->name);
-    if (!output_of(before).subset_of(output_of(after)))
-      fail(Code::Internal, {}, format("{} lost a column", cx_.rule->name));
-  } catch (const Failure& failure) {
-    fail(failure.code == Code::Internal ? fault_of(*cx_.rule) : failure.code, {}, failure.message);
+  size_t busiest_user_rule() const { return std::ranges::max_element(user_firings_) - user_firings_.begin(); }
+
+  // Whether one has fired more often than so many times for each operator that the phase began with.
+  bool user_rule_fired_over(int64_t times_each) const {
+    int64_t operators = 0;
+    for (const Node* root : first_roots_) for_each_node(*root, all_kinds, [&](const Node& /*node*/) { ++operators; });
+    return !user_firings_.empty() && user_firings_[busiest_user_rule()] > times_each * operators;
+  }
+
+  // One that keeps adding operators fires at a new place each time.
+  [[gnu::noinline]] void count_user_firing(uint16_t index) {
+    constexpr int64_t between_checks = 256;
+    constexpr int64_t most_for_each_operator = 100;
+    user_firings_.resize(rules_.size(), 0);
+    if (++user_firings_[index] % between_checks == 0 && user_rule_fired_over(most_for_each_operator)) fail_to_settle();
   }
 
   Nodes rewrite_inputs(const Node& node) {
@@ -135,6 +204,13 @@ class PhaseRun {
     return inputs;
   }
 
+  Nodes rewrite_behind(const Node& barrier) {
+    const bool was_behind = std::exchange(is_behind_barrier_, true);
+    const Nodes inputs = rewrite_inputs(barrier);
+    is_behind_barrier_ = was_behind;
+    return inputs;
+  }
+
   bool is_settled(const Node& node) const {
     return (node.kinds & active_.kinds) == 0 || (node.settled_phases & during(phase_)) != 0;
   }
@@ -144,15 +220,12 @@ class PhaseRun {
     if (is_settled(*node)) return node;
     Workspace::check_stack();
     for (int64_t firings = 0; !is_settled(*node); ++firings) {
-      if (firings > 1000 + 4 * cx_.query.options.plan_depth) {
-        fail(fault_of(*last_fired_), {},
-             format("the rule {} does not settle in {}", last_fired_->name, name_of(phase_)));
-      }
+      if (firings > 1000 + 4 * cx_.query.options.plan_depth) fail_to_settle();
       if (const Rewrite result = try_rules(*node)) {
         node = result;
         continue;
       }
-      const Nodes inputs = rewrite_inputs(*node);
+      const Nodes inputs = node->kind == Kind::Barrier ? rewrite_behind(*node) : rewrite_inputs(*node);
       if (unchanged(node->inputs, inputs)) {
         node->settled_phases |= during(phase_);
       } else {
@@ -173,6 +246,10 @@ class PhaseRun {
   Clock::time_point start_;
   const Rule* last_fired_ = nullptr;
   bool fired_ = false;
+  bool is_behind_barrier_ = false;
+  // Only where the phase has rules of an engine's own.
+  Vec<const Node*> first_roots_;
+  Vec<int64_t> user_firings_;  // By rule.
 };
 
 }  // namespace
@@ -201,8 +278,9 @@ void RuleSet::add(const Rule& rule, std::shared_ptr<const void> what_it_points_t
   for (const Phase phase : phases_in_order) {
     if (((rule.phases | rule.cleans_up_after) & during(phase)) == 0) continue;
     InPhase& active = phases_[static_cast<size_t>(phase)];
+    active.has_user_rules |= rule.user != nullptr;
     if (rule.pass != nullptr) {
-      active.passes.push_back(index);
+      (rule.user != nullptr ? active.user_passes : active.passes).push_back(index);
       continue;
     }
     active.kinds |= rule.kinds;

@@ -24,6 +24,8 @@ class RuleSet {
     KindMask kinds = 0;
     std::array<std::vector<uint16_t>, most_kinds> by_kind;
     std::vector<uint16_t> passes;
+    std::vector<uint16_t> user_passes;
+    bool has_user_rules = false;
   };
   const InPhase& in(Phase phase) const { return phases_[static_cast<size_t>(phase)]; }
 

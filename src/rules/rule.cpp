@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "plan/barriers.h"
+#include "plan/properties.h"
+#include "plan/traverse.h"
+#include "plan/validator.h"
+
 namespace tufa::core {
 
 std::string_view name_of(Phase phase) {
@@ -31,6 +36,36 @@ bool rewrite_roots(Query& query, FunctionRef<const Node*(const Node*)> change) {
   for (Shared* shared : query.shared_plans()) rewrite(shared->root);
   rewrite(query.root);
   return changed;
+}
+
+bool rewrite_open_roots(Query& query, FunctionRef<const Node*(const Node*, const Shared*)> change) {
+  mark_shared_behind_barriers(query);
+  bool changed = false;
+  const auto rewrite = [&](const Node*& root, const Shared* shared) {
+    changed |= std::exchange(root, change(root, shared)) != root;
+  };
+  for (Shared* shared : query.shared_plans()) {
+    if (!shared->is_behind_barrier) rewrite(shared->root, shared);
+  }
+  rewrite(query.root, nullptr);
+  return changed;
+}
+
+void check_replacement(const Node& before, const ColumnSet& needed, const Node& after, const RuleContext& cx) try {
+  const Rule& rule = *cx.rule;
+  validate(cx.query, after, outer_columns(before), rule.name);
+  if (!needed.subset_of(output_of(after))) fail(Code::Internal, {}, format("{} lost a column", rule.name));
+  if (rule.user == nullptr || rule.phases == during(Phase::Basic)) return;
+  const auto check_no_subquery = [&](const auto& self, const Node& root) -> void {
+    if (root.contains(Kind::Apply))
+      fail(Code::Internal, {}, format("{} makes a subquery, which a rule can only in BASIC", rule.name));
+    for_each_node(root, mask_of(Kind::SharedScan), [&](const Node& scan) {
+      if (scan.to<SharedScan>().shared->readers == 0) self(self, *scan.to<SharedScan>().shared->root);
+    });
+  };
+  check_no_subquery(check_no_subquery, after);
+} catch (const Failure& failure) {
+  fail(failure.code == Code::Internal && cx.rule->user != nullptr ? Code::BadRule : failure.code, {}, failure.message);
 }
 
 Split split_movable(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose) {

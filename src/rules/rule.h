@@ -31,6 +31,7 @@ struct RuleContext {
   Query& query;
   const Rule* rule = nullptr;
   std::string_view declined = {};
+  bool may_add_nulls = false;  // A rule of an engine's own has masked a column that was never NULL.
 
   // For a node that has the rule's shape and fails one of its conditions.
   Rewrite decline(std::string_view reason) {
@@ -53,7 +54,8 @@ struct Rule {
   bool required = false;          // Without it there is no plan, so it cannot be skipped.
   bool changes_aggregate_functions = false;
   bool on_by_default = true;
-  const void* user = nullptr;  // For a rule of an engine's own, what `rewrite` is to call.
+  bool is_for_connectors = false;  // A pass that is not even tried unless the query reads a connector's table.
+  const void* user = nullptr;      // For a rule of an engine's own, what `rewrite` is to call.
 };
 
 // The one table of built-in rules, in the order in which they are tried.
@@ -61,6 +63,11 @@ List<Rule> builtin_rules();
 
 // For passes: replaces the root of each shared plan, producers first, and then the query's. True if any changed.
 bool rewrite_roots(Query& query, FunctionRef<const Node*(const Node*)> change);
+// The same, but for shared plans that are behind a barrier. `shared` is null for the query's own root.
+bool rewrite_open_roots(Query& query, FunctionRef<const Node*(const Node* root, const Shared* shared)> change);
+
+// Fails unless `after` can stand in for `before`, of whose columns `needed` are read.
+void check_replacement(const Node& before, const ColumnSet& needed, const Node& after, const RuleContext& cx);
 
 struct Split {
   Exprs chosen;

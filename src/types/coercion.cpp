@@ -172,6 +172,14 @@ Type unconstrained(Type type) {
   return type.is(TypeId::Interval) ? Type::interval(true) : without_length(type);
 }
 
+// Six places, or those of an operand that has more, and all the digits that can stand before the point.
+Type decimal_quotient_type(Type dividend, Type divisor) {
+  constexpr int least_scale = 6;
+  const int scale = std::min(std::max<int>({least_scale, dividend.scale, divisor.scale}), max_precision - 1);
+  return Type::decimal(std::min(dividend.precision - dividend.scale + divisor.scale + scale, int{max_precision}),
+                       scale);
+}
+
 bool divides_huge_integers(Type left, Type right) {
   return (left.is_huge_integer || right.is_huge_integer) && holds_integers(left) && holds_integers(right);
 }

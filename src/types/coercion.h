@@ -20,6 +20,9 @@ Type without_length(Type type);
 // neighbour.
 Type unconstrained(Type type);
 
+// Of DECIMAL_DIVIDE.
+Type decimal_quotient_type(Type dividend, Type divisor);
+
 // The quotient is an integer of more than 64 bits, which is INTEGER_DIVIDE's to compute.
 bool divides_huge_integers(Type left, Type right);
 

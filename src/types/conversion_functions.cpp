@@ -16,6 +16,8 @@ constexpr auto conversion_rows = std::to_array<Function>({
     scalar("COLLATE", takes<text, constant_text>, as_first, converting()),
     scalar("INTEGER_DIVIDE", takes<decimal, decimal>, as_first,
            converting(Nulls::PropagateOrProduce, Fails::ForSomeLaterArguments)),
+    scalar("DECIMAL_DIVIDE", takes<decimal, decimal>, as_first,
+           converting(Nulls::PropagateOrProduce, Fails::ForSomeLaterArguments)),
     scalar("STRUCT_PACK", takes<repeated<any>>, as_first, converting(Nulls::Never)),
     scalar("STRUCT_EXTRACT", takes<any, constant_text>, as_first, converting(Nulls::PropagateOrProduce)),
     scalar("TIMEZONE", takes<text, timestamp>, TypeId::TimestampTz, converting(Nulls::Propagate, Fails::ForSomeValues)),

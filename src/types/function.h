@@ -75,10 +75,29 @@ enum class TextLength : uint8_t {
 
 // What an engine says of a function of its own, in place of a signature and of code.
 struct Declaration {
+  enum class Generic : uint8_t { No, Any, T, ArrayOfT };
+
+  // The engine's code that gives a call its type, or nothing if it does not take the arguments.
+  class Typer {
+   public:
+    virtual ~Typer() = default;
+    virtual std::optional<Type> type_of(List<Type> arguments) const = 0;
+  };
+
   List<Type> parameters;
   Type result;
   Type intermediate;
-  int64_t state_bytes = 0;  // INT64_MAX where it has no bound.
+  int64_t state_bytes = 0;                // INT64_MAX where it has no bound.
+  List<Generic> generic_parameters = {};  // Empty if none is.
+  Generic generic_result = Generic::No;
+  bool is_variadic = false;
+  const Typer* typer = nullptr;
+  bool has_built_in_namesake = false;
+  bool overloads_built_in = false;  // Otherwise it hides any.
+
+  Generic generic_at(size_t parameter) const {
+    return generic_parameters.empty() ? Generic::No : generic_parameters[parameter];
+  }
 };
 
 // What a function does with the date in its last argument.

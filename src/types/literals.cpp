@@ -33,6 +33,16 @@ int64_t probe_type(List<Value> values, Type /*type*/, const void* /*subject*/) {
 Literals::Literals(List<Value> written, bool recording)
     : values_(written), varies_(written.size(), true), recording_(recording) {}
 
+Slot Literals::vary_only(List<Value> parameters) {
+  std::ranges::fill(varies_, false);
+  steps_.truncate(0);
+  recording_ = true;
+  first_written_ = static_cast<Slot>(values_.size());
+  values_.append(parameters);
+  varies_.resize(values_.size(), true);
+  return first_written_;
+}
+
 Slot Literals::constant(const Value& value) {
   values_.push_back(value);
   varies_.push_back(false);
@@ -79,8 +89,9 @@ std::optional<List<Value>> Literals::rebind(List<Value> written) const {
   if (steps_.empty() && written.size() == values_.size()) return written;
   Vec<Value> bound;
   bound.reserve(values_.size());
+  bound.append(values().first(first_written_));
   bound.append(written);
-  bound.append(values().subspan(written.size()));
+  bound.append(values().subspan(bound.size()));
   for (const Step& step : steps_) {
     const List<Value> arguments = gather(bound.list(), step.arguments);
     if (step.kind == Step::Kind::Pin) {

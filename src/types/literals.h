@@ -34,6 +34,9 @@ class Literals {
   // The query's own literals take the first slots.
   Literals(List<Value> written, bool recording);
 
+  // For a prepared query, whose own literals never change: from now on it is these that do. Returns the first's slot.
+  Slot vary_only(List<Value> parameters);
+
   // A value that is the same for every query of the template.
   Slot constant(const Value& value);
   // The result of `fold`, which is computed again for other literals.
@@ -65,6 +68,7 @@ class Literals {
   Vec<Value> values_;
   Vec<bool> varies_;
   Vec<Step> steps_;
+  Slot first_written_ = 0;
   bool recording_ = false;
 };
 

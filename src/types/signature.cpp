@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "types/coercion.h"
+#include "types/declared.h"
 #include "types/function.h"
 
 namespace tufa::core {
@@ -111,18 +112,6 @@ std::optional<SignatureMatch> match_one(Signature signature, List<Argument> argu
   return t && u ? std::optional(SignatureMatch{conversions.list(), *t, *u}) : std::nullopt;
 }
 
-// An argument may widen, as it would in a comparison.
-std::optional<SignatureMatch> match_declared(List<Type> declared, List<Argument> arguments) {
-  if (declared.size() != arguments.size()) return std::nullopt;
-  Vec<Conversion> conversions;
-  for (size_t i = 0; i < declared.size(); ++i) {
-    const std::optional<Type> common = common_type(arguments[i].type, declared[i]);
-    if (!is_text_literal(arguments[i]) && !(common && same_representation(*common, declared[i]))) return std::nullopt;
-    conversions.push_back({declared[i]});
-  }
-  return SignatureMatch{conversions.list()};
-}
-
 std::string describe_parameters(Signature signature) {
   std::string text;
   std::string closing;
@@ -143,7 +132,7 @@ std::string describe_parameters(Signature signature) {
 }  // namespace
 
 std::optional<SignatureMatch> match_signature(const Function& function, List<Argument> arguments) {
-  if (function.declaration != nullptr) return match_declared(function.declaration->parameters, arguments);
+  if (function.declaration != nullptr) return match_declared(*function.declaration, arguments);
   for (const bool reads_strings : {false, true}) {
     for (const Signature signature : function.signatures) {
       if (auto match = match_one(signature, arguments, reads_strings)) return match;
@@ -153,7 +142,7 @@ std::optional<SignatureMatch> match_signature(const Function& function, List<Arg
 }
 
 Type result_type(const Function& function, const SignatureMatch& match, const CallArguments& call) {
-  if (function.declaration != nullptr) return function.declaration->result;
+  if (function.declaration != nullptr) return match.t;
   const ReturnType& returns = function.returns;
   if (returns.compute != nullptr) return returns.compute(call);
   if (returns.variable == TypeVariable::None) return returns.fixed;
@@ -162,10 +151,8 @@ Type result_type(const Function& function, const SignatureMatch& match, const Ca
 }
 
 std::vector<std::string> describe_signatures(const Function& function) {
-  if (function.declaration != nullptr) {
-    return {format("{}({})", function.name,
-                   join(function.declaration->parameters, ", ", [](Type type) { return to_string(type); }))};
-  }
+  if (function.declaration != nullptr)
+    return {format("{}({})", function.name, describe_parameters(*function.declaration))};
   std::vector<std::string> descriptions;
   descriptions.reserve(function.signatures.size());
   for (const Signature signature : function.signatures)

@@ -89,6 +89,7 @@ constexpr SqlDialect duckdb_dialect{
     .has_empty_group_by = true,
     .materializes_with = true,
     .offset_is_a_fence = true,
+    .has_table_functions = true,
     .fences_row_numbers = true,
     .has_64_bit_limits = true,
     .has_writes = true,

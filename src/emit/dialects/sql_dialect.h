@@ -189,6 +189,7 @@ struct SqlDialect {
   bool omits_empty_grouping_set = false;  // Over no rows, it leaves out that set's row.
   bool materializes_with = false;         // WITH ... AS MATERIALIZED runs its query once.
   bool offset_is_a_fence = false;         // Its optimizer moves no condition below an OFFSET.
+  bool has_table_functions = false;       // As f(x) in FROM, which may be LATERAL.
   bool fences_row_numbers = false;        // A filter on one must be kept from its window. See SqlWriter::fence.
   bool offset_precedes_limit = false;
   bool has_64_bit_limits = false;

@@ -2,7 +2,6 @@
 
 #include <tufa/catalog.h>
 #include <tufa/plan.h>
-#include <tufa/rule.h>
 #include <tufa/settings.h>
 
 namespace tufa::core {
@@ -20,9 +19,6 @@ struct Access {
     catalog.tables_ = std::move(tables);
     return catalog;
   }
-  static Operator wrap(const Node& node) { return Operator(&node); }
-  static const Node* node(const Operator& handle) { return handle.node_; }
-  static Rewriter rewriter(RuleContext& context, const Catalog& catalog) { return {context, catalog}; }
   static Plan wrap(std::shared_ptr<const BoundPlan> plan) { return Plan(std::move(plan)); }
 };
 

@@ -1,3 +1,4 @@
+#include <cxxabi.h>
 #include <tufa/planner.h>
 #include <tufa/tufa_c.h>
 
@@ -15,11 +16,13 @@ char out_of_memory[] = R"({"error":{"code":"LIMIT_EXCEEDED","message":"there is 
 
 // `work` gives the JSON to return, or nothing for NULL.
 template <class Work>
-char* for_c(bool has_arguments, Work&& work) noexcept {
+char* for_c(bool has_arguments, Work&& work) {
   try {
     const std::string json = has_arguments ? work() : tufa::Error{"BAD_CALL", "an argument is NULL"}.to_json();
     char* copy = json.empty() ? nullptr : strdup(json.c_str());
     return copy != nullptr || json.empty() ? copy : out_of_memory;
+  } catch (const abi::__forced_unwind&) {
+    throw;
   } catch (...) {
     return out_of_memory;
   }

@@ -1,5 +1,6 @@
 #include <tufa/catalog.h>
 
+#include "base/callback.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "binder/describe.h"
@@ -53,7 +54,7 @@ Result<void> declare(std::shared_ptr<const core::Catalog>& tables, const Definit
   return core::guarded({}, [&] {
     auto changed = std::make_shared<core::Catalog>(*tables);
     const core::Workspace workspace(changed->begin_file());
-    changed->add_function(core::make_function(definition));
+    changed->add_function(core::make_function(definition, *changed));
     tables = std::move(changed);
   });
 }
@@ -85,7 +86,8 @@ void Catalog::set_table_provider(TableProvider provider) {
       std::make_shared<core::TableProvider>([provider = std::move(provider)](core::List<core::Name> path) {
         std::vector<std::string> parts;
         for (const core::Name& part : path) parts.emplace_back(part.text);
-        const std::optional<TableDefinition> definition = provider ? provider(parts) : std::nullopt;
+        const std::optional<TableDefinition> definition = core::call_back(
+            {core::Code::BadCatalog, "the table provider"}, [&] { return provider ? provider(parts) : std::nullopt; });
         return definition ? std::optional(core::make_table(path, *definition)) : std::nullopt;
       });
   tables_ = std::move(changed);

@@ -14,8 +14,10 @@ Result<Lineage> Planner::lineage(std::string_view sql) const {
     core::check_text_size(sql, defaults);
     core::Arena arena(static_cast<size_t>(defaults.planning_bytes));
     const core::Workspace workspace(arena, static_cast<size_t>(defaults.stack_bytes));
-    const core::Request request = core::scan_request(sql);
-    return core::lineage_of(request, *snapshot->catalog, core::apply_options(request, defaults).options);
+    core::Request request = core::scan_request(sql);
+    const core::Options options = core::apply_options(request, defaults).options;
+    request.statement.has_exact_names = options.exact_quoted_names;
+    return core::lineage_of(request, *snapshot->catalog, options);
   });
 }
 

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/interrupt.h"
 #include "parser/normalizer.h"
 #include "planner/api/access.h"
-#include "planner/api/user_rules.h"
 #include "planner/engine.h"
 #include "planner/explain.h"
 #include "planner/profile.h"
@@ -46,16 +46,29 @@ void add_guards(const core::Literals& literals, Template& into) {
 }  // namespace
 
 Planner::Planner(const Catalog& catalog, const Settings& settings)
-    : engine_(std::make_unique<core::Engine>(catalog, settings)) {}
+    : engine_(std::make_shared<core::Engine>(catalog, settings)) {}
 Planner::Planner(Planner&&) noexcept = default;
 Planner& Planner::operator=(Planner&&) noexcept = default;
 Planner::~Planner() = default;
 
-Result<Plan> Planner::plan(std::string_view sql) const { return engine_->plan(sql); }
+Result<Plan> Planner::plan(std::string_view sql) const {
+  static const QueryContext none;
+  return engine_->plan(sql, none);
+}
+
+Result<Plan> Planner::plan(std::string_view sql, const QueryContext& context) const {
+  return engine_->plan(sql, context);
+}
 
 Result<Explanation> Planner::explain(std::string_view sql, const ExplainOptions& options) const {
   const auto snapshot = engine_->snapshot();
-  return core::guarded(sql, [&] { return core::explain(sql, options, *snapshot); });
+  return core::guarded(sql, [&] {
+    const core::Interrupt interrupt(options.context.cancellation);
+    return core::explain(sql, options, [&](core::CompileMode mode) {
+      mode.requester = snapshot->requester_for(options.context);
+      return core::compile(sql, snapshot->catalog, snapshot->options, *snapshot->rules, mode);
+    });
+  });
 }
 
 Result<std::vector<StepTime>> Planner::profile(std::string_view sql) const {
@@ -76,8 +89,8 @@ Result<Template> Planner::normalize(std::string_view sql) const {
 Result<Template> Planner::normalize_with_guards(std::string_view sql) const {
   const auto snapshot = engine_->snapshot();
   return core::guarded(sql, [&] {
-    const auto plan =
-        core::compile(sql, snapshot->catalog, snapshot->options, *snapshot->rules, {.records_guards = true});
+    const auto plan = core::compile(sql, snapshot->catalog, snapshot->options, *snapshot->rules,
+                                    {.records_guards = true, .requester = snapshot->requester_for({})});
     core::Arena arena;
     const core::Workspace workspace(arena);
     Template result = template_from(plan->request.statement);
@@ -98,9 +111,9 @@ Result<void> Planner::set_cluster_settings(const Settings& stronger) {
   return core::guarded({}, [&] { engine_->change([&](core::Snapshot& snapshot) { snapshot.cluster = stronger; }); });
 }
 
-Result<void> Planner::add_rule(const Rule& rule) {
-  return core::guarded({}, [&] {
-    engine_->change([&](core::Snapshot& snapshot) { snapshot.rules = core::with_user_rule(*snapshot.rules, rule); });
+void Planner::set_policy_provider(PolicyProvider provider) {
+  engine_->change([&](core::Snapshot& snapshot) {
+    snapshot.policies = provider ? std::make_shared<const PolicyProvider>(std::move(provider)) : nullptr;
   });
 }
 
@@ -120,6 +133,7 @@ Planner Planner::fork() const {
   other.engine_->change([&](core::Snapshot& snapshot) {
     snapshot.cluster = own->cluster;
     snapshot.rules = own->rules;
+    snapshot.policies = own->policies;
   });
   return other;
 }

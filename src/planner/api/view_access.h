@@ -37,6 +37,11 @@ struct ViewAccess {
   static view::Position& position_of(view::Node& node) { return node.at_; }
 };
 
+view::ExprKind view_enum(Op it);
+view::FrameUnit view_enum(FrameUnit it);
+view::FrameEdge view_enum(FrameEdge it);
+view::FrameExclusion view_enum(FrameExclusion it);
+view::WriteMode view_enum(WriteMode it);
 view::Expr view_of_expr(const view::Position& at, const Expr* const& expr);
 view::Signature view_of_signature(const Function& function, Exprs args, Type result);
 

@@ -4,6 +4,47 @@
 
 // Stages and operators of the typed view.
 namespace tufa::core {
+
+view::FrameUnit view_enum(FrameUnit it) {
+  switch (it) {
+    case FrameUnit::Rows: return view::FrameUnit::Rows;
+    case FrameUnit::Range: return view::FrameUnit::Range;
+    case FrameUnit::Groups: break;
+  }
+  return view::FrameUnit::Groups;
+}
+
+view::FrameEdge view_enum(FrameEdge it) {
+  switch (it) {
+    case FrameEdge::UnboundedPreceding: return view::FrameEdge::UnboundedPreceding;
+    case FrameEdge::Preceding: return view::FrameEdge::Preceding;
+    case FrameEdge::CurrentRow: return view::FrameEdge::CurrentRow;
+    case FrameEdge::Following: return view::FrameEdge::Following;
+    case FrameEdge::UnboundedFollowing: break;
+  }
+  return view::FrameEdge::UnboundedFollowing;
+}
+
+view::FrameExclusion view_enum(FrameExclusion it) {
+  switch (it) {
+    case FrameExclusion::None: return view::FrameExclusion::NoOthers;
+    case FrameExclusion::CurrentRow: return view::FrameExclusion::CurrentRow;
+    case FrameExclusion::Group: return view::FrameExclusion::Group;
+    case FrameExclusion::Ties: break;
+  }
+  return view::FrameExclusion::Ties;
+}
+
+view::WriteMode view_enum(WriteMode it) {
+  switch (it) {
+    case WriteMode::Insert: return view::WriteMode::Insert;
+    case WriteMode::Create: return view::WriteMode::Create;
+    case WriteMode::CreateOrReplace: return view::WriteMode::CreateOrReplace;
+    case WriteMode::CreateIfNotExists: break;
+  }
+  return view::WriteMode::CreateIfNotExists;
+}
+
 namespace {
 
 using view::Position;
@@ -51,46 +92,6 @@ view::JoinType view_of(lowered::JoinKind it) {
   return view::JoinType::RightAnti;
 }
 
-view::FrameUnit view_of(FrameUnit it) {
-  switch (it) {
-    case FrameUnit::Rows: return view::FrameUnit::Rows;
-    case FrameUnit::Range: return view::FrameUnit::Range;
-    case FrameUnit::Groups: break;
-  }
-  return view::FrameUnit::Groups;
-}
-
-view::FrameEdge view_of(FrameEdge it) {
-  switch (it) {
-    case FrameEdge::UnboundedPreceding: return view::FrameEdge::UnboundedPreceding;
-    case FrameEdge::Preceding: return view::FrameEdge::Preceding;
-    case FrameEdge::CurrentRow: return view::FrameEdge::CurrentRow;
-    case FrameEdge::Following: return view::FrameEdge::Following;
-    case FrameEdge::UnboundedFollowing: break;
-  }
-  return view::FrameEdge::UnboundedFollowing;
-}
-
-view::FrameExclusion view_of(FrameExclusion it) {
-  switch (it) {
-    case FrameExclusion::None: return view::FrameExclusion::NoOthers;
-    case FrameExclusion::CurrentRow: return view::FrameExclusion::CurrentRow;
-    case FrameExclusion::Group: return view::FrameExclusion::Group;
-    case FrameExclusion::Ties: break;
-  }
-  return view::FrameExclusion::Ties;
-}
-
-view::WriteMode view_of(WriteMode it) {
-  switch (it) {
-    case WriteMode::Insert: return view::WriteMode::Insert;
-    case WriteMode::Create: return view::WriteMode::Create;
-    case WriteMode::CreateOrReplace: return view::WriteMode::CreateOrReplace;
-    case WriteMode::CreateIfNotExists: break;
-  }
-  return view::WriteMode::CreateIfNotExists;
-}
-
 std::optional<int64_t> if_positive(int64_t number) { return number > 0 ? std::optional(number) : std::nullopt; }
 
 std::optional<view::Expr> view_of_optional(const Position& at, const Expr* expr) {
@@ -126,12 +127,12 @@ view::WindowCall view_of_window_call(const Position& at, const lowered::Call& ca
   view::WindowCall shown{view_of_call(at, call), applied.ignore_nulls,
                          ViewAccess::items<view_of_key>(at, applied.window_order)};
   if (const std::optional<Frame> frame = call.frame()) {
-    shown.frame = {view_of(frame->unit),
-                   view_of(frame->start),
+    shown.frame = {view_enum(frame->unit),
+                   view_enum(frame->start),
                    view_of_optional(at, applied.frame_start),
-                   view_of(frame->end),
+                   view_enum(frame->end),
                    view_of_optional(at, applied.frame_end),
-                   view_of(frame->exclusion)};
+                   view_enum(frame->exclusion)};
   }
   return shown;
 }
@@ -153,12 +154,15 @@ view::Scan::FieldPath view_of_field_path(const Position& at, const FieldPath& re
 }
 
 view::Scan view_of(const view::Position& at, const lowered::Scan& it) {
-  return {ViewAccess::items<view_of_name>(at, it.table->path),
+  return {ViewAccess::items<view_of_name>(at, it.path()),
           it.stored,
           ViewAccess::items<view_of_stored_name>(at, it.stored),
           view_of_exprs(at, it.conjuncts),
           view_of_optional(at, it.limit),
-          ViewAccess::items<view_of_field_path>(at, it.fields)};
+          ViewAccess::items<view_of_field_path>(at, it.fields),
+          it.remote != nullptr && it.remote->partitions
+              ? std::optional(ViewAccess::items<view_of_field_name>(at, *it.remote->partitions))
+              : std::nullopt};
 }
 
 view::Values view_of(const view::Position& at, const lowered::Values& it) {
@@ -219,7 +223,7 @@ view::Column view_of_written_column(const Position& at, const uint32_t& place) {
 
 view::Write view_of(const view::Position& at, const lowered::Write& it) {
   const WriteTarget& target = *it.target;
-  return {ViewAccess::items<view_of_name>(at, target.table->path), view_of(target.mode), target.temporary,
+  return {ViewAccess::items<view_of_name>(at, target.table->path), view_enum(target.mode), target.temporary,
           target.ordinals, ViewAccess::items<view_of_written_column>(at, target.ordinals)};
 }
 
@@ -238,6 +242,8 @@ struct OpOf {
   view::Op operator()(const lowered::Recursion& /*it*/) const { return view::Op::Recursion; }
   view::Op operator()(const lowered::WorkingScan& /*it*/) const { return view::Op::WorkingScan; }
   view::Op operator()(const lowered::Write& /*it*/) const { return view::Op::Write; }
+  view::Op operator()(const lowered::Custom& /*it*/) const { return view::Op::Custom; }
+  view::Op operator()(const lowered::ConnectorScan& /*it*/) const { return view::Op::ConnectorScan; }
   // Lowering refuses a stage that has one of these.
   view::Op operator()(const lowered::LogicalOnly auto& /*it*/) const { throw std::bad_variant_access(); }
 };
@@ -262,6 +268,16 @@ view::Node view_of_node(const Position& above, const lowered::Node* const& node)
   shown.hints = ViewAccess::items<view_of_option<std::pair<std::string_view, std::string_view>>>(at, node->hints);
   ViewAccess::position_of(shown) = at;
   return shown;
+}
+
+view::Custom view_of(const view::Position& at, const lowered::Custom& it) {
+  return {it.traits->name, view_of_exprs(at, it.args), it.traits->payload, it.traits->passes_input,
+          it.traits->is_table_function};
+}
+
+view::ConnectorScan view_of(const view::Position& at, const lowered::ConnectorScan& it) {
+  return {it.connector->name, it.name, view_of_node(at, it.pushed), it.handle,
+          ViewAccess::plan_at(at).pushed_queries[it.position]};
 }
 
 view::Receive view_of_input(const Position& at, const lowered::Receive* const& input) { return view_of(at, *input); }
@@ -302,6 +318,8 @@ TUFA_VIEW_OPERATOR(SetOp)
 TUFA_VIEW_OPERATOR(Recursion)
 TUFA_VIEW_OPERATOR(WorkingScan)
 TUFA_VIEW_OPERATOR(Write)
+TUFA_VIEW_OPERATOR(Custom)
+TUFA_VIEW_OPERATOR(ConnectorScan)
 #undef TUFA_VIEW_OPERATOR
 
 view::Plan Plan::view() const& {

@@ -6,53 +6,6 @@
 namespace tufa::core {
 namespace {
 
-view::ExprKind view_kind(Op it) {
-  switch (it) {
-    case Op::Call: return view::ExprKind::Call;
-    case Op::And: return view::ExprKind::And;
-    case Op::Or: return view::ExprKind::Or;
-    case Op::Not: return view::ExprKind::Not;
-    case Op::Equal: return view::ExprKind::Equal;
-    case Op::NotEqual: return view::ExprKind::NotEqual;
-    case Op::Less: return view::ExprKind::Less;
-    case Op::LessOrEqual: return view::ExprKind::LessOrEqual;
-    case Op::Greater: return view::ExprKind::Greater;
-    case Op::GreaterOrEqual: return view::ExprKind::GreaterOrEqual;
-    case Op::Same: return view::ExprKind::IsNotDistinctFrom;
-    case Op::IsNull: return view::ExprKind::IsNull;
-    case Op::IsNotNull: return view::ExprKind::IsNotNull;
-    case Op::IsTrue: return view::ExprKind::IsTrue;
-    case Op::IsFalse: return view::ExprKind::IsFalse;
-    case Op::In: return view::ExprKind::In;
-    case Op::InSet: return view::ExprKind::InSet;
-    case Op::Like: return view::ExprKind::Like;
-    case Op::ILike: return view::ExprKind::ILike;
-    case Op::Add: return view::ExprKind::Add;
-    case Op::Subtract: return view::ExprKind::Subtract;
-    case Op::Multiply: return view::ExprKind::Multiply;
-    case Op::Divide: return view::ExprKind::Divide;
-    case Op::Modulo: return view::ExprKind::Modulo;
-    case Op::Concat: return view::ExprKind::Concat;
-    case Op::Negate: return view::ExprKind::Negate;
-    case Op::Cast: return view::ExprKind::Cast;
-    case Op::Case: return view::ExprKind::Case;
-    case Op::Coalesce: return view::ExprKind::Coalesce;
-    case Op::Array: return view::ExprKind::Array;
-    case Op::Row: return view::ExprKind::Row;
-    case Op::Subscript: return view::ExprKind::Item;
-    case Op::SingleRow: return view::ExprKind::SingleRow;
-    case Op::Lambda: return view::ExprKind::Lambda;
-    case Op::Variable: return view::ExprKind::Variable;
-    case Op::Column: return view::ExprKind::Column;
-    case Op::Parameter: return view::ExprKind::Parameter;
-    case Op::Literal:
-    case Op::Null:
-    case Op::True:
-    case Op::False: break;
-  }
-  return view::ExprKind::Literal;
-}
-
 // A column that holds nothing but NULL is an INTEGER, as in the JSON.
 view::TypeKind view_kind(TypeId it) {
   switch (it) {
@@ -135,9 +88,56 @@ view::Value view_of_value(const Value& value, Type type) {
 
 }  // namespace
 
+view::ExprKind view_enum(Op it) {
+  switch (it) {
+    case Op::Call: return view::ExprKind::Call;
+    case Op::And: return view::ExprKind::And;
+    case Op::Or: return view::ExprKind::Or;
+    case Op::Not: return view::ExprKind::Not;
+    case Op::Equal: return view::ExprKind::Equal;
+    case Op::NotEqual: return view::ExprKind::NotEqual;
+    case Op::Less: return view::ExprKind::Less;
+    case Op::LessOrEqual: return view::ExprKind::LessOrEqual;
+    case Op::Greater: return view::ExprKind::Greater;
+    case Op::GreaterOrEqual: return view::ExprKind::GreaterOrEqual;
+    case Op::Same: return view::ExprKind::IsNotDistinctFrom;
+    case Op::IsNull: return view::ExprKind::IsNull;
+    case Op::IsNotNull: return view::ExprKind::IsNotNull;
+    case Op::IsTrue: return view::ExprKind::IsTrue;
+    case Op::IsFalse: return view::ExprKind::IsFalse;
+    case Op::In: return view::ExprKind::In;
+    case Op::InSet: return view::ExprKind::InSet;
+    case Op::Like: return view::ExprKind::Like;
+    case Op::ILike: return view::ExprKind::ILike;
+    case Op::Add: return view::ExprKind::Add;
+    case Op::Subtract: return view::ExprKind::Subtract;
+    case Op::Multiply: return view::ExprKind::Multiply;
+    case Op::Divide: return view::ExprKind::Divide;
+    case Op::Modulo: return view::ExprKind::Modulo;
+    case Op::Concat: return view::ExprKind::Concat;
+    case Op::Negate: return view::ExprKind::Negate;
+    case Op::Cast: return view::ExprKind::Cast;
+    case Op::Case: return view::ExprKind::Case;
+    case Op::Coalesce: return view::ExprKind::Coalesce;
+    case Op::Array: return view::ExprKind::Array;
+    case Op::Row: return view::ExprKind::Row;
+    case Op::Subscript: return view::ExprKind::Item;
+    case Op::SingleRow: return view::ExprKind::SingleRow;
+    case Op::Lambda: return view::ExprKind::Lambda;
+    case Op::Variable: return view::ExprKind::Variable;
+    case Op::Column: return view::ExprKind::Column;
+    case Op::Parameter: return view::ExprKind::Parameter;
+    case Op::Literal:
+    case Op::Null:
+    case Op::True:
+    case Op::False: break;
+  }
+  return view::ExprKind::Literal;
+}
+
 view::Expr view_of_expr(const view::Position& at, const Expr* const& expr) {
   view::Expr shown;
-  shown.kind = view_kind(expr->op);
+  shown.kind = view_enum(expr->op);
   shown.type = ViewAccess::wrap(expr->type);
   shown.args = view_of_exprs(at, expr->args);
   if (expr->is_column()) shown.index = ViewAccess::node_at(at).ordinal_of(expr->id);

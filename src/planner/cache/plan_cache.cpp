@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "parser/normalizer.h"
 #include "parser/rescan.h"
 
 namespace tufa::core {
@@ -29,7 +30,17 @@ bool reproduces_itself(const CompiledPlan& plan) {
   return values && std::ranges::equal(*values, literals.values(), identical);
 }
 
+size_t hash_of_start(std::string_view sql, std::string_view identity) {
+  return hash_before_literals(sql) + (identity.empty() ? 0 : std::hash<std::string_view>()(identity));
+}
+
 }  // namespace
+
+// No template has a NUL, so the last one in a key ends the identity.
+std::string_view PlanCache::key_of(const Scanned& statement, std::string_view identity) {
+  const std::string_view text = template_of(statement);
+  return identity.empty() ? text : keep(format("{}{}{}", identity, '\0', text));
+}
 
 size_t PlanCache::Entry::bytes() const {
   return std::reduce(variant_bytes.begin(), variant_bytes.end(), key.size() + entry_overhead);
@@ -54,19 +65,23 @@ PlanCache::Outcome PlanCache::find(std::string_view key, const Scanned& statemen
   });
 }
 
-bool PlanCache::find_by_text(std::string_view sql, BoundPlan& into) const {
-  const size_t start_hash = hash_before_literals(sql);
+bool PlanCache::find_by_text(std::string_view sql, std::string_view identity, BoundPlan& into) const {
+  const size_t start_hash = hash_of_start(sql, identity);
   return indexes_.with_own([&](Index& index) {
     for (auto [each, end] = index.by_start.equal_range(start_hash); each != end; ++each) {
       for (Variant& variant : each->second->variants) {
         const CompiledPlan& plan = *variant.plan;
+        if (plan.identity() != identity) continue;
         std::optional<List<Value>> values =
             plan.literal_places ? rescan(sql, plan.text, *plan.literal_places) : std::nullopt;
         if (values) values = plan.query->literals.rebind(*values);
         if (!values) continue;
         each->second->was_used = true;
         ++variant.hits;
-        into = {variant.plan, *values, plan.requested.passed, plan.requested.warnings};
+        into.compiled = variant.plan;
+        into.values = *values;
+        into.passed = plan.requested.passed;
+        into.warnings = plan.requested.warnings;
         return true;
       }
     }
@@ -86,8 +101,8 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
     known = positions_.end();
   }
   if (known == positions_.end()) {
-    const auto added =
-        waiting_.entries.insert(waiting_.entries.end(), {std::string(key), hash_before_literals(plan->text)});
+    const auto added = waiting_.entries.insert(waiting_.entries.end(),
+                                               {std::string(key), hash_of_start(plan->text, plan->identity())});
     waiting_.bytes += added->bytes();
     known = positions_.emplace(added->key, added).first;
     indexes_.with_each([&](Index& index) {

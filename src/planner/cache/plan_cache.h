@@ -18,10 +18,13 @@ class PlanCache {
 
   enum class Outcome : uint8_t { Hit, Miss, Uncacheable };
 
+  // The template, for one user and search path.
+  static std::string_view key_of(const Scanned& statement, std::string_view identity);
+
   // On a hit, sets `compiled` and `values`, allocating in the current workspace. It locks only this thread's index.
   Outcome find(std::string_view key, const Scanned& statement, const Options& options, BoundPlan& into) const;
   // The same for a text that is a stored plan's but for its literals. It also sets that plan's options.
-  bool find_by_text(std::string_view sql, BoundPlan& into) const;
+  bool find_by_text(std::string_view sql, std::string_view identity, BoundPlan& into) const;
   // False where the plan failed its check or is too large: the template is then marked as uncacheable.
   bool store(std::string_view key, const std::shared_ptr<const CompiledPlan>& plan);
   void evict(std::string_view key);

@@ -1,3 +1,4 @@
+#include "plan/barriers.h"
 #include "plan/build.h"
 #include "plan/memory.h"
 #include "plan/traverse.h"
@@ -49,7 +50,10 @@ bool approximate_aggregates(RuleContext& cx) {
     copy->calls = calls;
     return copy;
   };
-  return rewrite_roots(query, [&](const Node* root) { return transform_up(root, mask_of(Kind::Aggregate), rewrite); });
+  // An estimate in a policy would show other rows than it names.
+  return rewrite_open_roots(query, [&](const Node* root, const Shared* /*shared*/) {
+    return transform_up_to_barriers(root, mask_of(Kind::Aggregate), rewrite);
+  });
 }
 
 }  // namespace tufa::core

@@ -102,6 +102,22 @@ const Node* prune_window(const Window& window, const ColumnSet& needed) {
   return narrow.calls.empty() ? prune(window.input(), needed) : prune_inputs(narrow, needed);
 }
 
+const Node* prune_barrier(const Barrier& barrier, const ColumnSet& needed) {
+  if (all_needed(barrier.columns, needed)) return prune_inputs(barrier, needed);
+  Barrier* narrow = copy_node(barrier);
+  narrow->columns = those_needed(barrier.columns, barrier.columns, needed);
+  narrow->unmasked &= needed;
+  return prune_inputs(*narrow, needed);
+}
+
+// The engine knows its columns by their places, so it keeps them all.
+const Node* prune_custom(const Custom& custom, const ColumnSet& needed) {
+  if (custom.filterable.subset_of(needed)) return prune_inputs(custom, needed);
+  Custom* narrow = copy_node(custom);
+  narrow->filterable &= needed;
+  return prune_inputs(*narrow, needed);
+}
+
 const Node* prune_join(const Join& join, const ColumnSet& needed) {
   // With at most one match, a left join yields each left row exactly once.
   if (join.type == JoinType::Left && !needed.intersects(output_of(*join.right())) &&
@@ -125,6 +141,9 @@ const Node* prune(const Node* node, const ColumnSet& needed) {
     case Kind::Join: return prune_join(node->to<Join>(), needed);
     case Kind::SetOp: return prune_set_op(node->to<SetOp>(), needed);
     case Kind::WorkingScan: return prune_scan(node->to<WorkingScan>(), needed);
+    case Kind::Barrier: return prune_barrier(node->to<Barrier>(), needed);
+    case Kind::Custom: return prune_custom(node->to<Custom>(), needed);
+    case Kind::ConnectorScan:
     case Kind::Recursion:
     case Kind::Receive:
     case Kind::Filter:

@@ -9,6 +9,7 @@
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
+#include "rules/connectors/push_down.h"
 #include "rules/sorts/limits.h"
 
 namespace tufa::core {
@@ -224,9 +225,15 @@ Placed Placer::place(const Node& node, Requirements required) {
   Workspace::check_stack();
   if (is_in_step_ && !node.contains(Kind::WorkingScan)) return place_before_rounds(node, required.columns);
   switch (node.kind) {
-    case Kind::Scan: return place_scan(node.to<Scan>());
+    case Kind::Scan:
+      if (node.to<Scan>().remote != nullptr)
+        return place(*read_through_connector(node.to<Scan>(), {}, query), required);
+      return place_scan(node.to<Scan>());
+    case Kind::ConnectorScan: return place_connector_scan(node.to<ConnectorScan>(), required.columns, query);
+    case Kind::Custom: return place_custom(node.to<Custom>(), required, *this);
     case Kind::Values: return {&node, {is_volatile(node) ? Single : Replicated}};
     case Kind::SharedScan: return place_shared_scan(node.to<SharedScan>());
+    case Kind::Barrier:
     case Kind::Filter:
     case Kind::Project:
     case Kind::Unnest: return place_row_by_row(node, required);

@@ -99,6 +99,8 @@ const Node* limit_in_scan(const Node* input, const Expr* rows);
 // `trim` is the top-N directly above the aggregate, if any. It may also be applied to the LEAF's groups.
 Placed place_aggregate(const Aggregate& aggregate, const ColumnSet& wanted_keys, const Sort* trim, Placer& placer);
 Placed place_join(const Join& join, Requirements required, Placer& placer);
+Placed place_custom(const Custom& custom, Requirements required, Placer& placer);
+Placed place_connector_scan(const ConnectorScan& scan, const ColumnSet& needed, Query& query);
 Placed place_set_op(const SetOp& set_op, const ColumnSet& wanted_keys, Placer& placer);
 
 }  // namespace tufa::core

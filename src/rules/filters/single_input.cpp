@@ -78,6 +78,33 @@ Rewrite filter_below_unnest(const Node& node, RuleContext& cx) {
                     "every conjunct reads an item, or can fail", cx);
 }
 
+// Behind the barrier a conjunct may meet hidden rows, and an error would tell of them. Even overflow counts here. A
+// mask may fail too, so a conjunct that reads one stays above.
+Rewrite filter_below_barrier(const Node& node, RuleContext& cx) {
+  const auto* barrier = node.input()->as<Barrier>();
+  if (barrier == nullptr) return no_match;
+  const auto is_harmless = [&](const Expr& each) {
+    return each.columns.subset_of(barrier->unmasked) && (!barrier->hides_rows || cannot_fail(each));
+  };
+  return push_below(*barrier, split_movable(node.to<Filter>().conjuncts, is_harmless),
+                    "every conjunct reads a masked column, or can fail", cx);
+}
+
+// The operator has declared that this keeps its rows. It may drop rows, and so may be a guard.
+Rewrite filter_below_custom(const Node& node, RuleContext& cx) {
+  const auto* custom = node.input()->as<Custom>();
+  if (custom == nullptr || !custom->traits->passes_input) return no_match;
+  const ColumnSet& open = custom->traits->is_table_function ? output_of(*custom->input()) : custom->filterable;
+  const auto [below, above] = split_movable(node.to<Filter>().conjuncts, [&](const Expr& each) {
+    return !each.columns.empty() && each.columns.subset_of(open) &&
+           (custom->traits->is_table_function || respects_equality(each, open));
+  });
+  if (below.empty()) return cx.decline("no conjunct reads only columns by which the operator lets filters pass");
+  Vec<const Node*> inputs(custom->inputs);
+  inputs[0] = make_filter(inputs[0], below);
+  return make_filter(with_inputs(*custom, inputs.list()), above);
+}
+
 // Equal rows pass or fail together, so the counts that INTERSECT and EXCEPT compare stay in step.
 Rewrite filter_below_set_op(const Node& node, RuleContext& cx) {
   const auto* set_op = node.input()->as<SetOp>();

@@ -54,6 +54,9 @@ Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
     case Kind::Window:
     case Kind::Sort:
     case Kind::Unnest:
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::WorkingScan:
     case Kind::Apply: break;
   }

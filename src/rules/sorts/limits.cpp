@@ -32,11 +32,18 @@ const Node* cut_branches(const SetOp& set_op, const Sort& partial, Query& query)
                      }));
 }
 
-// Pushes `partial` below the unions and left joins in `node`. Returns `node` itself if there are none.
+// Pushes `partial` below the unions, the left joins and the engine's operators that allow it in `node`. Returns `node`
+// itself if there are none.
 const Node* cut_early(const Node* node, const Sort& partial, Query& query) {
   Workspace::check_stack();
   if (const auto* set_op = node->as<SetOp>())
     return set_op->type == SetOp::Type::Union ? cut_branches(*set_op, partial, query) : node;
+  if (const auto* custom = node->as<Custom>()) {
+    if (!custom->traits->passes_limits || !used_columns(partial).subset_of(output_of(*node->input()))) return node;
+    Vec<const Node*> inputs(node->inputs);
+    inputs[0] = cut(inputs[0], partial, query);
+    return with_inputs(*node, inputs.list());
+  }
   // Either yields one row or more for each row of its first input.
   const bool is_left_join = node->kind == Kind::Join && node->to<Join>().type == JoinType::Left;
   if (!is_left_join && node->kind != Kind::Project) return node;
@@ -63,7 +70,7 @@ bool push_limits(RuleContext& cx) {
   Query& query = cx.query;
   cx.decline("no limit is over a UNION ALL, or over a left join whose left side has its keys");
   const auto push = [&](const Node* node) {
-    if ((node->kinds & mask_of(Kind::Join, Kind::SetOp)) == 0) return node;
+    if ((node->kinds & mask_of(Kind::Join, Kind::SetOp, Kind::Custom)) == 0) return node;
     const Sort* partial = partial_sort(node->to<Sort>(), query.literals);
     return partial == nullptr ? node : with_input(*node, cut_early(node->input(), *partial, query));
   };

@@ -40,6 +40,11 @@ class DomainPusher {
       case Kind::SetOp: return push_set_op(node.to<SetOp>());
       case Kind::Recursion: return push_recursion(node.to<Recursion>());
       case Kind::WorkingScan: return push_working_scan(node.to<WorkingScan>());
+      case Kind::Custom:
+        if (node.to<Custom>().traits->is_table_function) return push_row_by_row(node);
+        refuse({}, format("the operator {} in a correlated subquery", node.to<Custom>().traits->name));
+      case Kind::Barrier:
+      case Kind::ConnectorScan:
       case Kind::Scan:
       case Kind::Values:
       case Kind::SharedScan:

@@ -86,6 +86,9 @@ bool lets_conditions_pass(const Node& node) {
     case Kind::Window:
     case Kind::Sort:
     case Kind::Recursion:
+    case Kind::Barrier:
+    case Kind::Custom:
+    case Kind::ConnectorScan:
     case Kind::WorkingScan:
     case Kind::SetOp: break;
   }

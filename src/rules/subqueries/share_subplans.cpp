@@ -45,6 +45,9 @@ class SubplanMatcher {
       case Kind::Unnest:
       case Kind::Apply:
       case Kind::Recursion:
+      case Kind::Barrier:
+      case Kind::Custom:
+      case Kind::ConnectorScan:
       case Kind::WorkingScan:
       case Kind::SetOp: break;
     }

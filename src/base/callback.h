@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cxxabi.h>
+
+#include "base/failure.h"
+
+namespace tufa::core {
+
+// Which of the host's functions is called, for the error if it throws.
+struct CallbackName {
+  Code code;
+  std::string_view kind;  // Such as "rule".
+  std::string_view name = {};
+  Span span = {};
+};
+
+// Turns the exception being handled into the query's failure.
+[[noreturn]] void fail_in_callback(const CallbackName& callback);
+
+// Every call of the host's code goes through this.
+template <class Call>
+decltype(auto) call_back(const CallbackName& callback, Call&& call) {
+  try {
+    return call();
+  } catch (const abi::__forced_unwind&) {
+    throw;
+  } catch (...) {
+    fail_in_callback(callback);
+  }
+}
+
+}  // namespace tufa::core
