@@ -56,7 +56,7 @@ endif()
 
 if(TUFA_BUILD_TESTS)
   enable_testing()
-  add_subdirectory(tests)
   add_subdirectory(examples)
+  add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

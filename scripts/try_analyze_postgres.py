@@ -5,12 +5,10 @@ Usage: try_analyze_postgres.py FOLDER, which has initdb, pg_ctl, psql and pg_dum
 
 import json
 import os
-import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
-from typing import Any
+
+from postgres_server import Server, private_server, run
 
 TUFA = os.environ.get("TUFA", str(Path(__file__).parent.parent / "build" / "tufa"))
 # Under which values print, and strings read, otherwise than by default.
@@ -60,13 +58,6 @@ CREATE TABLE unanalyzed WITH (autovacuum_enabled = off) AS SELECT generate_serie
 FILTERS = ["item = 1", "item IN (2, 3, 500)", "item > 900", "page LIKE 'p12%'", "day < DATE '2025-01-01'", "id <= 9000"]
 
 
-def run(*words: object, stdin: str = "", **options: Any) -> str:
-    done = subprocess.run(list(map(str, words)), input=stdin, capture_output=True, text=True, **options)
-    if done.returncode != 0:
-        raise SystemExit(f"{words[0]} failed: {done.stderr}{done.stdout[:500]}")
-    return str(done.stdout)
-
-
 def expect(what: str, found: object, wanted: object) -> None:
     if found != wanted:
         raise SystemExit(f"{what}: {found!r}, and not {wanted!r}")
@@ -74,22 +65,14 @@ def expect(what: str, found: object, wanted: object) -> None:
 
 
 class Trial:
-    def __init__(self, programs: Path, folder: Path) -> None:
-        self.programs = programs
-        self.folder = folder
-        self.connection = ["-h", folder, "-p", 5432, "-U", "tufa", "-d", "postgres"]
-        self.catalog = ["--catalog", folder / "schema.sql"]
-
-    def psql(self, sql: str, session: str = "") -> str:
-        # No variable of the caller's may lead to another server.
-        environment = {"PGOPTIONS": session, "PGCLIENTENCODING": "UTF8"}
-        return run(
-            self.programs / "psql", *self.connection, "-XAt", "-v", "ON_ERROR_STOP=1", stdin=sql, env=environment
-        )
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.folder = server.folder
+        self.catalog = ["--catalog", server.folder / "schema.sql"]
 
     def fill(self) -> None:
-        self.psql(DATA)
-        (self.folder / "schema.sql").write_text(run(self.programs / "pg_dump", *self.connection, "-s", env={}))
+        self.server.psql(DATA)
+        (self.folder / "schema.sql").write_text(run(self.server.programs / "pg_dump", *self.server.connection, "-s", env={}))
 
     def estimate(self, sql: str) -> float:
         measured = [*self.catalog, "--catalog", self.folder / "statistics.json"]
@@ -98,7 +81,7 @@ class Trial:
 
     def check(self, session: str, *flags: str) -> None:
         print(f"analyze {' '.join(flags)} {session}")
-        rows = self.psql(run(TUFA, "analyze", "--dialect", "postgres", *self.catalog, *flags), session)
+        rows = self.server.psql(run(TUFA, "analyze", "--dialect", "postgres", *self.catalog, *flags), session)
         (self.folder / "statistics.json").write_text(rows)
         tables = {
             key.removeprefix("public."): facts
@@ -132,31 +115,18 @@ class Trial:
         )
         for test in FILTERS:
             ratio = self.estimate(f"SELECT 1 FROM events WHERE {test}") / int(
-                self.psql(f"SELECT count(*) FROM events WHERE {test}")
+                self.server.psql(f"SELECT count(*) FROM events WHERE {test}")
             )
             expect(f"{test} is estimated at {ratio:.2f} of its rows", 0.5 < ratio < 2, True)
 
 
 def main() -> None:
-    programs = Path(sys.argv[1]).resolve()
-    # PostgreSQL does not run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if user:
-            shutil.chown(folder, user)
-        as_owner: dict[str, Any] = {"user": user, "cwd": folder}
-        run(programs / "initdb", "-D", "data", "-U", "tufa", "-E", "UTF8", "--no-locale", "--no-sync", **as_owner)
-        control = [programs / "pg_ctl", "-D", "data", "-l", "log"]
-        run(*control, "-o", f"-k {folder} -p 5432 -c listen_addresses= -c fsync=off", "start", **as_owner)
-        try:
-            trial = Trial(programs, folder)
-            trial.fill()
-            for session in ["", ODD_SESSION]:
-                trial.check(session)
-                trial.check(session, "--from-pg-stats")
-        finally:
-            run(*control, "-m", "immediate", "stop", **as_owner)
+    with private_server(Path(sys.argv[1]).resolve()) as server:
+        trial = Trial(server)
+        trial.fill()
+        for session in ["", ODD_SESSION]:
+            trial.check(session)
+            trial.check(session, "--from-pg-stats")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,18 @@ target_link_libraries(tufa_thread_tests PRIVATE tufa_internals GTest::gtest_main
 target_compile_options(tufa_thread_tests PRIVATE -O0)
 add_test(NAME threads COMMAND tufa_thread_tests)
 
+# These use only the public headers and the shared library, as an engine would, and run their plans on DuckDB.
+if(TARGET tufa_cluster)
+  file(GLOB extension_sources CONFIGURE_DEPENDS extensions/*.cpp)
+  add_executable(tufa_extension_tests ${extension_sources})
+  set_target_properties(tufa_extension_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(tufa_extension_tests PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(tufa_extension_tests PRIVATE tufa_cluster GTest::gmock GTest::gtest_main)
+  target_compile_definitions(tufa_extension_tests PRIVATE TUFA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(tufa_extension_tests PRIVATE -O0)
+  add_test(NAME extensions COMMAND tufa_extension_tests)
+endif()
+
 add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE_CURRENT_SOURCE_DIR}/golden)
 
 # A sanitized program is slow to start, so there each query runs under one of its settings only.

@@ -25,12 +25,15 @@ struct Name {
 
   constexpr bool empty() const { return text.empty(); }
   constexpr bool operator==(const Name& other) const {
-    if (hash != other.hash || !equal_ignoring_case(text, other.text)) return false;
-    return !(is_exact || other.is_exact) || text == other.text || is_lower_case_of(other) ||
-           other.is_lower_case_of(*this);
+    return hash == other.hash && (text == other.text || matches_in_another_case(other));
   }
-  constexpr bool is_lower_case_of(const Name& same_letters) const {
-    return same_letters.is_bare && std::ranges::all_of(text, [](char c) { return c == to_lower(c); });
+  constexpr bool matches_in_another_case(const Name& other) const {
+    const auto is_as_postgres_stores = [](const Name& bare, const Name& quoted) {
+      return bare.is_bare && std::ranges::all_of(quoted.text, [](char c) { return c == to_lower(c); });
+    };
+    return equal_ignoring_case(text, other.text) &&
+           (!(is_exact || other.is_exact) || is_as_postgres_stores(*this, other) ||
+            is_as_postgres_stores(other, *this));
   }
   constexpr bool is(std::string_view word) const { return equal_ignoring_case(text, word); }
 };

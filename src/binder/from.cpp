@@ -138,7 +138,10 @@ const Table* find_table(List<Name> path, Span span, const Binding& binding) {
   if (requester == nullptr || requester->search_path.empty() || path.size() > 1 || binding.view != nullptr ||
       binding.is_in_policy)
     return binding.catalog.find(path, span);
-  return binding.catalog.find_along(requester->search_path, path[0], span);
+  const Table* table = binding.catalog.find_along(requester->search_path, path[0], span);
+  if (table == nullptr && !binding.catalog.tables_named(path[0]).empty())
+    fail(Code::UnknownTable, span, format("no schema of the search path has a table {}", dotted(path)));
+  return table;
 }
 
 Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query) {

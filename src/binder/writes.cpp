@@ -136,11 +136,7 @@ Bound bind_insert(const ast::Write& syntax, WriteTarget& target, Binding& bindin
   const Span span = syntax.table_span();
   const List<Name> path = path_of_target(syntax, binding);
   const Table* found = find_table(path, span, binding);
-  if (found == nullptr) {
-    binding.catalog.get(path, span);
-    fail(Code::UnknownTable, span, format("no schema of the search path has a table {}", dotted(path)));
-  }
-  const Table& table = *found;
+  const Table& table = found != nullptr ? *found : binding.catalog.get(path, span);
   refuse_under_policy(table, span, binding);
   if (!table.view.empty())
     refuse(span, format("INSERT into the view {}", excerpt(table.name())), "write to the table that it reads");

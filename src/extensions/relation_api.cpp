@@ -123,9 +123,8 @@ std::shared_ptr<const CompiledPlan> compile_relation(const Operator& relation, c
 }
 
 const QueryContext& context_of(const Operator& relation) {
-  static const QueryContext none;
   const Workbench::FrontEnd* built = Handles::of(relation).bench->front_end.get();
-  return built != nullptr ? built->context : none;
+  return built != nullptr ? built->context : no_context;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ Classifier::Classifier(const Scanned& statement, size_t first, int64_t most_nest
 List<Token> Classifier::run() {
   while (next_->kind != Tok::FINISH) {
     step();
-    if (out_.size() % 256 == 0) Workspace::check_interrupt();
+    Workspace::check_stack();
   }
   out_.push_back(*next_);
   return out_.list();

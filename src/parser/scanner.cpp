@@ -147,7 +147,7 @@ Scanned Scanner::next_statement() {
       scan_token(token, scanned.literals);
     token.span = from(begin);
     scanned.tokens.push_back(token);
-    if (token.slot % 1024 == 1023) Workspace::check_interrupt();
+    Workspace::check_stack();
     previous = token;
   }
   scanned.tokens.push_back({.span = {previous.span.end, previous.span.end}});
@@ -391,7 +391,7 @@ bool Scanner::scan_list(Token& token, Vec<Value>& literals) {
     if (!item || (!items.empty() && mask != list_mask && !mixes_numbers)) break;
     list_mask = mixes_numbers ? 'd' : mask;
     items.push_back(*item);
-    if (items.size() % 1024 == 0) Workspace::check_interrupt();
+    Workspace::check_stack();
     skip_blanks(false);
     if (peek() == ')') {
       ++position_;

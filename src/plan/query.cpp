@@ -71,8 +71,10 @@ const SharedScan* Query::read_shared(Shared* shared, Columns sources) {
   return scan;
 }
 
-List<Shared*> Query::shared_plans() {
-  if (!root->contains(Kind::SharedScan)) return {};
+List<Shared*> Query::find_shared_plans() {
+  if (!known_roots_.empty() && known_roots_.back() == root &&
+      std::ranges::equal(known_shared_, known_roots_.first(known_shared_.size()), {}, &Shared::root))
+    return known_shared_;
   // A chain of WITH clauses can be longer than the stack is deep.
   struct Step {
     Shared* shared;
@@ -107,7 +109,11 @@ List<Shared*> Query::shared_plans() {
       add_read_by(*step.shared->root);
     }
   }
-  return ordered.list();
+  Vec<const Node*> roots;
+  for (const Shared* shared : ordered) roots.push_back(shared->root);
+  roots.push_back(root);
+  known_roots_ = roots.list();
+  return known_shared_ = ordered.list();
 }
 
 bool Query::workers_support(const Function& aggregate) const {

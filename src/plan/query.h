@@ -84,7 +84,7 @@ class Query {
   // Reads `sources` under new ids.
   const SharedScan* read_shared(Shared* shared, Columns sources);
   // The shared plans in use, each after the ones that it reads itself. It also counts their readers.
-  List<Shared*> shared_plans();
+  List<Shared*> shared_plans() { return root->contains(Kind::SharedScan) ? find_shared_plans() : List<Shared*>(); }
 
   List<const Stage*> stages() const { return staged != nullptr ? staged->stages : List<const Stage*>(); }
 
@@ -116,8 +116,13 @@ class Query {
   References* references = nullptr;  // If set, the binder notes there what the text names.
 
  private:
+  List<Shared*> find_shared_plans();
+
   Vec<Column> columns_;
   uint32_t last_mark_ = 0;
+  // What find_shared_plans gave last, and the roots for which that holds: theirs, and then the query's.
+  List<Shared*> known_shared_;
+  Nodes known_roots_;
 };
 
 Columns result_ids(const Query& query);

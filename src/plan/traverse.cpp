@@ -120,10 +120,12 @@ const Node* map_exprs(const Node& node, ExprMap change) {
 void for_each_expr(const Node& node, FunctionRef<void(const Expr&)> visit) { for_each_own_expr(node, visit); }
 
 void for_each_expr(const Call& call, FunctionRef<void(const Expr&)> visit) {
-  map_exprs(call, [&](const Expr* expr) {
-    visit(*expr);
-    return expr;
-  });
+  for_each_expr_in(call.args, visit);
+  for_each_expr_in(call.filter, visit);
+  for_each_expr_in(call.order, visit);
+  for_each_expr_in(call.window_order, visit);
+  for_each_expr_in(call.frame_start, visit);
+  for_each_expr_in(call.frame_end, visit);
 }
 
 ColumnSet used_columns(const Call& call) {

@@ -125,7 +125,7 @@ void optimize_and_lower(Query& query, const RuleSet& rules, const CompileMode& m
 void keep_texts(Options& options) {
   for (const auto field : {&Options::distinct_count_params, &Options::percentile_params, &Options::skipped_rules,
                            &Options::used_rules, &Options::time_zone, &Options::locked_settings}) {
-    options.*field = keep(options.*field);
+    if (!(options.*field).empty()) options.*field = keep(options.*field);
   }
 }
 

@@ -28,6 +28,8 @@ struct Snapshot {
   std::shared_ptr<ContextRequester> requester_for(const QueryContext& context) const;
 };
 
+inline const QueryContext no_context;
+
 // What is behind a Planner.
 class Engine {
   struct Local;
@@ -46,7 +48,7 @@ class Engine {
 
   Engine(const tufa::Catalog& catalog, const Settings& settings);
 
-  Result<Plan> plan(std::string_view sql, const QueryContext& context) const;
+  Result<Plan> plan(std::string_view sql, const QueryContext& context = no_context) const;
   // What every way to a plan does around `make_plan`: it watches the cancellation, counts and logs.
   Result<Plan> answer(std::string_view sql, const QueryContext& context, const Cancellation& cancellation,
                       MakePlan make_plan) const;

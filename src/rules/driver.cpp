@@ -38,32 +38,33 @@ class PhaseRun {
  private:
   void run_rules() {
     // An engine's own rules in this phase see the logical plan, so they run before exchanges are placed.
-    if (phase_ == Phase::PostLogical) {
+    if (active_.has_user_rules && phase_ == Phase::PostLogical) {
       rewrite_all();
       run_user_passes();
     }
-    for (const bool last : {false, true}) {
-      bool changed = !last;
-      for (const uint16_t index : active_.passes) {
-        const Rule& rule = rules_[index];
-        if ((rule.phases & during(phase_)) != 0 && rule.runs_last == last && run_pass(index)) {
-          changed = true;
-          fired_ |= rule.cleans_up_after == 0;
-        }
-      }
-      if (changed) rewrite_all();
+    run_passes(active_.first_passes);
+    rewrite_all();
+    if (run_passes(active_.last_passes)) rewrite_all();
+    if (active_.has_user_rules && phase_ != Phase::PostLogical) run_user_passes();
+    if (!fired_) return;
+    for (const uint16_t index : active_.clean_up_passes) run_pass(index);
+  }
+
+  bool run_passes(const std::vector<uint16_t>& passes) {
+    bool changed = false;
+    for (const uint16_t index : passes) {
+      if (!run_pass(index)) continue;
+      changed = true;
+      fired_ |= rules_[index].cleans_up_after == 0;
     }
-    if (phase_ != Phase::PostLogical) run_user_passes();
-    for (const uint16_t index : active_.passes) {
-      if (fired_ && (rules_[index].cleans_up_after & during(phase_)) != 0) run_pass(index);
-    }
+    return changed;
   }
 
   void run_user_passes() {
     for (const uint16_t index : active_.user_passes) {
       if (!run_pass(index)) continue;
       fired_ = true;
-      allow_added_nulls();
+      if (cx_.may_add_nulls) allow_added_nulls();
       rewrite_all();
     }
   }
@@ -77,6 +78,10 @@ class PhaseRun {
   };
 
   void rewrite_all() {
+    if (cx_.query.has_shared || !is_settled(*cx_.query.root)) rewrite_trees();
+  }
+
+  [[gnu::noinline]] void rewrite_trees() {
     // A rule may share a subplan, which is then a tree of its own to rewrite.
     for (bool again = active_.kinds != 0; again;) {
       again = false;
@@ -93,13 +98,13 @@ class PhaseRun {
       }
       is_behind_barrier_ = false;
       rewrite_root(cx_.query.root);
-      allow_added_nulls();
+      if (cx_.may_add_nulls) allow_added_nulls();
     }
   }
 
   // Binding has recorded which columns of shared plans and of the result are never NULL.
-  void allow_added_nulls() {
-    if (!std::exchange(cx_.may_add_nulls, false)) return;
+  [[gnu::noinline]] void allow_added_nulls() {
+    cx_.may_add_nulls = false;
     Query& query = cx_.query;
     const auto forget = [](const Node* root) {
       return transform_up(root, mask_of(Kind::SharedScan),
@@ -127,8 +132,13 @@ class PhaseRun {
   }
 
   bool run_pass(uint16_t index) {
-    if (rules_[index].is_for_connectors && !cx_.query.has_connectors) return false;
-    if ((cx_.query.root->kinds & (rules_[index].kinds | mask_of(Kind::SharedScan))) == 0 || !begin(index)) return false;
+    const Rule& rule = rules_[index];
+    return (cx_.query.root->kinds & (rule.kinds | mask_of(Kind::SharedScan))) != 0 &&
+           (!rule.is_for_connectors || cx_.query.has_connectors) && run_matching_pass(index);
+  }
+
+  [[gnu::noinline]] bool run_matching_pass(uint16_t index) {
+    if (!begin(index)) return false;
     const bool fired = cx_.rule->pass(cx_);
     if (fired && cx_.query.options.validate) validate(cx_.query, cx_.rule->name);
     if (observer_ != nullptr) report(fired, nullptr);
@@ -192,8 +202,12 @@ class PhaseRun {
     if (++user_firings_[index] % between_checks == 0 && user_rule_fired_over(most_for_each_operator)) fail_to_settle();
   }
 
-  Nodes rewrite_inputs(const Node& node) {
-    if (observer_ == nullptr) return map_list(node.inputs, [&](const Node* input) { return rewrite(input); });
+  [[gnu::always_inline]] Nodes rewrite_inputs(const Node& node) {
+    return observer_ != nullptr ? rewrite_inputs_in_view(node)
+                                : map_list(node.inputs, [&](const Node* input) { return rewrite(input); });
+  }
+
+  [[gnu::noinline]] Nodes rewrite_inputs_in_view(const Node& node) {
     ancestors_.push_back({&node});
     const Nodes inputs = map_list(node.inputs, [&](const Node* input) {
       const Node* result = rewrite(input);
@@ -204,7 +218,7 @@ class PhaseRun {
     return inputs;
   }
 
-  Nodes rewrite_behind(const Node& barrier) {
+  [[gnu::noinline]] Nodes rewrite_behind(const Node& barrier) {
     const bool was_behind = std::exchange(is_behind_barrier_, true);
     const Nodes inputs = rewrite_inputs(barrier);
     is_behind_barrier_ = was_behind;
@@ -280,7 +294,12 @@ void RuleSet::add(const Rule& rule, std::shared_ptr<const void> what_it_points_t
     InPhase& active = phases_[static_cast<size_t>(phase)];
     active.has_user_rules |= rule.user != nullptr;
     if (rule.pass != nullptr) {
-      (rule.user != nullptr ? active.user_passes : active.passes).push_back(index);
+      if ((rule.cleans_up_after & during(phase)) != 0) active.clean_up_passes.push_back(index);
+      if ((rule.phases & during(phase)) != 0)
+        (rule.user != nullptr ? active.user_passes
+         : rule.runs_last     ? active.last_passes
+                              : active.first_passes)
+            .push_back(index);
       continue;
     }
     active.kinds |= rule.kinds;

@@ -23,8 +23,11 @@ class RuleSet {
   struct InPhase {
     KindMask kinds = 0;
     std::array<std::vector<uint16_t>, most_kinds> by_kind;
-    std::vector<uint16_t> passes;
+    // In the order in which they run.
+    std::vector<uint16_t> first_passes;
+    std::vector<uint16_t> last_passes;
     std::vector<uint16_t> user_passes;
+    std::vector<uint16_t> clean_up_passes;
     bool has_user_rules = false;
   };
   const InPhase& in(Phase phase) const { return phases_[static_cast<size_t>(phase)]; }

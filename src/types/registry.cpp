@@ -52,6 +52,7 @@ const Registry& registry() {
 }  // namespace
 
 bool is_same_function_name(std::string_view a, std::string_view b) {
+  if (a == b) return true;
   for (size_t i = 0, j = 0;; ++i, ++j) {
     while (i < a.size() && a[i] == '_') ++i;
     while (j < b.size() && b[j] == '_') ++j;

@@ -198,6 +198,10 @@ void expect_same_operator(const view::Node& node, const physical::WorkingScan& s
   expect_same(node.as<view::WorkingScan>().columns, stated.columns);
 }
 
+// The tests of the extension API have these two.
+void expect_same_operator(const view::Node& /*node*/, const physical::Custom& /*it*/) { ADD_FAILURE(); }
+void expect_same_operator(const view::Node& /*node*/, const physical::ConnectorScan& /*it*/) { ADD_FAILURE(); }
+
 void expect_same_operator(const view::Node& node, const physical::Write& stated) {
   const auto shown = node.as<view::Write>();
   expect_same(shown.table, stated.table);

@@ -51,10 +51,7 @@ Planner::Planner(Planner&&) noexcept = default;
 Planner& Planner::operator=(Planner&&) noexcept = default;
 Planner::~Planner() = default;
 
-Result<Plan> Planner::plan(std::string_view sql) const {
-  static const QueryContext none;
-  return engine_->plan(sql, none);
-}
+Result<Plan> Planner::plan(std::string_view sql) const { return engine_->plan(sql); }
 
 Result<Plan> Planner::plan(std::string_view sql, const QueryContext& context) const {
   return engine_->plan(sql, context);
