@@ -26,7 +26,9 @@ class Server:
     def psql(self, sql: str, session: str = "") -> str:
         # No variable of the caller's may lead to another server.
         environment = {"PGOPTIONS": session, "PGCLIENTENCODING": "UTF8"}
-        return run(self.programs / "psql", *self.connection, "-XAt", "-v", "ON_ERROR_STOP=1", stdin=sql, env=environment)
+        return run(
+            self.programs / "psql", *self.connection, "-XAt", "-v", "ON_ERROR_STOP=1", stdin=sql, env=environment
+        )
 
 
 @contextmanager

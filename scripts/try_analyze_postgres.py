@@ -72,7 +72,9 @@ class Trial:
 
     def fill(self) -> None:
         self.server.psql(DATA)
-        (self.folder / "schema.sql").write_text(run(self.server.programs / "pg_dump", *self.server.connection, "-s", env={}))
+        (self.folder / "schema.sql").write_text(
+            run(self.server.programs / "pg_dump", *self.server.connection, "-s", env={})
+        )
 
     def estimate(self, sql: str) -> float:
         measured = [*self.catalog, "--catalog", self.folder / "statistics.json"]

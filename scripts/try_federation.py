@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+from duckdb import DuckDBPyConnection as Connection
 from postgres_server import Server, private_server, run
 
 PLANNER = Path(__file__).parent.parent / "build" / "examples" / "federation"
@@ -45,28 +46,37 @@ def connector_scans(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield from connector_scans(child)
 
 
-def run_plan(plan: dict[str, Any], server: Server, lake: duckdb.DuckDBPyConnection) -> list[Any]:
-    # These connectors are read once, so the plan has one stage.
-    (stage,) = plan["stages"]
-    engine = duckdb.connect()
+def load_pushed_rows(scan: dict[str, Any], server: Server, lake: Connection, engine: Connection) -> None:
     rows = server.folder / "rows.csv"
-    for scan in connector_scans(stage["root"]):
-        if scan["connector"] == "crm":
-            rows.write_text(server.psql(f"COPY ({scan['sql']}) TO STDOUT (FORMAT csv)"))
-        else:
-            lake.execute(f"COPY ({scan['sql']}) TO '{rows}' (FORMAT csv, HEADER false)")
-        columns = ", ".join(f'"{column["name"]}" {column["type"]}' for column in scan["columns"])
-        engine.execute(f"CREATE TABLE {scan['name']} ({columns})")
-        (count,) = engine.execute(f"COPY {scan['name']} FROM '{rows}' (FORMAT csv, HEADER false)").fetchall()[0]
-        print(f"  {scan['connector']} returns {count} rows for {scan['sql']}")
-    return engine.execute(stage["sql"]).fetchall()
+    if scan["connector"] == "crm":
+        rows.write_text(server.psql(f"COPY ({scan['sql']}) TO STDOUT (FORMAT csv)"))
+    else:
+        lake.execute(f"COPY ({scan['sql']}) TO '{rows}' (FORMAT csv, HEADER false)")
+    columns = ", ".join(f'"{column["name"]}" {column["type"]}' for column in scan["columns"])
+    engine.execute(f"CREATE TABLE {scan['name']} ({columns})")
+    (count,) = engine.execute(f"COPY {scan['name']} FROM '{rows}' (FORMAT csv, HEADER false)").fetchall()[0]
+    print(f"  {scan['connector']} returns {count} rows for {scan['sql']}")
+
+
+def run_plan(plan: dict[str, Any], server: Server, lake: Connection) -> list[Any]:
+    """These connectors are read once, so no stage is parallel."""
+    engine = duckdb.connect()
+    for stage in plan["stages"]:
+        for scan in connector_scans(stage["root"]):
+            load_pushed_rows(scan, server, lake, engine)
+        for source in stage["inputs"]:
+            engine.execute(f"CREATE OR REPLACE VIEW {source['name']} AS FROM output_{source['stage']}")
+        engine.execute(f"CREATE TABLE output_{stage['id']} AS {stage['sql']}")
+    return engine.execute("FROM output_0").fetchall()
 
 
 def main() -> None:
     lake = duckdb.connect()
     lake.execute(LAKE)
     whole = duckdb.connect()
-    whole.execute(f"SET integer_division = true; CREATE SCHEMA crm; USE crm; {CRM} CREATE SCHEMA lake; USE memory.lake; {LAKE}")
+    whole.execute(
+        f"SET integer_division = true; CREATE SCHEMA crm; USE crm; {CRM} CREATE SCHEMA lake; USE memory.lake; {LAKE}"
+    )
     with private_server(Path(sys.argv[1]).resolve()) as server:
         server.psql(CRM)
         for sql in QUERIES:

@@ -158,7 +158,7 @@ def test_golden_update_changes_only_expected_text(tmp_path):
 
 
 def test_every_rule_has_a_golden_where_it_fires_and_one_where_it_must_not():
-    words = {word for file in (ROOT / "tests" / "golden").glob("*.test") for word in file.read_text().split()}
+    words = {word for file in (ROOT / "tests").rglob("*.test") for word in file.read_text().split()}
     rules = json.loads(tufa("rules", "--format", "json").stdout)
     assert {f"{key}={rule['name']}" for rule in rules for key in ("expect", "expect-not")} - words == set()
 

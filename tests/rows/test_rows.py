@@ -135,7 +135,10 @@ def test_known_rows(database, sql, rows):
 
 def test_every_rule_is_tried_on_rows():
     trace = tufa("explain", "--trace", *CATALOG, *LARGE, "-", stdin=";".join(QUERIES)).stdout
-    assert [rule for rule in SKIPPABLE if rule not in trace] == ["AnswerFromCube"], "test_cubes.py tries that one"
+    elsewhere = ["AnswerFromCube", "FilterBelowPolicy", "FilterBelowCustom", "PushIntoConnectors"]
+    assert [rule for rule in SKIPPABLE if rule not in trace] == elsewhere, (
+        "test_cubes.py and tests/extensions try those"
+    )
 
 
 @pytest.mark.parametrize(
@@ -189,6 +192,7 @@ def test_plans_follow_the_json_schema():
     special = "SET timeoutMs = 5; SET maxAggregationBytes = 9; SET useApproximateFunction = true; SELECT /*+ x */ PERCENTILE(a, 5) FROM loose WHERE b = ?"
     for plan in plans([*QUERIES, special], "--set", "approximate.function.percentile.params=threshold=5"):
         validator.validate(plan)
+    validator.validate(json.loads((ROOT / "tests" / "formats" / "plan-1-extensions.json").read_text()))
 
 
 def test_random_queries():

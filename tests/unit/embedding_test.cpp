@@ -23,7 +23,8 @@ TEST(TableProvider, IsAskedOnceAndOnlyForWhatIsNamed) {
   EXPECT_TRUE(planner.plan("TABLE tiny"));
   EXPECT_THAT(asked, ElementsAre("tiny"));
   EXPECT_THAT(error_of(planner.plan("TABLE missing")), HasSubstr("UNKNOWN_TABLE"));
-  EXPECT_THAT(error_of(planner.plan("TABLE broken")), HasSubstr("cannot get table broken: the store is down"));
+  EXPECT_THAT(error_of(planner.plan("TABLE broken")),
+              HasSubstr("cannot get table broken: in the table provider: the store is down"));
 }
 
 TEST(ScanAbilities, DecideWhatMovesIntoAScan) {
