@@ -78,7 +78,10 @@ const Node* unnest_scalar_aggregate(const Apply& apply, const ColumnSet& outer, 
 // Operators that treat each row by itself can as well come after an inner Apply.
 const Node* hoist(const Apply& apply) {
   const Node& top = *apply.right();
-  if (top.kind != Kind::Project && top.kind != Kind::Filter && top.kind != Kind::Unnest && top.kind != Kind::Apply)
+  const bool is_lateral_function =
+      top.kind == Kind::Custom && top.to<Custom>().traits->is_table_function && !top.inputs.empty();
+  if (top.kind != Kind::Project && top.kind != Kind::Filter && top.kind != Kind::Unnest && top.kind != Kind::Apply &&
+      !is_lateral_function)
     return nullptr;
   Vec<const Node*> inputs(top.inputs);
   inputs[0] = make_apply(JoinType::Inner, apply.left(), top.input());
