@@ -26,6 +26,10 @@ struct Expr;
 
 class TUFA_API Expression {
  public:
+  // Moving copies it, so that none is ever empty.
+  Expression(const Expression&) = default;
+  Expression& operator=(const Expression&) = default;
+
   // COLUMN, LITERAL, PARAMETER, NULL, TRUE or FALSE; or an operator or function as the JSON plan names it.
   std::string name() const;
   view::ExprKind kind() const;
@@ -105,6 +109,10 @@ struct ValueRange {
 // A member that is about another kind of operator gives nothing.
 class TUFA_API Operator {
  public:
+  // Moving copies it, so that none is ever empty.
+  Operator(const Operator&) = default;
+  Operator& operator=(const Operator&) = default;
+
   // Scan, Values, Filter, Project, Aggregate, Window, Sort, Unnest, Join, SetOp, Recursion, WorkingScan or Custom; or,
   // where a rule cannot look inside, SharedScan, Apply, Barrier or ConnectorScan.
   std::string name() const;

@@ -49,6 +49,10 @@ struct CustomOperator {
 // after which the builder can still be used. A builder and what it has made are for one thread at a time.
 class TUFA_API Builder {
  public:
+  // Moving copies it, so that none is ever empty.
+  Builder(const Builder&) = default;
+  Builder& operator=(const Builder&) = default;
+
   // Expressions.
 
   // Text and numbers take the type that their place needs, as they do in SQL.

@@ -20,7 +20,8 @@ struct Connector {
   };
 
   std::string name;
-  // For a table of the catalog, by its path in lower case: the source's own path for it, or nothing if it is not there.
+  // For a table of the catalog, by its path: the source's own path for it, or nothing if it is not there. A name that
+  // DDL wrote without quotes is in lower case.
   std::function<std::optional<std::vector<std::string>>(const std::vector<std::string>& path)> tables;
 
   // Whether it can apply one conjunct to `rows`.

@@ -23,6 +23,7 @@ class TUFA_API Prepared {
     std::string type;
   };
 
+  // As they were when it was prepared. After a change of catalog, ask the bound plan for its schema.
   std::vector<Parameter> parameters() const;
   std::vector<ResultColumn> result_schema() const;
 

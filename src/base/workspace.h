@@ -33,6 +33,8 @@ class Workspace {
 
   static Arena& arena() { return current_->arena_; }
 
+  static bool is_open_on(const Arena& arena) { return current_ != nullptr && &current_->arena_ == &arena; }
+
   // For a workspace within this one.
   static size_t stack_bytes_left() {
     return (std::max(stack_position(), current_->stack_floor_) - current_->stack_floor_) / frame_inflation;

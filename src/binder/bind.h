@@ -94,6 +94,7 @@ const Table* find_table(List<Name> path, Span span, const Binding& binding);
 // policies.cpp
 // Empty for a table that the user sees whole.
 TablePolicy policy_of(const Table& table, Span span, const Binding& binding);
+Bound use_view_under_policy(const TablePolicy& policy, const Table& view, Binding& binding, Span span);
 // What the user sees of `plan`. It gives the masked columns of `relation` their new ids.
 const Node* apply_policy(const TablePolicy& policy, const Table& table, const Node* plan, Relation& relation, Span span,
                          Query& query);

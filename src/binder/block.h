@@ -44,6 +44,7 @@ struct Binding {
   bool is_building = false;
   ast::Exprs parameters = {};
   bool is_in_policy = false;  // Its text is trusted: no policy or search path applies to the tables that it names.
+  Binding* of_guarded_views = nullptr;  // See policies.cpp.
 
   bool keeps_references() const { return query.references != nullptr; }
 };
@@ -145,7 +146,8 @@ struct Block {
   Clause clause;
   Relations visible;
   ColumnSet outer_references;
-  const ColumnSet* built_input = nullptr;  // For a builder, the columns that are not an outer query's.
+  const ColumnSet* built_input = nullptr;   // For a builder, the columns that are not an outer query's.
+  const ColumnSet* built_hidden = nullptr;  // Those of them that its input has dropped.
   uint32_t lateral_references = 0;
   bool is_lateral_implied = false;  // A subquery in its FROM is being bound, and sees `visible` without a LATERAL.
   const ast::Select* select = nullptr;

@@ -14,8 +14,16 @@ BoundSyntax* new_bound_syntax(Span span, ast::Exprs args) {
 
 // A builder names no column, so this does what binding a name would have.
 void note_built_columns(const Expr& value, Block& reader) {
-  for (Block* block = &reader; block != nullptr; block = block->scope.outer)
+  for (Block* block = &reader; block != nullptr; block = block->scope.outer) {
     block->outer_references |= block->built_input != nullptr ? value.columns - *block->built_input : value.columns;
+    // The column is still in the plan, where it would take the place of the outer one that may have been meant.
+    if (block->built_hidden != nullptr && value.columns.intersects(*block->built_hidden)) {
+      const ColumnId hidden = (value.columns & *block->built_hidden).first();
+      fail(Code::UnknownColumn, {},
+           format("the input has dropped column {}", excerpt(reader.query.column(hidden).name)),
+           "for an outer query's column, make the subquery from a copy()");
+    }
+  }
 }
 
 Parsed parse_scanned(const Scanned& text, Query& query) {

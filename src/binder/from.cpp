@@ -49,15 +49,6 @@ Bound with_only(Bound bound, List<TableColumn> columns) {
   return bound;
 }
 
-// Its order is dropped, since that may be by a column that is masked.
-Bound view_under_policy(const TablePolicy& policy, const Table& view, Bound bound, Span span, Query& query) {
-  Relation* relation = as_relation(bound, {{view.path.back()}}, query);
-  const Node* plan = apply_policy(policy, view, bound.plan, *relation, span, query);
-  Vec<OutputColumn> columns;
-  for (size_t i = 0; i < relation->size(); ++i) columns.push_back({relation->column_name(i), relation->id(i)});
-  return {plan, columns.list()};
-}
-
 void find_connector(Scan& scan, Span span, Query& query) {
   for (const auto& connector : query.catalog->connectors) {
     if (const std::optional<List<Name>> path = connector->path_of(*scan.table, span)) {
@@ -88,8 +79,8 @@ void find_connector(Scan& scan, Span span, Query& query) {
   const TablePolicy policy = policy_of(*table, syntax.span, binding);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
-    Bound bound = use_view(*table, binding, syntax.span);
-    if (!policy.empty()) bound = view_under_policy(policy, *table, bound, syntax.span, block.query);
+    Bound bound = policy.empty() ? use_view(*table, binding, syntax.span)
+                                 : use_view_under_policy(policy, *table, binding, syntax.span);
     if (known != nullptr && !known->view_columns.empty()) bound = with_only(bound, known->view_columns);
     const Source source = as_source(bound, syntax, name, block.query);
     if (binding.keeps_references()) note_view(*table, bound.columns, *source.relations[0], binding);

@@ -179,10 +179,20 @@ void inherit_layout(const Table& old, Table& table, Span span, Query& query) {
   table.partitioned_by = keys.list();
 }
 
+// On the engine, a new table may hide or replace one that a policy guards or reads, though tufa tells the two apart.
+void refuse_to_shadow(const Table& table, bool is_temporary, Span span, const Binding& binding) {
+  if (binding.query.requester == nullptr || !binding.query.requester->has_provider) return;
+  refuse_under_policy(table, span, binding);
+  if ((is_temporary && binding.catalog.provider != nullptr) ||
+      !binding.catalog.tables_named(Name(table.name())).empty())
+    refuse(span, format("under policies, a new table {} that could hide another of that name", excerpt(table.name())));
+}
+
 void meet_namesake(const ast::Write& syntax, Table& table, Binding& binding) {
   const Span span = syntax.table_span();
   // A temporary table hides a lasting one.
   const Table* old = syntax.temporary ? nullptr : find_namesake(table.path, binding.catalog, span);
+  if (old == nullptr) refuse_to_shadow(table, syntax.temporary, span, binding);
   if (old == nullptr) return;
   const std::string name = excerpt(old->full_name());
   if (syntax.mode == WriteMode::CreateIfNotExists)

@@ -108,7 +108,7 @@ Operator Builder::join(const Operator& left, const Operator& right, const std::v
         "only an input whose unmatched rows are dropped can read the other's columns");
     Building building(handles.query());
     const ast::Expr all{.kind = ast::Expr::Kind::Operator, .op = Op::And, .args = handles.syntax_of(conjuncts)};
-    Condition on = bind_condition(all, building.block(Clause::On, output_of(*first.plan) | output_of(*second.plan)));
+    Condition on = bind_condition(all, building.block(Clause::On, {first, second}));
     if (!on.steps.empty() && kind == JoinType::Full) refuse({}, "a subquery in the condition of a built FULL join");
     const Node* plan = !on.steps.empty() ? join_laterally(kind, first.plan, second.plan, on)
                        : is_lateral      ? make_apply(kind, first.plan, second.plan, concat(on.plain, on.rest))

@@ -46,7 +46,7 @@ class BuiltSelect {
                                  {},
                                  select.group_by.empty() ? input_.order : List<SortKey>()});
     Building building(handles_.query());
-    Block& block = building.block(Clause::From, output_of(*input_.plan));
+    Block& block = building.block(Clause::From, {input_});
     block.select = &select;
     return handles_.wrap(bind_clauses({.select = &select}, {input_.plan, {}, input_.order}, block));
   }
@@ -94,7 +94,7 @@ Operator Builder::filter(const Operator& input, const std::vector<Expression>& c
     Bound bound = handles.bound_of(input);
     Building building(handles.query());
     const ast::Expr all{.kind = ast::Expr::Kind::Operator, .op = Op::And, .args = handles.syntax_of(conjuncts)};
-    Condition condition = bind_condition(all, building.block(Clause::Where, output_of(*bound.plan)));
+    Condition condition = bind_condition(all, building.block(Clause::Where, {bound}));
     bound.plan = apply_condition(bound.plan, condition);
     return handles.wrap(bound);
   });
@@ -143,7 +143,7 @@ Operator Builder::unnest(const Operator& input, const std::vector<NamedValue>& a
     const Bound bound = handles.bound_of(input);
     require_of_caller(!arrays.empty(), "unnest needs an array");
     Building building(query);
-    Block& block = building.block(Clause::Scalar, output_of(*bound.plan));
+    Block& block = building.block(Clause::Scalar, {bound});
     Vec<OutputColumn> columns(bound.columns);
     const auto add_column = [&](const std::string& name, Type type) {
       const Name kept = checked_name(name, query);
@@ -170,7 +170,7 @@ Operator Builder::sort(const Operator& input, const std::vector<Ordering>& keys)
     const Handles handles{bench_};
     Bound bound = handles.bound_of(input);
     Building building(handles.query());
-    Block& block = building.block(Clause::Scalar, output_of(*bound.plan));
+    Block& block = building.block(Clause::Scalar, {bound});
     bound.order = bind_order(syntax_of_order(keys, handles), block);
     bound.plan = apply_steps(bound.plan, block.pending);
     return handles.wrap(bound);

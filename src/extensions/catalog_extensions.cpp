@@ -18,13 +18,19 @@ namespace {
 // Calls the host with handles that last as long as the call.
 template <class Call>
 auto with_handles(const CallbackName& callback, Query& query, Call&& call) {
-  Workbench bench{&query};
-  return call_back(callback, [&] { return call(Handles::lent_by(bench)); });
+  const LentHandles handles(query);
+  return call_back(callback, [&] { return call(handles); });
 }
 
 std::string_view kept_text(const std::string& text) {
   check_utf8(text);
   return keep(text);
+}
+
+std::vector<std::string> path_as_stored(const Table& table) {
+  std::vector<std::string> path;
+  for (const Name& part : table.path) path.push_back(part.is_bare ? lower(part.text) : std::string(part.text));
+  return path;
 }
 
 class CallbackConnector final : public Connector {
@@ -37,7 +43,7 @@ class CallbackConnector final : public Connector {
 
   std::optional<List<Name>> path_of(const Table& table, Span span) const override {
     return call_back({Code::CallbackFailed, "tables of connector", name, span}, [&]() -> std::optional<List<Name>> {
-      const std::optional<std::vector<std::string>> path = own_.tables(path_in_lower_case(table));
+      const std::optional<std::vector<std::string>> path = own_.tables(path_as_stored(table));
       if (!path) return std::nullopt;
       require_of_caller(!path->empty() && std::ranges::none_of(*path, &std::string::empty), "a table needs a name");
       Vec<Name> parts;

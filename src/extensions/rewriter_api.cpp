@@ -48,7 +48,7 @@ Call bind_rule_call(const FunctionCall& call, const Node& node, const Handles& h
   require_of_caller(!call.column || original != known.end(),
                     "a call has a column that none of this operator's calls has");
   Building building(query);
-  Block& block = building.block(Clause::Select, output_of(*node.input()));
+  Block& block = building.block_over(Clause::Select, output_of(*node.input()));
   if (call.column && node.kind == Kind::Aggregate && is_same_function(call, *original, handles)) {
     Call changed = *original;
     if (const Exprs args = handles.plain(call.args); !std::ranges::equal(args, original->args)) changed.args = args;
@@ -116,7 +116,7 @@ Operator Rewriter::define(const Operator& input, const std::vector<ColumnValue>&
     const Node* below = handles.node_of(input);
     const ColumnSet taken(columns_defined_in(*below));
     Building building(query);
-    Block& block = building.block(Clause::Scalar, output_of(*below));
+    Block& block = building.block_over(Clause::Scalar, output_of(*below));
     Vec<Computed> computed;
     Vec<Renaming> renamings;
     for (const auto& [column, value] : columns) {

@@ -11,8 +11,7 @@ namespace {
 // `wrap` makes the handle that the rule is given.
 Rewrite call_user_rule(RuleContext& cx, FunctionRef<Operator(const Handles&)> wrap) {
   const auto& rule = *static_cast<const tufa::Rule*>(cx.rule->user);
-  Workbench bench{&cx.query, &cx};
-  const Handles handles = Handles::lent_by(bench);
+  const LentHandles handles(cx.query, &cx);
   Rewriter rewriter = handles.rewriter();
   return call_back({Code::BadRule, "rule", rule.name}, [&]() -> Rewrite {
     const std::optional<Operator> result = rule.rewrite(wrap(handles), rewriter);

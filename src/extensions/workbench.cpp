@@ -1,6 +1,7 @@
 #include "extensions/workbench.h"
 
 #include "binder/bind.h"
+#include "plan/properties.h"
 #include "plan/traverse.h"
 #include "types/time_zone.h"
 
@@ -131,9 +132,22 @@ Building::Building(Query& query, Meaning meaning)
   if (meaning == Meaning::Standard) query.options.dialect = InputDialect::Standard;
 }
 
-Block& Building::block(Clause clause, const ColumnSet& input) {
+Block& Building::block_over(Clause clause, const ColumnSet& columns) {
   Block& block = *make<Block>(scope(), clause);
-  block.built_input = make<ColumnSet>(input);
+  block.built_input = make<ColumnSet>(columns);
+  return block;
+}
+
+Block& Building::block(Clause clause, std::initializer_list<Bound> inputs) {
+  ColumnSet all;
+  ColumnSet shown;
+  for (const Bound& input : inputs) {
+    all |= output_of(*input.plan);
+    for (const OutputColumn& column : input.columns) shown.add(column.id);
+    for (const SortKey& key : input.order) shown |= key.value->columns;
+  }
+  Block& block = block_over(clause, all);
+  block.built_hidden = make<ColumnSet>(all - shown);
   return block;
 }
 

@@ -31,9 +31,11 @@ class Workbench {
   // Every call of the public API goes through this. `text` is any SQL that the caller gave.
   template <class Work>
   auto run(Work&& work, std::string_view text = {}) const {
+    if (query == nullptr) throw BadResult({"INVALID_QUERY", "this handle belongs to an earlier call"});
     Error error;
     try {
-      if (front_end == nullptr) return work();
+      // A call within a call goes on with what is left of the stack.
+      if (front_end == nullptr || Workspace::is_open_on(front_end->arena)) return work();
       const Workspace workspace(front_end->arena, static_cast<size_t>(front_end->snapshot->options.stack_bytes));
       return work();
     } catch (const Failure& failure) {
@@ -52,8 +54,6 @@ class Workbench {
 
 // Turns the planner's objects into handles of one workbench, and back.
 struct Handles {
-  // For a workbench that outlives its handles.
-  static Handles lent_by(Workbench& bench) { return {{std::shared_ptr<void>(), &bench}}; }
   template <class Handle>
   static Handles of(const Handle& handle) {
     return {handle.bench_};
@@ -87,6 +87,17 @@ struct Handles {
   std::shared_ptr<Workbench> bench;
 };
 
+// Handles for one call of a rule or a connector. Any that the host keeps for longer can only fail.
+struct LentHandles : Handles {
+  explicit LentHandles(Query& lent, RuleContext* rule = nullptr) : Handles{std::make_shared<Workbench>()} {
+    bench->query = &lent;
+    bench->rule = rule;
+  }
+  LentHandles(const LentHandles&) = delete;
+  LentHandles& operator=(const LentHandles&) = delete;
+  ~LentHandles() { bench->query = nullptr; }
+};
+
 // Fails for a use of the API that has no meaning.
 void require_of_caller(bool holds, std::string_view message);
 
@@ -105,8 +116,10 @@ class Building {
   ~Building() { binding.query.options = options_; }
 
   Scope scope() { return {binding}; }
-  // One whose expressions read these columns. Any others are an outer query's.
-  Block& block(Clause clause, const ColumnSet& input);
+  // One whose expressions read the columns of these inputs. Any others are an outer query's.
+  Block& block(Clause clause, std::initializer_list<Bound> inputs);
+  // The same where none is dropped.
+  Block& block_over(Clause clause, const ColumnSet& columns);
 
   Binding binding;
 

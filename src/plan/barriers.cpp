@@ -1,6 +1,7 @@
 #include "plan/barriers.h"
 
 #include <ranges>
+#include <unordered_set>
 
 #include "plan/build.h"
 #include "plan/traverse.h"
@@ -13,6 +14,14 @@ void mark_shared_read_by(const Node& root) {
                 [](const Node& scan) { scan.to<SharedScan>().shared->is_behind_barrier = true; });
 }
 
+bool casts_a_date(const Expr& expr) {
+  Workspace::check_stack();
+  return (expr.op == Op::Cast && expr.arg(0).type.is(TypeId::Date)) ||
+         std::ranges::any_of(expr.args, [](const Expr* arg) { return casts_a_date(*arg); });
+}
+
+bool can_fail_on_data(const Expr& expr) { return expr.reads_data() && !is_leakproof(expr); }
+
 // An engine evaluates a condition as early as it can, with the expressions of the columns that it reads. It computes
 // anything else after the conditions below it, unless one of those is a join, which it may put off.
 class EarlyEvaluation {
@@ -21,12 +30,14 @@ class EarlyEvaluation {
     Workspace::check_stack();
     if (node.kind == Kind::Barrier) {
       policy_has_join_ |= (node.kinds & mask_of(Kind::Join, Kind::Apply, Kind::SharedScan, Kind::ConnectorScan)) != 0;
+      // A condition that reads a mask or a view's column takes that expression along.
+      if (computes_what_can_fail(node)) (is_under_condition ? may_run_early_ : can_fail_) = true;
       // A view's own expressions are behind its barrier, and above those of its tables.
       if (!node.input()->contains(Kind::Barrier)) return;
     }
     is_under_condition |= !conjuncts_in(node).empty();
     for_each_expr(node, [&](const Expr& expr) {
-      if (expr.reads_data() && !cannot_fail(expr)) (is_under_condition ? may_run_early_ : can_fail_) = true;
+      if (can_fail_on_data(expr)) (is_under_condition ? may_run_early_ : can_fail_) = true;
     });
     for (const Node* input : node.inputs) survey(*input, is_under_condition);
   }
@@ -40,6 +51,22 @@ class EarlyEvaluation {
 };
 
 }  // namespace
+
+bool is_leakproof(const Expr& expr) { return cannot_fail(expr) && !casts_a_date(expr); }
+
+bool computes_what_can_fail(const Node& plan) {
+  bool found = false;
+  std::unordered_set<const Shared*> seen;
+  Vec<const Node*> roots(1, &plan);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    for_each_node(*roots[i], mask_of(Kind::Project, Kind::SharedScan), [&](const Node& node) {
+      const auto* scan = node.as<SharedScan>();
+      if (scan != nullptr && seen.insert(scan->shared).second) roots.push_back(scan->shared->root);
+      for_each_expr(node, [&](const Expr& expr) { found |= can_fail_on_data(expr); });
+    });
+  }
+  return found;
+}
 
 void mark_shared_behind_barriers(Query& query) {
   if (!query.has_barriers || !query.has_shared) return;

@@ -8,6 +8,11 @@
 //   - SQL keeps the engine's own optimizer from moving anything else.
 namespace tufa::core {
 
+// Whether it raises no error on any value. Unlike `cannot_fail`, it counts a date that is too late for a TIMESTAMP.
+bool is_leakproof(const Expr& expr);
+// Whether the expression of any column that is computed in the plan, or in a shared plan that it reads, is not.
+bool computes_what_can_fail(const Node& plan);
+
 // Sets Shared::is_behind_barrier. Rules make shared plans, so it holds only until the next one fires.
 void mark_shared_behind_barriers(Query& query);
 

@@ -49,6 +49,7 @@ class Requester {
   // The same throughout one query.
   virtual TablePolicy policy_of(const Table& table, Span span) = 0;
 
+  bool has_provider = false;  // Of policies.
   std::string_view user;
   List<Name> search_path;
   Options process_options;  // A policy is read under these, so that no query can change its meaning.

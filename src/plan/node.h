@@ -316,7 +316,7 @@ struct Barrier : NodeOf<Kind::Barrier> {
   const Table* table = nullptr;
   bool hides_rows = false;
   Columns columns;
-  ColumnSet unmasked;
+  ColumnSet unmasked;  // A conjunct over these may move behind it.
 };
 
 // What a Custom operator says of itself. tufa/builder.h explains each.

@@ -12,12 +12,6 @@ std::string identity_of(const QueryContext& context) {
   return identity;
 }
 
-std::vector<std::string> path_in_lower_case(const Table& table) {
-  std::vector<std::string> path;
-  for (const Name& part : table.path) path.push_back(lower(part.text));
-  return path;
-}
-
 ContextRequester::ContextRequester(const QueryContext& context, std::shared_ptr<const PolicyProvider> provider,
                                    const Options& process)
     : identity(identity_of(context)), context_{context.user, context.search_path}, provider_(std::move(provider)) {
@@ -26,6 +20,7 @@ ContextRequester::ContextRequester(const QueryContext& context, std::shared_ptr<
     if (schema.empty()) fail(Code::BadSetting, {}, "a schema of the search path has no name");
     schemas_.emplace_back(schema);
   }
+  has_provider = provider_ != nullptr;
   user = context_.user;
   search_path = schemas_;
   process_options = process;
@@ -43,7 +38,9 @@ Policy ContextRequester::ask(const std::vector<std::string>& table, Span span) c
 
 TablePolicy ContextRequester::policy_of(const Table& table, Span span) {
   if (provider_ == nullptr) return {};
-  const std::vector<std::string> path = path_in_lower_case(table);
+  // In lower case whatever was written, so that no spelling escapes a policy.
+  std::vector<std::string> path;
+  for (const Name& part : table.path) path.push_back(lower(part.text));
   auto known = answers_.find(path);
   if (known == answers_.end()) known = answers_.emplace(path, ask(path, span)).first;
   Vec<std::pair<Name, std::string_view>> masks;

@@ -12,9 +12,6 @@ namespace tufa::core {
 // Equal for two contexts only if their users and search paths are. Empty if it has neither.
 std::string identity_of(const QueryContext& context);
 
-// A table's name as callbacks are given it.
-std::vector<std::string> path_in_lower_case(const Table& table);
-
 // One query's context, and the policies that it was planned under.
 class ContextRequester final : public Requester {
  public:

@@ -91,7 +91,7 @@ TEST_F(Built, JoinsOfEveryType) {
   const Operator parents = b.copy(teams);
   expect_rows_of(b.join(teams, parents, {b.call("=", {teams.column("parent"), parents.column("team")})}),
                  "SELECT * FROM teams a JOIN teams b ON a.parent = b.team");
-  const Operator best = b.limit(b.sort(ids(b.filter(people, {same_team()})), {{of("name"), true}}), b.literal(1));
+  const Operator best = b.limit(ids(b.sort(b.filter(people, {same_team()}), {{of("name"), true}})), b.literal(1));
   expect_rows_of(b.join(teams, best, {}, JoinType::Left),
                  "SELECT * FROM teams t LEFT JOIN LATERAL (SELECT id FROM people WHERE team = t.team ORDER BY name "
                  "DESC LIMIT 1) ON TRUE");
@@ -117,6 +117,14 @@ TEST_F(Built, SubqueriesArePlannedAsInSql) {
                  "SELECT CASE WHEN manager = 'kim' THEN TRUE END FROM people");
 }
 
+TEST(Builders, RefuseAColumnThatTheInputHasDropped) {
+  Builder b = Planner(company()).builder().value();
+  const Operator teams = b.scan("teams");
+  const Operator next = b.project(teams, {{b.call("+", {teams.column("team"), b.literal(1)}), "next"}});
+  const Expression is_child = b.call("=", {next.column("next"), teams.column("parent")});
+  EXPECT_NE(thrown_by([&] { b.filter(next, {is_child}); }).find("has dropped column parent"), std::string::npos);
+}
+
 TEST_F(Built, AggregatesAndWindows) {
   const FunctionCall paid{
       .function = "SUM", .args = {of("salary")}, .name = "paid", .filter = b.call("<", {of("id"), b.literal(4)})};
@@ -134,10 +142,10 @@ TEST_F(Built, AggregatesAndWindows) {
       "SELECT PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY id) FROM people");
   const WindowFrame last_two{
       .unit = view::FrameUnit::Rows, .start = view::FrameEdge::Preceding, .start_offset = b.literal(1)};
-  expect_rows_of(b.window(ids(people), {of("manager")},
+  expect_rows_of(b.window(people, {of("manager")},
                           {{.function = "RANK", .window_order = {{of("salary"), true}}},
                            {.function = "MAX", .args = {of("name")}, .window_order = {{of("id")}}, .frame = last_two}}),
-                 "SELECT id, RANK() OVER (PARTITION BY manager ORDER BY salary DESC), MAX(name) OVER (PARTITION BY "
+                 "SELECT *, RANK() OVER (PARTITION BY manager ORDER BY salary DESC), MAX(name) OVER (PARTITION BY "
                  "manager ORDER BY id ROWS 1 PRECEDING) FROM people");
 }
 
@@ -147,8 +155,8 @@ TEST_F(Built, SetOperationsUnnestValuesAndRecursion) {
                  "SELECT team FROM people UNION ALL SELECT team FROM people");
   expect_rows_of(b.set_operation(view::SetOpType::Except, {b.query("SELECT team FROM teams"), used}, false),
                  "SELECT team FROM teams EXCEPT SELECT team FROM people");
-  expect_rows_of(b.unnest(ids(people), {{of("skills"), "skill"}}, "place"),
-                 "SELECT id, s, n FROM people, UNNEST(skills) WITH ORDINALITY AS u(s, n)");
+  expect_rows_of(b.unnest(people, {{of("skills"), "skill"}}, "place"),
+                 "SELECT * FROM people, UNNEST(skills) WITH ORDINALITY AS u(s, n)");
   expect_rows_of(
       b.values({"a", "b"}, {{b.literal(1), b.literal("x")}, {b.literal(view::Decimal{25, 1}), b.literal(Constant())}}),
       "VALUES (1, 'x'), (2.5, NULL)");

@@ -63,6 +63,14 @@ TEST(Connectors, GiveTheRightRowsWhateverTheyAnswer) {
   }
 }
 
+TEST(Connectors, KeepTheCaseOfAQuotedName) {
+  Catalog catalog;
+  catalog.add_ddl("CREATE TABLE Shop.\"Orders\" (x INTEGER)").value();
+  catalog.add_connector(willing_connector()).value();
+  const std::string text = Planner(catalog).plan("SELECT x FROM orders").value().to_text().value();
+  EXPECT_NE(text.find("FROM \"shop\".\"Orders\""), std::string::npos) << text;
+}
+
 TEST(Connectors, OnlyAnExactConjunctLeavesThePlan) {
   Connector connector = willing_connector();
   connector.filters = [](const Expression& conjunct, const Operator& /*rows*/) {

@@ -153,6 +153,9 @@ TEST(Meaning, DecimalsCanDivideExactly) {
   database.expect_rows(planner.plan("SELECT 0.000001 / (team * 2), -0.000001 / (team * 2), "
                                     "12345678901234567890123456.78 / (team * 7) FROM teams WHERE team = 1"),
                        {"0.000001|-0.000001|1763668414462081127160493.825714"});
+  database.expect_rows(planner.plan("SELECT c / c, -c / (c * 3) FROM (SELECT CAST(team AS DECIMAL(30,20)) AS c FROM "
+                                    "teams WHERE team = 2)"),
+                       {"1.00000000000000000000|-0.33333333333333333333"});
   database.expect_rows(planner.plan("SELECT AVG(budget), AVG(DISTINCT budget) FILTER (WHERE team > 1), AVG(budget) "
                                     "FILTER (WHERE team > 9) FROM teams"),
                        {"337.750000|6.375000|NULL"});

@@ -229,6 +229,46 @@ TEST(Policies, CanBeOnAView) {
       {"1|NULL|350", "3|NULL|-5"});
 }
 
+Planner planner_guarding(const std::string& view, const std::string& name, const Policy& policy) {
+  Catalog catalog = company();
+  catalog.add_ddl("CREATE VIEW guarded AS " + view).value();
+  Planner planner(catalog);
+  planner.set_policy_provider([=](const std::string& /*user*/, const std::vector<std::string>& table) {
+    return table.back() == name ? policy : Policy();
+  });
+  return planner;
+}
+
+TEST(Policies, OnAViewKeepTheMeaningOfItsColumns) {
+  const Planner planner =
+      planner_guarding("SELECT id, ROW_NUMBER() OVER (ORDER BY salary) AS place FROM people", "guarded", {"place = 1"});
+  company_database().expect_rows(planner.plan("SET sql.nullOrder = 'low'; SELECT id FROM guarded"), {"7"});
+}
+
+TEST(Policies, KeepAFilterFromRunningAViewOrAMaskOnHiddenRows) {
+  const std::string filter = "manager NOT IN (SELECT who FROM grants WHERE who = 'lee')";
+  const Planner on_view =
+      planner_guarding("SELECT id, manager, CAST(code AS INTEGER) AS n FROM people", "guarded", {filter});
+  company_database().expect_rows(on_view.plan("SELECT id FROM guarded WHERE n = 7"), {"1", "6"});
+  const Planner masked = planner_guarding("SELECT 1", "people", {filter, {{"code", "CAST(code AS INTEGER) / 8"}}});
+  company_database().expect_rows(masked.plan("SELECT id FROM people WHERE code = '0'"), {"1", "6"});
+}
+
+TEST(Policies, CountADateBeyondAnyTimestampAsAFailure) {
+  const Plan plan = guarded_planner().plan("SELECT id FROM people WHERE CAST(hired AS TIMESTAMP) IS NULL", kim).value();
+  EXPECT_NE(plan.to_sql(Dialect::Postgres).value().find("OFFSET 0) AS t2 WHERE CAST"), std::string::npos);
+}
+
+TEST(Policies, CannotBeWrittenRound) {
+  const Planner planner = guarded_planner(row_filters()[1]);
+  for (const char* sql :
+       {"CREATE TEMP TABLE grants AS SELECT 'kim' AS who", "CREATE TABLE mine.grants AS SELECT 1 AS who",
+        "SET sql.exactQuotedNames = true; CREATE OR REPLACE TABLE \"PEOPLE\" AS SELECT 1 AS id",
+        "CREATE OR REPLACE TABLE memory.main.people AS SELECT 1 AS id"})
+    EXPECT_NE(error_of(planner.plan(sql, kim)).find("UNSUPPORTED"), std::string::npos) << sql;
+  EXPECT_TRUE(planner.plan("CREATE TEMP TABLE mine AS SELECT id FROM people", kim));
+}
+
 TEST(Policies, AreFencedInSqlOnlyWhereSomethingCanFail) {
   const Planner planner = guarded_planner();
   const Plan safe = planner.plan("SELECT salary + 1 FROM people WHERE team = 1", kim).value();

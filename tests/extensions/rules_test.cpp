@@ -206,6 +206,19 @@ TEST(OwnRules, OneThatNeverSettlesIsNamed) {
   }
 }
 
+TEST(OwnRules, AHandleDoesNotOutliveItsCall) {
+  Planner planner(company());
+  std::optional<Expression> kept;
+  const auto rewrite = [&](const Operator& node, Rewriter& rewriter) -> std::optional<Operator> {
+    if (kept) return rewriter.filter(node.inputs()[0], {*kept});
+    kept = node.conjuncts()[0];
+    return std::nullopt;
+  };
+  planner.add_rule({.name = "Hoards", .phase = "PRUNE", .matches = "Filter", .rewrite = rewrite}).value();
+  std::ignore = planner.plan("SELECT id FROM people WHERE id > 1");
+  EXPECT_NE(error_of(planner.plan("SELECT id FROM people WHERE id > 2")).find("earlier call"), std::string::npos);
+}
+
 TEST(OwnRules, BreachesAreNamed) {
   const auto error_with = [](const std::string& phase, const decltype(Rule::rewrite)& rewrite) {
     return error_of(

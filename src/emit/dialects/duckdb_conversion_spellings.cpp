@@ -17,15 +17,17 @@ std::string decimal_divide_sql(const CallArguments& call) {
   };
   const int scale = decimal_quotient_type(call.types[0], call.types[1]).scale;
   const int shift = scale + 1 + call.types[1].scale - call.types[0].scale;
-  const auto times_ten = [](int times) {
-    // A literal of more digits would be a DOUBLE.
-    constexpr int most_zeros = 37;
-    std::string factors;
-    for (; times > 0; times -= most_zeros) factors += format(" * 1{}", std::string(std::min(times, most_zeros), '0'));
-    return factors;
-  };
-  return format("CAST(CAST(({}{}) // nullif({}, 0) AS DECIMAL(38,0)) * .{}1 AS $T)", digits(0), times_ten(shift),
-                digits(1), std::string(scale, '0'));
+  const std::string divisor = format("nullif({}, 0)", digits(1));
+  // Where the scaled dividend may not fit, it is long division, a digit in each step.
+  const std::string quotient =
+      call.types[0].precision + shift <= max_precision
+          ? format("({} * 1{}) // {}", digits(0), std::string(static_cast<size_t>(shift), '0'), divisor)
+          : format(
+                "list_reduce(list_resize(list_transform([struct_pack(a := {}, b := {})], "
+                "lambda s: struct_pack(q := s.a // s.b, r := s.a % s.b, b := s.b)), {}), "
+                "lambda s, unused: struct_pack(q := s.q * 10 + s.r * 10 // s.b, r := s.r * 10 % s.b, b := s.b)).q",
+                digits(0), divisor, shift + 1);
+  return format("CAST(CAST({} AS DECIMAL(38,0)) * .{}1 AS $T)", quotient, std::string(scale, '0'));
 }
 
 constexpr auto duckdb_conversion_rows = std::to_array<CallSpelling>({

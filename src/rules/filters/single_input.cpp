@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/barriers.h"
 #include "plan/build.h"
 #include "plan/equality.h"
 #include "plan/properties.h"
@@ -84,7 +85,7 @@ Rewrite filter_below_barrier(const Node& node, RuleContext& cx) {
   const auto* barrier = node.input()->as<Barrier>();
   if (barrier == nullptr) return no_match;
   const auto is_harmless = [&](const Expr& each) {
-    return each.columns.subset_of(barrier->unmasked) && (!barrier->hides_rows || cannot_fail(each));
+    return each.columns.subset_of(barrier->unmasked) && (!barrier->hides_rows || is_leakproof(each));
   };
   return push_below(*barrier, split_movable(node.to<Filter>().conjuncts, is_harmless),
                     "every conjunct reads a masked column, or can fail", cx);

@@ -41,7 +41,9 @@ class DomainPusher {
       case Kind::Recursion: return push_recursion(node.to<Recursion>());
       case Kind::WorkingScan: return push_working_scan(node.to<WorkingScan>());
       case Kind::Custom:
-        if (node.to<Custom>().traits->is_table_function) return push_row_by_row(node);
+        // Outer rows with equal values share one call here, which a volatile function must not.
+        if (node.to<Custom>().traits->is_table_function && !node.to<Custom>().traits->is_volatile)
+          return push_row_by_row(node);
         refuse({}, format("the operator {} in a correlated subquery", node.to<Custom>().traits->name));
       case Kind::Barrier:
       case Kind::ConnectorScan:
