@@ -65,7 +65,7 @@ class Tracer final : public RuleObserver {
 }  // namespace
 
 Explanation explain(std::string_view sql, const ExplainOptions& options,
-                    FunctionRef<std::shared_ptr<const CompiledPlan>(CompileMode)> compile_in) {
+                    FunctionRef<std::shared_ptr<const CompiledPlan>(const CompileMode&)> compile_in) {
   using Format = ExplainOptions::Format;
   Tracer tracer(options.trace || options.format == Format::Html);
   tracer.wants_estimates = options.estimates;

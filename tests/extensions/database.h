@@ -122,6 +122,7 @@ class Database {
       const auto* scan = node.other_op ? std::get_if<physical::ConnectorScan>(&*node.other_op) : nullptr;
       if (scan == nullptr) return;
       std::vector<std::string> names;
+      names.reserve(scan->columns.size());
       for (const physical::Column& column : scan->columns) names.push_back(engine::quoted(column.name));
       sources.push_back(
           fmt::format("{}({}) AS MATERIALIZED ({})", scan->name, fmt::join(names, ", "), scan->sql.value_or("")));

@@ -6,7 +6,7 @@
 namespace tufa::test {
 namespace {
 
-const QueryContext kim{.user = "kim"};
+QueryContext as_kim() { return {.user = "kim"}; }
 
 // The same rows, by a plain filter and by subqueries, which become joins that an engine could put off.
 const std::vector<std::string>& row_filters() {
@@ -42,8 +42,8 @@ const std::vector<std::string>& prying_queries() {
       "SELECT title, name FROM teams LEFT JOIN people USING (team) WHERE team < 4",
       "SELECT title FROM teams t WHERE EXISTS (SELECT 1 FROM people WHERE team = t.team AND ssn <> '111-11-1111')",
       "WITH grants AS (SELECT 'lee' AS who, 1 AS team) SELECT name, who FROM people, grants",
-      "SELECT name, SUM(id) OVER (PARTITION BY ssn < '3') FROM people AS p(id, name) UNION ALL SELECT title, team FROM "
-      "teams",
+      ("SELECT name, SUM(id) OVER (PARTITION BY ssn < '3') FROM people AS p(id, name) UNION ALL SELECT title, team FROM "
+      "teams"),
       // These fail on a hidden row.
       "SELECT id FROM people WHERE CAST(code AS INTEGER) > 7",
       "SELECT id FROM payroll WHERE salary * 2 > 300 AND id > 0",
@@ -61,7 +61,7 @@ TEST(Policies, HoldForEveryQuery) {
     const Planner planner = guarded_planner(filter);
     for (const std::string& sql : prying_queries()) {
       SCOPED_TRACE(filter + ": " += sql);
-      company_database().expect_rows(planner.plan(sql, kim), rows_for_kim(sql));
+      company_database().expect_rows(planner.plan(sql, as_kim()), rows_for_kim(sql));
     }
   }
   company_database().expect_rows_of(guarded_planner().plan("SELECT * FROM payroll", {.user = "auditor"}),
@@ -73,7 +73,7 @@ TEST(Policies, HoldForEveryQuery) {
 void expect_policies_hold_under(const std::string& option) {
   const Planner planner = guarded_planner(row_filters()[1]);
   for (const std::string& sql : prying_queries()) {
-    const Result<Plan> plan = planner.plan(option + sql, kim);
+    const Result<Plan> plan = planner.plan(option + sql, as_kim());
     if (!plan && (plan.error().message.ends_with("cannot be skipped") ||
                   plan.error().message.find("single-stage") != std::string::npos))
       continue;
@@ -100,7 +100,7 @@ TEST(Policies, HoldUnderEveryOption) {
 TEST(Policies, KeepTheirMeaningUnderAQuerysOptions) {
   const auto stages_under = [](const std::string& filter, const std::string& option) {
     return Json::parse(guarded_planner(filter)
-                           .plan(option + "SELECT id FROM people LIMIT 5", kim)
+                           .plan(option + "SELECT id FROM people LIMIT 5", as_kim())
                            .value()
                            .to_json()
                            .value())["stages"];
@@ -114,7 +114,7 @@ TEST(Policies, KeepTheirMeaningUnderAQuerysOptions) {
          "SET useApproximateFunction = true;"}})
     EXPECT_EQ(stages_under(filter, option), stages_under(filter, "")) << option;
   const Plan plan = guarded_planner(row_filters()[2])
-                        .plan("SET errorOnNumGroupsLimit = false; SET numGroupsLimit = 1; SELECT id FROM people", kim)
+                        .plan("SET errorOnNumGroupsLimit = false; SET numGroupsLimit = 1; SELECT id FROM people", as_kim())
                         .value();
   EXPECT_TRUE(plan.view().limits.error_on_num_groups_limit);
   EXPECT_THAT(plan.warnings(), ElementsAre(HasSubstr("errorOnNumGroupsLimit stays true")));
@@ -130,7 +130,7 @@ TEST(Policies, AreOutOfReachOfHints) {
         "SELECT id FROM people /*+ tableOptions(is_replicated='true') */",
         "SELECT id FROM people /*+ tableOptions(partition_key='team') */"}) {
     SCOPED_TRACE(sql);
-    company_database().expect_rows(planner.plan(sql, kim), {"1", "2"});
+    company_database().expect_rows(planner.plan(sql, as_kim()), {"1", "2"});
   }
 }
 
@@ -163,7 +163,7 @@ TEST(Policies, AreOutOfReachOfAnEnginesRules) {
                  .rewrite = scan_again,
                  .runs = Rule::Runs::Once})
       .value();
-  company_database().expect_rows(planner.plan("SELECT id, ssn FROM people", kim),
+  company_database().expect_rows(planner.plan("SELECT id, ssn FROM people", as_kim()),
                                  rows_for_kim("SELECT id, ssn FROM people"));
 }
 
@@ -176,7 +176,7 @@ TEST(Policies, KeepCubesFromAnswering) {
   });
   const char* sql = "SELECT category, SUM(total) FROM orders JOIN products USING (product_id) GROUP BY category";
   EXPECT_THAT(text_of(planner, sql), HasSubstr("Scan sales_hourly"));
-  EXPECT_THAT(planner.plan(sql, kim).value().to_text().value(),
+  EXPECT_THAT(planner.plan(sql, as_kim()).value().to_text().value(),
               ::testing::ContainsRegex("Filter coupon IS NULL.*Scan orders .*Cube: none is used"));
 }
 
@@ -209,13 +209,13 @@ TEST(Policies, AreNotServedFromAnotherUsersPlanNorOutliveARight) {
 
 TEST(Policies, HoldForRelationsForksAndNewCatalogs) {
   Planner planner = guarded_planner();
-  Builder builder = planner.builder(kim).value();
+  Builder builder = planner.builder(as_kim()).value();
   company_database().expect_rows(planner.plan(builder.scan("payroll")), rows_for_kim("SELECT * FROM payroll"));
-  EXPECT_THAT(error_of(planner.plan(Planner(company()).builder(kim).value().scan("people"))), HasSubstr("BAD_POLICY"));
+  EXPECT_THAT(error_of(planner.plan(Planner(company()).builder(as_kim()).value().scan("people"))), HasSubstr("BAD_POLICY"));
   planner.set_catalog(company());
-  company_database().expect_rows(planner.fork().plan("SELECT * FROM people", kim),
+  company_database().expect_rows(planner.fork().plan("SELECT * FROM people", as_kim()),
                                  rows_for_kim("SELECT * FROM people"));
-  EXPECT_THAT(planner.explain("SELECT id FROM people", {.context = kim}).value().text,
+  EXPECT_THAT(planner.explain("SELECT id FROM people", {.context = as_kim()}).value().text,
               HasSubstr("Filter manager = 'kim'"));
 }
 
@@ -255,7 +255,7 @@ TEST(Policies, KeepAFilterFromRunningAViewOrAMaskOnHiddenRows) {
 }
 
 TEST(Policies, CountADateBeyondAnyTimestampAsAFailure) {
-  const Plan plan = guarded_planner().plan("SELECT id FROM people WHERE CAST(hired AS TIMESTAMP) IS NULL", kim).value();
+  const Plan plan = guarded_planner().plan("SELECT id FROM people WHERE CAST(hired AS TIMESTAMP) IS NULL", as_kim()).value();
   EXPECT_NE(plan.to_sql(Dialect::Postgres).value().find("OFFSET 0) AS t2 WHERE CAST"), std::string::npos);
 }
 
@@ -265,17 +265,17 @@ TEST(Policies, CannotBeWrittenRound) {
        {"CREATE TEMP TABLE grants AS SELECT 'kim' AS who", "CREATE TABLE mine.grants AS SELECT 1 AS who",
         "SET sql.exactQuotedNames = true; CREATE OR REPLACE TABLE \"PEOPLE\" AS SELECT 1 AS id",
         "CREATE OR REPLACE TABLE memory.main.people AS SELECT 1 AS id"})
-    EXPECT_NE(error_of(planner.plan(sql, kim)).find("UNSUPPORTED"), std::string::npos) << sql;
-  EXPECT_TRUE(planner.plan("CREATE TEMP TABLE mine AS SELECT id FROM people", kim));
+    EXPECT_NE(error_of(planner.plan(sql, as_kim())).find("UNSUPPORTED"), std::string::npos) << sql;
+  EXPECT_TRUE(planner.plan("CREATE TEMP TABLE mine AS SELECT id FROM people", as_kim()));
 }
 
 TEST(Policies, AreFencedInSqlOnlyWhereSomethingCanFail) {
   const Planner planner = guarded_planner();
-  const Plan safe = planner.plan("SELECT salary + 1 FROM people WHERE team = 1", kim).value();
+  const Plan safe = planner.plan("SELECT salary + 1 FROM people WHERE team = 1", as_kim()).value();
   EXPECT_THAT(safe.to_sql(Dialect::Postgres).value(), Not(HasSubstr("OFFSET 0")));
   EXPECT_TRUE(safe.to_sql(Dialect::Spark));
   EXPECT_THAT(safe.to_json().value(), HasSubstr(R"({"name":"securityBarrier","value":"people"})"));
-  const Plan risky = planner.plan("SELECT id FROM people WHERE salary + 1 > 2", kim).value();
+  const Plan risky = planner.plan("SELECT id FROM people WHERE salary + 1 > 2", as_kim()).value();
   EXPECT_THAT(risky.to_sql(Dialect::Postgres).value(), HasSubstr("OFFSET 0"));
   EXPECT_THAT(error_of(risky.to_sql(Dialect::Spark)),
               HasSubstr("an expression that can fail over the policy of people"));
@@ -284,13 +284,13 @@ TEST(Policies, AreFencedInSqlOnlyWhereSomethingCanFail) {
 TEST(Policies, ThatCannotBeAppliedRefuseTheQuery) {
   for (const std::string filter : {"mgr = 'kim'", "manager = ", " ", "TRUE; SELECT 1", "TRUE UNION SELECT NULL",
                                    "id = ?", "COUNT(*) > 0", "title = 'core'"})
-    EXPECT_THAT(error_of(guarded_planner(filter).plan("SELECT (SELECT 1 FROM people LIMIT 1) FROM teams", kim)),
+    EXPECT_THAT(error_of(guarded_planner(filter).plan("SELECT (SELECT 1 FROM people LIMIT 1) FROM teams", as_kim())),
                 HasSubstr("BAD_POLICY: in the policy of people"))
         << filter;
   for (const char* sql :
        {"INSERT INTO people (id, name, ssn) VALUES (9, 'a', 'b')", "CREATE OR REPLACE TABLE people AS SELECT 1 AS id"})
-    EXPECT_THAT(error_of(guarded_planner().plan(sql, kim)), HasSubstr("writing to people, which has a policy")) << sql;
-  EXPECT_THAT(guarded_planner().plan("CREATE TABLE mine AS SELECT ssn FROM people", kim).value().to_text().value(),
+    EXPECT_THAT(error_of(guarded_planner().plan(sql, as_kim())), HasSubstr("writing to people, which has a policy")) << sql;
+  EXPECT_THAT(guarded_planner().plan("CREATE TABLE mine AS SELECT ssn FROM people", as_kim()).value().to_text().value(),
               HasSubstr("Policy of people"));
 }
 

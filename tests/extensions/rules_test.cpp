@@ -27,7 +27,7 @@ Replacement merge_projects(const Operator& upper, Rewriter& rewriter) {
 }
 
 Replacement merge_limits(const Operator& upper, Rewriter& rewriter) {
-  const Operator lower = upper.inputs()[0];
+  Operator lower = upper.inputs()[0];
   if (lower.name() != "Sort" || lower.is_partial() || upper.is_partial() || upper.offset()) return std::nullopt;
   const auto is_same = [](const Ordering& a, const Ordering& b) {
     return a.value == b.value && a.descending == b.descending && a.nulls_first == b.nulls_first;
