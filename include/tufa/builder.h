@@ -80,6 +80,8 @@ class TUFA_API Builder {
   Operator table_function(const std::string& name, const std::vector<Expression>& args);
   Operator values(const std::vector<std::string>& names, const std::vector<std::vector<Expression>>& rows);
   Operator query(const std::string& sql);
+  // The bytes of a Substrait plan. A table that the catalog lacks is taken from the plan's own schema.
+  Operator substrait(std::string_view plan);
   // The same rows in new columns. Two inputs of a join cannot have a part in common, so a self-join needs this.
   Operator copy(const Operator& input);
 

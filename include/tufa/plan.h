@@ -21,6 +21,12 @@ enum class Dialect { DuckDb, Spark, Trino, Postgres, Druid, Pinot };
 // From duckdb, spark, trino, postgres, druid or pinot, in any case.
 TUFA_API Result<Dialect> dialect_named(std::string_view name);
 
+// Who is to read a Substrait plan. Spec is the current specification, with tufa's extension.
+enum class SubstraitTarget { Spec, DataFusion, Acero };
+
+// A larger plan is neither written nor read. It is where many protobuf libraries stop.
+inline constexpr size_t most_substrait_bytes = size_t{64} << 20;
+
 struct ResultColumn {
   std::string name;
   std::string type;  // As SQL writes it.
@@ -51,6 +57,10 @@ class TUFA_API Plan {
   Result<std::string> to_text() const;
   // The optimized query as one statement. What the dialect cannot say is an UNSUPPORTED error.
   Result<std::string> to_sql(Dialect dialect) const;
+  // The whole query for one node, as the bytes of a Substrait plan. What the target lacks is an UNSUPPORTED error.
+  Result<std::string> to_substrait(SubstraitTarget target) const;
+  // One such plan for each of the view's stages, in their order. It reads its inputs as tables with their names.
+  Result<std::vector<std::string>> to_substrait_stages(SubstraitTarget target) const;
 
  private:
   friend struct core::Access;

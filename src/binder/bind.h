@@ -41,6 +41,8 @@ Type type_of_new_column(Type type, const Options& options);
 // named_queries.cpp
 NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope);
 Bound use_named_query(NamedQuery& named, Binding& binding);
+// `bound` is what was shared.
+Bound read_under_new_ids(Shared* shared, const Bound& bound, Query& query);
 Bound use_view(const Table& view, Binding& binding, Span span);
 
 // recursion.cpp

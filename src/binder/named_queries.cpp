@@ -89,14 +89,18 @@ Bound use_named_query(NamedQuery& named, Binding& binding) {
   // Lineage must tell what one reader does with a column from what the others do.
   if (is_first && !binding.keeps_references())
     return {Query::read_shared(named.shared), named.bound.columns, named.bound.order};
-  const SharedScan* scan = binding.query.read_shared(named.shared, named.shared->columns);
+  return read_under_new_ids(named.shared, named.bound, binding.query);
+}
+
+Bound read_under_new_ids(Shared* shared, const Bound& bound, Query& query) {
+  const SharedScan* scan = query.read_shared(shared, shared->columns);
   const auto renewed = [&](ColumnId id) {
     return scan->columns[std::ranges::lower_bound(scan->sources, id) - scan->sources.begin()];
   };
-  Vec<OutputColumn> columns(named.bound.columns);
+  Vec<OutputColumn> columns(bound.columns);
   for (OutputColumn& column : columns) column.id = renewed(column.id);
-  Vec<SortKey> order(named.bound.order);
-  for (SortKey& key : order) key.value = binding.query.reference(renewed(key.value->id));
+  Vec<SortKey> order(bound.order);
+  for (SortKey& key : order) key.value = query.reference(renewed(key.value->id));
   return {scan, columns.list(), order.list()};
 }
 

@@ -77,16 +77,24 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
     command->add_option("--width", into.width, "Cut lines to this many characters, or not at all with 0");
   }
 
-  CLI::App& plan = add_query_command(app, "plan", "Print the physical plan as JSON", into);
+  CLI::App& plan = add_query_command(app, "plan", "Print the physical plan as JSON or Substrait", into);
   add_choice(plan, "--sql", into.dialect, {"duckdb"}, "Add each stage's SQL");
   plan.add_flag_callback(
       "--estimates", [&into] { into.settings.emplace_back("includeEstimates=true"); },
       "Add each stage's estimated rows");
-  add_choice(plan, "--format", into.format, {"json"}, "Output format");
+  add_choice(plan, "--format", into.format, {"json", "substrait"}, "Output format");
+  add_choice(plan, "--for", into.substrait_target, {"spec", "datafusion", "acero"},
+             "Who is to read the Substrait; spec by default");
+  plan.add_option("--stages", into.stage_folder,
+                  "Write Substrait for each stage here, and print the JSON that joins them")
+      ->type_name("FOLDER");
 
   const std::vector<std::string> dialects{"duckdb", "spark", "trino", "postgres", "druid", "pinot"};
   CLI::App& rewrite = add_query_command(app, "rewrite", "Print the optimized query as SQL", into);
   add_choice(rewrite, "--dialect", into.dialect, dialects, "The engine that is to run it");
+  for (CLI::App* command : {&explain, &diff, &plan, &rewrite})
+    add_choice(*command, "--from", into.input_format, {"sql", "substrait"},
+               "With substrait, each file is one binary plan");
 
   CLI::App& normalize =
       add_query_command(app, "normalize", "Print the template, the literals, and what the plan needs of them", into);

@@ -19,6 +19,9 @@ struct Arguments {
   std::string cluster_config;
   std::string query_log;
   std::string format = "text";
+  std::string input_format = "sql";
+  std::string substrait_target;
+  std::string stage_folder;
   std::string dialect;  // Also a cube's writer.
   std::vector<std::string> readers;
   std::vector<std::string> sketches;

@@ -48,15 +48,15 @@ ExplainOptions explain_options(const Arguments& arguments) {
 
 }  // namespace
 
-Result<std::string> explain(const std::string& sql, const Planner& planner, const Arguments& arguments) {
+Result<std::string> explain(const Query& query, const Planner& planner, const Arguments& arguments) {
   // Only a plain plan goes through the cache, the meters and the log.
   if (arguments.phase.empty() && arguments.format == "text" && !arguments.trace && !arguments.estimates &&
       arguments.why_not.empty()) {
-    const Result<Plan> plan = planner.plan(sql);
+    const Result<Plan> plan = query.plan(planner);
     const Result<std::string> text = plan ? plan->to_text() : plan.error();
     return text ? Result(decorated(*text, arguments)) : text;
   }
-  const Result<Explanation> explanation = planner.explain(sql, explain_options(arguments));
+  const Result<Explanation> explanation = query.explain(planner, explain_options(arguments));
   if (!explanation) return explanation.error();
   if (arguments.format != "text") return explanation->text;
   return decorated((arguments.trace ? trace_text(explanation->events) + "\n" : "") + explanation->text +
@@ -67,10 +67,10 @@ Result<std::string> explain(const std::string& sql, const Planner& planner, cons
 int run_explain(const Arguments& arguments) {
   Session session(arguments);
   bool is_first = true;
-  session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
+  session.for_each_query([&](const Query& query) -> Result<std::string> {
     if (!is_first && arguments.format == "html")
       return Error{"UNSUPPORTED", "a page shows one query, and this is a second"};
-    Result<std::string> text = explain(sql, session.planner, arguments);
+    Result<std::string> text = explain(query, session.planner, arguments);
     // A blank line sets one tree off from the last.
     return text && !std::exchange(is_first, false) ? Result("\n" + *text) : std::move(text);
   });
@@ -85,9 +85,9 @@ int run_diff(const Arguments& arguments) {
   other.settings.insert(other.settings.end(), arguments.other_settings.begin(), arguments.other_settings.end());
   Session second(other);
   session.script.add_planner(second.planner);
-  session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
-    const Result<Explanation> before = session.planner.explain(sql, explain_options(arguments));
-    const Result<Explanation> after = second.planner.explain(sql, explain_options(arguments));
+  session.for_each_query([&](const Query& query) -> Result<std::string> {
+    const Result<Explanation> before = query.explain(session.planner, explain_options(arguments));
+    const Result<Explanation> after = query.explain(second.planner, explain_options(arguments));
     if (!before || !after) return (before ? after : before).error();
     const std::string diff = diff_lines(before->text, after->text);
     return diff.empty() ? "The plans are the same." : decorated(diff, arguments);

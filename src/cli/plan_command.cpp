@@ -21,8 +21,8 @@ Result<std::string> rewrite(const Plan& plan, const Arguments& arguments) {
   return dump(json);
 }
 
-Result<std::string> answer(const std::string& sql, const Planner& planner, const Arguments& arguments) {
-  const Result<Plan> plan = planner.plan(sql);
+Result<std::string> answer(const Query& query, const Planner& planner, const Arguments& arguments) {
+  const Result<Plan> plan = query.plan(planner);
   if (!plan) return plan.error();
   if (arguments.command == "rewrite") return rewrite(*plan, arguments);
   return plan->to_json(arguments.dialect.empty() ? std::nullopt : std::optional(Dialect::DuckDb));
@@ -31,8 +31,11 @@ Result<std::string> answer(const std::string& sql, const Planner& planner, const
 }  // namespace
 
 int run_plan(const Arguments& arguments) {
+  if (arguments.format == "substrait") return run_substrait(arguments);
+  if (!arguments.substrait_target.empty() || !arguments.stage_folder.empty())
+    throw UsageError{{"BAD_SETTING", "--for and --stages go with --format substrait"}};
   Session session(arguments);
-  session.for_each_statement([&](const std::string& sql) { return answer(sql, session.planner, arguments); });
+  session.for_each_query([&](const Query& query) { return answer(query, session.planner, arguments); });
   return session.finish();
 }
 

@@ -64,14 +64,17 @@ Planner make_planner(const Arguments& arguments) {
   return planner;
 }
 
-void read_input(const std::string& path, const std::function<void(std::string_view)>& use) {
+void read_input(const std::string& path, const std::function<void(std::string_view)>& use, size_t most_bytes) {
   // Unlike a stream, read() returns what a pipe has without waiting for more.
   const int file = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY);
   if (file < 0) fail_io("cannot read " + path);
   std::array<char, 1 << 16> buffer;
+  size_t total = 0;
   while (const ssize_t size = read(file, buffer.data(), buffer.size())) {
     if (size < 0) fail_io("cannot read " + path);
     use({buffer.data(), static_cast<size_t>(size)});
+    total += static_cast<size_t>(size);
+    if (total > most_bytes) break;
   }
   if (file != STDIN_FILENO) close(file);
 }
@@ -135,6 +138,8 @@ Planner Session::planner_with_cache(bool enabled) const {
 
 void Session::report(const Error& error) {
   any_refused_ = true;
+  // Standard output is then a file that nobody looks at.
+  if (arguments.format == "substrait" && arguments.stage_folder.empty()) std::cerr << error.to_string() << '\n';
   arguments.wants_json() ? print(error.to_json(), true) : void(std::cerr << error.to_string() << '\n');
 }
 
@@ -173,6 +178,28 @@ void Session::for_each_statement(const Answer& answer) {
     reader.finish();
     drain(reader, path, answer);
     script.end_file();
+  }
+}
+
+void Session::for_each_query(const std::function<Result<std::string>(const Query&)>& answer) {
+  if (arguments.input_format != "substrait") {
+    for_each_statement([&](const std::string& sql) { return answer({sql}); });
+    return;
+  }
+  if (!arguments.queries.empty()) throw UsageError{{"BAD_SETTING", "--from substrait takes files, and no -e"}};
+  for (const std::string& path : arguments.inputs) {
+    if (!arguments.cluster_config.empty()) reload_cluster_config();
+    std::string bytes;
+    read_input(path, [&](std::string_view more) { bytes += more; }, most_substrait_bytes);
+    const Result<std::string> output = answer({bytes, true});
+    if (!output) {
+      Error error = output.error();
+      error.file = path == "-" ? "" : path;
+      report(error);
+    } else if (!output->empty()) {
+      print(*output, arguments.wants_json());
+    }
+    if (log_failure_) fail_io("cannot write " + arguments.query_log, *log_failure_);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "cli/arguments.h"
+#include "cli/query.h"
 #include "cli/script_runner.h"
 
 namespace tufa::cli {
@@ -33,8 +34,10 @@ Result<void> add_catalog_file(Catalog& catalog, const std::string& path, const S
 // With the catalog and the process's settings that the flags give.
 Planner make_planner(const Arguments& arguments);
 
-// Calls `use` with the bytes of a file, or of standard input for -, as they arrive.
-void read_input(const std::string& path, const std::function<void(std::string_view)>& use);
+// Calls `use` with the bytes of a file, or of standard input for -, as they arrive. It stops once there were more than
+// `most_bytes`.
+void read_input(const std::string& path, const std::function<void(std::string_view)>& use,
+                size_t most_bytes = SIZE_MAX);
 
 // A planner as the flags configure it, and the queries that they name.
 class Session {
@@ -45,6 +48,8 @@ class Session {
 
   // Answers each statement as it arrives.
   void for_each_statement(const Answer& answer);
+  // The same; or with --from substrait, each file.
+  void for_each_query(const std::function<Result<std::string>(const Query&)>& answer);
   // The same for one script in memory.
   void run_script(std::string_view text, const std::string& file, const Answer& answer);
   // Prints the meters if asked, and gives the exit status.

@@ -126,7 +126,7 @@ int run_shell(const Arguments& arguments) {
     }
     while (const std::optional<Statement> statement = reader.next()) {
       const Result<std::string> text =
-          script.run(statement->text, [&](const std::string& sql) { return explain(sql, planner, arguments); });
+          script.run(statement->text, [&](const std::string& sql) { return explain({sql}, planner, arguments); });
       if (statement_kind(statement->text) != StatementKind::Query) learn_names(planner.catalog());
       std::cout << (text ? *text : text.error().to_string() + "\n");
       is_inside_query = false;
