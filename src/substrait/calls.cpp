@@ -100,8 +100,7 @@ Term Calls::extreme(std::string_view name, const Term& value) {
   const Term found = measure(name, TypeId::TinyInt, {{kind}});
   const Term finite = measure(name, type, {{terms_.only_if(terms_.test("EQUALS", {kind, rank(1)}), value)}});
   const auto is = [&](int number) { return terms_.test("EQUALS", {found, rank(number)}); };
-  return terms_.pick(
-      {is(3), terms_.real(std::numeric_limits<double>::quiet_NaN(), type), is(2), infinity, is(0), least, finite});
+  return terms_.pick({is(3), terms_.nan(type), is(2), infinity, is(0), least, finite});
 }
 
 // Those whose intermediate value is not their result so far.
@@ -156,6 +155,9 @@ Term Calls::engine_call(const lowered::Call& call, List<Term> args) {
   if (name == "SUM") return sum(value, call.type);
   if (name == "AVG" && value.type.is_number())
     return average(sum(value, TypeId::Double), measure("COUNT", TypeId::BigInt, {{value}}));
+  // The consumer may make the value one more group key.
+  if (counts && is_distinct_ && target_.groups_nans_apart && value.type.is_floating())
+    return measure("COUNT", call.type, {{terms_.cast(value, TypeId::Varchar)}});
   return measure(counts ? "COUNT" : name, call.type, {{value}});
 }
 
@@ -198,6 +200,7 @@ Term Calls::aggregate(const lowered::Call& call) {
   for (const Expr* arg : applied.args) args.push_back(terms_.lower(*arg));
   if (applied.filter != nullptr) {
     const Term condition = terms_.lower(*applied.filter);
+    terms_.check_may_be_eager(applied.args);
     if (target_.is_specification && over_ == nullptr) {
       filter_ = condition.message;
     } else {

@@ -1,7 +1,6 @@
 #include "substrait/expressions.h"
 
-#include <limits>
-
+#include "plan/guards.h"
 #include "substrait/schema.h"
 #include "types/coercion.h"
 
@@ -16,6 +15,21 @@ bool writes_operands_once(const Expr& expr) {
 }
 
 }  // namespace
+
+// A division is written so that it cannot. Nor does overflow count, here as in plan/guards.h.
+bool may_fail_in_engine(const Expr* expr) {
+  Workspace::check_stack();
+  if (!expr->needs_guard) return false;
+  const bool adds_decimals = expr->op == Op::Cast && expr->type.is(TypeId::Decimal) &&
+                             expr->type.precision == max_precision && expr->arg(0).type.is_exact();
+  return (fails_for_some_values(*expr) && !adds_decimals && !is_division(expr->op)) ||
+         std::ranges::any_of(expr->args, may_fail_in_engine);
+}
+
+void Expressions::check_may_be_eager(Exprs branches) const {
+  if (target.evaluates_all_branches && std::ranges::any_of(branches, may_fail_in_engine))
+    target.cannot_say("an expression that can fail, under a condition that may guard it,");
+}
 
 void Expressions::read_from(List<RelColumn> columns) {
   columns_ = columns;
@@ -84,14 +98,15 @@ Term Expressions::lower(const Expr& expr) {
                                 expr.type.is_floating() ? real(-1, expr.type) : integer(-1, TypeId::TinyInt)),
                      expr.type);
     case Op::Cast: return convert(args[0], expr.type);
-    case Op::Case: return pick(args);
+    case Op::Case: check_may_be_eager(expr.args.subspan(1)); return pick(args);
     case Op::Array:
     case Op::Row: return lower_nested(expr, args);
     case Op::SingleRow:
       return unless_error(compare(Op::Greater, args[1], integer(1, args[1].type)),
                           "a scalar subquery has more than one row", args[0]);
     case Op::Coalesce:
-      if (target.is_specification || !expr.needs_guard) break;
+      if (target.is_specification || std::ranges::none_of(expr.args.subspan(1), may_fail_in_engine)) break;
+      check_may_be_eager(expr.args.subspan(1));
       return lazy_coalesce(args);
     case Op::Call: return lower_call(expr, args);
     default: break;
@@ -114,8 +129,8 @@ Term Expressions::as_key(const Term& value) {
   if (value.constant != nullptr)
     return value.constant->is_null() ? value : real(value.constant->to_double() + 0.0, value.type);
   const Term sum = call("PLUS", value.type, {value, real(0, value.type)});
-  const Term nan = real(std::numeric_limits<double>::quiet_NaN(), value.type);
-  return has("NAN_OR", value.type) ? call("NAN_OR", value.type, {sum, nan}) : pick({test("ISNAN", {value}), nan, sum});
+  return has("NAN_OR", value.type) ? call("NAN_OR", value.type, {sum, nan(value.type)})
+                                   : pick({test("ISNAN", {value}), nan(value.type), sum});
 }
 
 // To tufa, NaN equals itself and is above every number.
@@ -152,10 +167,10 @@ Term Expressions::or_else(const Term& value, const Term& otherwise) {
 Term Expressions::pick(List<Term> parts) {
   if (!target.mistakes_null_in_case) return choose(parts);
   Vec<Term> changed(parts);
-  if (parts.size() == 3 && parts[0].nullable) changed[0] = test("IS_TRUE", {parts[0]});
+  if (parts.size() == 3) changed = Vec<Term>(keep({parts[0], parts[1], truth(false), null(parts[2].type), parts[2]}));
   if (!parts.back().type.is(TypeId::Boolean)) return choose(changed.list());
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i % 2 == 1 || i + 1 == parts.size()) changed[i] = cast(parts[i], TypeId::TinyInt);
+  for (size_t i = 0; i < changed.size(); ++i) {
+    if (i % 2 == 1 || i + 1 == changed.size()) changed[i] = cast(changed[i], TypeId::TinyInt);
   }
   return cast(choose(changed.list()), TypeId::Boolean);
 }
@@ -196,7 +211,7 @@ Term Expressions::unless_error(const Term& is_wrong, std::string_view message, c
 // An engine evaluates every operand of a COALESCE.
 Term Expressions::lazy_coalesce(List<Term> args) {
   Vec<Term> parts;
-  for (const Term& arg : args.first(args.size() - 1)) parts.append({{test("IS_NOT_NULL", {arg}), arg}});
+  for (const Term& arg : args.first(args.size() - 1)) parts.append(keep({test("IS_NOT_NULL", {arg}), arg}));
   parts.push_back(args.back());
   return pick(parts.list());
 }

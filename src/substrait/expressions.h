@@ -12,6 +12,9 @@ struct RelColumn {
   bool nullable = true;
 };
 
+// Whether it raises an error for some values, as it is written for an engine.
+bool may_fail_in_engine(const Expr* expr);
+
 // Writes tufa's expressions so that they have tufa's meaning in the consumer, or refuses them by name.
 class Expressions : public Terms {
  public:
@@ -37,6 +40,8 @@ class Expressions : public Terms {
   // CASE: pairs of a condition and a result, then the result where none holds.
   Term pick(List<Term> parts);
   Term pick(TermList parts) { return pick(List<Term>(parts)); }
+  // Refuses branches that the consumer would evaluate on rows where they fail.
+  void check_may_be_eager(Exprs branches) const;
   Term only_if(const Term& condition, const Term& value) { return pick({condition, value, null(value.type)}); }
 
   // In write_casts.cpp: CAST, with tufa's rounding.

@@ -91,7 +91,8 @@ Reader::Rows Reader::read_set(const Fields& rel) {
       rel.only("ProjectRel", {common, below, pb::project::expressions, advanced_extension});
       const Values added = read_all(rel.messages(pb::project::expressions), input);
       input.fields.insert(input.fields.end(), added.begin(), added.end());
-      return input;
+      // One that is chosen twice has one value.
+      return std::ranges::any_of(added, &Expression::is_volatile) ? computed(input) : input;
     }
     case pb::rel::window: {
       rel.only("ConsistentPartitionWindowRel",

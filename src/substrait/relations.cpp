@@ -27,6 +27,13 @@ Vec<NamedTerm> Relations::all_of(const Rel& rel) {
   return columns;
 }
 
+Columns Relations::ids_in(const Rel& rel) {
+  Vec<ColumnId> ids;
+  ids.reserve(rel.columns.size());
+  for (const RelColumn& column : rel.columns) ids.push_back(column.id);
+  return ids.list();
+}
+
 Message Relations::finished(const Rel& rel) {
   if (!rel.emit) return Message().message(rel.kind, rel.body);
   const Message body = Message()
@@ -132,18 +139,18 @@ Rel Relations::values(List<RelColumn> columns, List<List<Term>> rows) {
   }
   parts.push_back(virtual_table(columns, written));
   if (parts.size() == 1) return parts[0];
-  Vec<ColumnId> ids;
-  for (const RelColumn& column : columns) ids.push_back(column.id);
-  return set_operation(pb::SetOp::UnionAll, parts.list(), ids.list());
+  return set_operation(pb::SetOp::UnionAll, parts.list(), ids_in(parts[0]));
 }
 
 Rel Relations::over(const Rel& input, uint32_t kind, const Message& body, List<RelColumn> columns) {
   return {.kind = kind,
-          .body = Message().message(pb::any_rel::input, as_input(input, Rel::Names::OfTable)).fields_of(body),
+          .body = Message()
+                      .message(pb::any_rel::input,
+                               as_input(input, kind == pb::rel::project ? Rel::Names::OfCalls : Rel::Names::OfTable))
+                      .fields_of(body),
           .columns = columns,
           .names = Rel::Names::Derived,
-          .is_repeatable = input.is_repeatable,
-          .has_open_top_n = input.has_open_top_n};
+          .is_repeatable = input.is_repeatable};
 }
 
 Rel Relations::project(const Rel& input, List<NamedTerm> columns) {
@@ -191,7 +198,6 @@ Rel Relations::select(const Rel& input, Columns ids, Columns new_ids) {
 }
 
 Rel Relations::filter(const Rel& input, const Term& condition) {
-  if (input.has_open_top_n) return filter(fence(input), condition);
   Rel rel = over(input, pb::rel::filter, Message().message(pb::filter::condition, condition.message), input.columns);
   rel.names = input.names == Rel::Names::OfTable ? input.names : Rel::Names::Unique;
   return rel;
@@ -212,45 +218,34 @@ Rel Relations::sort(const Rel& input, List<SortTerm> keys) {
   return rel;
 }
 
+std::pair<int64_t, int64_t> Relations::literal_counts(const std::optional<Term>& count,
+                                                      const std::optional<Term>& offset) const {
+  const auto number = [&](const std::optional<Term>& term, int64_t otherwise) {
+    if (term && term->constant == nullptr) target.cannot_say("a LIMIT or an OFFSET that is no literal");
+    return term && !term->constant->is_null() ? static_cast<int64_t>(term->constant->exact) : otherwise;
+  };
+  const int64_t skipped = number(offset, 0);
+  return {skipped, std::min(number(count, INT64_MAX), INT64_MAX - skipped)};
+}
+
 Rel Relations::fetch(const Rel& input, const std::optional<Term>& count, const std::optional<Term>& offset) {
   Message fields;
   if (target.has_counts_as_expressions()) {
     if (offset) fields.message(pb::fetch::offset_expr, offset->message);
     if (count) fields.message(pb::fetch::count_expr, count->message);
   } else {
-    const auto number = [&](const std::optional<Term>& term, int64_t otherwise) {
-      if (term && term->constant == nullptr) target.cannot_say("a LIMIT or an OFFSET that is no literal");
-      return term && !term->constant->is_null() ? static_cast<int64_t>(term->constant->exact) : otherwise;
-    };
-    const int64_t skipped = number(offset, 0);
-    fields.number(pb::fetch::offset, skipped)
-        .number(pb::fetch::count, std::min(number(count, INT64_MAX), INT64_MAX - skipped));
+    const auto [skipped, kept] = literal_counts(count, offset);
+    fields.number(pb::fetch::offset, skipped).number(pb::fetch::count, kept);
   }
   Rel rel = over(input, pb::rel::fetch, fields, input.columns);
   rel.names = input.names == Rel::Names::OfTable ? input.names : Rel::Names::Unique;
   rel.order = input.order;
   rel.is_repeatable = false;
-  rel.has_open_top_n |= target.moves_filters && !input.order.empty();
-  return rel;
-}
-
-// No filter may pass a limit, even one that keeps every row. But the consumer makes a limit part of a sort below it,
-// and then lets filters pass that. A union keeps the two apart.
-Rel Relations::fence(const Rel& input) {
-  if (input.kind == pb::rel::fetch && !input.has_open_top_n) return input;
-  Vec<ColumnId> ids;
-  for (const RelColumn& column : input.columns) ids.push_back(column.id);
-  Rel rel = fetch(input.has_open_top_n ? set_operation(pb::SetOp::UnionAll, {&input, 1}, ids.list()) : input,
-                  terms.integer(INT64_MAX), {});
-  rel.is_repeatable = input.is_repeatable;
-  rel.has_open_top_n = false;
   return rel;
 }
 
 Rel Relations::join(const Rel& left, const Rel& right, pb::JoinType type, const std::optional<Term>& condition) {
   using enum pb::JoinType;
-  if (left.has_open_top_n) return join(fence(left), right, type, condition);
-  if (right.has_open_top_n) return join(left, fence(right), type, condition);
   Message body;
   body.message(pb::any_rel::input, as_input(left, Rel::Names::Unique))
       .message(pb::any_rel::right, as_input(right, Rel::Names::Unique));
@@ -280,7 +275,6 @@ Rel Relations::set_operation(pb::SetOp op, List<Rel> inputs, Columns ids) {
   for (const Rel& input : inputs) {
     rel.body.message(pb::set::inputs, as_branch(input));
     rel.is_repeatable &= input.is_repeatable;
-    rel.has_open_top_n |= input.has_open_top_n;
     for (size_t i = 0; i < columns.size(); ++i) columns[i].nullable |= input.columns[i].nullable;
   }
   rel.body.number(pb::set::op, static_cast<int64_t>(op));

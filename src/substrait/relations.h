@@ -14,6 +14,7 @@ struct Rel {
   enum class Names : uint8_t {
     Unique,   // Nothing else in the plan has them.
     OfTable,  // Another scan may.
+    OfCalls,  // After aggregates or windows. They differ from each other, which is enough for a projection.
     Derived,  // After expressions, so they may clash with any.
   };
 
@@ -25,7 +26,6 @@ struct Rel {
   List<SortKey> order = {};     // One that its rows are known to have.
   bool is_repeatable = true;    // Written twice, it gives the same rows twice.
   bool has_lost_types = false;  // The consumer does not know those of some of its columns.
-  bool has_open_top_n = false;  // The consumer would let a filter over it pass a sort with a limit.
 };
 
 struct NamedTerm {
@@ -49,6 +49,7 @@ class Relations {
   ColumnId new_id() { return next_id_++; }
   static Term column_of(const Rel& rel, size_t ordinal, size_t first = 0);
   static Vec<NamedTerm> all_of(const Rel& rel);
+  static Columns ids_in(const Rel& rel);
 
   // A NamedStruct. `types` are written already.
   static Message schema(const Message& names, const Message& types);
@@ -64,8 +65,8 @@ class Relations {
   Rel filter(const Rel& input, const Term& condition);
   Rel sort(const Rel& input, List<SortTerm> keys);
   Rel fetch(const Rel& input, const std::optional<Term>& count, const std::optional<Term>& offset);
-  // Nothing above it is evaluated on the rows that are dropped below.
-  Rel fence(const Rel& input);
+  // The rows to skip and to keep. Their sum does not overflow.
+  std::pair<int64_t, int64_t> literal_counts(const std::optional<Term>& count, const std::optional<Term>& offset) const;
   // Without a condition, it is a cross product.
   Rel join(const Rel& left, const Rel& right, pb::JoinType type, const std::optional<Term>& condition);
   // Without `ids`, it has one input and only restates that.

@@ -83,6 +83,8 @@ struct Target {
   bool loses_computed_types = false;      // Of some columns of a projection, and crashes on a relation that reads one.
   bool miscasts_to_fewer_digits = false;  // If a decimal keeps its scale: it adds one in the last place.
   bool maps_case_by_context = false;      // And one letter to several.
+  bool evaluates_all_branches = false;    // Of a CASE.
+  bool groups_nans_apart = false;         // If there are several keys.
   bool limits_decimals = false;           // It fails where a result could have more than 38 digits.
   bool orders_floats_by_bits = false;     // Otherwise an engine follows IEEE 754, where NaN equals nothing.
   bool joins_on_one_equality = false;     // And has no anti join.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "substrait/target.h"
 #include "substrait/wire.h"
 #include "types/value.h"
@@ -46,6 +48,7 @@ class Terms {
   Term truth(bool value) const { return literal(Value::of_boolean(value), TypeId::Boolean); }
   Term integer(Int128 value, Type type = TypeId::BigInt) const { return literal(Value::of_integer(value), type); }
   Term real(double value, Type type = TypeId::Double) const { return literal(Value::of_floating(value), type); }
+  Term nan(Type type) const { return real(std::numeric_limits<double>::quiet_NaN(), type); }
   Term text(std::string_view value) const { return literal(Value::of_text(value), TypeId::Varchar); }
 
   // The consumer's own cast. The first leaves out one that changes nothing.

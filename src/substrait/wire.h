@@ -17,7 +17,13 @@ class Message {
  public:
   Message() = default;
   // A copy has no spare room, so adding to it leaves the original alone.
-  Message(const Message& other) { *this = other; }
+  Message(const Message& other)
+      : data_(other.data_),
+        used_(other.used_),
+        capacity_(other.used_),
+        depth_(other.depth_),
+        size_(other.size_),
+        last_insert_(other.last_insert_) {}
   Message& operator=(const Message& other) {
     if (this == &other) return *this;
     data_ = other.data_;

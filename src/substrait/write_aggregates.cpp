@@ -3,8 +3,43 @@
 
 namespace tufa::core::substrait {
 
-// `sets` are positions among the keys. With several, the last column tells a row's.
+// Among several keys, NaN does not equal itself there. So it is grouped as 0, with one more key that tells the two
+// apart.
+Rel Writer::grouped_without_nans(const Rel& input, List<Term> keys, const Calls& calls, Columns key_ids) {
+  Vec<NamedTerm> columns = all_of(input);
+  const auto add = [&](const Term& term) {
+    columns.push_back({new_id(), term});
+    return Terms::column(static_cast<uint32_t>(columns.size()) - 1, term.type, term.nullable);
+  };
+  Vec<Term> all_keys(keys);
+  Vec<ColumnId> all_ids(key_ids);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (!keys[i].type.is_floating()) continue;
+    all_keys[i] = add(terms.call("NAN_OR", keys[i].type, {keys[i], terms.real(0, keys[i].type)}));
+    all_keys.push_back(add(terms.test("ISNAN", {keys[i]})));
+    all_ids.push_back(new_id());
+  }
+  const Rel rel = aggregate_rel(project(input, columns.list()), all_keys.list(), {}, calls, all_ids.list());
+  const Vec<NamedTerm> all = all_of(rel);
+  Vec<NamedTerm> restored(all.list().first(keys.size()));
+  const NamedTerm* next = all.begin() + keys.size();
+  for (NamedTerm& key : restored) {
+    if (!key.term.type.is_floating()) continue;
+    key.term = terms.pick({next->term, terms.nan(key.term.type), key.term});
+    ++next;
+  }
+  restored.append({next, all.end()});
+  return project(rel, restored.list());
+}
+
 Rel Writer::grouped(const Rel& input, List<Term> keys, List<Ordinals> sets, const Calls& calls, Columns key_ids) {
+  if (target.groups_nans_apart && keys.size() > 1 && std::ranges::any_of(keys, &Type::is_floating, &Term::type))
+    return grouped_without_nans(input, keys, calls, key_ids);
+  return aggregate_rel(input, keys, sets, calls, key_ids);
+}
+
+// `sets` are positions among the keys. With several, the last column tells a row's.
+Rel Writer::aggregate_rel(const Rel& input, List<Term> keys, List<Ordinals> sets, const Calls& calls, Columns key_ids) {
   Message body;
   Vec<RelColumn> columns;
   Vec<uint32_t> all;
@@ -30,6 +65,7 @@ Rel Writer::grouped(const Rel& input, List<Term> keys, List<Ordinals> sets, cons
   }
   if (sets.size() > 1) columns.push_back({new_id(), TypeId::Integer, false});
   Rel rel = over(input, pb::rel::aggregate, body, columns.list());
+  rel.names = Rel::Names::OfCalls;
   rel.is_repeatable &= !calls.depends_on_row_order();
   return rel;
 }
@@ -60,13 +96,9 @@ Rel Writer::repeated_for_sets(const Rel& input, List<Term> keys, List<Ordinals> 
   if (empty_set == sets.end()) return rel;
   // The empty set has a group even without rows. A row of NULLs makes that, and changes no aggregate.
   Vec<Term> blank;
-  Vec<ColumnId> ids;
-  for (const RelColumn& column : rel.columns) {
-    blank.push_back(terms.null(column.type));
-    ids.push_back(column.id);
-  }
+  for (const RelColumn& column : rel.columns) blank.push_back(terms.null(column.type));
   blank.back() = number(static_cast<size_t>(empty_set - sets.begin()));
-  return set_operation(pb::SetOp::UnionAll, keep({rel, values(rel.columns, keep({blank.list()}))}), ids.list());
+  return set_operation(pb::SetOp::UnionAll, keep({rel, values(rel.columns, keep({blank.list()}))}), ids_in(rel));
 }
 
 Term Writer::grouping_of(const core::Call& call, const lowered::Aggregate& op, const lowered::Node& node,
@@ -122,12 +154,8 @@ Rel Writer::lower(const lowered::Aggregate& op, const lowered::Node& node, List<
 Rel Writer::distinct(const Rel& input) {
   Calls calls(*this, input);
   Vec<Term> keys;
-  Vec<ColumnId> ids;
-  for (const NamedTerm& column : all_of(input)) {
-    keys.push_back(calls.operand(terms.as_key(column.term)));
-    ids.push_back(column.id);
-  }
-  return grouped(calls.operands(), keys.list(), {}, calls, ids.list());
+  for (const NamedTerm& column : all_of(input)) keys.push_back(calls.operand(terms.as_key(column.term)));
+  return grouped(calls.operands(), keys.list(), {}, calls, ids_in(input));
 }
 
 }  // namespace tufa::core::substrait

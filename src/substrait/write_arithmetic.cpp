@@ -16,8 +16,11 @@ Term Expressions::arithmetic(Op op, const Term& left, const Term& right) {
   const std::optional<Arithmetic> types = resolve_arithmetic(op, left.type, right.type);
   if (!types) target.cannot_say(format("{} of {}", name_of(op), excerpt(to_string(left.type))));
   const Term a = left.type.is(TypeId::Interval) ? left : convert(left, types->left);
-  const Term b = right.type.is(TypeId::Interval) ? right : convert(right, types->right);
+  Term b = right.type.is(TypeId::Interval) ? right : convert(right, types->right);
   if (!a.type.is_number() || !b.type.is_number()) return temporal_arithmetic(op, a, b, types->result);
+  // An engine may evaluate both branches of a CASE that keeps a zero away. So dividing by it gives NULL, as in DuckDB.
+  if (is_division(op) && !target.is_specification && (right.constant == nullptr || right.constant->to_double() == 0))
+    b = only_if(compare(Op::NotEqual, b, b.type.is_floating() ? real(0, b.type) : integer(0, b.type)), b);
   if (types->result.is_integer()) return integer_arithmetic(op, a, b);
   if (types->result.is(TypeId::Decimal) && op != Op::Modulo) return decimal_arithmetic(op, a, b, types->result);
   return call(name_of(op), types->result, {a, b});
@@ -27,11 +30,8 @@ Term Expressions::integer_arithmetic(Op op, const Term& left, const Term& right)
   const Type result = left.type;
   if (target.is_specification) return call(name_of(op), result, {left, right});
   if (is_division(op)) {
-    // An engine may evaluate both branches of a CASE that keeps a zero away.
-    const bool may_be_zero = right.constant == nullptr || right.constant->exact == 0;
-    const Term divisor = may_be_zero ? only_if(compare(Op::NotEqual, right, integer(0, result)), right) : right;
-    if (has(name_of(op), result)) return call(name_of(op), result, {left, divisor});
-    return arithmetic(Op::Subtract, left, arithmetic(Op::Multiply, arithmetic(Op::Divide, left, divisor), divisor));
+    if (has(name_of(op), result)) return call(name_of(op), result, {left, right});
+    return arithmetic(Op::Subtract, left, arithmetic(Op::Multiply, call("DIVIDE", result, {left, right}), right));
   }
   if (!target.wraps_integers) return call(name_of(op), result, {left, right});
   // The wider type holds any result, and the cast back fails on overflow.

@@ -10,12 +10,6 @@ struct Writer::KeyPair {
 
 namespace {
 
-ColumnSet ids_of(const Rel& rel) {
-  ColumnSet ids;
-  for (const RelColumn& column : rel.columns) ids.add(column.id);
-  return ids;
-}
-
 // Whether it equates a value of the left input with one of the right.
 bool equates_sides(const Expr& conjunct, const ColumnSet& left) {
   if ((conjunct.op != Op::Equal && conjunct.op != Op::Same) || conjunct.is_volatile) return false;
@@ -90,7 +84,7 @@ Rel Writer::join_on_keys(const Rel& left, const Rel& right, pb::JoinType type, L
 }
 
 Rel Writer::join_by_one_key(const Rel& left, const Rel& right, pb::JoinType type, Exprs conjuncts) {
-  const ColumnSet left_ids = ids_of(left);
+  const ColumnSet left_ids(ids_in(left));
   Vec<KeyPair> keys;
   Vec<const Expr*> rest;
   for (const Expr* conjunct : conjuncts) {
@@ -140,7 +134,7 @@ Rel Writer::lower(const lowered::Join& op, const lowered::Node& node, List<Rel> 
   if (target.joins_on_one_equality) return join_by_one_key(left, right, type, op.conjuncts);
   if (op.conjuncts.empty() && type == pb::JoinType::Inner) return join(left, right, type, {});
   terms.read_from(concat(left.columns, right.columns));
-  const ColumnSet left_ids = target.is_specification ? ColumnSet() : ids_of(left);
+  const ColumnSet left_ids = target.is_specification ? ColumnSet() : ColumnSet(ids_in(left));
   Vec<Term> conditions;
   for (const Expr* conjunct : op.conjuncts) conditions.push_back(join_condition(*conjunct, left_ids));
   return join(left, right, type, terms.connect("AND", conditions.list()));

@@ -7,7 +7,8 @@ Rel Writer::by_grouping(const Rel& first, const Rel& second, const lowered::SetO
   Vec<Rel> sides;
   for (const Rel& input : {first, second}) {
     // The nth copy of a row then meets only the other side's nth.
-    const Rel rows = op.all ? numbered_among_equals(input) : input;
+    if (op.all && target.is_minimal) target.cannot_say("INTERSECT ALL or EXCEPT ALL");
+    const Rel rows = op.all ? numbered(input, ids_in(input), {}) : input;
     Vec<NamedTerm> columns = all_of(rows);
     columns.push_back({new_id(), terms.integer(sides.size(), TypeId::Integer)});
     sides.push_back(project(rows, columns.list()));
@@ -42,6 +43,7 @@ Rel Writer::lower(const lowered::SetOp& op, const lowered::Node& node, List<Rel>
     aligned.push_back(project(inputs[i], columns.list()));
   }
   if (ids.empty()) ids = keep({new_id()});
+  if (aligned.size() == 1) return select(aligned[0], ids_in(aligned[0]), ids);
   if (op.type == core::SetOp::Type::Union) return set_operation(UnionAll, aligned.list(), ids);
   if (target.is_specification) {
     const bool intersects = op.type == core::SetOp::Type::Intersect;

@@ -43,6 +43,7 @@ Rel Writer::with_windows(Calls& calls) {
   }
   Rel rel = project(input, columns.list());
   rel.order = {};
+  rel.names = Rel::Names::OfCalls;
   return rel;
 }
 
@@ -75,9 +76,7 @@ Rel Writer::lower(const lowered::Window& op, const lowered::Node& node, List<Rel
   return project(with_windows(calls), columns.list());
 }
 
-// Adds a column that tells equal rows apart.
-Rel Writer::numbered_among_equals(const Rel& input) {
-  if (target.is_minimal) target.cannot_say("INTERSECT ALL or EXCEPT ALL");
+Rel Writer::numbered(const Rel& input, Columns partition, List<SortKey> order) {
   const Message unbounded = Message().message(pb::bound::unbounded, {});
   Message over = Message()
                      .number(pb::window_function::bounds_type, pb::Rows)
@@ -86,11 +85,33 @@ Rel Writer::numbered_among_equals(const Rel& input) {
   Calls calls(*this, input);
   Vec<NamedTerm> columns = all_of(input);
   for (const NamedTerm& column : columns) calls.operand(column.term);
-  for (const NamedTerm& column : columns)
-    over.message(pb::window_function::partitions, calls.operand(terms.as_key(column.term)).message);
+  const auto key_of = [&](ColumnId id) { return calls.operand(terms.as_key(terms.column_with(id))); };
+  for (const ColumnId id : partition) over.message(pb::window_function::partitions, key_of(id).message);
+  for (const SortKey& key : order)
+    over.message(pb::window_function::sorts, sort_field({key_of(key.value->id), key.descending, key.nulls_first}));
   calls.start_results_at(static_cast<uint32_t>(columns.size()));
   columns.push_back({new_id(), calls.row_number(over)});
   return project(with_windows(calls), columns.list());
+}
+
+// The consumer lets filters pass a sort with a limit, and miscounts one limit under another. Neither passes a window.
+Rel Writer::limited_by_window(const Rel& input, List<SortKey> order, const Expr* count, const Expr* offset) {
+  const Rel rows = numbered(input, {}, order);
+  const Term number = column_of(rows, rows.columns.size() - 1);
+  const auto amount = [&](const Expr* expr) {
+    return expr != nullptr ? std::optional(terms.lower(*expr)) : std::nullopt;
+  };
+  const auto [skipped, kept] = literal_counts(amount(count), amount(offset));
+  Rel rel = filter(rows, terms.both(terms.compare(Op::Greater, number, terms.integer(skipped)),
+                                    terms.compare(Op::LessOrEqual, number, terms.integer(skipped + kept))));
+  rel.is_repeatable &= count == nullptr && offset == nullptr;
+  return rel;
+}
+
+// No consumer may move a filter past a limit, even one that keeps every row.
+Rel Writer::fence(const Rel& input) {
+  if (target.moves_filters) return limited_by_window(input, {}, nullptr, nullptr);
+  return target.is_specification ? fetch(input, terms.integer(INT64_MAX), {}) : input;
 }
 
 }  // namespace tufa::core::substrait

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "plan/guards.h"
-
 namespace tufa::core::substrait {
 namespace {
 
@@ -101,7 +99,9 @@ Rel Writer::lower(const lowered::Scan& scan, const lowered::Node& node, List<Rel
   const Rel rel =
       target.finds_columns_by_name ? scan_by_name(scan, node, path.list()) : scan_by_position(scan, node, path.list());
   offer_table(rel, scan.table->rows.value_or(HUGE_VAL));
-  return limited(filtered(rel, scan.conjuncts), scan.limit, nullptr);
+  const Rel rows = filtered(rel, scan.conjuncts);
+  return scan.limit != nullptr && target.moves_filters ? limited_by_window(rows, {}, scan.limit, nullptr)
+                                                       : limited(rows, scan.limit, nullptr);
 }
 
 Rel Writer::lower(const lowered::Values& op, const lowered::Node& node, List<Rel> /*inputs*/) {
@@ -154,7 +154,11 @@ Rel Writer::filtered(const Rel& input, Exprs conjuncts) {
 }
 
 Rel Writer::guarded(const Rel& input, const lowered::Node& node, Exprs exprs) {
-  return target.moves_filters && node.may_drop_rows && any_needs_guard(exprs) ? fence(input) : input;
+  // A limit below is written as a filter too.
+  return target.moves_filters && (node.may_drop_rows || !input.is_repeatable) &&
+                 std::ranges::any_of(exprs, may_fail_in_engine)
+             ? fence(input)
+             : input;
 }
 
 Rel Writer::lower(const lowered::Filter& op, const lowered::Node& node, List<Rel> inputs) {
@@ -163,15 +167,14 @@ Rel Writer::lower(const lowered::Filter& op, const lowered::Node& node, List<Rel
 }
 
 Rel Writer::lower(const lowered::Project& op, const lowered::Node& node, List<Rel> inputs) {
-  const Rel input = guarded(inputs[0], *node.inputs[0], op.values);
+  // A filter above it would take these expressions along.
+  const Rel input = is_at_top(node) ? inputs[0] : guarded(inputs[0], *node.inputs[0], op.values);
   terms.read_from(input.columns);
   Vec<NamedTerm> columns;
   columns.reserve(op.values.size());
   for (const Expr* value : op.values) columns.push_back({node.output[columns.size()].id, terms.lower(*value)});
   const Rel rel = project(input, columns.list());
-  if (!op.needs_fence) return rel;
-  // Whether another consumer keeps to it is not known, but a limit is the one relation that it may not reorder.
-  return target.is_minimal ? rel : fence(rel);
+  return op.needs_fence ? fence(rel) : rel;
 }
 
 Rel Writer::sorted(const Rel& input, List<SortKey> keys) {
@@ -214,11 +217,20 @@ Rel Writer::limited(const Rel& input, const Expr* count, const Expr* offset) {
   return fetch(needs_order ? sort(input, {{{column_of(input, 0)}}}) : input, lowered(count), lowered(offset));
 }
 
-Rel Writer::lower(const lowered::Sort& op, const lowered::Node& /*node*/, List<Rel> inputs) {
+Rel Writer::lower(const lowered::Sort& op, const lowered::Node& node, List<Rel> inputs) {
+  if (target.moves_filters && !is_at_top(node)) return limited_by_window(inputs[0], op.keys, op.limit, op.offset);
   return limited(sorted(inputs[0], op.keys), op.limit, op.offset);
 }
 
-Message Writer::root(const Rel& rel, List<std::string_view> names) {
+Message Writer::root(const Rel& rows, List<std::string_view> names) {
+  Vec<NamedTerm> columns = all_of(rows);
+  // The consumer takes the name t.c of a bare column for that column's own, c.
+  for (size_t i = 0; i < names.size(); ++i) {
+    Term& term = columns[i].term;
+    if (target.names_columns_by_text && names[i].find('.') != std::string_view::npos)
+      term = terms.only_if(terms.test("IS_NOT_NULL", {term}), term);
+  }
+  const Rel rel = project(rows, columns.list());
   Message root = Message().message(pb::root::input, finished(rel));
   std::unordered_set<std::string_view> taken;
   for (size_t i = 0; i < names.size(); ++i) {
@@ -231,18 +243,14 @@ Message Writer::root(const Rel& rel, List<std::string_view> names) {
 }
 
 std::string Writer::write(const lowered::Stage& stage) {
+  top_.push_back(stage.root);
+  while (std::holds_alternative<lowered::Project>(top_.back()->op)) top_.push_back(top_.back()->inputs[0]);
   Rel rel = lower(*stage.root);
   Vec<std::string_view> names;
   Vec<ColumnId> ids;
   if (&stage != &plan_.plan->stages.back()) {
     ids.append(stage.root->output_columns());
     for (const ColumnId id : ids) names.push_back(plan_.name_of(id));
-    // The consumer drops the name t.c from the column c of a table t, unless something stands between the two.
-    const auto has_dot = [](std::string_view name) { return name.find('.') != std::string_view::npos; };
-    if (target.names_columns_by_text && std::ranges::any_of(names, has_dot)) {
-      rel.names = Rel::Names::Derived;
-      rel = fetch(rel, {}, {});
-    }
   } else {
     if (!plan_.plan->has_stages) rel = sorted(rel, plan_.plan->order);
     for (const ResultColumn& column : plan_.plan->result) {

@@ -30,6 +30,7 @@ class Writer : private Relations {
   Rel lower(const lowered::Join& op, const lowered::Node& node, List<Rel> inputs);
   Rel lower(const lowered::SetOp& op, const lowered::Node& node, List<Rel> inputs);
 
+  bool is_at_top(const lowered::Node& node) const { return std::ranges::find(top_, &node) != top_.end(); }
   List<RelColumn> columns_of(const lowered::Node& node) const;
   Rel scan_by_name(const lowered::Scan& scan, const lowered::Node& node, List<std::string_view> path);
   Rel scan_by_position(const lowered::Scan& scan, const lowered::Node& node, List<std::string_view> path);
@@ -38,10 +39,12 @@ class Writer : private Relations {
   Rel guarded(const Rel& input, const lowered::Node& node, Exprs exprs);
   Rel sorted(const Rel& input, List<SortKey> keys);
   Rel limited(const Rel& input, const Expr* count, const Expr* offset);
-  Message root(const Rel& rel, List<std::string_view> names);
+  Message root(const Rel& rows, List<std::string_view> names);
 
   // In write_aggregates.cpp.
   Rel grouped(const Rel& input, List<Term> keys, List<Ordinals> sets, const Calls& calls, Columns key_ids);
+  Rel grouped_without_nans(const Rel& input, List<Term> keys, const Calls& calls, Columns key_ids);
+  Rel aggregate_rel(const Rel& input, List<Term> keys, List<Ordinals> sets, const Calls& calls, Columns key_ids);
   Rel repeated_for_sets(const Rel& input, List<Term> keys, List<Ordinals> sets);
   Term grouping_of(const core::Call& call, const lowered::Aggregate& op, const lowered::Node& node, const Term& set);
   Rel distinct(const Rel& input);
@@ -50,7 +53,11 @@ class Writer : private Relations {
   Message frame_of(const lowered::Call& call);
   Message bound_of(FrameEdge edge, const Expr* offset);
   Rel with_windows(Calls& calls);
-  Rel numbered_among_equals(const Rel& input);
+  // Adds ROW_NUMBER() as its last column.
+  Rel numbered(const Rel& input, Columns partition, List<SortKey> order);
+  Rel limited_by_window(const Rel& input, List<SortKey> order, const Expr* count, const Expr* offset);
+  // Nothing above it is evaluated on the rows that are dropped below.
+  Rel fence(const Rel& input);
 
   // In write_joins.cpp.
   struct KeyPair;
@@ -66,6 +73,7 @@ class Writer : private Relations {
   const PlanInstance& plan_;
   Vec<const Rel*> shared_;  // By position among the plan's stages, once it is written.
   Vec<Message> references_;
+  Vec<const lowered::Node*> top_;  // The root, and the projections down to the first other operator.
 };
 
 }  // namespace tufa::core::substrait

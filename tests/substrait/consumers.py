@@ -58,7 +58,8 @@ def run_on_datafusion(context, plan):
         logical = substrait.Consumer.from_substrait_plan(context, substrait.Serde.deserialize_bytes(plan))
         frame = context.create_dataframe_from_logical_plan(logical)
         batches = frame.collect()
-        return pa.Table.from_batches(batches) if batches else frame.schema().empty_table()
+        tables = [pa.Table.from_batches([batch]) for batch in batches] or [frame.schema().empty_table()]
+        return pa.concat_tables(tables, promote_options="permissive")
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # A panic in Rust is no Exception.

@@ -31,6 +31,8 @@ def plain(value):
         return "NaN"
     if type(value) is datetime.date:
         return datetime.datetime.combine(value, datetime.time())
+    if hasattr(value, "nanoseconds") and hasattr(value, "months"):
+        return datetime.timedelta(days=30 * value.months + value.days, microseconds=value.nanoseconds // 1000)
     if isinstance(value, (list, tuple, dict)):
         return tuple(map(plain, value.values() if isinstance(value, dict) else value))
     return value
