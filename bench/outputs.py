@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 TUFA = Path(__file__).parent.parent / "build" / "tufa"
-OUTPUTS = ("view", "json", "physical")
+OUTPUTS = ("view", "json", "physical", "substrait", "substraitForDataFusion")
 TITLES = (
     "Suite",
     "Plan",
@@ -17,6 +17,8 @@ TITLES = (
     "To the view",
     "To JSON",
     "To structs",
+    "To Substrait",
+    "To DataFusion's",
     "View / `plan`",
     "Structs / JSON",
 )
@@ -32,16 +34,15 @@ def times_of(suite: Path) -> list[dict[str, Any]]:
 
 
 def cells_of(queries: list[dict[str, Any]], way: str) -> list[str]:
-    timed = [times for times in queries if f"{way}Micros" in times]
+    timed = [times for times in queries if set(OUTPUTS) <= set(times.get(f"{way}ToMicros", []))]
     plan = statistics.geometric_mean(times[f"{way}Micros"] for times in timed)
     lowering = statistics.geometric_mean(times["steps"]["LOWER"]["micros"] for times in timed)
-    view, text, structs = (
-        statistics.geometric_mean(times[f"{way}ToMicros"][name] for times in timed) for name in OUTPUTS
-    )
+    means = [statistics.geometric_mean(times[f"{way}ToMicros"][name] for times in timed) for name in OUTPUTS]
+    view, text, structs, *_ = means
     micros = [
         f"{plan:.1f}",
         f"{lowering:.1f}" if way == "fresh" else "",
-        *(f"{mean:.1f}" for mean in (view, text, structs)),
+        *(f"{mean:.1f}" for mean in means),
     ]
     return [*micros, f"{view / plan:.2f}", f"{structs / text:.2f}"]
 

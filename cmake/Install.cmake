@@ -9,6 +9,7 @@ foreach(file bin/tufa lib/libtufa.so.${PROJECT_VERSION} lib/libtufa_runtime.so.$
   install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
 endforeach()
 install(DIRECTORY include/tufa DESTINATION include)
+install(FILES share/substrait/tufa.yaml DESTINATION share/tufa/substrait)
 install(EXPORT tufa NAMESPACE tufa:: FILE tufaTargets.cmake DESTINATION lib/cmake/tufa)
 install(FILES cmake/tufaConfig.cmake cmake/TufaTesting.cmake ${PROJECT_BINARY_DIR}/tufaConfigVersion.cmake
         DESTINATION lib/cmake/tufa)

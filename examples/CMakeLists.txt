@@ -15,6 +15,7 @@ add_example(guard_rail "before: unbounded\nafter: at most [0-9]+ bytes, approxim
 add_example(own_catalog "Scan visits .* where latency_ms > 900 limit 5")
 add_example(own_functions "Aggregate LEAF.*HISTOGRAM.*Memory: at most")
 add_example(own_rule "Filter STARTS_WITH")
+add_example(substrait "Aggregate FINAL by country.*Scan customers")
 add_example(walk_plan "stage 1 on every worker, hash from 2.*same bytes")
 
 tufa_add_golden_tests(golden_example PATHS golden SOURCES golden_planner.cpp)

@@ -2,20 +2,30 @@
 TUFA_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TUFA_ENV=${TUFA_ENV:-$TUFA_ROOT/.env}
 
-tufa_install_environment() {
+# Runs a command of the package manager on the folder $1.
+tufa_conda() {
   local installer
   installer=$(type -P micromamba || type -P mamba || type -P conda) || {
     echo "tufa installs its tools with micromamba, mamba or conda, and none of them is on the PATH." >&2
     echo "Install one, or build with your own packages as docs/development.md describes." >&2
     return 1
   }
-  local packages flags=(--yes --quiet --prefix "$TUFA_ENV" --override-channels --channel conda-forge)
-  mapfile -t packages < <(sed -n 's/^  - \([^ ]*=[0-9.]*\).*/\1/p' "$TUFA_ROOT/environment.yml")
+  "$installer" "$2" --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:3}"
+}
+
+# Makes the folder $1 anew, with the packages of the file $2.
+tufa_create_environment() {
+  local packages
+  mapfile -t packages < <(sed -n 's/^  - \([^ ]*=[0-9.]*\).*/\1/p' "$2")
+  if [ -d "$1/conda-meta" ]; then rm -rf "$1"; fi
+  tufa_conda "$1" create "${packages[@]}"
+}
+
+tufa_install_environment() {
   echo "Installing the build tools in $TUFA_ENV" >&2
-  if [ -d "$TUFA_ENV/conda-meta" ]; then rm -rf "$TUFA_ENV"; fi
-  "$installer" create "${flags[@]}" "${packages[@]}" || return
+  tufa_create_environment "$TUFA_ENV" "$TUFA_ROOT/environment.yml" || return
   # antlr-cpp-runtime overwrites GoogleTest's headers with older ones.
-  "$installer" install "${flags[@]}" --force-reinstall --no-deps "$(printf '%s\n' "${packages[@]}" | grep ^gtest=)" || return
+  tufa_conda "$TUFA_ENV" install --force-reinstall --no-deps "$(grep -o 'gtest=[0-9.]*' "$TUFA_ROOT/environment.yml")" || return
   # conda-forge's DuckDB has no header. DuckDB's own npm package has one, and the C API is stable.
   (cd "$TUFA_ENV/include" && PATH=$TUFA_ENV/bin:$PATH npm pack --silent duckdb@1.4.4 >/dev/null &&
     tar -xzf duckdb-1.4.4.tgz --strip-components=5 package/src/duckdb/src/include/duckdb.h && rm duckdb-1.4.4.tgz) || return

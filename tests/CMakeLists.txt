@@ -54,7 +54,7 @@ add_test(NAME datasketches COMMAND Python3::Interpreter -m pytest tests/engine/t
 set_tests_properties(datasketches PROPERTIES ENVIRONMENT SKETCH_TOOL=$<TARGET_FILE:sketch_tool>)
 
 # These need Clang and TUFA_FUZZ. scripts/fuzz builds and runs them.
-foreach(target scanner parser planner catalog states)
+foreach(target scanner parser planner catalog states substrait)
   add_executable(fuzz_${target} EXCLUDE_FROM_ALL fuzz/entry.cpp)
   target_compile_definitions(fuzz_${target} PRIVATE TUFA_FUZZ_TARGET=fuzz_${target})
   target_include_directories(fuzz_${target} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -45,13 +45,21 @@ Json times_to_outputs(const Planner& planner, const std::vector<std::string>& qu
     const char* name;
     void (*use)(const Plan&);
   };
-  static constexpr std::array<Output, 3> outputs{
+  static constexpr std::array<Output, 5> outputs{
       {{"view", [](const Plan& plan) { walk_view(plan.view()); }},
        {"json", [](const Plan& plan) { std::ignore = plan.to_json(); }},
-       {"physical", [](const Plan& plan) { std::ignore = plan.to_physical(); }}}};
+       {"physical", [](const Plan& plan) { std::ignore = plan.to_physical(); }},
+       {"substrait", [](const Plan& plan) { std::ignore = plan.to_substrait(SubstraitTarget::Spec).value(); }},
+       {"substraitForDataFusion",
+        [](const Plan& plan) { std::ignore = plan.to_substrait(SubstraitTarget::DataFusion).value(); }}}};
   Json times;
   for (const auto& [name, use] : outputs) {
-    times[name] = median_micros(planner, queries, use);
+    try {
+      times[name] = median_micros(planner, queries, use);
+    } catch (const BadResult&) {
+      // The query cannot be written in that form.
+      continue;
+    }
     text += std::string(text.back() == ':' ? " " : ", ") + name + " " + dump(times[name]);
   }
   return times;

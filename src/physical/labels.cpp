@@ -70,6 +70,7 @@ List<lowered::Declared> label_columns(const Query& query, Columns defined) {
   labels.reserve(query.column_count());
   for (ColumnId id = 0; id < query.column_count(); ++id)
     labels.push_back({query.column(id).name, query.column(id).type, query.column(id).labelled_as});
+  if (defined.empty()) return labels.list();
 
   Vec<bool> is_defined(query.column_count(), false);
   for (const ColumnId id : defined) is_defined[labels[id].labelled_as] = true;

@@ -81,7 +81,8 @@ const lowered::Plan* lower_subtree(const Query& query, const Node& root) {
   return plan;
 }
 
-const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std::string_view unused_prefix) {
+const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std::string_view unused_prefix,
+                                   Labels labels) {
   Vec<lowered::Stage> stages(shared.size() + 1, {});
   lowered::Plan* plan = start_plan(query, stages.list(), false);
   const std::string_view prefix = prefix_for(query, unused_prefix);
@@ -102,7 +103,7 @@ const lowered::Plan* lower_logical(const Query& query, List<Shared*> shared, std
   }
   stages.back().root = operators.lower(*query.root);
   if (query.write != nullptr) stages.back().root = operators.write(stages.back().root);
-  plan->columns = label_columns(query, operators.defined.list());
+  plan->columns = label_columns(query, labels == Labels::Unique ? operators.defined.list() : Columns());
   return plan;
 }
 

@@ -129,8 +129,8 @@ void keep_texts(Options& options) {
   }
 }
 
-PlanInstance BoundPlan::logical_instance() const {
-  return {lower_logical(*compiled->query, compiled->shared, compiled->catalog->unused_prefix()), values, passed,
+PlanInstance BoundPlan::logical_instance(Labels labels) const {
+  return {lower_logical(*compiled->query, compiled->shared, compiled->catalog->unused_prefix(), labels), values, passed,
           warnings};
 }
 

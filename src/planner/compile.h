@@ -6,6 +6,7 @@
 #include "emit/plan_instance.h"
 #include "parser/parser.h"
 #include "parser/request.h"
+#include "physical/lower.h"
 #include "planner/requester.h"
 #include "rules/driver.h"
 
@@ -76,7 +77,7 @@ struct BoundPlan {
   void write_pushed_queries();
   PlanInstance instance() const { return {compiled->lowered, values, passed, warnings}; }
   // The same before exchanges, in the current workspace.
-  PlanInstance logical_instance() const;
+  PlanInstance logical_instance(Labels labels = Labels::Unique) const;
 
   // Runs an emitter in a workspace of its own.
   template <class Emit>

@@ -46,10 +46,8 @@ Term Calls::add_result(const Invocation& invocation, Type wanted, bool nullable)
       .message(is_window ? window::output_type : aggregate::output_type, terms_.type(invocation.result, nullable))
       .number(is_window ? window::invocation : aggregate::invocation,
               is_distinct_ ? pb::DistinctValues : pb::AllValues);
-  for (const Message& argument : invocation.arguments)
-    function.message(is_window ? window::arguments : aggregate::arguments, argument);
-  if (invocation.option.size() > 0)
-    function.message(is_window ? window::options : aggregate::options, invocation.option);
+  terms_.add_arguments(invocation, is_window ? window::arguments : aggregate::arguments,
+                       is_window ? window::options : aggregate::options, function);
   function.fields_of(is_window ? *over_ : order_);
   // An engine may take two that are alike for one.
   const Result* known =
@@ -88,7 +86,7 @@ Term Calls::average(const Term& total, const Term& count) {
 Term Calls::extreme(std::string_view name, const Term& value) {
   const Type type = value.type;
   is_distinct_ = false;
-  if (type.is(TypeId::Boolean)) return measure(name == "MIN" ? "BOOL_AND" : "BOOL_OR", type, {{value}});
+  if (type.is(TypeId::Boolean)) return terms_.cast(extreme(name, terms_.cast(value, TypeId::TinyInt)), type);
   if (!type.is_floating()) return measure(name, type, {{value}});
   // Engines go wrong on what is not finite, so the kind of the extreme is found apart from it.
   const Term infinity = terms_.real(std::numeric_limits<double>::infinity(), type);
@@ -143,7 +141,8 @@ Term Calls::engine_call(const lowered::Call& call, List<Term> args) {
     return terms_.or_else(measure("SUM", TypeId::BigInt, args), terms_.integer(0));
   if (args.size() != 1) return measure(name, call.type, args);
   is_distinct_ |= function.counts_distinct_exactly();
-  if (name == "MIN" || name == "MAX" || name == "ANY_VALUE") return extreme(name == "MAX" ? name : "MIN", args[0]);
+  if (name == "MIN" || name == "BOOL_AND" || name == "ANY_VALUE") return extreme("MIN", args[0]);
+  if (name == "MAX" || name == "BOOL_OR") return extreme("MAX", args[0]);
   if (is_distinct_ && over_ != nullptr) target_.cannot_say(format("{} DISTINCT in a window", name));
   const Term value = is_distinct_ ? terms_.as_key(args[0]) : args[0];
   const bool counts = function.counts_values || function.counts_distinct_exactly();

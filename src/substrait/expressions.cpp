@@ -9,8 +9,10 @@ namespace {
 
 // What is written for the others may repeat an operand.
 bool writes_operands_once(const Expr& expr) {
-  if (expr.op == Op::Call) return expr.args.empty() || expr.type.is_floating();
-  if (expr.op == Op::Cast || is_arithmetic(expr.op)) return expr.type.is_floating();
+  if (expr.op == Op::Call) return expr.args.empty() || (expr.args.size() == 1 && expr.type.is_floating());
+  if (expr.op == Op::Cast) return !expr.type.is_integer() || !expr.arg(0).type.is_floating();
+  if (is_division(expr.op)) return expr.type.is_floating() && all_movable(expr.args.subspan(1));
+  if (is_arithmetic(expr.op)) return expr.type.is_number();
   return expr.op == Op::Case || (is_predicate(expr.op) && !is_in_list(expr.op));
 }
 

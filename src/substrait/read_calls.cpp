@@ -58,13 +58,18 @@ Expression Reader::finish_call(const Expression& column, const Invoked& call) {
 
 // Older plans list each grouping's expressions, newer ones refer to one list, and some do both.
 Reader::Groupings Reader::read_groupings(const Fields& rel, Rows& input) {
-  const List<std::string_view> listed = rel.all_bytes(pb::aggregate::grouping_expressions);
+  constexpr int64_t first_without_own_expressions = 88;
+  // DataFusion repeats a key in the one list, but not in its result.
+  const List<std::string_view> listed = is_from_datafusion_ && version_ < first_without_own_expressions
+                                            ? List<std::string_view>()
+                                            : rel.all_bytes(pb::aggregate::grouping_expressions);
   std::map<std::string_view, size_t> places;
   Groupings groupings;
   for (const std::string_view key : listed) groupings.keys.push_back(read_expression(Fields(key), input));
   for (const Fields& grouping : rel.messages(pb::aggregate::groupings)) {
     std::vector<size_t>& set = groupings.sets.emplace_back();
-    for (const int64_t place : grouping.numbers(pb::grouping::references)) {
+    const bool refers = !listed.empty() || grouping.all_bytes(pb::grouping::expressions).empty();
+    for (const int64_t place : refers ? grouping.numbers(pb::grouping::references) : List<int64_t>()) {
       if (place < 0 || std::cmp_greater_equal(place, listed.size())) fail_malformed("a grouping refers to no key");
       set.push_back(static_cast<size_t>(place));
     }

@@ -84,8 +84,7 @@ Reader::Rows Reader::read_virtual_table(const Fields& table, List<TableColumn> s
   Rows no_input{builder_.values({}, {{}}), {}};
   for (const Fields& row : table.messages(pb::virtual_table::expressions))
     rows.push_back(read_all(row.messages(pb::first), no_input));
-  // DataFusion writes the one row under a SELECT without FROM as none.
-  const bool is_empty = rows.empty() && !(is_from_datafusion_ && schema.empty());
+  const bool is_empty = rows.empty();
   if (rows.empty()) rows.emplace_back(schema.size(), builder_.literal({}));
   for (Values& row : rows) {
     if (row.size() != schema.size()) fail_malformed("a row of a virtual table does not fit its schema");

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "extensions/workbench.h"
+#include "substrait/fields.h"
 #include "substrait/schema.h"
-#include "substrait/wire.h"
 
 namespace tufa::core::substrait {
 

@@ -36,10 +36,10 @@ Columns Relations::ids_in(const Rel& rel) {
 
 Message Relations::finished(const Rel& rel) {
   if (!rel.emit) return Message().message(rel.kind, rel.body);
-  const Message body = Message()
-                           .message(pb::any_rel::common, pb::common::emit, Message().numbers(pb::first, *rel.emit))
-                           .fields_of(rel.body);
-  return Message().message(rel.kind, body);
+  return Message()
+      .message(pb::any_rel::common, pb::common::emit, Message().numbers(pb::first, *rel.emit))
+      .fields_of(rel.body)
+      .enclose(rel.kind);
 }
 
 Rel Relations::with_explicit_choice(Rel rel) {
@@ -81,9 +81,9 @@ Message Relations::as_branch(const Rel& rel) const {
       with_explicit_choice({pb::rel::project, Message().message(pb::any_rel::input, finished(rel)), rel.columns}));
 }
 
-Message Relations::schema(const Message& names, const Message& types) {
+Message Relations::schema(Message& names, Message& types) {
   constexpr uint32_t nullability = 3;
-  return Message(names).message(pb::named_struct::types, Message(types).number(nullability, pb::Required));
+  return names.message(pb::named_struct::types, types.number(nullability, pb::Required));
 }
 
 Rel Relations::named_table(List<std::string_view> path, const Message& schema, List<RelColumn> columns) {

@@ -51,8 +51,8 @@ class Relations {
   static Vec<NamedTerm> all_of(const Rel& rel);
   static Columns ids_in(const Rel& rel);
 
-  // A NamedStruct. `types` are written already.
-  static Message schema(const Message& names, const Message& types);
+  // A NamedStruct. It uses up both.
+  static Message schema(Message& names, Message& types);
   static Rel named_table(List<std::string_view> path, const Message& schema, List<RelColumn> columns);
   // Without virtual tables, a relation with no rows is made of the smallest of these.
   void offer_table(const Rel& table, double rows);

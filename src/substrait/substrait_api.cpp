@@ -21,7 +21,7 @@ const core::substrait::Target& consumer_of(SubstraitTarget target) {
 Result<std::string> Plan::to_substrait(SubstraitTarget target) const {
   return core::guarded({}, [&] {
     return plan_->emit([&](const core::PlanInstance& /*staged*/) {
-      const core::PlanInstance whole = plan_->logical_instance();
+      const core::PlanInstance whole = plan_->logical_instance(core::Labels::AsWritten);
       return core::substrait::Writer(whole, consumer_of(target)).write(whole.plan->stages.back());
     });
   });

@@ -52,6 +52,7 @@ struct Spelling {
     AcceptsNulls = 1 << 3,    // Likewise.
     NarrowCounts = 1 << 4,    // Its later integer arguments have 32 bits.
     AnyResult = 1 << 5,       // The type of its result is not tufa's, nor worth knowing.
+    IsToldItsType = 1 << 6,   // By its first argument. An extension file cannot say how tufa derives one.
   };
 
   std::string_view name;  // As the JSON plan has it, with a word after it for a variant.

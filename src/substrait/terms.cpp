@@ -1,9 +1,14 @@
 #include "substrait/terms.h"
 
+#include <array>
+
 #include "substrait/schema.h"
 
 namespace tufa::core::substrait {
 namespace {
+
+// Of a call or a cast.
+constexpr size_t usual_bytes = 104;
 
 // As a function's signature has it.
 std::string_view short_name(Type type) {
@@ -24,16 +29,40 @@ std::string_view short_name(Type type) {
   }
 }
 
-std::string_view signature_of(const Spelling& spelling, size_t words, List<Term> args) {
-  if (spelling.extension == Extension::DataFusion || args.empty()) return {};
+std::string_view signature_of(const Spelling& spelling, List<Term> args) {
+  if (args.empty()) return {};
   // The parts for optional arguments that are left out are left out too. Each has three letters.
   if (spelling.signature.starts_with("any_")) return spelling.signature.substr(0, 4 * args.size() - 1);
   if (!spelling.signature.empty()) return spelling.signature;
   std::string signature;
-  for (size_t i = 0; i < words; ++i) signature += "req_";
+  for (ptrdiff_t i = 0; !spelling.words.empty() && i <= std::ranges::count(spelling.words, ' '); ++i)
+    signature += "req_";
   for (const Term& arg : args) signature.append(short_name(arg.type)) += '_';
   return keep(std::string_view(signature).substr(0, signature.size() - 1));
 }
+
+constexpr char tag_of(uint32_t field, WireType type = WireType::Delimited) {
+  return static_cast<char>(field << 3 | static_cast<uint32_t>(type));
+}
+
+// The references to the columns whose ordinals take one byte, since most of a plan is those.
+constexpr uint32_t near_column_bytes = 10;
+constexpr auto near_columns = [] {
+  std::array<std::array<char, Message::chunk>, 128> all{};
+  for (size_t ordinal = 0; ordinal < all.size(); ++ordinal) {
+    all[ordinal] = {tag_of(pb::expression::selection),
+                    8,
+                    tag_of(pb::selection::direct),
+                    4,
+                    tag_of(pb::segment::struct_field),
+                    2,
+                    tag_of(pb::step::position, WireType::Varint),
+                    static_cast<char>(ordinal),
+                    tag_of(pb::selection::root),
+                    0};
+  }
+  return all;
+}();
 
 Message option_of(std::string_view name, std::string_view preference) {
   return Message().text(pb::option::name, name).text(pb::option::preference, preference);
@@ -49,6 +78,8 @@ void add_inner_names(Type type, uint32_t field, Message& into) {
 }
 
 Term Terms::column(uint32_t ordinal, Type type, bool nullable) {
+  if (ordinal < near_columns.size())
+    return {Message(near_columns[ordinal].data(), near_column_bytes, 4), type, nullable, ordinal};
   const Message reference =
       Message()
           .message(pb::selection::direct, pb::segment::struct_field, Message().number(pb::step::position, ordinal))
@@ -74,11 +105,11 @@ Term Terms::forced_cast(const Term& value, Type to, bool or_null) const {
   if (target.miscasts_to_fewer_digits && value.type.is(TypeId::Decimal) && to.is(TypeId::Decimal) &&
       to.scale == value.type.scale && to.precision < value.type.precision)
     return forced_cast(forced_cast(value, Type::decimal(max_precision, to.scale + 1)), to);
-  const Message cast = Message()
-                           .message(pb::cast::type, type(to, value.nullable || or_null))
-                           .message(pb::cast::input, value.message)
-                           .number(pb::cast::failure_behavior, or_null ? pb::ReturnNull : pb::ThrowException);
-  return {Message().message(pb::expression::cast, cast), to, value.nullable || or_null};
+  Message cast(usual_bytes);
+  cast.message(pb::cast::type, type(to, value.nullable || or_null))
+      .message(pb::cast::input, value.message)
+      .number(pb::cast::failure_behavior, or_null ? pb::ReturnNull : pb::ThrowException);
+  return {cast.enclose(pb::expression::cast), to, value.nullable || or_null};
 }
 
 Term Terms::choose(List<Term> parts) {
@@ -91,7 +122,7 @@ Term Terms::choose(List<Term> parts) {
     nullable |= parts[i + 1].nullable;
   }
   choice.message(pb::if_then::otherwise, parts.back().message);
-  return {Message().message(pb::expression::if_then, choice), parts.back().type, nullable, {}, nullptr, true};
+  return {choice.enclose(pb::expression::if_then), parts.back().type, nullable, {}, nullptr, true};
 }
 
 uint32_t Terms::anchor_of(Extension extension, std::string_view name, std::string_view signature) {
@@ -104,23 +135,15 @@ uint32_t Terms::anchor_of(Extension extension, std::string_view name, std::strin
 }
 
 Invocation Terms::invoke(const Spelling* spelling, std::string_view name, Type result, List<Term> args) {
-  Vec<Message> arguments;
-  const auto add_value = [&](const Term& arg) {
-    arguments.push_back(Message().message(pb::argument::value, arg.message));
-  };
   if (spelling == nullptr) {
     name = name.substr(0, name.find(' '));
     if (!target.is_specification)
       target.cannot_say(args.empty() ? std::string(name) : format("{} of {}", name, to_string(args[0].type)));
-    // An extension file cannot say how tufa derives a type, so its functions are told theirs.
-    arguments.push_back(Message().message(pb::argument::type, type(result, true)));
-    std::ranges::for_each(args, add_value);
-    return {
-        anchor_of(Extension::Tufa, keep(lower(name)), "any_any"), arguments.list(), {}, result, Spelling::MayBeNull};
-  }
-  if (!spelling->words.empty()) {
-    for (const std::string_view word : split(spelling->words, ' '))
-      target.is_specification ? arguments.push_back(Message().text(pb::argument::word, word)) : add_value(text(word));
+    return {anchor_of(Extension::Tufa, keep(lower(name)), "any_any"),
+            {},
+            args,
+            result,
+            Spelling::MayBeNull | Spelling::IsToldItsType};
   }
   if ((spelling->flags & Spelling::NarrowCounts) != 0) {
     Vec<Term> narrow(args);
@@ -129,15 +152,25 @@ Invocation Terms::invoke(const Spelling* spelling, std::string_view name, Type r
     }
     args = narrow.list();
   }
-  const uint32_t anchor =
-      anchor_of(spelling->extension, spelling->spelled, signature_of(*spelling, arguments.size(), args));
-  std::ranges::for_each(args, add_value);
-  const bool checks_overflow = (spelling->flags & Spelling::ChecksOverflow) != 0 && args[0].type.is_exact();
-  const Message option = checks_overflow                                   ? option_of("overflow", "ERROR")
-                         : (spelling->flags & Spelling::AcceptsNulls) != 0 ? option_of("null_handling", "ACCEPT_NULLS")
-                                                                           : Message();
-  return {anchor, arguments.list(), option, spelling->result == TypeId::Null ? result : spelling->result,
-          spelling->flags};
+  const std::string_view signature = target.is_specification ? signature_of(*spelling, args) : "";
+  return {anchor_of(spelling->extension, spelling->spelled, signature), spelling->words, args,
+          spelling->result == TypeId::Null ? result : spelling->result, spelling->flags};
+}
+
+void Terms::add_arguments(const Invocation& invocation, uint32_t arguments, uint32_t options, Message& call) const {
+  if ((invocation.flags & Spelling::IsToldItsType) != 0)
+    call.message(arguments, pb::argument::type, type(invocation.result, true));
+  if (!invocation.words.empty()) {
+    for (const std::string_view word : split(invocation.words, ' ')) {
+      target.is_specification ? call.message(arguments, Message().text(pb::argument::word, word))
+                              : call.message(arguments, pb::argument::value, text(word).message);
+    }
+  }
+  for (const Term& arg : invocation.args) call.message(arguments, pb::argument::value, arg.message);
+  if ((invocation.flags & Spelling::ChecksOverflow) != 0 && invocation.args[0].type.is_exact())
+    call.message(options, option_of("overflow", "ERROR"));
+  if ((invocation.flags & Spelling::AcceptsNulls) != 0)
+    call.message(options, option_of("null_handling", "ACCEPT_NULLS"));
 }
 
 Term Terms::converted(const Term& result, const Invocation& invocation, Type wanted) const {
@@ -147,13 +180,14 @@ Term Terms::converted(const Term& result, const Invocation& invocation, Type wan
 Term Terms::scalar_call(const Invocation& invocation, Type wanted, List<Term> args) const {
   const bool nullable = (invocation.flags & Spelling::MayBeNull) != 0 ||
                         ((invocation.flags & Spelling::NeverNull) == 0 && std::ranges::any_of(args, &Term::nullable));
-  Message call;
+  Message call(usual_bytes);
   call.number(pb::scalar_function::reference, invocation.anchor)
       .message(pb::scalar_function::output_type, type(invocation.result, nullable));
-  for (const Message& argument : invocation.arguments) call.message(pb::scalar_function::arguments, argument);
-  if (invocation.option.size() > 0) call.message(pb::scalar_function::options, invocation.option);
-  return converted({Message().message(pb::expression::scalar_function, call), invocation.result, nullable}, invocation,
-                   wanted);
+  add_arguments(invocation, pb::scalar_function::arguments, pb::scalar_function::options, call);
+  const Term result{call.enclose(pb::expression::scalar_function), invocation.result, nullable};
+  return (invocation.flags & Spelling::AnyResult) == 0 && invocation.result == wanted
+             ? result
+             : converted(result, invocation, wanted);
 }
 
 Term Terms::call(std::string_view name, Type result, List<Term> args) {
@@ -216,8 +250,9 @@ void Terms::declare_in(Message& plan) const {
   };
   if (has_unknown_type_) declare(pb::declaration::type, Extension::Tufa, 1, "other");
   uint32_t anchor = 0;
+  std::string name;
   for (const Declared& function : functions_) {
-    std::string name(function.name);
+    name = function.name;
     if (target.is_specification) name.append(":").append(function.signature);
     declare(pb::declaration::function, function.extension, ++anchor, name);
   }

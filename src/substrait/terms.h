@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <limits>
 
+#include "substrait/message.h"
 #include "substrait/target.h"
-#include "substrait/wire.h"
 #include "types/value.h"
 
 namespace tufa::core::substrait {
@@ -23,8 +24,8 @@ using TermList = std::initializer_list<Term>;
 // A function, its arguments and its result, which each kind of call has in fields of other numbers.
 struct Invocation {
   uint32_t anchor = 0;
-  List<Message> arguments = {};
-  Message option = {};  // Empty for none.
+  std::string_view words;  // See Spelling.
+  List<Term> args;
   Type result;
   unsigned flags = 0;  // See Spelling.
 };
@@ -73,6 +74,8 @@ class Terms {
   Invocation invoke_declared(std::string_view name, Type result, List<Term> args);
   // Without a spelling, it is tufa's own function, or refused.
   Invocation invoke(const Spelling* spelling, std::string_view name, Type result, List<Term> args);
+  // In the fields with these numbers.
+  void add_arguments(const Invocation& invocation, uint32_t arguments, uint32_t options, Message& call) const;
   // The result of a call as a value of tufa's type.
   Term converted(const Term& result, const Invocation& invocation, Type wanted) const;
 
@@ -88,10 +91,13 @@ class Terms {
     std::string_view signature;
   };
 
+  Message written_type(Type type, bool nullable) const;
   uint32_t anchor_of(Extension extension, std::string_view name, std::string_view signature);
   Term scalar_call(const Invocation& invocation, Type wanted, List<Term> args) const;
 
   Vec<Declared> functions_;
+  mutable std::array<std::array<const Message*, 2>, static_cast<size_t>(TypeId::Opaque) + 1>
+      flat_types_{};  // Once written.
   bool has_unknown_type_ = false;
 };
 

@@ -66,20 +66,20 @@ Message interval_literal(Interval value, const Target& target) {
   return Message().message(pb::interval::months, months).message(pb::interval::days, days);
 }
 
-Message empty_list_literal(Type type, bool nullable, const Terms& terms) {
+Message empty_list_literal(Type type, const Terms& terms) {
   constexpr uint32_t nullability = 3;
-  return Message().message(pb::literal::empty_list, Message()
-                                                        .message(pb::first, terms.type(type.element(), true))
-                                                        .number(nullability, nullable ? pb::Nullable : pb::Required));
+  return Message().message(
+      pb::literal::empty_list,
+      Message().message(pb::first, terms.type(type.element(), true)).number(nullability, pb::Nullable));
 }
 
-Message literal_fields(const Value& value, Type type, bool nullable, const Terms& terms) {
+// Returns `out`.
+Message& add_literal(const Value& value, Type type, bool nullable, const Terms& terms, Message& out) {
   Workspace::check_stack();
-  Message out;
   if (value.is_null()) return out.message(pb::literal::null, terms.type(type, true));
   if (nullable) out.number(pb::literal::nullable, 1);
   const uint32_t kind = simple_kind(type, terms.target);
-  const auto instant = [&](uint32_t field) {
+  const auto instant = [&](uint32_t field) -> Message& {
     return out.message(field, Message()
                                   .number(pb::instant::precision, micro_digits)
                                   .number(pb::instant::value, static_cast<int64_t>(value.exact)));
@@ -97,10 +97,10 @@ Message literal_fields(const Value& value, Type type, bool nullable, const Terms
       return out.message(pb::literal::interval_compound, interval_literal(value.interval, terms.target));
     case TypeId::Array:
     case TypeId::Row: {
-      if (value.items.empty()) return empty_list_literal(type, nullable, terms);
+      if (value.items.empty()) return out.fields_of(empty_list_literal(type, terms));
       Message items;
       for (size_t i = 0; i < value.items.size(); ++i)
-        items.message(pb::first, literal_fields(value.items[i], type.child(i), true, terms));
+        items.message(pb::first, terms.bare_literal(value.items[i], type.child(i)));
       return out.message(type.is_array() ? pb::literal::list : pb::kind::row, items);
     }
     default:
@@ -112,6 +112,7 @@ Message literal_fields(const Value& value, Type type, bool nullable, const Terms
 }  // namespace
 
 bool Terms::has_type(Type type) const {
+  if (type.is_number() || type.has_date() || (type.is_string() && !type.is_collated())) return true;
   Workspace::check_stack();
   if (type.is_collated() || type.is(TypeId::Json) || type.is(TypeId::Enum) || type.is(TypeId::Opaque)) return false;
   if (type.is_nested()) {
@@ -121,12 +122,19 @@ bool Terms::has_type(Type type) const {
   return target.is_specification || operand_kind(type) != OtherTypes || type.is(TypeId::Varbinary);
 }
 
-// Each kind of type has its parameters, then a variation, then its nullability.
 Message Terms::type(Type type, bool nullable) const {
+  if (type.is(TypeId::Decimal) || type.is_nested() || type.is_collated()) return written_type(type, nullable);
+  const Message*& known = flat_types_[static_cast<size_t>(type.id)][nullable ? 1 : 0];
+  if (known == nullptr) known = make<Message>(written_type(type, nullable));
+  return *known;
+}
+
+// Each kind of type has its parameters, then a variation, then its nullability.
+Message Terms::written_type(Type type, bool nullable) const {
   if (!has_type(type)) target.cannot_say(format("the type {}", excerpt(to_string(type))));
   Message details;
   const auto of_kind = [&](uint32_t kind, uint32_t parameters) {
-    return Message().message(kind, details.number(parameters + 2, nullable ? pb::Nullable : pb::Required));
+    return details.number(parameters + 2, nullable ? pb::Nullable : pb::Required).enclose(kind);
   };
   if (const uint32_t kind = simple_kind(type, target); kind != 0) return of_kind(kind, 0);
   if (type.is(TypeId::Decimal)) {
@@ -153,13 +161,17 @@ Message Terms::type(Type type, bool nullable) const {
                  1);
 }
 
-Message Terms::bare_literal(const Value& value, Type type) const { return literal_fields(value, type, true, *this); }
+Message Terms::bare_literal(const Value& value, Type type) const {
+  Message literal;
+  return add_literal(value, type, true, *this, literal);
+}
 
 Term Terms::literal(const Value& value, Type type) const {
   // An engine has intervals only to add them.
   const bool can_say = type.is(TypeId::Interval) ? !target.is_minimal : has_type(type) && !type.is(TypeId::Map);
   if (!can_say) target.cannot_say(format("a literal of the type {}", excerpt(to_string(type))));
-  return {Message().message(pb::expression::literal, literal_fields(value, type, false, *this)),
+  Message literal;
+  return {add_literal(value, type, false, *this, literal).enclose(pb::expression::literal),
           type,
           value.is_null(),
           {},

@@ -23,6 +23,9 @@ Message Writer::frame_of(const lowered::Call& call) {
       call.frame().value_or(Frame{FrameUnit::Rows, UnboundedPreceding, UnboundedFollowing, FrameExclusion::None});
   if (frame.unit == FrameUnit::Groups) target.cannot_say("a frame of GROUPS");
   if (frame.exclusion != FrameExclusion::None) target.cannot_say("EXCLUDE in a frame");
+  const bool has_offset = call.frame() && (call.applied->frame_start != nullptr || call.applied->frame_end != nullptr);
+  if (frame.unit == FrameUnit::Range && has_offset && !target.is_specification)
+    target.cannot_say("a RANGE with an offset");
   // Without an order, all rows are peers.
   if (frame.unit == FrameUnit::Range && call.applied->window_order.empty())
     frame = {FrameUnit::Rows, UnboundedPreceding, UnboundedFollowing, FrameExclusion::None};
@@ -58,17 +61,9 @@ Rel Writer::lower(const lowered::Window& op, const lowered::Node& node, List<Rel
     partition.message(pb::window_function::partitions, calls.operand(terms.as_key(terms.column_with(id))).message);
   for (const lowered::Call& call : op.calls) {
     const core::Call& applied = *call.applied;
-    const bool adds_to_key = applied.frame != nullptr && applied.frame->unit == FrameUnit::Range &&
-                             (applied.frame_start != nullptr || applied.frame_end != nullptr) && call.frame();
     Message over = frame_of(call).fields_of(partition);
     for (const SortKey& key : applied.window_order) {
-      Term value = terms.as_key(terms.lower(*key.value));
-      // An engine's sum of the key and the offset must not overflow.
-      if (adds_to_key && !target.is_specification) {
-        if (!value.type.is_integer() || value.type.is(TypeId::BigInt))
-          target.cannot_say(format("a RANGE with an offset over {}", to_string(value.type)));
-        value = terms.cast(value, TypeId::BigInt);
-      }
+      const Term value = terms.as_key(terms.lower(*key.value));
       over.message(pb::window_function::sorts, sort_field({calls.operand(value), key.descending, key.nulls_first}));
     }
     columns.push_back({applied.output, calls.window_call(call, over)});

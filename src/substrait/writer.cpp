@@ -65,12 +65,13 @@ Rel Writer::scan_by_name(const lowered::Scan& scan, const lowered::Node& node, L
 }
 
 Rel Writer::scan_by_position(const lowered::Scan& scan, const lowered::Node& node, List<std::string_view> path) {
-  Message names;
-  Message types;
+  constexpr size_t usual_bytes = 24;
+  Message names(usual_bytes * (scan.table->columns.size() + 2));
+  Message types(usual_bytes * (scan.table->columns.size() + 2) / 2);
   for (const TableColumn& column : scan.table->columns) {
     const bool is_known = terms.has_type(column.type);
     names.text(pb::named_struct::names, column.name.text);
-    if (is_known) add_inner_names(column.type, pb::named_struct::names, names);
+    if (is_known && column.type.is_nested()) add_inner_names(column.type, pb::named_struct::names, names);
     types.message(pb::first, is_known ? terms.type(column.type, !column.not_null || !target.is_specification)
                                       : terms.unknown_type());
   }

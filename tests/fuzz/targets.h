@@ -59,6 +59,13 @@ std::string fault_in(const Result<T>& result) {
   return !result && result.error().code == "INTERNAL_ERROR" ? result.error().to_string() : "";
 }
 
+inline std::string faults_in_substrait(const Plan& plan) {
+  std::string faults;
+  for (const SubstraitTarget target : {SubstraitTarget::Spec, SubstraitTarget::DataFusion, SubstraitTarget::Acero})
+    faults += fault_in(plan.to_substrait(target)) + fault_in(plan.to_substrait_stages(target));
+  return faults;
+}
+
 // The binder, every rule under the validator, every emitter, and the cache against a fresh plan.
 inline std::string fuzz_planner(std::string_view bytes) {
   const auto planner_with = [](const std::string& setting) {
@@ -73,7 +80,21 @@ inline std::string fuzz_planner(std::string_view bytes) {
   const Result<std::string> json = plan->to_json(Dialect::DuckDb);
   const Result<Plan> again = cached.plan(bytes);
   if (json && (!again || again->to_json(Dialect::DuckDb).value() != *json)) return "the cached plan differs";
-  return fault_in(json) + fault_in(plan->to_text()) + fault_in(plan->to_sql(Dialect::DuckDb));
+  return fault_in(json) + fault_in(plan->to_text()) + fault_in(plan->to_sql(Dialect::DuckDb)) +
+         faults_in_substrait(*plan);
+}
+
+// The reader, then every rule under the validator, and every writer.
+inline std::string fuzz_substrait(std::string_view bytes) {
+  static const Planner planner(Catalog::load(TUFA_SOURCE_DIR "/tests/rows/schema.sql").value(),
+                               Settings::parse("query.max.planning.bytes=8000000\nvalidatePlan=true").value());
+  try {
+    Builder builder = planner.builder().value();
+    const Plan plan = planner.plan(builder.substrait(bytes)).value();
+    return fault_in(plan.to_json(Dialect::DuckDb)) + faults_in_substrait(plan);
+  } catch (const BadResult& failure) {
+    return fault_in(Result<void>(failure.error()));
+  }
 }
 
 inline std::string fuzz_catalog(std::string_view bytes) {

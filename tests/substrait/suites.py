@@ -20,7 +20,7 @@ import generator  # noqa: E402
 from generator_types import Types  # noqa: E402
 from harness import CATALOG, NO_OPTIMIZER, STANDARD  # noqa: E402
 
-WAYS = ["datafusion", "acero", "stages", "round_trip", "from_datafusion"]
+WAYS = ["datafusion", "acero", "stages", "round_trip", "from_datafusion", "read"]
 HEADER = re.compile(r"^-- name: (\S+) *(\w*).*\n", re.MULTILINE)
 
 
@@ -99,8 +99,17 @@ def named_queries(folder):
     return [(name, sql, mark, None) for name, mark, sql in zip(parts[::3], parts[1::3], parts[2::3], strict=True)]
 
 
+def plan_files(folder):
+    return [
+        (file.stem, file.read_bytes(), "", file.with_suffix(".sql").read_text())
+        for file in sorted(folder.glob("*.bin"))
+    ]
+
+
 def random_queries(first, count):
-    queries = {seed: generator.query(seed) for seed in range(first, first + count) if generator.family(seed) is not Types}
+    queries = {
+        seed: generator.query(seed) for seed in range(first, first + count) if generator.family(seed) is not Types
+    }
     return [(str(seed), each.sql, "ordered" if each.ordered else "", each.reference) for seed, each in queries.items()]
 
 
@@ -112,13 +121,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("way", choices=WAYS)
     parser.add_argument("suites", nargs="+")
+    parser.add_argument("--plans", type=Path, help="for read: a folder of NAME.bin, each beside NAME.sql")
     parser.add_argument("--only", default="", help="a regular expression for the queries' names")
     parser.add_argument("--at-least", type=int, default=0, help="how many of each suite must be right")
     parser.add_argument("--quiet", action="store_true", help="do not list the refusals")
     args = parser.parse_args()
     passes = True
     for name in args.suites:
-        if seeds := re.fullmatch(r"(\d+):(\d+)", name):
+        if args.plans:
+            suite, queries = Suite(Path(name)), plan_files(args.plans)
+        elif seeds := re.fullmatch(r"(\d+):(\d+)", name):
             suite, queries = row_suite(optimizer=False), random_queries(*map(int, seeds.groups()))
         else:
             suite, queries = Suite(Path(name)), named_queries(Path(name))

@@ -142,5 +142,14 @@ TEST(FuzzTargets, FindNothingInSplicesOfRealInput) {
   }));
 }
 
+TEST(Inputs, NoCutOrChangedSubstraitPlanBreaksTheReader) {
+  const std::string plan = core::read_file(TUFA_SOURCE_DIR "/tests/formats/plan-1.substrait");
+  for (size_t place = 0; place < plan.size(); ++place) {
+    std::string changed = plan;
+    changed[place] = static_cast<char>(changed[place] ^ 1 << place % 7);
+    EXPECT_EQ(fuzz::fuzz_substrait(changed) + fuzz::fuzz_substrait(plan.substr(0, place)), "") << place;
+  }
+}
+
 }  // namespace
 }  // namespace tufa::test
