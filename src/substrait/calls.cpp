@@ -87,7 +87,16 @@ Term Calls::extreme(std::string_view name, const Term& value) {
   const Type type = value.type;
   is_distinct_ = false;
   if (type.is(TypeId::Boolean)) return terms_.cast(extreme(name, terms_.cast(value, TypeId::TinyInt)), type);
-  if (!type.is_floating()) return measure(name, type, {{value}});
+  // In a frame that has only NULLs left, an engine keeps the last value that it saw.
+  const auto found_among = [&](const Term& each) {
+    const Term result = measure(name, each.type, {{each}});
+    return over_ == nullptr
+               ? result
+               : terms_.only_if(
+                     terms_.test("GREATER_THAN", {measure("COUNT", TypeId::BigInt, {{each}}), terms_.integer(0)}),
+                     result);
+  };
+  if (!type.is_floating()) return found_among(value);
   // Engines go wrong on what is not finite, so the kind of the extreme is found apart from it.
   const Term infinity = terms_.real(std::numeric_limits<double>::infinity(), type);
   const Term least = terms_.real(-std::numeric_limits<double>::infinity(), type);
@@ -95,8 +104,8 @@ Term Calls::extreme(std::string_view name, const Term& value) {
   const Term kind = terms_.pick({terms_.test("ISNAN", {value}), rank(3), terms_.test("EQUALS", {value, infinity}),
                                  rank(2), terms_.test("EQUALS", {value, least}), rank(0), terms_.is_null(value),
                                  terms_.null(TypeId::TinyInt), rank(1)});
-  const Term found = measure(name, TypeId::TinyInt, {{kind}});
-  const Term finite = measure(name, type, {{terms_.only_if(terms_.test("EQUALS", {kind, rank(1)}), value)}});
+  const Term found = found_among(kind);
+  const Term finite = found_among(terms_.only_if(terms_.test("EQUALS", {kind, rank(1)}), value));
   const auto is = [&](int number) { return terms_.test("EQUALS", {found, rank(number)}); };
   return terms_.pick({is(3), terms_.nan(type), is(2), infinity, is(0), least, finite});
 }
@@ -144,6 +153,12 @@ Term Calls::engine_call(const lowered::Call& call, List<Term> args) {
   if (name == "MIN" || name == "BOOL_AND" || name == "ANY_VALUE") return extreme("MIN", args[0]);
   if (name == "MAX" || name == "BOOL_OR") return extreme("MAX", args[0]);
   if (is_distinct_ && over_ != nullptr) target_.cannot_say(format("{} DISTINCT in a window", name));
+  // An engine takes out the rows that leave a frame, if it can at all. For floating numbers that leaves their errors
+  // behind.
+  const Frame* frame = call.applied->frame;
+  const bool is_exact_total = function.counts_values || ((name == "SUM" || name == "AVG") && args[0].type.is_exact());
+  if (frame != nullptr && frame->start != FrameEdge::UnboundedPreceding && !is_exact_total)
+    target_.cannot_say(format("{} of {} over a frame whose start moves", name, to_string(args[0].type)));
   const Term value = is_distinct_ ? terms_.as_key(args[0]) : args[0];
   const bool counts = function.counts_values || function.counts_distinct_exactly();
   if (is_distinct_ && target_.is_minimal) {

@@ -85,7 +85,7 @@ Term Expressions::lower(const Expr& expr) {
   }
   switch (expr.op) {
     case Op::And:
-    case Op::Or: return connect(name_of(expr.op), args);
+    case Op::Or: return connect(name_of(expr.op), target.merges_lists ? with_lists_apart(expr, args) : args);
     case Op::IsTrue:
     case Op::IsFalse:
       if (has(name_of(expr.op), TypeId::Boolean)) break;
@@ -175,6 +175,19 @@ Term Expressions::pick(List<Term> parts) {
     if (i % 2 == 1 || i + 1 == changed.size()) changed[i] = cast(changed[i], TypeId::TinyInt);
   }
   return cast(choose(changed.list()), TypeId::Boolean);
+}
+
+// A second list of one value is hidden in casts. The consumer also makes a list of equalities under an OR.
+List<Term> Expressions::with_lists_apart(const Expr& connective, List<Term> operands) {
+  Vec<Term> apart(operands);
+  ColumnSet listed;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Expr& operand = connective.arg(i).op == Op::Not ? connective.arg(i).arg(0) : connective.arg(i);
+    if (!is_in_list(operand.op) && operand.op != Op::Or && operand.op != Op::And) continue;
+    if (operand.columns.subset_of(listed)) apart[i] = cast(cast(operands[i], TypeId::TinyInt), TypeId::Boolean);
+    listed |= operand.columns;
+  }
+  return apart.list();
 }
 
 Term Expressions::lower_in(const Expr& expr, List<Term> args) {

@@ -52,6 +52,7 @@ class Expressions : public Terms {
  private:
   List<Term> lower_all(Exprs exprs);
   Term lower_operator(const Expr& expr, List<Term> args);
+  List<Term> with_lists_apart(const Expr& connective, List<Term> operands);
   Term lower_in(const Expr& expr, List<Term> args);
   Term lower_nested(const Expr& expr, List<Term> args);
   Term lower_parameter(const Expr& expr);
@@ -59,6 +60,9 @@ class Expressions : public Terms {
   Term lazy_coalesce(List<Term> args);
   Term compare_floats(Op op, const Term& left, const Term& right);
 
+  Term checked_cast(const Term& value, Type to);
+  Term decimal_as_double(const Term& value);
+  Term text_as_moment(const Term& value, Type to);
   Term with_fewer_decimals(const Term& value, Type to);
   Term rounded_to_even(const Term& value);
 

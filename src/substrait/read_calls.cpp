@@ -122,6 +122,8 @@ Reader::Rows Reader::read_aggregate(const Fields& rel, Rows input) {
                                       function.messages(options), function.message(output_type), input));
     calls.push_back(to_call(invoked.back(), function.number(phase), function.number(invocation),
                             read_order(function.messages(sorts), input)));
+    if (has_word("first_value last_value nth_value", calls.back().function))
+      invoked.back().refuse_it(" as an aggregate");
     if (measure.has(pb::measure::filter))
       calls.back().filter = read_expression(measure.message(pb::measure::filter), input);
   }

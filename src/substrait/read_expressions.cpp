@@ -79,7 +79,18 @@ Expression Reader::read_cast(const Fields& cast, Rows& input) {
     value = builder_.call("TRUNC", {value});
   // An interval keeps what is known of it: that it has whole days.
   if (from.is(TypeId::Interval) && to.is(TypeId::Interval)) return value;
-  if (cast.number(pb::cast::failure_behavior) != pb::ReturnNull) return this->cast(value, to);
+  const Fields type = cast.message(pb::cast::type);
+  const bool has_precision = type.has(pb::type::precision_timestamp) || type.has(pb::type::precision_timestamp_tz) ||
+                             type.has(pb::type::precision_time);
+  const int64_t digits = has_precision && !from.is(TypeId::Date) ? type.message(type.choice()).number(pb::first) : 6;
+  const bool may_fail = cast.number(pb::cast::failure_behavior) != pb::ReturnNull;
+  if (digits < 6) {
+    if ((digits != 0 && digits != 3) || !to.is(TypeId::Timestamp) || !may_fail)
+      refuse({}, format("this cast to {} digits of a second", digits));
+    return builder_.call(
+        "DATE_TRUNC", {builder_.literal(std::string(digits == 0 ? "second" : "millisecond")), this->cast(value, to)});
+  }
+  if (may_fail) return this->cast(value, to);
   return builder_.expression(format("TRY_CAST($1 AS {})", to_string(to)), {value});
 }
 

@@ -30,6 +30,7 @@ constexpr auto translations = std::to_array<Translation>({
     {"lower upper replace starts_with ends_with contains strpos left right lpad rpad repeat reverse", ""},
     {"octet_length trim ltrim rtrim btrim md5 concat_ws date_trunc random pi trunc round isnan", ""},
     {"char_length character_length", "LENGTH"},
+    {"signum", "SIGN"},
     {"is_nan", "ISNAN"},
     {"is_finite", "ISFINITE"},
     {"is_infinite", "ISINF"},
@@ -56,7 +57,7 @@ constexpr auto accepted_options = std::to_array<std::pair<std::string_view, std:
     {"overflow", "ERROR SILENT"},
     {"rounding", "TIE_TO_EVEN TIE_AWAY_FROM_ZERO"},
     {"on_domain_error", "ERROR NAN"},
-    {"on_division_by_zero", "ERROR IEEE LIMIT NAN"},
+    {"on_division_by_zero", "ERROR IEEE LIMIT NAN NULL"},
     {"on_log_zero", "ERROR MINUS_INFINITY"},
     {"division_type", "TRUNCATE"},
     {"case_sensitivity", "CASE_SENSITIVE"},
@@ -169,6 +170,8 @@ std::optional<Expression> Reader::call_with_arguments_changed(const Invoked& cal
   const bool is_datafusions = call.function->origin == Origin::DataFusion;
   Values args = call.args;
   if (name == "extract") return extract(call);
+  if ((name == "lpad" || name == "rpad") && args.size() == 2)
+    return builder_.call(name, {args[0], args[1], builder_.literal(std::string(" "))});
   if ((name == "and" || name == "or") && args.size() < 2)
     return args.empty() ? builder_.literal(name == "and") : cast(args[0], TypeId::Boolean);
   if (name == "concat")
@@ -221,7 +224,13 @@ Expression Reader::call_by_name(const Invoked& call) {
       if (type_of(arg).is_integer() && type_of(arg).bits() < call.result->bits()) arg = cast(arg, *call.result);
     }
   }
-  return builder_.call(found->as.empty() ? name : std::string(found->as), args);
+  if (args.size() == 2 && call.asks_for("on_division_by_zero", "NULL"))
+    args[1] = builder_.call("NULLIF", {args[1], builder_.literal(int64_t{0})});
+  const Expression result = builder_.call(found->as.empty() ? name : std::string(found->as), args);
+  // There, a date stays one whatever is added to it.
+  const bool stays_date = call.function->origin == Origin::DataFusion && has_word("+ -", found->as) &&
+                          type_of(args[0]).is(TypeId::Date) && type_of(result).is(TypeId::Timestamp);
+  return stays_date ? cast(result, TypeId::Date) : result;
 }
 
 // As the writer gives them. SQL has no name for the two divisions.

@@ -1,5 +1,7 @@
 #include <array>
 
+#include "binder/bind.h"
+#include "plan/properties.h"
 #include "substrait/reader.h"
 
 namespace tufa::core::substrait {
@@ -76,28 +78,43 @@ Reader::Rows Reader::joined(const Rows& left, const Rows& right, const Values& c
     case RightAnti: return {builder_.join(left.op, right.op, conjuncts, view::JoinType::RightAnti), right.fields};
     default: break;
   }
-  // The others are subqueries of one side over the other.
   const bool keeps_left = type == LeftSingle || type == LeftMark;
   Rows rows = keeps_left ? left : right;
   const Rows& other = keeps_left ? right : left;
-  const Operator matches = builder_.filter(other.op, conjuncts);
-  if (type == LeftSingle || type == RightSingle) {
-    Values values;
-    for (const Expression& field : other.fields) values.push_back(builder_.scalar(builder_.project(matches, {field})));
-    rows.fields.insert(keeps_left ? rows.fields.end() : rows.fields.begin(), values.begin(), values.end());
+  // Each of these is one subquery over the other side. With more, nested joins would take exponential time.
+  if (type == LeftMark || type == RightMark) {
+    rows.fields.push_back(mark_of(other, conjuncts));
     return computed(rows);
   }
-  Expression mark = builder_.exists(matches);
-  // Without a match, it is NULL if the condition is for some row. DataFusion's is never NULL.
-  if (!is_from_datafusion_ && !conjuncts.empty()) {
-    const Expression is_unknown =
-        builder_.call("IS_NULL", {conjuncts.size() == 1 ? conjuncts[0] : builder_.call("AND", conjuncts)});
-    mark =
-        builder_.call("CASE", {mark, builder_.literal(true), builder_.exists(builder_.filter(other.op, {is_unknown})),
-                               builder_.literal({}), builder_.literal(false)});
-  }
-  rows.fields.push_back(mark);
+  if (other.fields.empty()) refuse({}, "a single join that takes no field");
+  rows.fields.push_back(
+      builder_.scalar(builder_.project(builder_.filter(other.op, conjuncts), {row_of(other.fields)})));
+  rows = computed(rows);
+  const Expression match = rows.fields.back();
+  rows.fields.pop_back();
+  Values values;
+  for (size_t i = 0; i < other.fields.size(); ++i)
+    values.push_back(other.fields.size() == 1 ? match
+                                              : handles_.wrap(make_field(handles_.plain(match), i, handles_.query())));
+  rows.fields.insert(keeps_left ? rows.fields.end() : rows.fields.begin(), values.begin(), values.end());
   return computed(rows);
+}
+
+// Without a match, it is NULL if the condition is for some row. DataFusion's is never NULL.
+Expression Reader::mark_of(const Rows& other, const Values& conjuncts) {
+  if (is_from_datafusion_ || conjuncts.empty()) return builder_.exists(builder_.filter(other.op, conjuncts));
+  const Expression condition = conjuncts.size() == 1 ? conjuncts[0] : builder_.call("AND", conjuncts);
+  const ColumnSet& own = output_of(*handles_.node_of(other.op));
+  const Expr& test = *handles_.expr_of(condition);
+  // As IN, it can be a join on a key. An expression with a subquery has syntax of its own.
+  const bool is_plain = handles_.syntax_of(condition)->op == Op::Column;
+  for (size_t side = 0; side < 2 && test.op == Op::Equal && test.arg(0).is_column() && test.arg(1).is_column();
+       ++side) {
+    if (own.contains(test.arg(side).id) && !own.contains(test.arg(1 - side).id) && is_plain)
+      return builder_.any(handles_.wrap(test.args[1 - side]),
+                          builder_.project(other.op, {handles_.wrap(test.args[side])}));
+  }
+  return builder_.any(builder_.literal(true), builder_.project(other.op, {condition}));
 }
 
 Reader::Rows Reader::read_join(uint32_t kind, const Fields& rel) {

@@ -121,6 +121,7 @@ class Reader {
   // In read_joins.cpp.
   Rows read_join(uint32_t kind, const Fields& rel);
   Values read_join_keys(const Fields& rel, Rows& left, Rows& right);
+  Expression mark_of(const Rows& other, const Values& conjuncts);
   Rows joined(const Rows& left, const Rows& right, const Values& conjuncts, pb::JoinType type);
 
   Handles handles_;

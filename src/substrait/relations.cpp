@@ -180,7 +180,9 @@ Rel Relations::project(const Rel& input, List<NamedTerm> columns) {
   if (repeats_a_column) rel.names = Rel::Names::Derived;
   if (keeps_all) return rel;
   // A reference has no choice of its own.
-  if (rel.kind == pb::rel::reference) rel = over(input, pb::rel::project, {}, output.list());
+  if (rel.kind == pb::rel::reference)
+    rel = over(input, pb::rel::filter, Message().message(pb::filter::condition, terms.truth(true).message),
+               output.list());
   if (rel.emit) {
     for (uint32_t& ordinal : emit) ordinal = (*rel.emit)[ordinal];
   }

@@ -53,6 +53,7 @@ struct Spelling {
     NarrowCounts = 1 << 4,    // Its later integer arguments have 32 bits.
     AnyResult = 1 << 5,       // The type of its result is not tufa's, nor worth knowing.
     IsToldItsType = 1 << 6,   // By its first argument. An extension file cannot say how tufa derives one.
+    LosesNull = 1 << 7,       // The consumer folds some calls to a constant, though an argument may be NULL.
   };
 
   std::string_view name;  // As the JSON plan has it, with a word after it for a variant.
@@ -86,6 +87,8 @@ struct Target {
   bool maps_case_by_context = false;      // And one letter to several.
   bool evaluates_all_branches = false;    // Of a CASE.
   bool groups_nans_apart = false;         // If there are several keys.
+  bool casts_unchecked = false;           // A number that does not fit wraps around.
+  bool merges_lists = false;              // Two IN lists of one value, and it forgets that the value may be NULL.
   bool limits_decimals = false;           // It fails where a result could have more than 38 digits.
   bool orders_floats_by_bits = false;     // Otherwise an engine follows IEEE 754, where NaN equals nothing.
   bool joins_on_one_equality = false;     // And has no anti join.

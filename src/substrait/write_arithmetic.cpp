@@ -46,7 +46,8 @@ Term Expressions::decimal_arithmetic(Op op, Term left, Term right, Type result) 
     const int excess = digits_of_result(op, left.type, right.type) - max_precision;
     const int whole_digits = wider.type.precision - wider.type.scale;
     if (whole_digits <= 1) target.cannot_say(format("{} with so many digits after the point", name_of(op)));
-    wider = cast(wider, Type::decimal(wider.type.precision - std::min(excess, whole_digits / 2), wider.type.scale));
+    wider =
+        checked_cast(wider, Type::decimal(wider.type.precision - std::min(excess, whole_digits / 2), wider.type.scale));
   }
   const int digits = digits_of_result(op, left.type, right.type);
   // Past the most digits, the standard functions give up all but six after the point.

@@ -162,7 +162,10 @@ Term Expressions::lower_call(const Expr& expr, List<Term> args) {
                               &Expressions::lower_number_call, &Expressions::lower_choice}) {
     if (const std::optional<Term> lowered = (this->*lowering)(expr, args)) return *lowered;
   }
-  return call(function.name, expr.type, args);
+  const Term result = call(function.name, expr.type, args);
+  const Spelling* spelling = args.empty() ? nullptr : target.find(function.name, args[0].type);
+  if (spelling == nullptr || (spelling->flags & Spelling::LosesNull) == 0) return result;
+  return only_if(both(test("IS_NOT_NULL", {args[0]}), test("IS_NOT_NULL", {args[1]})), result);
 }
 
 }  // namespace tufa::core::substrait

@@ -26,6 +26,13 @@ Message Writer::frame_of(const lowered::Call& call) {
   const bool has_offset = call.frame() && (call.applied->frame_start != nullptr || call.applied->frame_end != nullptr);
   if (frame.unit == FrameUnit::Range && has_offset && !target.is_specification)
     target.cannot_say("a RANGE with an offset");
+  const auto distance = [&](FrameEdge edge, const Expr* offset) {
+    const Value* count = offset != nullptr ? terms.constant_of(*offset) : nullptr;
+    return count != nullptr ? count->to_double() * rank_of(edge) : 0;
+  };
+  if (has_offset && !target.is_specification && frame.start != UnboundedPreceding && frame.end != UnboundedFollowing &&
+      distance(frame.start, call.applied->frame_start) > distance(frame.end, call.applied->frame_end))
+    target.cannot_say("a frame that ends before it starts");
   // Without an order, all rows are peers.
   if (frame.unit == FrameUnit::Range && call.applied->window_order.empty())
     frame = {FrameUnit::Rows, UnboundedPreceding, UnboundedFollowing, FrameExclusion::None};

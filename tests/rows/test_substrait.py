@@ -152,6 +152,14 @@ FORMS = {
         lambda p: project(LOOSE, 3, p.call("greatest", column(0), column(1))),
         "SELECT CASE WHEN a + b IS NOT NULL THEN GREATEST(a, b) END FROM loose",
     ),
+    "a cast to whole seconds": (
+        lambda p: project(read("edges", moment=14), 1, field(11, field(1, field(33, b"")) + field(2, column(0)))),
+        "SELECT DATE_TRUNC('second', moment) FROM edges",
+    ),
+    "mark join on an inequality": (
+        lambda p: join(KEYED, LOOSE, p.call("lt", column(0), column(4)), 11),
+        "SELECT *, a < ANY (SELECT b FROM loose) FROM keyed",
+    ),
     "switch": (
         lambda p: project(
             LOOSE, 3, field(7, field(3, column(0)) + field(1, field(1, field(I32, 1)) + field(2, column(2))))
@@ -291,6 +299,14 @@ def test_a_standard_name_of_another_extension_is_not_taken_for_the_standard_func
 def test_references_that_double_at_each_step_are_not_unfolded():
     unions = [KEYED] + [field(8, field(2, refer(step), refer(step)) + field(3, 6)) for step in range(60)]
     assert "sql" in rewritten(Plan().whole(refer(60), unions))
+
+
+@pytest.mark.parametrize("join_type", [7, 11], ids=["single", "mark"])
+def test_nested_joins_that_become_subqueries_are_not_unfolded(join_type):
+    plan, rel = Plan(), KEYED
+    for _ in range(20):
+        rel = join(KEYED, rel, equal(plan), join_type, more=emit(0, 1, 3))
+    assert len(rewritten(plan.whole(rel))["sql"]) < 100_000
 
 
 def test_a_table_that_the_catalog_lacks_comes_from_the_plan(database):

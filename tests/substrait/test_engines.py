@@ -12,6 +12,7 @@ QUERIES = [sql.strip() for sql in TEXT.split(";") if sql.strip()]
 
 # Each gives wrong rows, or fails, if it is written as it stands.
 FOR_BOTH = [
+    "SELECT id FROM trips WHERE CAST(fare * 0.0001 AS DOUBLE) = CAST(CAST(fare AS VARCHAR) || 'e-4' AS DOUBLE)",
     "SELECT id, NULLIF(g, tiny), GREATEST(g, 2), CASE WHEN flag THEN txt END, CASE WHEN g > 1 THEN flag ELSE TRUE END FROM edges",
     "SELECT g, COUNT(DISTINCT txt) FILTER (WHERE flag), SUM(price) FILTER (WHERE tiny > 0), COUNT(*) FILTER (WHERE flag) FROM edges GROUP BY g",
     "SELECT id, CAST(price * price AS VARCHAR), price / 3, whole / 2, whole % 7, id / (g - 1) FROM edges",
@@ -32,6 +33,8 @@ FOR_BOTH = [
     "SELECT a, (SELECT s FROM keyed WHERE b = l.a AND a = 3) FROM loose l",
 ]
 FOR_DATAFUSION = [
+    "SELECT id, MIN(g) OVER w, MIN(dbl) OVER w FROM edges WINDOW w AS (ORDER BY g, id ROWS CURRENT ROW)",
+    "SELECT a NOT IN (1, 2) OR a NOT IN (3, 4), a IN (1, 2) AND a IN (3, 4), POWER(a, 0), XOR(a, a) FROM loose",
     "SELECT a, b FROM loose INTERSECT ALL SELECT a, b FROM loose WHERE s <> 'x'",
     "SELECT single FROM edges EXCEPT ALL SELECT single FROM edges WHERE id > 5",
     "SELECT a, s, GROUPING(a, s), COUNT(*), SUM(b) FROM loose GROUP BY CUBE (a, s)",
@@ -78,7 +81,15 @@ def test_what_an_engine_lacks_or_gets_wrong_is_lowered(suite, way, sql):
 
 @pytest.mark.parametrize("way", ["datafusion", "acero"])
 @pytest.mark.parametrize(
-    "sql", ["SELECT whole + 1 FROM edges", "SELECT big * 2 FROM edges", "SELECT (SELECT a FROM loose) FROM keyed"]
+    "sql",
+    [
+        "SELECT whole + 1 FROM edges",
+        "SELECT big * 2 FROM edges",
+        "SELECT CAST(whole AS SMALLINT) FROM edges",
+        "SELECT SUM(big) FROM edges WHERE big > 0",
+        "SELECT CAST(price AS DECIMAL(3,2)) FROM edges",
+        "SELECT (SELECT a FROM loose) FROM keyed",
+    ],
 )
 def test_an_error_stays_an_error(suite, way, sql):
     assert suite.verdict(way, sql, reference="SELECT 1")[0] == "failed"
@@ -91,6 +102,13 @@ def test_an_error_stays_an_error(suite, way, sql):
         ("datafusion", "SELECT CAST(km AS VARCHAR) FROM trips", "a CAST of DOUBLE to VARCHAR"),
         ("datafusion", "SELECT TRY_CAST(s AS INTEGER) FROM loose", "TRY_CAST"),
         ("datafusion", "SELECT LAG(a, b) OVER (ORDER BY a) FROM keyed", "LAG with a later argument"),
+        ("datafusion", "SELECT SUM(km) OVER (ORDER BY id ROWS 1 PRECEDING) FROM trips", "a frame whose start moves"),
+        (
+            "datafusion",
+            "SELECT SUM(a) OVER (ORDER BY a ROWS BETWEEN 3 FOLLOWING AND 1 FOLLOWING) FROM keyed",
+            "ends before",
+        ),
+        ("acero", "SELECT CAST(km AS DECIMAL(9,0)) FROM trips", "a CAST of DOUBLE"),
         ("acero", "SELECT RANK() OVER (ORDER BY a) FROM keyed", "a window function"),
         ("acero", "SELECT s LIKE '%x%' FROM keyed", "LIKE with any pattern but"),
         ("acero", "SELECT CASE WHEN id < 4 THEN CAST(txt AS INTEGER) END FROM readings", "an expression that can fail"),
