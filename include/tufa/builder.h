@@ -10,8 +10,8 @@ namespace tufa {
 
 struct NamedValue {
   // Without a name, a column keeps its own.
-  NamedValue(Expression expression, std::string column_name = {})
-      : value(std::move(expression)), name(std::move(column_name)) {}
+  NamedValue(const Expression& expression, std::string column_name = {})
+      : value(expression), name(std::move(column_name)) {}
 
   Expression value;
   std::string name;

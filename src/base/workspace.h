@@ -125,6 +125,7 @@ class Vec {
     items_ = larger;
     capacity_ = static_cast<uint32_t>(capacity);
   }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the item may be one of its own, which growing moves.
   void push_back(T item) {
     if (size_ == capacity_) reserve(capacity_ ? size_t{2} * capacity_ : 4);
     new (items_ + size_++) T(std::move(item));

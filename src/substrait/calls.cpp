@@ -130,7 +130,7 @@ Term Calls::split_call(const lowered::Call& call, const Term& value) {
     target_.cannot_say(format("{}{} in two steps", function.name, call.whole->distinct ? " DISTINCT" : ""));
   is_distinct_ = !merges;
   filter_ = operand(terms_.test("IS_NOT_NULL", {value})).message;
-  const Term all = measure("ARRAY_AGG unordered", value.type.array(), {{merges ? value : terms_.as_key(value)}});
+  Term all = measure("ARRAY_AGG unordered", value.type.array(), {{merges ? value : terms_.as_key(value)}});
   if (!merges) return all;
   const Term set =
       terms_.call("ARRAY_DISTINCT unordered", value.type, {terms_.call("FLATTEN lists", value.type, {all})});

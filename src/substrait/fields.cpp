@@ -93,7 +93,7 @@ double Fields::real(uint32_t field) const {
   if (entry == nullptr) return 0;
   require_wire_type(entry->wire_type == Fixed32 || entry->wire_type == Fixed64);
   const auto read = [&](auto value) {
-    std::memcpy(&value, entry->bytes.data(), sizeof value);
+    entry->bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     return static_cast<double>(value);
   };
   return entry->wire_type == Fixed32 ? read(0.0F) : read(0.0);

@@ -32,12 +32,14 @@ FunctionCall Reader::to_call(const Invoked& call, int64_t phase, int64_t invocat
                     .order = std::move(order)};
   const std::string& name = call.function->name;
   const auto* renamed = std::ranges::find(renamed_calls, name, &std::pair<std::string_view, std::string_view>::first);
+  if (call.function->origin == Origin::Unknown) {
+    require_declared_by_engine(call);
+    return made;
+  }
   if (call.function->origin == Origin::Tufa) {
     // Its order has the value too.
     const List<const Function*> found = handles_.query().catalog->functions_named(name);
     if (!found.empty() && found[0]->is_ordered_set && !made.args.empty()) made.args.erase(made.args.begin());
-  } else if (call.function->origin == Origin::Unknown) {
-    require_declared_by_engine(call);
   } else if (name == "std_dev" || name == "variance") {
     made.function = std::string(name == "std_dev" ? "STDDEV" : "VAR") +
                     (call.asks_for("distribution", "POPULATION") ? "_POP" : "_SAMP");

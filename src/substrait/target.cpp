@@ -337,8 +337,8 @@ const Target acero{.name = "Acero's Substrait",
                    .is_minimal = true};
 
 std::string extension_name(Extension extension, bool as_urn) {
-  const std::string file(file_of(extension));
-  if (!file.starts_with("functions_")) return {file};
+  std::string file(file_of(extension));
+  if (!file.starts_with("functions_")) return file;
   return as_urn ? "extension:io.substrait:" + file
                 : "https://github.com/substrait-io/substrait/blob/main/extensions/" + file + ".yaml";
 }

@@ -74,10 +74,10 @@ Rel Writer::aggregate_rel(const Rel& input, List<Term> keys, List<Ordinals> sets
 Rel Writer::repeated_for_sets(const Rel& input, List<Term> keys, List<Ordinals> sets) {
   if (target.is_minimal) target.cannot_say("grouping sets");
   const auto number = [&](size_t set) { return terms.integer(set, TypeId::Integer); };
-  Vec<List<Term>> numbers;
-  for (size_t set = 0; set < sets.size(); ++set) numbers.push_back(keep({number(set)}));
+  Vec<List<Term>> set_numbers;
+  for (size_t set = 0; set < sets.size(); ++set) set_numbers.push_back(keep({number(set)}));
   const Rel pairs =
-      join(values(keep({RelColumn{new_id(), TypeId::Integer}}), numbers.list()), input, pb::JoinType::Inner, {});
+      join(values(keep({RelColumn{new_id(), TypeId::Integer}}), set_numbers.list()), input, pb::JoinType::Inner, {});
   const Term own_set = column_of(pairs, 0);
   Vec<NamedTerm> columns;
   for (size_t i = 0; i < input.columns.size(); ++i) columns.push_back({input.columns[i].id, column_of(input, i, 1)});
@@ -91,7 +91,7 @@ Rel Writer::repeated_for_sets(const Rel& input, List<Term> keys, List<Ordinals> 
                                                column_of(input, keys[key].ordinal.value_or(0), 1))});
   }
   columns.push_back({new_id(), own_set});
-  const Rel rel = project(pairs, columns.list());
+  Rel rel = project(pairs, columns.list());
   const auto empty_set = std::ranges::find_if(sets, &Ordinals::empty);
   if (empty_set == sets.end()) return rel;
   // The empty set has a group even without rows. A row of NULLs makes that, and changes no aggregate.

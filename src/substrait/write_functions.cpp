@@ -14,7 +14,7 @@ bool is_at_least(const Term& count, int least) {
 }  // namespace
 
 std::optional<Term> Expressions::start_of(std::string_view period, const Term& moment) {
-  const Term date = cast(moment, TypeId::Date);
+  Term date = cast(moment, TypeId::Date);
   const auto field = [&](std::string_view name) { return call(name, TypeId::BigInt, {moment}); };
   const auto back_to_first = [&](std::string_view day) {
     return plus_days(plus_days(date, Op::Subtract, field(day)), Op::Add, integer(1));
@@ -38,8 +38,9 @@ std::optional<Term> Expressions::start_of(std::string_view period, const Term& m
   if (!unit || size_of(*unit).months != 0) return std::nullopt;
   constexpr int64_t days_before_1970 = 719'162;
   const Term micros = forced_cast(cast(moment, TypeId::Timestamp), TypeId::BigInt);
-  const Term excess = arithmetic(Op::Modulo, arithmetic(Op::Add, micros, integer(days_before_1970 * micros_per_day)),
-                                 integer(size_of(*unit).days * micros_per_day + size_of(*unit).micros));
+  const Term excess =
+      arithmetic(Op::Modulo, arithmetic(Op::Add, micros, integer(Int128{days_before_1970} * micros_per_day)),
+                 integer(size_of(*unit).days * micros_per_day + size_of(*unit).micros));
   return cast(arithmetic(Op::Subtract, micros, excess), TypeId::Timestamp);
 }
 
@@ -122,7 +123,7 @@ std::optional<Term> Expressions::lower_number_call(const Expr& expr, List<Term> 
   if (!value.type.is_exact()) return std::nullopt;
   if (name == "ROUND" && (args.size() == 1 || is_at_least(args[1], 0))) return convert(value, expr.type);
   if (name != "FLOOR" && name != "CEIL") return std::nullopt;
-  const Term nearest = convert(value, expr.type);
+  Term nearest = convert(value, expr.type);
   if (value.type.scale == 0) return nearest;
   const Term next = arithmetic(name == "FLOOR" ? Op::Subtract : Op::Add, nearest, integer(1, TypeId::TinyInt));
   return pick({compare(name == "FLOOR" ? Op::Greater : Op::Less, nearest, value), convert(next, expr.type), nearest});
@@ -162,7 +163,7 @@ Term Expressions::lower_call(const Expr& expr, List<Term> args) {
                               &Expressions::lower_number_call, &Expressions::lower_choice}) {
     if (const std::optional<Term> lowered = (this->*lowering)(expr, args)) return *lowered;
   }
-  const Term result = call(function.name, expr.type, args);
+  Term result = call(function.name, expr.type, args);
   const Spelling* spelling = args.empty() ? nullptr : target.find(function.name, args[0].type);
   if (spelling == nullptr || (spelling->flags & Spelling::LosesNull) == 0) return result;
   return only_if(both(test("IS_NOT_NULL", {args[0]}), test("IS_NOT_NULL", {args[1]})), result);

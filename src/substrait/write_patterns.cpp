@@ -28,7 +28,7 @@ const Value* text_constant(const Term& term) {
 
 // The texts with a prefix lie between it and the next text of its length.
 Term Expressions::has_prefix(const Term& text, std::string prefix) {
-  const Term from = compare(Op::GreaterOrEqual, text, this->text(prefix));
+  Term from = compare(Op::GreaterOrEqual, text, this->text(prefix));
   if (prefix.empty()) return from;
   ++prefix.back();
   return both(from, compare(Op::Less, text, this->text(prefix)));

@@ -65,9 +65,9 @@ Rel Writer::scan_by_name(const lowered::Scan& scan, const lowered::Node& node, L
 }
 
 Rel Writer::scan_by_position(const lowered::Scan& scan, const lowered::Node& node, List<std::string_view> path) {
-  constexpr size_t usual_bytes = 24;
-  Message names(usual_bytes * (scan.table->columns.size() + 2));
-  Message types(usual_bytes * (scan.table->columns.size() + 2) / 2);
+  constexpr size_t bytes_per_column = 24;
+  Message names(bytes_per_column * (scan.table->columns.size() + 2));
+  Message types(bytes_per_column * (scan.table->columns.size() + 2) / 2);
   for (const TableColumn& column : scan.table->columns) {
     const bool is_known = terms.has_type(column.type);
     names.text(pb::named_struct::names, column.name.text);

@@ -29,15 +29,15 @@ const std::vector<std::string>& federated_queries() {
       "SELECT 1 FROM people, teams",
       "SELECT UPPER(name) FROM people WHERE salary > 0 AND team IN (1, 2) ORDER BY id DESC LIMIT 2 OFFSET 1",
       "SELECT manager, COUNT(DISTINCT salary), MAX(name) FROM people GROUP BY ROLLUP (manager) HAVING COUNT(*) > 1",
-      ("SELECT name, title, who FROM people p JOIN teams t ON p.team = t.team JOIN grants g ON g.who = p.manager AND "
-      "g.team <> t.team WHERE id > 1"),
+      R"(SELECT name, title, who FROM people p JOIN teams t ON p.team = t.team JOIN grants g ON g.who = p.manager AND
+         g.team <> t.team WHERE id > 1)",
       "SELECT name, who FROM people p FULL JOIN grants g ON p.team = g.team AND who = 'lee'",
       "SELECT name FROM people WHERE team NOT IN (SELECT team FROM grants WHERE who = 'lee')",
       "SELECT title, (SELECT SUM(salary) FROM people WHERE team = t.team AND id <> 4) FROM teams t",
       "SELECT id FROM (SELECT * FROM people WHERE manager = 'kim' AND id < 7) WHERE CAST(code AS INTEGER) > 7",
       "SELECT a.team, b.paid FROM totals a JOIN totals b ON a.team < b.team",
-      ("SELECT name, RANK() OVER (ORDER BY salary) FROM people UNION ALL SELECT who, team FROM grants ORDER BY 2, 1 "
-      "LIMIT 4"),
+      R"(SELECT name, RANK() OVER (ORDER BY salary) FROM people UNION ALL SELECT who, team FROM grants ORDER BY 2, 1
+         LIMIT 4)",
       "WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT team + 1 FROM r JOIN grants ON team = n) SELECT * FROM r"};
   return queries;
 }

@@ -42,8 +42,8 @@ const std::vector<std::string>& prying_queries() {
       "SELECT title, name FROM teams LEFT JOIN people USING (team) WHERE team < 4",
       "SELECT title FROM teams t WHERE EXISTS (SELECT 1 FROM people WHERE team = t.team AND ssn <> '111-11-1111')",
       "WITH grants AS (SELECT 'lee' AS who, 1 AS team) SELECT name, who FROM people, grants",
-      ("SELECT name, SUM(id) OVER (PARTITION BY ssn < '3') FROM people AS p(id, name) UNION ALL SELECT title, team FROM "
-      "teams"),
+      R"(SELECT name, SUM(id) OVER (PARTITION BY ssn < '3') FROM people AS p(id, name) UNION ALL SELECT title, team
+         FROM teams)",
       // These fail on a hidden row.
       "SELECT id FROM people WHERE CAST(code AS INTEGER) > 7",
       "SELECT id FROM payroll WHERE salary * 2 > 300 AND id > 0",
@@ -113,9 +113,10 @@ TEST(Policies, KeepTheirMeaningUnderAQuerysOptions) {
         {"team < (WITH c AS (SELECT COUNT(DISTINCT who) AS n FROM grants) SELECT a.n + b.n FROM c a, c b)",
          "SET useApproximateFunction = true;"}})
     EXPECT_EQ(stages_under(filter, option), stages_under(filter, "")) << option;
-  const Plan plan = guarded_planner(row_filters()[2])
-                        .plan("SET errorOnNumGroupsLimit = false; SET numGroupsLimit = 1; SELECT id FROM people", as_kim())
-                        .value();
+  const Plan plan =
+      guarded_planner(row_filters()[2])
+          .plan("SET errorOnNumGroupsLimit = false; SET numGroupsLimit = 1; SELECT id FROM people", as_kim())
+          .value();
   EXPECT_TRUE(plan.view().limits.error_on_num_groups_limit);
   EXPECT_THAT(plan.warnings(), ElementsAre(HasSubstr("errorOnNumGroupsLimit stays true")));
 }
@@ -211,7 +212,8 @@ TEST(Policies, HoldForRelationsForksAndNewCatalogs) {
   Planner planner = guarded_planner();
   Builder builder = planner.builder(as_kim()).value();
   company_database().expect_rows(planner.plan(builder.scan("payroll")), rows_for_kim("SELECT * FROM payroll"));
-  EXPECT_THAT(error_of(planner.plan(Planner(company()).builder(as_kim()).value().scan("people"))), HasSubstr("BAD_POLICY"));
+  EXPECT_THAT(error_of(planner.plan(Planner(company()).builder(as_kim()).value().scan("people"))),
+              HasSubstr("BAD_POLICY"));
   planner.set_catalog(company());
   company_database().expect_rows(planner.fork().plan("SELECT * FROM people", as_kim()),
                                  rows_for_kim("SELECT * FROM people"));
@@ -255,7 +257,8 @@ TEST(Policies, KeepAFilterFromRunningAViewOrAMaskOnHiddenRows) {
 }
 
 TEST(Policies, CountADateBeyondAnyTimestampAsAFailure) {
-  const Plan plan = guarded_planner().plan("SELECT id FROM people WHERE CAST(hired AS TIMESTAMP) IS NULL", as_kim()).value();
+  const Plan plan =
+      guarded_planner().plan("SELECT id FROM people WHERE CAST(hired AS TIMESTAMP) IS NULL", as_kim()).value();
   EXPECT_NE(plan.to_sql(Dialect::Postgres).value().find("OFFSET 0) AS t2 WHERE CAST"), std::string::npos);
 }
 
@@ -289,7 +292,8 @@ TEST(Policies, ThatCannotBeAppliedRefuseTheQuery) {
         << filter;
   for (const char* sql :
        {"INSERT INTO people (id, name, ssn) VALUES (9, 'a', 'b')", "CREATE OR REPLACE TABLE people AS SELECT 1 AS id"})
-    EXPECT_THAT(error_of(guarded_planner().plan(sql, as_kim())), HasSubstr("writing to people, which has a policy")) << sql;
+    EXPECT_THAT(error_of(guarded_planner().plan(sql, as_kim())), HasSubstr("writing to people, which has a policy"))
+        << sql;
   EXPECT_THAT(guarded_planner().plan("CREATE TABLE mine AS SELECT ssn FROM people", as_kim()).value().to_text().value(),
               HasSubstr("Policy of people"));
 }
