@@ -37,6 +37,7 @@ Rows Task::scan(const std::string& table) const {
 
 Rows Task::receive(const view::Receive& input) const {
   const std::vector<Rows>& sent = outputs.at(input.stage);
+  if (!input.merge_by.empty()) return merge_senders(input.merge_by, sent);
   Rows all;
   for (const Rows& rows : sent) all.insert(all.end(), rows.begin(), rows.end());
   // A network keeps no order, so no plan may count on one.

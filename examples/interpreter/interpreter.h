@@ -41,6 +41,14 @@ Rows run_aggregate(const view::Aggregate& aggregate, const Rows& input);
 Rows run_window(const view::Window& window, const Rows& input);
 Value aggregate_directly(const view::Call& call, const Rows& group);
 
+// features.cpp: what an engine may do beyond version 1 of the plan.
+
+Rows merge_senders(const view::Items<view::SortKey>& keys, const std::vector<Rows>& sent);
+Rows run_streaming_aggregate(const view::Aggregate& aggregate, const Rows& input);
+Rows run_streaming_window(const view::Window& window, const Rows& input);
+Rows run_merge_join(const view::Node& node, const Rows& left, const Rows& right);
+Rows run_bloom_join(const view::Node& node, const Rows& left, const Task& task);
+
 // expressions.cpp
 
 Value evaluate(const view::Expr& expr, const Row& row);

@@ -167,7 +167,17 @@ Rows run_working_scan(const view::WorkingScan& scan, const Task& task) {
   return rows;
 }
 
+Rows run_over_sorted(const view::Node& node, const std::vector<Rows>& inputs) {
+  if (node.op == view::Op::Aggregate) return run_streaming_aggregate(node.as<view::Aggregate>(), inputs[0]);
+  if (node.op == view::Op::Window) return run_streaming_window(node.as<view::Window>(), inputs[0]);
+  if (node.op == view::Op::Join) return run_merge_join(node, inputs[0], inputs[1]);
+  return slice(inputs[0], node.as<view::Sort>().offset, node.as<view::Sort>().limit);
+}
+
 Rows run_operator(const view::Node& node, const std::vector<Rows>& inputs, const Task& task) {
+  if (node.sorted_input) return run_over_sorted(node, inputs);
+  if (node.op == view::Op::Join && node.as<view::Join>().bloom_filter_bytes)
+    return run_bloom_join(node, inputs[0], task);
   switch (node.op) {
     case view::Op::Scan: return run_scan(node.as<view::Scan>(), task);
     case view::Op::Values: return run_values(node.as<view::Values>());

@@ -40,6 +40,7 @@ struct TableDefinition {
   bool replicated = false;
   std::optional<bool> use_approximate_function = {};
   ScanAbilities scan = {};
+  std::vector<std::string> sorted_by = {};  // Ascending, with NULL last.
 };
 
 // Among a function's types, ANY takes a value as it is. T and T ARRAY stand for the common type of all that have them.

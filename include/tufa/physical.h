@@ -98,6 +98,7 @@ struct Values {
 struct Receive {
   int64_t stage = 0;
   std::string name;
+  std::optional<std::vector<SortKey>> merge_by = {};
 };
 
 struct Filter {
@@ -153,6 +154,7 @@ struct Join {
   std::vector<Key> keys;
   std::optional<Expression> condition;
   std::optional<std::string> build;  // "left" or "right".
+  std::optional<int64_t> bloom_filter_bytes = {};
 };
 
 struct SetOp {
@@ -213,6 +215,7 @@ struct Node {
   // An operator that `op` does not list. That is then a Scan of no table, which fails in an engine that does not look
   // here. Unlike `op`, this gains alternatives from release to release, so give a std::visit of it a fallback.
   std::optional<std::variant<Recursion, WorkingScan, Write, Custom, ConnectorScan>> other_op = {};
+  std::optional<bool> sorted_input = {};
 };
 
 struct Stage {

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 // The state of the aggregates that a plan's memory bound is about. Link tufa::runtime, which needs no planner.
 // docs/runtime.md is the guide.
@@ -105,6 +106,26 @@ class TUFA_API Aggregator {
   explicit Aggregator(std::shared_ptr<detail::Recipe> recipe) : recipe_(std::move(recipe)) {}
 
   std::shared_ptr<detail::Recipe> recipe_;
+};
+
+// For a join that has a bloomFilterBytes. Each worker adds its keys to one, and every worker merges them all.
+// Several threads may ask for candidates at once.
+class TUFA_API BloomFilter {
+ public:
+  // The size is a multiple of 32, up to 1 GiB.
+  static Result<BloomFilter> create(int64_t bytes);
+
+  void add(const Batch& keys);
+  // Of a filter of the same size. An error leaves this one as it was.
+  Result<void> merge_serialized(std::string_view bytes);
+  Result<std::string> serialize() const;
+  // The positions of all the keys that were added, and of a few others.
+  Result<std::vector<size_t>> candidates(const Batch& keys) const;
+
+ private:
+  explicit BloomFilter(size_t words) : words_(words) {}
+
+  std::vector<uint32_t> words_;
 };
 
 }  // namespace tufa::runtime

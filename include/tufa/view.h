@@ -338,6 +338,7 @@ struct Receive {
   uint32_t stage = 0;  // The id of the producer.
   Distribution distribution = Distribution::Singleton;
   Ordinals keys;
+  Items<SortKey> merge_by = {};  // Each sender's rows come in this order, and are to be merged.
 };
 
 struct Filter {
@@ -390,7 +391,8 @@ struct Join {
   JoinType type = JoinType::Inner;
   Side build = Side::Right;  // The smaller one, by the estimates. Either gives the same rows.
   Items<Key> keys;
-  Items<Expr> conjuncts;  // The rest of the condition.
+  Items<Expr> conjuncts;                           // The rest of the condition.
+  std::optional<int64_t> bloom_filter_bytes = {};  // A filter of this size may stand for the right side.
 };
 
 enum class SetOpType { Union, Intersect, Except };
@@ -435,7 +437,8 @@ class TUFA_API Node {
   Op op = Op::Values;
   Items<Node> inputs;
   Items<Column> output;
-  Items<Option> hints;  // Those that are for the engine to act on.
+  Items<Option> hints;        // Those that are for the engine to act on.
+  bool sorted_input = false;  // Its rows come in the order that it needs. docs/plan.md says what that spares.
 
   // The struct that is named like `op`. For any other it throws std::bad_variant_access.
   template <class Operator>

@@ -41,10 +41,10 @@ void read_table(Catalog& catalog, const Place& place) {
         read_column_statistics(column, columns[get_column(table, Name(column.key), {})]);
       });
       table.columns = columns.list();
-    } else if (field.is("partitionedBy")) {
+    } else if (field.is("partitionedBy") || field.is("sortedBy")) {
       Vec<uint32_t> ordinals;
       for (const std::string_view name : field.names()) ordinals.push_back(get_column(table, Name(name), {}));
-      table.partitioned_by = ordinals.list();
+      (field.is("sortedBy") ? table.sorted_by : table.partitioned_by) = ordinals.list();
     } else if (field.is("scan")) {
       read_scan(catalog, field, table.scan);
     } else if (field.is("replicated")) {
@@ -52,7 +52,8 @@ void read_table(Catalog& catalog, const Place& place) {
     } else if (field.is("useApproximateFunction")) {
       table.use_approximate_function = field.truth();
     } else {
-      field.fail_unknown({"rows", "columns", "partitionedBy", "replicated", "useApproximateFunction", "scan"});
+      field.fail_unknown(
+          {"rows", "columns", "partitionedBy", "sortedBy", "replicated", "useApproximateFunction", "scan"});
     }
   });
   place.require(!table.replicated || table.partitioned_by.empty(), "replicated or partitioned, not both");

@@ -54,6 +54,14 @@ struct ViewSource {
   List<TableColumn> view_columns = {};  // Those that it had, where it is a view that has been replaced since.
 };
 
+// Each row that has no NULL in these columns agrees on them with a row of the parent.
+struct ForeignKey {
+  List<uint32_t> columns;  // Their ids, as for the parent's.
+  TableId parent = 0;
+  List<uint32_t> parent_columns;
+  uint32_t parent_version = 0;  // It ends when the parent's Table::key_version moves on.
+};
+
 struct Table {
   List<Name> path;  // Any schema, then the table's own name.
   List<TableColumn> columns;
@@ -61,6 +69,9 @@ struct Table {
   List<List<uint32_t>> keys;  // No two rows agree on all of these columns, unless one of them is NULL.
   std::optional<double> rows;
   List<uint32_t> partitioned_by;
+  List<uint32_t> sorted_by;  // A scan yields its worker's rows in ascending order of these columns, with NULL last.
+  List<ForeignKey> foreign_keys;
+  uint32_t key_version = 0;
   bool replicated = false;
   std::optional<bool> use_approximate_function;
   ScanCapabilities scan;

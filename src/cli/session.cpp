@@ -50,6 +50,8 @@ Result<void> add_catalog_file(Catalog& catalog, const std::string& path, const S
 
 Planner make_planner(const Arguments& arguments) {
   Settings settings;
+  if (arguments.command == "rewrite")
+    or_exit(settings.set("sql.target", arguments.dialect.empty() ? "duckdb" : arguments.dialect));
   for (const std::string& path : arguments.configs) settings.override_with(or_exit(Settings::load(path)));
   for (const std::string& pair : arguments.settings) or_exit(set_pair(settings, pair));
   // The columns of a CREATE TABLE AS depend on sql.dialect, which any level may set.

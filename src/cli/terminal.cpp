@@ -14,7 +14,8 @@ std::string painted(const char* colour, const std::string& text) {
 
 // The estimate at a line's end is kept.
 std::string cut_to(size_t width, const std::string& line) {
-  const size_t estimate = line.ends_with(" rows)") ? std::min(line.rfind("  (~"), line.size()) : line.size();
+  const size_t last = line.rfind("  (~");
+  const size_t estimate = line.find(" rows)", last) != std::string::npos ? last : line.size();
   const size_t room = width - std::min(width - 1, line.size() - estimate);
   size_t characters = 0;
   size_t last_kept = 0;

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cubes/grain.h"
-#include "cubes/merger.h"
 #include "cubes/select_project_join.h"
 #include "plan/build.h"
 #include "plan/guards.h"
 #include "plan/traverse.h"
+#include "rules/aggregates/component_merger.h"
 
 // Each row of a cube stands for facts that agree on its dimensions. If the query's keys and filters follow from those,
 // each of its groups is a set of the cube's rows, and merging their components gives its calls.

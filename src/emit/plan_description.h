@@ -180,6 +180,7 @@ class PlanDescription {
     const FunctionRef<void()> write_inputs = inputs;
     std::visit([&](const auto& op) { with_operator(out, op, at, write_inputs); }, at.op);
     options(out, field<&physical::Node::hints>, at.hints);
+    if (at.has_sorted_input) out.set(field<&physical::Node::sorted_input>, true);
   }
 
   template <class Out>
@@ -296,11 +297,12 @@ class PlanDescription {
     });
   }
 
-  static void with_operator(auto& node, const lowered::Receive& it, const lowered::Node& /*at*/, Inputs inputs) {
+  void with_operator(auto& node, const lowered::Receive& it, const lowered::Node& at, Inputs inputs) const {
     using P = physical::Receive;
     node.op(std::type_identity<P>(), inputs, [&](auto& out) {
       out.set(field<&P::stage>, int64_t{it.from->id});
       out.set(field<&P::name>, Word{it.name});
+      if (!it.merge_keys.empty()) sort_keys(out, field<&P::merge_by>, it.merge_keys, at);
     });
   }
 
@@ -376,6 +378,7 @@ class PlanDescription {
       });
       condition(out, field<&P::condition>, it.rest, at);
       out.set(field<&P::build>, Word{it.builds_left ? "left" : "right"});
+      if (it.bloom_filter_bytes > 0) out.set(field<&P::bloom_filter_bytes>, it.bloom_filter_bytes);
     });
   }
 

@@ -70,7 +70,8 @@ inline constexpr auto fields_of<Scan::FieldPath> =
 template <>
 inline constexpr auto fields_of<Values> = std::tuple{Field{"columns", &Values::columns}, Field{"rows", &Values::rows}};
 template <>
-inline constexpr auto fields_of<Receive> = std::tuple{Field{"stage", &Receive::stage}, Field{"name", &Receive::name}};
+inline constexpr auto fields_of<Receive> =
+    std::tuple{Field{"stage", &Receive::stage}, Field{"name", &Receive::name}, Field{"mergeBy", &Receive::merge_by}};
 template <>
 inline constexpr auto fields_of<Filter> = std::tuple{Field{"condition", &Filter::condition}};
 template <>
@@ -100,8 +101,9 @@ template <>
 inline constexpr auto fields_of<Join::Key> = std::tuple{
     Field{"left", &Join::Key::left}, Field{"right", &Join::Key::right}, Field{"nullsMatch", &Join::Key::nulls_match}};
 template <>
-inline constexpr auto fields_of<Join> = std::tuple{Field{"type", &Join::type}, Field{"keys", &Join::keys},
-                                                   Field{"condition", &Join::condition}, Field{"build", &Join::build}};
+inline constexpr auto fields_of<Join> =
+    std::tuple{Field{"type", &Join::type}, Field{"keys", &Join::keys}, Field{"condition", &Join::condition},
+               Field{"build", &Join::build}, Field{"bloomFilterBytes", &Join::bloom_filter_bytes}};
 template <>
 inline constexpr auto fields_of<SetOp> =
     std::tuple{Field{"type", &SetOp::type}, Field{"all", &SetOp::all}, Field{"columns", &SetOp::columns},
@@ -131,7 +133,8 @@ inline constexpr auto fields_of<ConnectorScan> =
                Field{"handle", &ConnectorScan::handle},       Field{"sql", &ConnectorScan::sql}};
 template <>
 inline constexpr auto fields_of<Node> =
-    std::tuple{Field{"op", &Node::op}, Field{"inputs", &Node::inputs}, Field{"hints", &Node::hints}};
+    std::tuple{Field{"op", &Node::op}, Field{"inputs", &Node::inputs}, Field{"hints", &Node::hints},
+               Field{"sortedInput", &Node::sorted_input}};
 template <>
 inline constexpr auto fields_of<Stage::Input> =
     std::tuple{Field{"stage", &Stage::Input::stage}, Field{"name", &Stage::Input::name},

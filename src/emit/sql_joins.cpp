@@ -23,9 +23,14 @@ struct SqlWriter::WrittenJoin {
   Exprs conjuncts;
   const lowered::Node* left;
   const lowered::Node* right;
+  bool keeps_order;
 
   WrittenJoin(const lowered::Join& join, const lowered::Node& node)
-      : kind(join.kind), conjuncts(join.conjuncts), left(node.inputs[0]), right(node.inputs[1]) {
+      : kind(join.kind),
+        conjuncts(join.conjuncts),
+        left(node.inputs[0]),
+        right(node.inputs[1]),
+        keeps_order(join.keeps_order) {
     using enum lowered::JoinKind;
     if (kind != RightSemi && kind != RightAnti) return;
     kind = kind == RightSemi ? Semi : Anti;
@@ -55,6 +60,8 @@ void SqlWriter::add_join(Select& left, Select& right, const WrittenJoin& join, c
   fence(left, *join.left, join.conjuncts, needed);
   fence(right, *join.right, join.conjuncts, needed);
   for (Select* side : {&left, &right}) {
+    // The engine still chooses how to join, and may look up the rows of a table by an index.
+    if (join.keeps_order && side->joins && side->limit.empty() && dialect_.offset_is_a_fence) side->limit = " OFFSET 0";
     if (!side->is_plain() || !side->where.empty() || side->from.empty()) wrap(*side, needed);
   }
   if (join.only_tests() && dialect_.semi_join != SemiJoinSyntax::Join) return add_exists(left, right, join);

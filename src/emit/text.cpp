@@ -98,6 +98,7 @@ class TextWriter {
 
   // Ends the text.
   std::string notes() {
+    if (instance_.shows_estimates) line("Cost: " + count_text(total_cost_));
     if (plan_.has_stages) {
       approximations();
       memory();
@@ -129,6 +130,9 @@ class TextWriter {
     std::string text = std::visit([&](const auto& op) { return describe(op, node); }, node.op);
     if (instance_.shows_estimates && node.estimated_rows)
       text += format("  (~{} rows)", count_text(*node.estimated_rows));
+    const double cost = node.estimated_cost.value_or(0);
+    if (instance_.shows_estimates && cost >= 0.5) text += " cost " + count_text(cost);
+    total_cost_ += cost;
     line(text);
   }
 
@@ -174,11 +178,12 @@ class TextWriter {
     return format("Read shared {} [{}]", shared_title(*scan.from), output_names(node));
   }
 
-  std::string describe(const lowered::Receive& receive, const lowered::Node& node) const {
+  std::string describe(const lowered::Receive& receive, const lowered::Node& node) {
     const lowered::Stage& from = *receive.from;
     const std::string keys = join(receive.keys, ", ", [&](uint32_t key) { return labels_(node.output[key].id); });
-    return format("Exchange {}{} from stage {} ({}){}", name_of(receive.distribution),
+    return format("Exchange {}{} from stage {} ({}){}{}", name_of(receive.distribution),
                   receive.keys.empty() ? "" : format("({})", keys), from.id, place_of(from),
+                  receive.merge_keys.empty() ? "" : ", merging by " + exprs_.keys(receive.merge_keys),
                   is_shared(from) ? format(", shared {} [{}]", from.shared_name, output_names(node)) : "");
   }
 
@@ -196,6 +201,7 @@ class TextWriter {
   std::string describe(const lowered::Aggregate& aggregate, const lowered::Node& node) {
     std::string text = plan_.has_stages ? format("Aggregate {}", name_of(aggregate.mode)) : "Aggregate";
     if (aggregate.is_partial) text += " in parts";
+    if (node.has_sorted_input) text += " (streaming)";
     if (!aggregate.sets.empty()) {
       text += " by sets " + join(aggregate.sets, ", ",
                                  [&](lowered::Ordinals set) { return format("({})", names(node.input_columns(set))); });
@@ -206,11 +212,13 @@ class TextWriter {
   }
 
   std::string describe(const lowered::Window& window, const lowered::Node& node) {
-    return "Window " + calls(window.calls, node.input_columns(window.partition));
+    return (node.has_sorted_input ? "Window (streaming) " : "Window ") +
+           calls(window.calls, node.input_columns(window.partition));
   }
 
-  std::string describe(const lowered::Sort& sort, const lowered::Node& /*node*/) {
-    std::string text = sort.keys.empty() ? "Take" : "Sort by " + exprs_.keys(sort.keys);
+  std::string describe(const lowered::Sort& sort, const lowered::Node& node) {
+    const char* verb = node.has_sorted_input ? "Take (already sorted) by " : "Sort by ";
+    std::string text = sort.keys.empty() ? "Take" : verb + exprs_.keys(sort.keys);
     if (sort.limit != nullptr) text += " limit " + exprs_.text(*sort.limit);
     return sort.offset == nullptr ? text : text + " offset " + exprs_.text(*sort.offset);
   }
@@ -221,10 +229,12 @@ class TextWriter {
                   labels_(node.output.back().id));
   }
 
-  std::string describe(const lowered::Join& join, const lowered::Node& /*node*/) {
+  std::string describe(const lowered::Join& join, const lowered::Node& node) {
+    std::string method = join.builds_left ? " (build left)" : "";
+    if (node.has_sorted_input) method = " (merge)";
+    if (join.bloom_filter_bytes > 0) method = format(" (Bloom filter of {} KiB)", join.bloom_filter_bytes / 1024);
     const bool crosses = join.kind == lowered::JoinKind::Inner && join.conjuncts.empty();
-    return format("Join {}{}{}", crosses ? "CROSS" : name_of(join.kind), join.builds_left ? " (build left)" : "",
-                  on(join.conjuncts));
+    return format("Join {}{}{}", crosses ? "CROSS" : name_of(join.kind), method, on(join.conjuncts));
   }
 
   std::string describe(const lowered::Apply& apply, const lowered::Node& node) {
@@ -307,6 +317,7 @@ class TextWriter {
   const lowered::Plan& plan_;
   LabelOf labels_;
   ExprWriter exprs_;
+  double total_cost_ = 0;
   bool follows_exchanges_ = true;
   std::string indent_;
   std::string out_;

@@ -110,8 +110,11 @@ const lowered::Node* OperatorLowering::lower(const Node& node) {
   }
   visit(node, [&](const auto& typed) { lower_operator(typed, into); });
   if (node.hints != nullptr) into.hints = node.hints->for_engine;
+  into.has_sorted_input = node.has_sorted_input;
   into.may_drop_rows = filters_rows(node.kind) || std::ranges::any_of(into.inputs, &lowered::Node::may_drop_rows);
-  if (node.properties != nullptr) into.estimated_rows = node.properties->rows;
+  if (node.properties == nullptr) return;
+  into.estimated_rows = node.properties->rows;
+  into.estimated_cost = node.properties->cost;
 }
 
 void OperatorLowering::number_columns(List<lowered::Column> columns, size_t first) {
@@ -212,9 +215,11 @@ void OperatorLowering::lower_operator(const Receive& receive, lowered::Node& int
     defined.append(receive.columns);
   }
   set_output(receive, {}, receive.columns, into);
-  if (!receive.keys.empty()) number_columns(into.output);
-  receives.push_back(&into.op.emplace<lowered::Receive>(lowered::Receive{
-      from, numbered_name(prefix_, from->id, reader), receive.distribution, ordinals_of(receive.keys)}));
+  if (!receive.keys.empty() || !receive.merge_keys.empty()) number_columns(into.output);
+  if (!receive.merge_keys.empty()) place_columns(columns_of(receive.merge_keys), into);
+  receives.push_back(&into.op.emplace<lowered::Receive>(
+      lowered::Receive{from, numbered_name(prefix_, from->id, reader), receive.distribution, ordinals_of(receive.keys),
+                       receive.merge_keys}));
 }
 
 void OperatorLowering::lower_operator(const Filter& filter, lowered::Node& into) {
@@ -335,8 +340,13 @@ void OperatorLowering::lower_operator(const Join& join, lowered::Node& into) {
       keys.push_back({std::min(a, b), std::max(a, b) - left_width, conjunct->op == Op::Same});
     }
   }
-  into.op = lowered::Join{kind_of(join.type, mirrored), join.builds_left && !mirrored, join.conjuncts, keys.list(),
-                          rest.list()};
+  into.op = lowered::Join{kind_of(join.type, mirrored),
+                          join.builds_left && !mirrored,
+                          join.conjuncts,
+                          keys.list(),
+                          rest.list(),
+                          join.is_measured && query_.options.sql_target == Target::Postgres,
+                          join.bloom_filter_bytes};
   into.reads = columns_of(join.conjuncts);
   if (!rest.empty()) place_columns(into.reads, into);
   const size_t passed = passed_inputs(join).size();

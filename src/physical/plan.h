@@ -53,6 +53,7 @@ struct Receive {
   std::string_view name;  // Of the table that the stage's SQL reads it as.
   Distribution distribution;
   Ordinals keys;
+  List<SortKey> merge_keys;
 };
 
 struct Filter {
@@ -114,6 +115,8 @@ struct Join {
   Exprs conjuncts;  // The whole condition, which in a stage is also given as the two below.
   List<Key> keys;
   Exprs rest;
+  bool keeps_order = false;  // In SQL, the joins below it are to be made first.
+  int64_t bloom_filter_bytes = 0;
 };
 
 struct SetOp {
@@ -186,8 +189,10 @@ struct Node {
   ColumnSet reads = {};     // What it computes with, apart from the columns that it only passes on.
   List<Place> places = {};  // Of the columns in its expressions, by id.
   List<std::pair<std::string_view, std::string_view>> hints = {};  // For the engine.
-  bool may_drop_rows = false;                                      // It, or an operator under it.
-  std::optional<double> estimated_rows = {};                       // If the planner had reason to estimate them.
+  bool has_sorted_input = false;
+  bool may_drop_rows = false;                 // It, or an operator under it.
+  std::optional<double> estimated_rows = {};  // If the planner had reason to estimate them.
+  std::optional<double> estimated_cost = {};  // If it was asked for.
 
   // Among its inputs' columns, laid side by side. For a Scan, among its own.
   uint32_t ordinal_of(ColumnId column) const;

@@ -23,7 +23,11 @@ ColumnSet Aggregate::common_keys() const {
 bool Aggregate::has_empty_set() const { return keys.empty() || std::ranges::any_of(sets, &ColumnSet::empty); }
 
 void link(Node& node, Kind kind, Nodes inputs) {
-  node = Node{.kind = kind, .kinds = mask_of(kind), .inputs = inputs, .hints = node.hints};
+  node = Node{.kind = kind,
+              .has_sorted_input = node.has_sorted_input,
+              .kinds = mask_of(kind),
+              .inputs = inputs,
+              .hints = node.hints};
   for (const Node* input : inputs) {
     node.kinds |= input->kinds;
     node.depth = std::max(node.depth, input->depth + 1);
@@ -69,6 +73,7 @@ const Node* with_conjuncts(const Node& node, Exprs conjuncts) {
   return visit(node, [&](const auto& original) -> const Node* {
     auto* copy = copy_node(original);
     if constexpr (requires { copy->conjuncts; }) copy->conjuncts = conjuncts;
+    if constexpr (requires { copy->selectivity; }) copy->selectivity = 0;
     return copy;
   });
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "plan/build.h"
 #include "plan/estimates.h"
@@ -25,10 +26,25 @@ Distinct all_different(const Node& node, Query& query) {
   return {rows, rows, rows, rows, false};
 }
 
-Distinct distinct_in_scan(ColumnId id, const Scan& scan) {
+// The rows of the table that this column alone refers to, if the query reads that table too.
+std::optional<double> parent_rows(const Scan& scan, uint32_t ordinal, const Query& query) {
+  for (const ForeignKey& key : scan.table->foreign_keys) {
+    if (key.columns.size() > 1 || key.columns[0] != scan.table->column_id(ordinal)) continue;
+    for (ColumnId id = 0; id < query.column_count(); ++id) {
+      const Table* table = query.column(id).table;
+      if (table != nullptr && table->declaration != nullptr && table->id == key.parent) return table->rows;
+    }
+  }
+  return std::nullopt;
+}
+
+Distinct distinct_in_scan(ColumnId id, const Scan& scan, const Query& query) {
   const Table& table = *scan.table;
-  const TableColumn& column = table.columns[scan.ordinals[position_in(scan.columns, id)]];
-  const double values = stored_distinct(table, column);
+  const uint32_t ordinal = scan.ordinals[position_in(scan.columns, id)];
+  const TableColumn& column = table.columns[ordinal];
+  const std::optional<double> referred = column.statistics.distinct ? std::nullopt : parent_rows(scan, ordinal, query);
+  const double values =
+      referred ? std::clamp(*referred, 1.0, std::max(stored_rows(table), 1.0)) : stored_distinct(table, column);
   const ColumnStatistics& known = column.statistics;
   const double span = column.type.is_integer() && known.min && known.max ? *known.max - *known.min + 1 : values;
   return {values,
@@ -36,13 +52,15 @@ Distinct distinct_in_scan(ColumnId id, const Scan& scan) {
           stored_rows(table),
           stored_rows(table),
           table.rows && (known.distinct || is_declared_key(table, column)),
-          std::max(span / values, 1.0)};
+          std::max(span / values, 1.0),
+          std::max(stored_share_not_null(table, column), 0.01)};
 }
 
 Distinct distinct_in_filter(ColumnId id, const Filter& filter, Query& query) {
   Distinct distinct = estimate_distinct(id, *filter.input(), query);
   const ColumnSet alone{id};
   const Exprs own = filter_list(filter.conjuncts, [&](const Expr* each) { return each->columns == alone; });
+  if (null_rejected_by(own).contains(id)) distinct.not_null = 1;
   const TableColumn* stored = query.column(id).source;
   const bool may_be_skewed = stored != nullptr && stored->statistics.distribution != nullptr;
   distinct.present *= own.size() == filter.conjuncts.size() && !may_be_skewed
@@ -55,6 +73,18 @@ Distinct distinct_in_filter(ColumnId id, const Filter& filter, Query& query) {
   return distinct;
 }
 
+// A table that is joined on its key keeps no more rows than the other side has values. Unlimited for any other
+// condition.
+double rows_matched_by_key(const Column& column, const Expr& conjunct, const Node& other, Query& query) {
+  for (size_t side = 0; side < 2 && conjunct.op == Op::Equal && column.table != nullptr; ++side) {
+    if (!conjunct.arg(side).is_column() || !conjunct.arg(1 - side).columns.subset_of(output_of(other))) continue;
+    const Column& key = query.column(conjunct.arg(side).id);
+    if (key.table == column.table && key.qualifier == column.qualifier && is_declared_key(*key.table, *key.source))
+      return estimate_distinct(conjunct.arg(1 - side), other, query).present;
+  }
+  return HUGE_VAL;
+}
+
 Distinct distinct_in_join(ColumnId id, const Node& join, Query& query) {
   const bool on_left = output_of(*join.left()).contains(id);
   const Node& other = *join.inputs[on_left ? 1 : 0];
@@ -62,10 +92,14 @@ Distinct distinct_in_join(ColumnId id, const Node& join, Query& query) {
   Distinct distinct = estimate_distinct(id, *join.inputs[on_left ? 0 : 1], query);
   if (join.kind != Kind::Join || keeps_unmatched_left_rows(join.to<Join>().type)) return distinct;
   for (const Expr* conjunct : conjuncts_in(join)) {
-    if (!conjunct->columns.contains(id)) continue;
+    if (!conjunct->columns.contains(id)) {
+      distinct.kept_rows = std::min(distinct.kept_rows, rows_matched_by_key(query.column(id), *conjunct, other, query));
+      continue;
+    }
     const auto equality = as_equality(*conjunct, {id}, output_of(other));
-    if (equality && equality->left->is_column())
-      distinct.present = std::min(distinct.present, estimate_distinct(*equality->right, other, query).present);
+    if (!equality || !equality->left->is_column()) continue;
+    distinct.present = std::min(distinct.present, estimate_distinct(*equality->right, other, query).present);
+    distinct.not_null = 1;
   }
   return distinct;
 }
@@ -101,7 +135,7 @@ Distinct distinct_in_aggregate(ColumnId id, const Aggregate& aggregate, Query& q
 
 Distinct derive_distinct(ColumnId id, const Node& node, Query& query) {
   switch (node.kind) {
-    case Kind::Scan: return distinct_in_scan(id, node.to<Scan>());
+    case Kind::Scan: return distinct_in_scan(id, node.to<Scan>(), query);
     case Kind::Recursion:
     case Kind::WorkingScan:
     case Kind::Values: return all_different(node, query);
@@ -214,13 +248,6 @@ double estimate_groups(Columns keys, const Node& input, Query& query) {
 
 bool groups_are_measured(Columns keys, const Node& input, Query& query) {
   return std::ranges::all_of(keys, [&](ColumnId key) { return estimate_distinct(key, input, query).measured; });
-}
-
-bool partial_aggregate_pays(Columns keys, const Node& input, double least_factor, Query& query) {
-  if (!groups_are_measured(keys, input, query)) return false;
-  const double groups = estimate_groups(keys, input, query);
-  return groups * query.options.parallelism() * least_factor <= estimate_rows(input, query) &&
-         groups * 4 <= static_cast<double>(query.options.groups_limit);
 }
 
 }  // namespace tufa::core

@@ -16,6 +16,8 @@ constexpr double unknown_working_rows = 1000;
 double join_rows(const Node& join, JoinType type, Query& query) {
   const double left = estimate_rows(*join.left(), query);
   const double right = estimate_rows(*join.right(), query);
+  if (const auto* ordered = join.as<Join>(); ordered != nullptr && ordered->selectivity > 0)
+    return left * (type == JoinType::Inner ? right : 1) * ordered->selectivity;
   const auto distinct_on_left = [&](const Expr& value) { return estimate_distinct(value, *join.left(), query); };
   const double rows = left * estimate_fan_out(type, conjuncts_in(join), output_of(*join.left()), distinct_on_left,
                                               *join.right(), query);
@@ -53,27 +55,48 @@ double recursion_rows(const Recursion& recursion, Query& query) {
   return estimate_rows(*recursion.input(), query) + rounds * estimate_rows(*recursion.step(), query);
 }
 
+// The greatest of 1, 2, 5, 10, 20 and so on that is not above it.
+int64_t probe_limit(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  int64_t decade = 1;
+  while (decade <= values[0].exact / 10) decade *= 10;
+  const Int128 digit = values[0].exact / decade;
+  return decade * (digit >= 5 ? 5 : digit >= 2 ? 2 : 1);
+}
+
+double at_most(double rows, const Expr* limit, Query& query) {
+  if (limit == nullptr || limit->op != Op::Literal) return rows;
+  return std::min(rows,
+                  static_cast<double>(query.literals.observe(probe_limit, {&limit->id, 1}, "the size of the limit")));
+}
+
+double filter_rows(const Filter& filter, Query& query) {
+  const double rows = estimate_rows(*filter.input(), query);
+  const auto* window = filter.input()->as<Window>();
+  const Expr* limit = window != nullptr ? rank_limit(*window, filter.conjuncts) : nullptr;
+  if (limit == nullptr) return rows * estimate_selectivity(filter.conjuncts, query);
+  const double groups = estimate_groups(window->partition, *window, query);
+  const double first = groups * (limit->op == Op::Equal ? 1 : at_most(rows / groups, limit->args[1], query));
+  return first *
+         estimate_selectivity(filter_list(filter.conjuncts, [&](const Expr* each) { return each != limit; }), query);
+}
+
 double derive_rows(const Node& node, Query& query) {
   switch (node.kind) {
-    case Kind::Scan:
-      return stored_rows(*node.to<Scan>().table) * estimate_selectivity(node.to<Scan>().conjuncts, query);
+    case Kind::Scan: {
+      const auto& scan = node.to<Scan>();
+      return at_most(stored_rows(*scan.table) * estimate_selectivity(scan.conjuncts, query), scan.limit, query);
+    }
     case Kind::Values: return static_cast<double>(node.to<Values>().rows.size());
     case Kind::SharedScan: return estimate_rows(*node.to<SharedScan>().shared->root, query);
     case Kind::Receive: return estimate_rows(*node.to<Receive>().from->root, query);
-    case Kind::Filter:
-      return estimate_rows(*node.input(), query) * estimate_selectivity(node.to<Filter>().conjuncts, query);
+    case Kind::Filter: return filter_rows(node.to<Filter>(), query);
     case Kind::Aggregate: return aggregate_rows(node.to<Aggregate>(), query);
     case Kind::Unnest: return estimate_rows(*node.input(), query) * items_per_row(node.to<Unnest>(), query);
     case Kind::Recursion: return recursion_rows(node.to<Recursion>(), query);
     case Kind::WorkingScan: return unknown_working_rows;
     case Kind::Join: return join_rows(node, node.to<Join>().type, query);
     case Kind::Apply: return join_rows(node, node.to<Apply>().type, query);
-    case Kind::Sort: {
-      const Expr* limit = node.to<Sort>().limit;
-      const double input = estimate_rows(*node.input(), query);
-      if (limit == nullptr || limit->op != Op::Literal) return input;
-      return std::min(input, estimate_count(*limit, "the size of the limit", query));
-    }
+    case Kind::Sort: return at_most(estimate_rows(*node.input(), query), node.to<Sort>().limit, query);
     case Kind::SetOp: {
       double rows = estimate_rows(*node.input(), query);
       for (const Node* input : node.inputs.subspan(1)) {
@@ -100,6 +123,19 @@ double derive_rows(const Node& node, Query& query) {
 }
 
 }  // namespace
+
+const Expr* rank_limit(const Window& window, Exprs conjuncts) {
+  const auto ranks = [](const Call& call) {
+    const std::string_view name = call.function->name;
+    return call.function->declaration == nullptr && (name == "ROW_NUMBER" || name == "RANK" || name == "DENSE_RANK");
+  };
+  if (window.calls.size() != 1 || !ranks(window.calls[0]) || is_volatile(window)) return nullptr;
+  const auto found = std::ranges::find_if(conjuncts, [&](const Expr* each) {
+    return (is_upper_bound(each->op) || each->op == Op::Equal) && each->arg(0).is_column() &&
+           each->arg(0).id == window.calls[0].output && each->arg(1).op == Op::Literal;
+  });
+  return found != conjuncts.end() ? *found : nullptr;
+}
 
 double estimate_rows(const Node& node, Query& query) {
   std::optional<double>& known = properties_of(node).rows;
@@ -148,6 +184,7 @@ double estimate_fan_out(JoinType type, Exprs conjuncts, const ColumnSet& left,
     const Distinct b = estimate_distinct(*equality->right, right, query);
     const double values = join_domain_size(a, b);
     key.add(values);
+    if (conjunct->op == Op::Equal) rest *= a.not_null * b.not_null;
     left_table = std::max(left_table, a.table_rows);
     right_table = std::max(right_table, b.table_rows);
     matched = std::min(matched, b.present / values);

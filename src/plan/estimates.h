@@ -17,6 +17,8 @@ double estimate_rows(const Node& node, Query& query);
 void assume_rows(const Node& node, double rows);
 // Before a step is estimated: each round is taken to start from as many rows as the first does.
 void assume_working_rows(const Recursion& recursion, Query& query);
+// The conjunct that keeps the first rows of each partition, if that is all that the window is for. Otherwise null.
+const Expr* rank_limit(const Window& window, Exprs conjuncts);
 // The two differ for a skewed column, of which one value may fill half the rows.
 enum class ShareOf : uint8_t { Rows, Values };
 // The share of rows that satisfy all the conjuncts, or of the distinct values of the one column that they read.
@@ -35,6 +37,8 @@ struct Distinct {
   bool measured;          // It rests on statistics and not on defaults.
   double sparseness = 1;  // How many integers its range has for each value.
 
+  double not_null = 1;  // The share of the rows.
+
   double span() const { return domain * sparseness; }
 };
 
@@ -49,9 +53,6 @@ Distinct estimate_distinct(const Expr& value, const Node& node, Query& query);
 double estimate_groups(Columns keys, const Node& input, Query& query);
 // Whether the catalog has statistics for all that estimate_groups reads.
 bool groups_are_measured(Columns keys, const Node& input, Query& query);
-// Whether statistics show that grouping each worker's rows by `keys` divides them by `least_factor` or more. The groups
-// must also stay far below numGroupsLimit, which only the query's own aggregates should reach.
-bool partial_aggregate_pays(Columns keys, const Node& input, double least_factor, Query& query);
 
 // The number of values of a join key that may have several columns.
 class JoinKeyDomain {

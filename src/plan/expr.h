@@ -20,6 +20,7 @@ enum class Redundancy : uint8_t {
   None,
   Transitive,  // It was inferred through a join's equality, from a predicate on the other side.
   PushedDown,  // It is a join's OR, and what it implies for each table is already applied below the join.
+  Relaxed,     // It is an OR that a condition further up implies, and nearly always its first operand decides.
 };
 
 // A Variable belongs to the nearest Lambda around it that lists its number. So an expression without free variables

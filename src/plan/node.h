@@ -55,6 +55,7 @@ size_t position_in(Columns columns, ColumnId column);
 struct Node {
   Kind kind;
   mutable uint8_t settled_phases = 0;  // The phases in which no rule applies to this subtree any more.
+  bool has_sorted_input = false;       // Once it is placed: its rows come in the order that it needs.
   KindMask kinds = 0;                  // Of this node and all below it.
   uint32_t depth = 1;
   Nodes inputs;
@@ -271,6 +272,14 @@ struct Join : NodeOf<Kind::Join> {
   JoinType type = JoinType::Inner;
   Exprs conjuncts;
   bool builds_left = false;  // Once it is placed: the left input is the one to hold in memory.
+  // Once it is ordered: the share of all pairs that an inner join yields, or another's rows for each left row.
+  // Otherwise 0.
+  double selectivity = 0;
+  // A key to hash by even where that is not the cheapest for this join, since a later one gains more.
+  std::optional<ColumnId> hashed_by;
+  bool is_measured = false;        // It was ordered among many others, all by statistics.
+  bool only_filters = false;       // A semi-join that the placing of exchanges has added. Its right side is broadcast.
+  int64_t bloom_filter_bytes = 0;  // If not 0, such a join needs only a filter of this size in place of those rows.
 };
 
 // A join whose right input may read the left row. None is left after BASIC, and only these can be of type Mark,
@@ -364,6 +373,8 @@ struct Receive : NodeOf<Kind::Receive> {
   Distribution distribution = Distribution::Singleton;
   Columns columns;  // One for each of the stage's.
   Columns keys;
+  List<SortKey> merge_keys;        // Each sender's rows are in this order, and it merges them.
+  int64_t bloom_filter_bytes = 0;  // That of the join which reads it.
 };
 
 }  // namespace tufa::core

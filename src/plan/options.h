@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "base/limits.h"
+#include "types/engine.h"
 
 namespace tufa::core {
 
@@ -47,7 +49,12 @@ struct Options : Limits {
   bool single_node = false;
   int64_t workers = 4;
   int64_t broadcast_rows = 1'000'000;
+  double cost_per_row = 1;
+  double cost_per_byte_moved = 0.1;
+  double cost_per_byte_held = 0.005;
+  std::optional<Target> sql_target;  // The engine whose SQL the plan is to become.
   bool keep_join_order = false;
+  bool transfers_keys = true;
   bool trust_layout_hints = false;
   std::string_view skipped_rules;
   std::string_view used_rules;

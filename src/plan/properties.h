@@ -13,6 +13,7 @@ struct Properties {
   std::optional<ColumnSet> not_null;
   std::optional<List<ColumnSet>> keys;
   std::optional<double> rows;
+  std::optional<double> cost;  // Only for showing it.
   const DistinctMemo* distinct = nullptr;
 };
 

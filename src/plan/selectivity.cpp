@@ -42,6 +42,36 @@ double equality_selectivity(const Expr& value, const Query& query) {
   return column != nullptr ? 1 / stored_distinct(*column->table, *column->source) : 0.1;
 }
 
+// The share of the rows that have one of so many values. Text with many values is seldom spread evenly, and queries
+// name the common ones. Under Zipf's law, the value of a random row is that of a few percent of the rows, however many
+// others there are.
+double share_of_literals(double count, const Expr& value, const Query& query) {
+  constexpr double many_values = 100;
+  constexpr double share_of_a_common_text = 0.03;
+  const Column* column = stored_column(value, query);
+  if (column == nullptr) return std::min(count * equality_selectivity(value, query), 1.0);
+  const ColumnStatistics& known = column->source->statistics;
+  const double values = stored_distinct(*column->table, *column->source);
+  const double not_null =
+      std::max(stored_share_not_null(*column->table, *column->source), 1 / stored_rows(*column->table));
+  const bool has_long_tail =
+      column->type.is(TypeId::Varchar) && known.distinct > many_values && known.distribution == nullptr;
+  const double repeated = has_long_tail ? not_null - values / stored_rows(*column->table) : 0;
+  return std::min(std::max(count * not_null / values, std::sqrt(count) * repeated * share_of_a_common_text), not_null);
+}
+
+// Whether it asks for only one or two letters. Each further kind of pattern would be another plan in the cache.
+int64_t probe_pattern(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const std::string_view pattern = values[0].text;
+  const auto letters = std::ranges::count_if(pattern, [](char c) { return c != '%' && c != '_'; });
+  return letters > 0 && letters <= 2 && letters < std::ssize(pattern) ? 1 : 0;
+}
+
+double like_selectivity(const Expr& like, Query& query) {
+  if (like.arg(1).op != Op::Literal) return pattern_selectivity;
+  return query.literals.observe(probe_pattern, {&like.arg(1).id, 1}, "whether its pattern is short") == 1 ? 0.25 : 0.05;
+}
+
 // The statistics of the column that `conjunct` compares with a literal, where they give its range.
 const ColumnStatistics* range_statistics(const Expr& conjunct, const Query& query) {
   if (!is_range_comparison(conjunct.op) || conjunct.arg(1).op != Op::Literal) return nullptr;
@@ -85,18 +115,15 @@ double selectivity(const Expr& condition, Query& query, ShareOf counted) {
     case Op::Not: return std::max(1 - selectivity(condition.arg(0), query, counted), 0.1);
     case Op::Equal:
     case Op::Same:
-      return std::min(equality_selectivity(condition.arg(0), query),
-                      condition.arg(1).columns.empty() ? 1 : equality_selectivity(condition.arg(1), query));
+      if (condition.arg(1).columns.empty()) return share_of_literals(1, condition.arg(0), query);
+      return std::min(equality_selectivity(condition.arg(0), query), equality_selectivity(condition.arg(1), query));
     case Op::NotEqual: return std::max(1 - equality_selectivity(condition.arg(0), query), 0.5);
-    case Op::In:
-      return std::min(static_cast<double>(condition.args.size() - 1) * equality_selectivity(condition.arg(0), query),
-                      1.0);
+    case Op::In: return share_of_literals(static_cast<double>(condition.args.size() - 1), condition.arg(0), query);
     case Op::InSet:
-      return std::min(estimate_count(condition.arg(1), "the length of its list", query) *
-                          equality_selectivity(condition.arg(0), query),
-                      1.0);
+      return share_of_literals(estimate_count(condition.arg(1), "the length of its list", query), condition.arg(0),
+                               query);
     case Op::Like:
-    case Op::ILike: return pattern_selectivity;
+    case Op::ILike: return like_selectivity(condition, query);
     case Op::IsNull:
     case Op::IsNotNull: {
       const Column* column = stored_column(condition.arg(0), query);
@@ -108,6 +135,8 @@ double selectivity(const Expr& condition, Query& query, ShareOf counted) {
     }
     default:
       const ColumnStatistics* statistics = range_statistics(condition, query);
+      // Of two columns, either is as likely to be the greater.
+      if (is_range_comparison(condition.op) && !condition.arg(1).columns.empty()) return 0.5;
       if (statistics == nullptr) return unknown_selectivity;
       return range_selectivity(is_upper_bound(condition) ? probe_range<Bounds::Upper> : probe_range<Bounds::Lower>,
                                {&condition.arg(1).id, 1}, statistics, query);
@@ -121,20 +150,23 @@ double estimate_count(const Expr& literal, std::string_view why, Query& query) {
 }
 
 double estimate_selectivity(Exprs conjuncts, Query& query, ShareOf counted) {
-  double share = 1;
+  double product = 1;
+  double least = 1;
   for (size_t i = 0; i < conjuncts.size(); ++i) {
     // Two adjacent bounds on one column, as BETWEEN leaves them, are estimated as one range.
     const Expr& first = *conjuncts[i];
     const Expr* second = i + 1 < conjuncts.size() ? conjuncts[i + 1] : nullptr;
-    if (const std::optional<double> both =
-            second != nullptr ? between_selectivity(first, *second, query) : std::nullopt) {
-      share *= *both;
-      ++i;
-    } else {
-      share *= first.redundancy == Redundancy::PushedDown ? 0.5 : selectivity(first, query, counted);
-    }
+    const std::optional<double> both = second != nullptr ? between_selectivity(first, *second, query) : std::nullopt;
+    const double share = both                                         ? *both
+                         : first.redundancy == Redundancy::PushedDown ? 0.5
+                         : first.redundancy == Redundancy::Relaxed    ? selectivity(first.arg(0), query, counted)
+                                                                      : selectivity(first, query, counted);
+    i += both ? 1 : 0;
+    product *= share;
+    least = std::min(least, share);
   }
-  return share;
+  // Conditions on one row tend to go together, so all but the strongest count for a little less.
+  return product == least || least == 0 ? product : least * std::pow(product / least, 0.8);
 }
 
 }  // namespace tufa::core

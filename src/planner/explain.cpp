@@ -4,7 +4,8 @@
 #include "emit/pictures.h"
 #include "emit/text.h"
 #include "physical/lower.h"
-#include "plan/estimates.h"
+#include "plan/cost.h"
+#include "plan/properties.h"
 #include "plan/traverse.h"
 
 namespace tufa::core {
@@ -35,7 +36,7 @@ class Tracer final : public RuleObserver {
 
   void finished(Query& query) override {
     const auto estimate_all = [&](const Node& root) {
-      for_each_node(root, root.kinds, [&](const Node& node) { estimate_rows(node, query); });
+      for_each_node(root, root.kinds, [&](const Node& node) { properties_of(node).cost = estimate_cost(node, query); });
     };
     if (!wants_estimates) return;
     for (const Shared* shared : query.shared_plans()) estimate_all(*shared->root);

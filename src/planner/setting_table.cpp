@@ -26,6 +26,8 @@ void check_setting_names(std::string_view names) {
 
 constexpr bool per_query = true;
 
+constexpr int64_t heaviest_cost = 1'000'000;
+
 constexpr auto settings = std::to_array<Setting>({
     {.key = "use.approximate.function",
      .field = &Options::use_approximate_function,
@@ -41,6 +43,7 @@ constexpr auto settings = std::to_array<Setting>({
      .check = [](std::string_view value) { check_params("PERCENTILE", value); }},
 
     {"sql.dialect", &Options::dialect, per_query},
+    {"sql.target", &Options::sql_target, per_query},
     {"sql.nullOrder", &Options::null_order, per_query},
     {"sql.exactQuotedNames", &Options::exact_quoted_names, per_query},
     {"sql.exactDecimalDivision", &Options::divides_decimals_exactly, per_query},
@@ -56,6 +59,10 @@ constexpr auto settings = std::to_array<Setting>({
     {"singleNode", &Options::single_node, per_query},
     {"numWorkers", &Options::workers, per_query, 1, 1'000'000},
     {"maxBroadcastRows", &Options::broadcast_rows, per_query},
+    {"cost.perRow", &Options::cost_per_row, per_query, 0, heaviest_cost},
+    {"cost.perByteMoved", &Options::cost_per_byte_moved, per_query, 0, heaviest_cost},
+    {"cost.perByteHeld", &Options::cost_per_byte_held, per_query, 0, heaviest_cost},
+    {"transferKeys", &Options::transfers_keys, per_query},
     {"keepJoinOrder", &Options::keep_join_order, per_query},
     {"includeEstimates", &Options::states_estimates, per_query},
     {"trustLayoutHints", &Options::trust_layout_hints, per_query},
@@ -68,7 +75,7 @@ constexpr auto settings = std::to_array<Setting>({
     {"usePlanCache", &Options::use_cache, per_query},
     {"query.plan.cache.size", &Options::cache_templates},
     {"query.plan.cache.max.bytes", &Options::cache_bytes},
-    {"query.plan.cache.verification.sample.rate", &Options::cache_verification_rate},
+    {"query.plan.cache.verification.sample.rate", &Options::cache_verification_rate, false, 0, 1},
 
     {.key = "query.locked.settings", .field = &Options::locked_settings, .check = check_setting_names},
 
@@ -107,7 +114,8 @@ struct Assignment {
   void operator()(double Options::* field) const {
     const std::optional<Value> number = parse_number(trim(value));
     options.*field = number ? number->to_double() : -1;
-    require(options.*field >= 0 && options.*field <= 1, "a number from 0 to 1");
+    require(options.*field >= 0 && options.*field <= static_cast<double>(setting.most),
+            format("a number from 0 to {}", setting.most));
   }
   void operator()(InputDialect Options::* field) const {
     const auto* found = std::ranges::find(input_dialects, lower(trim(value)), &NamedDialect::name);
@@ -121,6 +129,13 @@ struct Assignment {
     const auto* found = std::ranges::find(orders, lower(trim(value)), &std::pair<std::string_view, NullOrder>::first);
     require(found != orders.end(), "high, low, first or last");
     options.*field = found->second;
+  }
+  void operator()(std::optional<Target> Options::* field) const {
+    const std::string name = lower(trim(value));
+    const auto* found = std::ranges::find(all_targets, name, [](Target each) { return name_of(each); });
+    require(found != all_targets.end() || name == "none", "none, duckdb, spark, trino, postgres, druid or pinot");
+    options.*field = found != all_targets.end() ? std::optional(*found) : std::nullopt;
+    options.single_node |= options.*field == Target::DuckDb || options.*field == Target::Postgres;
   }
   void operator()(std::string_view Options::* field) const {
     if (setting.check != nullptr) setting.check(value);

@@ -10,7 +10,7 @@ namespace tufa::core {
 struct Setting {
   std::string_view key;
   std::variant<bool Options::*, int64_t Options::*, double Options::*, std::string_view Options::*,
-               InputDialect Options::*, NullOrder Options::*>
+               InputDialect Options::*, NullOrder Options::*, std::optional<Target> Options::*>
       field;
   bool is_query_option = false;  // A query may SET it. Limits that protect the host are not.
   int64_t least = 0;

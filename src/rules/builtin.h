@@ -10,6 +10,7 @@ bool approximate_aggregates(RuleContext& cx);
 Rewrite remove_needless_distinct(const Node& node, RuleContext& cx);
 Rewrite drop_determined_group_keys(const Node& node, RuleContext& cx);
 Rewrite case_to_filter(const Node& node, RuleContext& cx);
+bool merge_scalar_aggregates(RuleContext& cx);
 bool aggregate_early(RuleContext& cx);
 bool answer_from_cubes(RuleContext& cx);
 
@@ -36,9 +37,14 @@ Rewrite filter_into_join(const Node& node, RuleContext& cx);
 Rewrite push_join_condition(const Node& node, RuleContext& cx);
 Rewrite reduce_outer_join(const Node& node, RuleContext& cx);
 bool infer_predicates(RuleContext& cx);
+bool filter_into_shared(RuleContext& cx);
+Rewrite filter_before_row_check(const Node& node, RuleContext& cx);
 
 // joins/
 bool reduce_joins_and_distincts(RuleContext& cx);
+bool drop_joins_by_foreign_keys(RuleContext& cx);
+bool row_lists_to_joins(RuleContext& cx);
+bool self_joins_to_windows(RuleContext& cx);
 bool send_keys_ahead(RuleContext& cx);
 bool order_joins(RuleContext& cx);
 
@@ -46,6 +52,7 @@ bool order_joins(RuleContext& cx);
 Rewrite simplify_expressions(const Node& node, RuleContext& cx);
 Rewrite drop_needless_null_tests(const Node& node, RuleContext& cx);
 Rewrite propagate_empty(const Node& node, RuleContext& cx);
+Rewrite date_functions_to_ranges(const Node& node, RuleContext& cx);
 Rewrite merge_ranges(const Node& node, RuleContext& cx);
 Rewrite merge_unions(const Node& node, RuleContext& cx);
 

@@ -68,6 +68,12 @@ void check_replacement(const Node& before, const ColumnSet& needed, const Node& 
   fail(failure.code == Code::Internal && cx.rule->user != nullptr ? Code::BadRule : failure.code, {}, failure.message);
 }
 
+bool reads_a_table_twice(const Query& query) {
+  Vec<const Table*> tables(query.tables.list());
+  std::ranges::sort(tables);
+  return std::ranges::adjacent_find(tables) != tables.end();
+}
+
 Split split_movable(Exprs conjuncts, FunctionRef<bool(const Expr&)> choose) {
   Vec<const Expr*> chosen;
   Vec<const Expr*> rest;

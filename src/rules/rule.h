@@ -69,6 +69,8 @@ bool rewrite_open_roots(Query& query, FunctionRef<const Node*(const Node* root, 
 // Fails unless `after` can stand in for `before`, of whose columns `needed` are read.
 void check_replacement(const Node& before, const ColumnSet& needed, const Node& after, const RuleContext& cx);
 
+bool reads_a_table_twice(const Query& query);
+
 struct Split {
   Exprs chosen;
   Exprs rest;

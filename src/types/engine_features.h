@@ -9,6 +9,15 @@ namespace tufa::core {
 struct EngineFeatures {
   // Joins of the types RIGHT, RIGHT_SEMI and RIGHT_ANTI, so that the input to build on is always the right one.
   bool right_joins = false;
+  // These four make use of the order in which rows come. See rules/exchanges/order.h.
+  bool merging_exchanges = false;
+  bool merge_joins = false;
+  bool streaming_aggregates = false;
+  bool streaming_windows = false;
+  // It can send a Bloom filter in place of the keys that filter one side of a join.
+  bool bloom_filters = false;
+
+  bool knows_order() const { return merging_exchanges || merge_joins || streaming_aggregates || streaming_windows; }
 };
 
 struct EngineFeatureName {
@@ -16,6 +25,13 @@ struct EngineFeatureName {
   bool EngineFeatures::* feature;
 };
 
-inline constexpr std::array engine_feature_names{EngineFeatureName{"rightJoins", &EngineFeatures::right_joins}};
+inline constexpr auto engine_feature_names = std::to_array<EngineFeatureName>({
+    {"rightJoins", &EngineFeatures::right_joins},
+    {"mergingExchanges", &EngineFeatures::merging_exchanges},
+    {"mergeJoins", &EngineFeatures::merge_joins},
+    {"streamingAggregates", &EngineFeatures::streaming_aggregates},
+    {"streamingWindows", &EngineFeatures::streaming_windows},
+    {"bloomFilters", &EngineFeatures::bloom_filters},
+});
 
 }  // namespace tufa::core

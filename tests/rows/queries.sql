@@ -175,3 +175,24 @@ WITH RECURSIVE r (n, m) AS (SELECT a, b FROM loose UNION ALL SELECT k.a, m + k.b
 WITH RECURSIVE r (n) AS (SELECT a FROM spread UNION SELECT k.b FROM r JOIN keyed k ON k.a = n) SELECT n, s FROM r LEFT JOIN copied ON a = n;
 WITH RECURSIVE r (n) AS (SELECT a FROM vacant UNION SELECT COALESCE(MAX(n), 0) % 3 + 1 FROM r) SELECT n FROM r;
 SELECT l.a, r.a FROM keyed l ASOF LEFT JOIN keyed r ON l.b > r.a;
+
+-- Functions of a date as ranges.
+SELECT id FROM trips WHERE YEAR(started) = 2024 AND CAST(started AS DATE) <> DATE '2024-01-01';
+SELECT id FROM trips WHERE DATE_TRUNC('month', started) <= TIMESTAMP '2024-01-15 00:00:00' OR YEAR(day) > 2023;
+SELECT id FROM trips WHERE NOT (YEAR(started) = 2024) OR CAST(started AS DATE) >= DATE '2024-02-29';
+
+-- Long lists of rows.
+SELECT a, b FROM loose WHERE (a, b) IN ((0, 0), (2, 0), (4, 0), (1, 1), (3, 1), (0, 2), (2, 2), (4, 2), (1, 3), (3, 3), (0, 4), (2, 4), (4, 4), (1, 5), (3, 5), (0, 6), (2, 6));
+-- This is NOT IN, which DuckDB's own would not give for a row with a NULL.
+SELECT a, b FROM loose WHERE NOT (a = 0 AND b = 0 OR a = 2 AND b = 0 OR a = 4 AND b = 0 OR a = 1 AND b = 1 OR a = 3 AND b = 1 OR a = 0 AND b = 2 OR a = 2 AND b = 2 OR a = 4 AND b = 2 OR a = 1 AND b = 3 OR a = 3 AND b = 3 OR a = 0 AND b = 4 OR a = 2 AND b = 4 OR a = 4 AND b = 4 OR a = 1 AND b = 5 OR a = 3 AND b = 5 OR a = 0 AND b = 6 OR a = 2 AND b = 6);
+
+-- Less work for subqueries and shared plans.
+SELECT l.a, k.b FROM loose l JOIN keyed k ON l.b = k.b WHERE l.a <= (SELECT id FROM kinds WHERE name = 'bad');
+WITH g AS MATERIALIZED (SELECT a, b, COUNT(*) AS n FROM loose GROUP BY a, b) SELECT x.a, x.n, y.n FROM g x LEFT JOIN g y ON x.a = y.a AND y.b = 2 WHERE x.b = 1;
+SELECT * FROM (SELECT COUNT(*) AS n, MAX(s) AS last FROM loose WHERE a < 2) x, (SELECT AVG(b) AS mean, COUNT(a) AS m FROM loose WHERE b > 99) y;
+WITH j AS (SELECT l.a, l.b, l.s FROM loose l JOIN keyed k ON l.a = k.a WHERE k.s <> 'x') SELECT j.a, j.s, top FROM j JOIN (SELECT s, MAX(b) AS top FROM j GROUP BY s) m ON j.s = m.s;
+SELECT p.a, top FROM spread p JOIN (SELECT b, MAX(a) AS top FROM spread GROUP BY b) m ON p.b = m.b;
+SELECT k.s, AVG(l.b), VAR_SAMP(l.b), STDDEV_POP(l.b) FROM loose l JOIN keyed k ON l.a = k.a GROUP BY k.s;
+SELECT DISTINCT k.s FROM keyed k JOIN loose l ON k.a = l.a JOIN spread p ON p.b = l.b WHERE p.s <> 'x';
+SELECT k.a, l.b FROM keyed k LEFT JOIN loose l ON k.a = l.a WHERE k.b = 1;
+SELECT a, b FROM (SELECT a, b, RANK() OVER (PARTITION BY a ORDER BY b DESC) AS place FROM loose) t WHERE place <= 2;

@@ -53,7 +53,7 @@ def test_long_lines_are_cut_but_keep_their_estimate():
     tree = [line for line in explain("--width", "50", "--estimates").splitlines() if "─" in line]
     assert max(map(len, tree)) == 50
     assert any("…" in line for line in tree)
-    assert all(line.endswith(" rows)") for line in tree)
+    assert all(re.search(r" rows\)( cost \S+)?$", line) for line in tree)
     assert "(~700 rows)" in explain("--estimates")
 
 

@@ -25,7 +25,10 @@ SETTINGS = {
     "large": LARGE,
     "single-node": ["--set", "singleNode=true", "--workers", "1", *LARGE],
 }
-SETTING_NAMES = [*SETTINGS, "right-joins"]
+SETTING_NAMES = [*SETTINGS, "right-joins", "order", "order-on-one-node"]
+# data.sql has the rows of these tables in this order.
+SORTED = {"keyed": ["a"], "spread": ["a", "b"], "copied": ["a", "b"], "kinds": ["id"]}
+FEATURES = ["mergingExchanges", "mergeJoins", "streamingAggregates", "streamingWindows", "bloomFilters"]
 
 
 def literal(value):
@@ -83,8 +86,20 @@ def right_joins(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def settings(right_joins):
-    return SETTINGS | {"right-joins": [*right_joins, *LARGE]}
+def features(tmp_path_factory):
+    path = tmp_path_factory.mktemp("interpreter") / "features.json"
+    tables = {name: {"sortedBy": columns} for name, columns in SORTED.items()}
+    path.write_text(json.dumps({"engineFeatures": FEATURES, "tables": tables}))
+    return ["--catalog", str(path)]
+
+
+@pytest.fixture(scope="module")
+def settings(right_joins, features):
+    return SETTINGS | {
+        "right-joins": [*right_joins, *LARGE],
+        "order": [*features, *LARGE],
+        "order-on-one-node": [*features, *right_joins, *SETTINGS["single-node"]],
+    }
 
 
 def assert_same_rows_as_written(database, queries, answers):
@@ -129,6 +144,37 @@ def test_every_join_type_and_build_side(database, interpret, right_joins):
         used.update(*(joins_in(stage["root"]) for plan in plans(queries, *flags) for stage in plan["stages"]))
     assert used >= {(how, side) for how in hows for side in ("left", "right")}
     assert used >= {(how, "right") for how in ("INNER", "RIGHT", "RIGHT_SEMI", "RIGHT_ANTI")}
+
+
+def features_in(node):
+    used = {feature for child in node["inputs"] for feature in features_in(child)}
+    if node.get("sortedInput"):
+        used.add(node.get("type", node["op"]))
+    return used | (node.keys() & {"mergeBy", "bloomFilterBytes"})
+
+
+def test_every_use_of_order_and_of_bloom_filters(database, interpret, features):
+    hows = ["INNER", "LEFT", "FULL", "SEMI", "ANTI"]
+    queries = [
+        *(f"SELECT * FROM spread l {how} JOIN keyed r ON l.a = r.a AND l.b >= r.b" for how in hows),
+        *(
+            f"SELECT l.a, COUNT(*) FROM spread l {how} JOIN spread r ON l.b = r.b AND l.a = r.a GROUP BY 1 ORDER BY 1"
+            for how in hows
+        ),
+        "SELECT b FROM spread WHERE a = 2 ORDER BY b LIMIT 1",
+        "SELECT a, b FROM spread ORDER BY a NULLS FIRST, b",
+        "SELECT a, RANK() OVER (PARTITION BY a ORDER BY b), SUM(b) OVER (PARTITION BY b, a ORDER BY s) FROM loose",
+        "SELECT k.a, l.b FROM keyed k LEFT JOIN loose l ON k.a = l.a WHERE k.b = 1",
+    ]
+    flags = [*features, *LARGE, "--set", "maxBroadcastRows=0"]
+    assert_same_rows_as_written(database, queries, interpret(queries, *flags))
+    used = set().union(*(features_in(stage["root"]) for plan in plans(queries, *flags) for stage in plan["stages"]))
+    assert used == {*hows, "Sort", "Aggregate", "Window", "mergeBy", "bloomFilterBytes"}
+
+
+def test_an_engine_may_ignore_the_order_and_bloom_filters(database, features):
+    for sql, plan in zip(QUERIES, plans(QUERIES, *features, *LARGE, "--set", "maxBroadcastRows=0"), strict=True):
+        assert same_rows(database.as_written(sql), database.in_stages(plan), ordered=is_sorted(database, sql)), sql
 
 
 def test_every_distribution(database, interpret):

@@ -135,9 +135,15 @@ def test_known_rows(database, sql, rows):
 
 def test_every_rule_is_tried_on_rows():
     trace = tufa("explain", "--trace", *CATALOG, *LARGE, "-", stdin=";".join(QUERIES)).stdout
-    elsewhere = ["AnswerFromCube", "FilterBelowPolicy", "FilterBelowCustom", "PushIntoConnectors"]
+    elsewhere = [
+        "AnswerFromCube",
+        "FilterBelowPolicy",
+        "FilterBelowCustom",
+        "DropJoinByForeignKey",
+        "PushIntoConnectors",
+    ]
     assert [rule for rule in SKIPPABLE if rule not in trace] == elsewhere, (
-        "test_cubes.py and tests/extensions try those"
+        "test_cubes.py, test_foreign_keys.py and tests/extensions try those"
     )
 
 

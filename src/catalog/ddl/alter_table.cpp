@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "catalog/ddl/foreign_keys.h"
 #include "catalog/ddl/statements.h"
 #include "catalog/ddl/table_items.h"
 #include "types/type_names.h"
@@ -30,10 +31,12 @@ class TableAlteration {
   bool action() {
     start_ = in_.peek().span;
     if (in_.at_any("WITH WITHOUT") && in_.at_any("CHECK NOCHECK VALIDATION", 1)) {
+      checks_old_rows_ &= in_.at("WITH") && !in_.at("NOCHECK", 1);
       in_.skip();
       in_.skip();
       if (in_.at_item_end()) return false;
     }
+    if (in_.at("NOCHECK")) end_foreign_keys();
     if (in_.take({"ADD"})) return add();
     if (in_.take({"DROP"})) return drop();
     if (in_.take({"ALTER"})) return alter();
@@ -65,6 +68,13 @@ class TableAlteration {
       if (is_only_ || item.constraint.kind != Constraint::Kind::NotNull) continue;
       for (TableDraft* child : history_.descendants(draft_)) inherit_not_null(draft_, *child, item.columns[0]);
     }
+    for (const ConstraintItem& item : checks_old_rows_ ? std::span(added_) : std::span<ConstraintItem>())
+      add_foreign_key(history_, draft_, item);
+    for (DeclaredForeignKey& key : draft_.foreign_keys) {
+      if (key.holds == Constraint::Holds::ForNewRows && history_.is_certain &&
+          std::ranges::count(validated_, key.name) > 0)
+        key.holds = Constraint::Holds::Always;
+    }
     for (Constraint& constraint : draft_.constraints) {
       const bool is_validated =
           std::ranges::any_of(validated_, [&](const Name& name) { return constraint.is_named(name); });
@@ -74,6 +84,12 @@ class TableAlteration {
   }
 
  private:
+  // Also those that this statement adds.
+  void end_foreign_keys() {
+    draft_.end_foreign_keys();
+    checks_old_rows_ = false;
+  }
+
   bool pass_over() {
     const bool is_last = in_.at_any(harmless_last_actions) || in_.at_any("PARTITION", 1);
     if (!is_last && !in_.at_any(harmless_actions) && !(in_.at("NO") && in_.at_any("FORCE DEPENDS", 1)))
@@ -165,12 +181,14 @@ class TableAlteration {
       drop_constraints(of_kind(Constraint::Kind::Unique));
     } else if (in_.take({"FOREIGN", "KEY"}) || take_keyword("CHECK")) {
       in_.take({"IF", "EXISTS"});
+      draft_.drop_foreign_keys(DdlCursor(in_).name());
       drop_constraints(draft_.constraints_named(
           in_.name(), true, [](const Constraint& each) { return each.kind == Constraint::Kind::Other; }));
     } else if (in_.at("CONSTRAINT") || (in_.at_any("INDEX KEY") && in_.peek(1).kind != Tok::COMMA &&
                                         in_.peek(1).kind != Tok::FINISH && !in_.at_any("CASCADE RESTRICT", 1))) {
       const bool is_index = !in_.name().is("CONSTRAINT");
       const bool may_be_absent = in_.take({"IF", "EXISTS"});
+      if (!is_index) draft_.drop_foreign_keys(DdlCursor(in_).name());
       drop_constraints(find_constraints(draft_, in_.name(), may_be_absent, is_index));
     } else {
       drop_column();
@@ -295,6 +313,7 @@ class TableAlteration {
 
   // Whether a constraint that is switched on again holds for the old rows differs between engines.
   bool change_enforcement() {
+    draft_.drop_foreign_keys(DdlCursor(in_).name());
     const std::vector<Constraint*> changed = draft_.constraints_named(in_.name(), false, any_constraint);
     Constraint stated;
     while (!in_.at_item_end()) {
@@ -310,6 +329,11 @@ class TableAlteration {
     const bool is_off = in_.name().is("DISABLE");
     in_.take_any("VALIDATE NOVALIDATE");
     std::vector<Constraint*> named;
+    // Triggers are what enforces a foreign key in PostgreSQL, on both of its tables.
+    if (is_off && in_.at_any("TRIGGER CONSTRAINT ALL")) end_foreign_keys();
+    // Under row security a reader may see a row and not its parent.
+    if (!is_off && in_.at("ROW") && in_.at("LEVEL", 1)) draft_.options.enforces_foreign_keys = false;
+    if (!draft_.options.enforces_foreign_keys) end_foreign_keys();
     if (in_.take({"CONSTRAINT"})) named = draft_.constraints_named(in_.name(), false, any_constraint);
     if (in_.at_any("PRIMARY UNIQUE"))
       named = of_kind(in_.at("PRIMARY") ? Constraint::Kind::PrimaryKey : Constraint::Kind::Unique);
@@ -330,6 +354,7 @@ class TableAlteration {
     const Name old_name = in_.name();
     if (!in_.take({"TO"})) in_.fail_expected("TO");
     const Name new_name = in_.name();
+    if (is_constraint) draft_.drop_foreign_keys(old_name);
     if (is_constraint)
       return rename_constraints(draft_, draft_.constraints_named(old_name, false, any_constraint), old_name, new_name);
     if (!draft_.table.view.empty()) change_shape();
@@ -381,6 +406,7 @@ class TableAlteration {
     while (!in_.at_item_end()) {
       if (!take_table_option(in_, draft_.options)) in_.skip();
     }
+    if (!draft_.options.enforces_foreign_keys) draft_.end_foreign_keys();
     if (!converts || draft_.options.collation.empty()) return true;
     change_shape();
     for (const TableColumn& column : draft_.columns()) {
@@ -396,6 +422,7 @@ class TableAlteration {
   TableDraft& draft_;
   TypeScope scope_;
   bool is_only_;
+  bool checks_old_rows_ = true;
   std::vector<ConstraintItem> added_;
   std::vector<Name> validated_;
   Span start_;

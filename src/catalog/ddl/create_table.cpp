@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "catalog/ddl/foreign_keys.h"
 #include "catalog/ddl/statements.h"
 #include "catalog/ddl/table_items.h"
 #include "catalog/ddl/views.h"
@@ -106,6 +107,8 @@ class TableReader {
         in.expect(Tok::CLOSE);
       } else if (in.take({"PARTITION", "BY"})) {
         draft_.options.is_partitioned = true;
+      } else if (in.take({"DISABLE"}) || in.take_any("DISTSTYLE DISTKEY SORTKEY") || in.take({"USING", "DELTA"})) {
+        draft_.options.enforces_foreign_keys = false;
       } else if (is_near(in.word(), "INHERITS")) {
         in.fail_typo("INHERITS");
       } else if (in.peek().kind == Tok::CLOSE) {
@@ -140,6 +143,7 @@ class TableReader {
     if (const List<ConstraintItem> primary = filter_list(constraints.list(), is_primary); primary.size() > 1)
       fail(Code::Unsupported, primary[1].span, "the table has two primary keys", "write one PRIMARY KEY (a, b)");
     for (const ConstraintItem& item : constraints) add_constraint(draft_, item);
+    for (const ConstraintItem& item : constraints) add_foreign_key(history_, draft_, item);
   }
 
   History& history_;
@@ -231,6 +235,7 @@ Outcome create_table(History& history, DdlCursor& in, const ScriptStatement& sta
   draft.options.enforces_not_null = std::ranges::all_of(statement.modifiers, [](std::string_view modifier) {
     return is_one_of(modifier, "OR REPLACE GLOBAL LOCAL TEMP TEMPORARY UNLOGGED");
   });
+  draft.options.is_mysql = statement.is_surely_mysql;
   if (statement.is_surely_mysql) draft.options.collation = mysql_default_collation;
   TableReader(history, in, draft).read();
   return Outcome::Applied;

@@ -42,7 +42,9 @@ TableDraft::TableDraft(const Table& from) : table(from), columns_(from.columns.b
   for (uint32_t i = 0; i < columns_.size(); ++i) columns_[i].id = from.column_id(i);
   index_names();
   for (const uint32_t ordinal : from.partitioned_by) partitioned_by_.push_back(columns_[ordinal].id);
+  for (const uint32_t ordinal : from.sorted_by) sorted_by_.push_back(columns_[ordinal].id);
   if (declared != nullptr) {
+    foreign_keys.assign(declared->foreign_keys.begin(), declared->foreign_keys.end());
     constraints.assign(declared->constraints.begin(), declared->constraints.end());
     parents.assign(declared->parents.begin(), declared->parents.end());
     children.assign(declared->children.begin(), declared->children.end());
@@ -98,15 +100,20 @@ TableColumn& TableDraft::add_column(TableColumn column, Span span) {
   return columns_.emplace_back(column);
 }
 
-void TableDraft::forget_layout_by(uint32_t column_id) {
+void TableDraft::forget_facts_of(uint32_t column_id) {
   if (std::ranges::find(partitioned_by_, column_id) != partitioned_by_.end()) partitioned_by_.clear();
+  sorted_by_.erase(std::ranges::find(sorted_by_, column_id), sorted_by_.end());
+  std::erase_if(foreign_keys,
+                [&](const DeclaredForeignKey& each) { return std::ranges::count(each.key.columns, column_id) > 0; });
+  const auto is_key_with_it = [&](const Constraint& each) { return each.is_key() && has_column(each, column_id); };
+  if (std::ranges::any_of(constraints, is_key_with_it)) ++table.key_version;
 }
 
 void TableDraft::drop_column(const Name& column) {
   const uint32_t position = positions_.at(column);
   const uint32_t id = columns_[position].id;
+  forget_facts_of(id);
   std::erase_if(constraints, [&](const Constraint& constraint) { return has_column(constraint, id); });
-  forget_layout_by(id);
   columns_.erase(columns_.begin() + position);
   index_names();
 }
@@ -135,7 +142,7 @@ void TableDraft::retype_column(TableColumn& column, const TableColumn& like) {
   retyped.is_inherited = column.is_inherited;
   retyped.statistics = {};
   column = retyped;
-  forget_layout_by(column.id);
+  forget_facts_of(column.id);
 }
 
 List<Name> TableDraft::names_of(List<uint32_t> column_ids) const {
@@ -197,7 +204,21 @@ void TableDraft::drop_constraints(const std::vector<Constraint*>& dropped) {
   for (Constraint& constraint : constraints) {
     if (std::ranges::find(dropped, &constraint) == dropped.end()) kept.push_back(constraint);
   }
+  // A foreign key goes with the key that it refers to, and does not come back with it.
+  if (std::ranges::any_of(dropped, &Constraint::is_key)) ++table.key_version;
   constraints = std::move(kept);
+}
+
+void TableDraft::drop_foreign_keys(const Name& name) {
+  const bool is_known = std::ranges::any_of(constraints, [&](const Constraint& each) { return each.is_named(name); });
+  std::erase_if(foreign_keys, [&](const DeclaredForeignKey& each) {
+    return !is_known || (!each.name.empty() && Constraint{.name = each.name}.is_named(name));
+  });
+}
+
+void TableDraft::end_foreign_keys() {
+  foreign_keys.clear();
+  ++table.key_version;
 }
 
 bool TableDraft::is_key_of_each_child(const Constraint& key, const Catalog& catalog) const {
@@ -247,7 +268,16 @@ Table TableDraft::finish(const Catalog& catalog) const {
     if (std::ranges::all_of(ordinals, [&](uint32_t ordinal) { return is_hashable(columns[ordinal].type); }))
       keys.push_back(ordinals);
   }
+  declared->foreign_keys = keep(List<DeclaredForeignKey>(foreign_keys));
+  Vec<ForeignKey> trusted;
+  for (const DeclaredForeignKey& each : foreign_keys) {
+    if (each.holds == Constraint::Holds::Always && declared->is_enforced_below && options.enforces_foreign_keys &&
+        !has_heirs)
+      trusted.push_back(each.key);
+  }
   Table finished = table;
+  finished.foreign_keys = trusted.list();
+  finished.sorted_by = ordinals_of(sorted_by_);
   finished.columns = columns.list();
   finished.keys = keys.list();
   finished.partitioned_by = ordinals_of(partitioned_by_);

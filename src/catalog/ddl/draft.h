@@ -35,11 +35,19 @@ struct Constraint {
   }
 };
 
+struct DeclaredForeignKey {
+  ForeignKey key;
+  Name name;  // Empty if the DDL gave none.
+  Constraint::Holds holds = Constraint::Holds::Always;
+};
+
 struct TableOptions {
   bool is_partitioned = false;  // Its children are partitions, which its keys cover.
   bool is_temporary = false;
   bool enforces_keys = true;
   bool enforces_not_null = true;
+  bool enforces_foreign_keys = true;
+  bool is_mysql = false;       // It reads a REFERENCES among a column's clauses, and ignores it.
   std::string_view collation;  // Of text that states none.
   uint32_t of_type = 0;        // The id of the type whose fields are its columns.
 };
@@ -51,6 +59,7 @@ struct TableDeclaration {
   List<TableId> children;
   TableOptions options;
   uint32_t last_column_id = 0;
+  List<DeclaredForeignKey> foreign_keys = {};
   bool is_enforced_below = true;  // No foreign or unusable table is among its descendants.
 };
 
@@ -79,6 +88,10 @@ class TableDraft {
                                              bool (*is_candidate)(const Constraint&));
   std::vector<Constraint*> constraints_where(FunctionRef<bool(const Constraint&)> matches);
   void drop_constraints(const std::vector<Constraint*>& dropped);
+  // Those that the name may mean. That is all of them, unless some constraint has this very name.
+  void drop_foreign_keys(const Name& name);
+  // Its own, and those that refer to it.
+  void end_foreign_keys();
   List<Name> names_of(List<uint32_t> column_ids) const;
 
   // With the facts that hold for all the rows that a query of it reads. Its children must be up to date in `catalog`.
@@ -86,6 +99,7 @@ class TableDraft {
 
   Table table;  // Its columns and keys are stale.
   std::vector<Constraint> constraints;
+  std::vector<DeclaredForeignKey> foreign_keys;
   std::vector<TableId> parents;
   std::vector<TableId> children;
   TableOptions options;
@@ -93,13 +107,14 @@ class TableDraft {
  private:
   bool is_key_of_each_child(const Constraint& key, const Catalog& catalog) const;
   void index_names();
-  void forget_layout_by(uint32_t column_id);
+  void forget_facts_of(uint32_t column_id);
   void check_new_name(const Name& name, Span span);
 
   std::vector<TableColumn> columns_;
   std::unordered_map<Name, uint32_t, NameHash> positions_;
   std::vector<uint32_t> position_of_id_;
-  std::vector<uint32_t> partitioned_by_;  // Ids.
+  std::vector<uint32_t> partitioned_by_;  // Ids, as are the next.
+  std::vector<uint32_t> sorted_by_;
 };
 
 }  // namespace tufa::core

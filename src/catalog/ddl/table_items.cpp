@@ -46,6 +46,19 @@ void skip_operand(DdlCursor& in, const TypeScope& scope) {
   }
 }
 
+// What follows REFERENCES.
+void read_parent(DdlCursor& in, ConstraintItem& item) {
+  const auto at_name = [&](int ahead) { return in.peek(ahead).kind == Tok::NAME || in.peek(ahead).keyword; };
+  // Such a name as db..t is of no table here.
+  int last = 0;
+  while (at_name(last) && in.peek(last + 1).kind == Tok::DOT) last += 2;
+  if (!at_name(last)) return skip_name(in);
+  item.parent = in.path();
+  if (in.peek().kind != Tok::OPEN) return;
+  item.parent_columns = read_key_columns(in);
+  if (item.parent_columns.empty()) item.parent = {};
+}
+
 void read_column_clauses(DdlCursor& in, const TypeScope& scope, ColumnItem& item, std::string_view& collation) {
   using enum Constraint::Kind;
   Vec<ConstraintItem> constraints;
@@ -64,7 +77,11 @@ void read_column_clauses(DdlCursor& in, const TypeScope& scope, ColumnItem& item
       add(Unique);
     } else if (in.take({"NOT", "NULL"})) {
       add(NotNull);
-    } else if (in.take_any("CHECK REFERENCES DEFAULT")) {
+    } else if (in.take({"REFERENCES"})) {
+      add(Other);
+      constraints.back().is_column_clause = true;
+      read_parent(in, constraints.back());
+    } else if (in.take_any("CHECK DEFAULT")) {
       // ON DELETE SET DEFAULT has no value.
       if (!in.at("ON")) skip_operand(in, scope);
       add(Other);
@@ -143,7 +160,7 @@ List<Name> read_key_columns(DdlCursor& in, bool is_constraint) {
 bool take_enforcement(DdlCursor& in, Constraint& constraint) {
   using enum Constraint::Holds;
   Constraint::Holds holds = Always;
-  if (in.take({"NOT", "ENFORCED"}) || in.take_any("DISABLE NORELY")) {
+  if (in.take({"NOT", "ENFORCED"}) || in.take_any("DISABLE DISABLED NORELY")) {
     holds = Never;
   } else if (in.take({"NOT", "VALID"}) || in.take({"NOVALIDATE"})) {
     holds = ForNewRows;
@@ -181,13 +198,22 @@ ConstraintItem read_constraint(DdlCursor& in) {
     while (item.index.empty() && in.peek().kind != Tok::OPEN && !in.at_item_end()) in.skip();
     if (item.index.empty()) item.columns = read_key_columns(in, true);
     if (item.index.empty() && item.columns.empty()) constraint.kind = Other;
+  } else if (in.at("FOREIGN") && in.at("KEY", 1)) {
+    in.skip();
+    in.skip();
+    if (in.peek().kind == Tok::NAME && in.peek(1).kind == Tok::OPEN) in.skip();
+    if (in.peek().kind == Tok::OPEN) item.columns = read_key_columns(in);
+    if (in.take({"REFERENCES"})) read_parent(in, item);
   } else if (!in.at_any("FOREIGN CHECK EXCLUDE PERIOD DEFAULT")) {
     in.fail_expected("PRIMARY KEY, UNIQUE, FOREIGN KEY, CHECK or NOT NULL");
   }
   item.span = in.since(start);
   while (!in.at_item_end()) {
+    if (in.take({"SET", "DEFAULT"})) continue;
     if (in.take({"INCLUDE"})) {
       item.included = read_key_columns(in);
+    } else if (!item.parent.empty() && in.take({"NOT", "FOR", "REPLICATION"})) {
+      item.parent = {};
     } else if (in.take_any("REFERENCES TABLESPACE ON PARSER COMMENT DEFAULT FOR CHECK")) {
       skip_name(in);
     } else if (in.peek().kind == Tok::NAME && is_type_name(in.word(1)) && !in.at("ZONE", 2)) {
@@ -225,6 +251,8 @@ bool take_table_option(DdlCursor& in, TableOptions& options) {
   if (is_mysql && options.collation.empty()) options.collation = mysql_default_collation;
   // Other engines merge several tables, read a remote one, or only sort by their keys.
   options.enforces_keys = is_mysql;
+  options.enforces_foreign_keys &= engine == "INNODB";
+  options.is_mysql = true;
   return true;
 }
 

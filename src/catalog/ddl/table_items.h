@@ -14,6 +14,9 @@ struct ConstraintItem {
   Span span;
   List<Name> included = {};
   bool may_exist = false;
+  List<Name> parent = {};          // Of a foreign key, whose kind is Other.
+  List<Name> parent_columns = {};  // None stands for its primary key.
+  bool is_column_clause = false;
 };
 
 struct ColumnItem {

@@ -124,6 +124,7 @@ Table make_table(List<Name> path, const TableDefinition& definition) {
   }
   table.keys = keys.list();
   table.partitioned_by = ordinals_of(table, definition.partitioned_by);
+  table.sorted_by = ordinals_of(table, definition.sorted_by);
   Vec<std::string_view> filters;
   for (const std::string& name : definition.scan.filters) filters.push_back(keep(upper(name)));
   table.scan = {filters.list(), definition.scan.columns, definition.scan.limit, definition.scan.fields};

@@ -169,8 +169,8 @@ view::Values view_of(const view::Position& at, const lowered::Values& it) {
   return {ViewAccess::items<view_of_exprs>(at, it.rows)};
 }
 
-view::Receive view_of(const view::Position& /*at*/, const lowered::Receive& it) {
-  return {it.from->id, view_of(it.distribution), it.keys};
+view::Receive view_of(const view::Position& at, const lowered::Receive& it) {
+  return {it.from->id, view_of(it.distribution), it.keys, ViewAccess::items<view_of_key>(at, it.merge_keys)};
 }
 
 view::Filter view_of(const view::Position& at, const lowered::Filter& it) { return {view_of_exprs(at, it.conjuncts)}; }
@@ -201,7 +201,8 @@ view::Unnest view_of(const view::Position& at, const lowered::Unnest& it) {
 
 view::Join view_of(const view::Position& at, const lowered::Join& it) {
   return {view_of(it.kind), it.builds_left ? view::Side::Left : view::Side::Right,
-          ViewAccess::items<view_of_join_key>(at, it.keys), view_of_exprs(at, it.rest)};
+          ViewAccess::items<view_of_join_key>(at, it.keys), view_of_exprs(at, it.rest),
+          if_positive(it.bloom_filter_bytes)};
 }
 
 view::SetOp view_of(const view::Position& at, const lowered::SetOp& it) {
@@ -266,6 +267,7 @@ view::Node view_of_node(const Position& above, const lowered::Node* const& node)
   shown.inputs = ViewAccess::items<view_of_node>(at, node->inputs);
   shown.output = ViewAccess::items<view_of_column>(at, node->output);
   shown.hints = ViewAccess::items<view_of_option<std::pair<std::string_view, std::string_view>>>(at, node->hints);
+  shown.sorted_input = node->has_sorted_input;
   ViewAccess::position_of(shown) = at;
   return shown;
 }

@@ -27,6 +27,10 @@ Call with_case_as_filter(const Call& call) {
 
 Rewrite case_to_filter(const Node& node, RuleContext& cx) {
   const auto& aggregate = node.to<Aggregate>();
+  // An engine keeps a selection of rows for each FILTER. DuckDB keeps a copy of all the arguments too.
+  constexpr size_t most_calls = 32;
+  if (aggregate.calls.size() > most_calls || cx.query.options.sql_target == Target::DuckDb)
+    return cx.decline("a FILTER for each call would take more memory than it saves time");
   const List<Call> calls = map_list(aggregate.calls, with_case_as_filter);
   if (unchanged(aggregate.calls, calls)) return cx.decline("no argument is a CASE of one safe value, else NULL");
   Aggregate* copy = copy_node(aggregate);

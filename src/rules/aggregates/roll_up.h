@@ -19,6 +19,8 @@ class RollUp {
   void add_whole(const Call& call) { upper_.push_back(call); }
 
   List<Call> part_calls() const { return lower_.list(); }
+  List<Call> whole_calls() const { return upper_.list(); }
+  List<Computed> finished() const { return finished_.list(); }
   Aggregate* parts(const Node* input, Columns keys) const;
   // The upper aggregate, which replaces `original`. `input` has the columns of part_calls().
   const Node* whole(const Aggregate& original, const Node* input) const;

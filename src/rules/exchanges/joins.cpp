@@ -6,16 +6,19 @@
 #include "plan/hints.h"
 #include "plan/properties.h"
 #include "rules/aggregates/roll_up.h"
-#include "rules/exchanges/placement.h"
+#include "rules/exchanges/key_transfer.h"
 
 namespace tufa::core {
 namespace {
 
 using enum Partitioning::Type;
 
+constexpr double least_gain_in_rows = 1000;
+
 struct KeyPair {
   ColumnId left;
   ColumnId right;
+  bool matches_nulls;
 };
 
 using KeyPairs = List<KeyPair>;
@@ -45,20 +48,25 @@ bool is_hashed_by(const Partitioning& partitioning, KeyPairs pairs, ColumnId Key
 class JoinPlacer {
  public:
   JoinPlacer(const Join& join, Requirements required, Placer& placer)
-      : join_(join), placer_(placer), query_(placer.query), wanted_keys_(required.keys) {
+      : join_(join), placer_(placer), query_(placer.query), costs_(query_.options), wanted_keys_(required.keys) {
     find_keys();
     needed_ = required.columns | columns_of(conjuncts_.list());
     for (const KeyPair& pair : pairs_) key_columns_ |= {pair.left, pair.right};
   }
 
   Placed place() {
-    left_ = placer_.place(*make_project(join_.left(), left_keys_.list()), {needed_, key_columns_});
-    right_ = placer_.place(*make_project(join_.right(), right_keys_.list()), {needed_, key_columns_});
+    logical_ = {make_project(join_.left(), left_keys_.list()), make_project(join_.right(), right_keys_.list())};
+    first_stage_[0] = placer_.stage_count();
+    left_ = placer_.place(*logical_[0], {needed_, key_columns_});
+    first_stage_[1] = placer_.stage_count();
+    right_ = placer_.place(*logical_[1], {needed_, key_columns_});
+    const bool has_transferred = transfer_keys();
     const Partitioning partitioning = bring_together();
     const bool is_volatile = std::ranges::any_of(conjuncts_, &Expr::is_volatile);
     Join* placed = copy_node(join_, keep({left_.node, right_.node}));
     placed->conjuncts = conjuncts_.list();
     placed->builds_left = builds_left();
+    if (has_transferred) assume_rows(*placed, estimate_rows(join_, query_));
     return {placed, is_volatile ? partitioning.evaluated_once() : with_equal_columns(partitioning)};
   }
 
@@ -73,7 +81,8 @@ class JoinPlacer {
     for (const Expr* conjunct : join_.conjuncts) {
       const auto equality = as_equality(*conjunct, output_of(*join_.left()), output_of(*join_.right()));
       if (equality && is_hashable(equality->left->type)) {
-        pairs_.push_back({as_column(equality->left, left_keys_), as_column(equality->right, right_keys_)});
+        pairs_.push_back(
+            {as_column(equality->left, left_keys_), as_column(equality->right, right_keys_), conjunct->op == Op::Same});
         const Expr* left = query_.reference(pairs_.back().left);
         const Expr* right = query_.reference(pairs_.back().right);
         if (conjunct->args[0] != left || conjunct->args[1] != right) conjunct = make_test(conjunct->op, {left, right});
@@ -87,20 +96,23 @@ class JoinPlacer {
     return receive != nullptr && receive->distribution == Distribution::Broadcast;
   }
 
+  Volume volume_of(size_t side) const { return estimate_volume(*logical_[side], needed_, query_); }
+
   // A worker has all the rows of a side that is broadcast or replicated, and its share of any other.
-  double rows_on_one_worker(const Placed& side, double rows) const {
-    return side.partitioning.is_parallel() && !is_broadcast(side) ? rows / query_.options.parallelism() : rows;
+  double held_by_one_worker(const Placed& side, Volume volume) const {
+    return volume.bytes() / (side.partitioning.is_parallel() && !is_broadcast(side) ? query_.options.parallelism() : 1);
   }
 
-  // The build side is the one of which a worker has fewer rows, unless a hint names a side to look up or to broadcast.
+  // The build side is the one of which a worker would hold less, unless a hint names a side to look up or to broadcast.
   bool builds_left() const {
+    if (join_.bloom_filter_bytes > 0) return false;
     if (const Hints* hints = join_.hints) {
       if (hints->left == Distribution::Broadcast && is_broadcast(left_)) return true;
       if (hints->is_lookup || (hints->right == Distribution::Broadcast && is_broadcast(right_))) return false;
     }
-    const double left_rows = estimate_rows(*join_.left(), query_);
-    const double right_rows = std::min(estimate_rows(*join_.right(), query_), distinct_right_rows_);
-    return rows_on_one_worker(left_, left_rows) < rows_on_one_worker(right_, right_rows);
+    Volume right = volume_of(1);
+    right.rows = std::min(right.rows, distinct_right_rows_);
+    return held_by_one_worker(left_, volume_of(0)) < held_by_one_worker(right_, right);
   }
 
   // A side can be copied to every worker unless its unmatched rows count: each worker would miss different matches.
@@ -113,11 +125,13 @@ class JoinPlacer {
     if (join_.hints != nullptr) {
       if (const std::optional<Partitioning> hinted = follow_hints(*join_.hints)) return *hinted;
     }
+    if (join_.bloom_filter_bytes > 0) return send_bloom_filter();
+    if (join_.only_filters) return broadcast(false);
     if (right_.partitioning.type == Replicated && can_copy_right()) return left_.partitioning;
     if (left_.partitioning.type == Replicated && can_copy_left()) return right_.partitioning;
     const KeyPairs by_left = pairs_hashed_by(left_.partitioning, pairs_.list(), &KeyPair::left);
     if (are_colocated()) return hash(by_left);
-    return choose_exchanges(by_left, pairs_hashed_by(right_.partitioning, pairs_.list(), &KeyPair::right));
+    return choose_exchanges();
   }
 
   bool are_colocated() const {
@@ -167,25 +181,36 @@ class JoinPlacer {
     return other.partitioning;
   }
 
+  // The keys stay in the plan as a broadcast, so an engine that sends them all the same gives the same result.
+  Partitioning send_bloom_filter() {
+    if (!left_.partitioning.is_parallel()) left_ = placer_.exchange(left_, Distribution::Random, needed_);
+    Receive* keys = copy_node(placer_.exchange(right_, Distribution::Broadcast, needed_).node->to<Receive>());
+    keys->bloom_filter_bytes = join_.bloom_filter_bytes;
+    right_ = {keys, {Arbitrary}};
+    return left_.partitioning;
+  }
+
   // A semi-join or an anti-join needs each row of its right side once, so each worker can remove its duplicates
   // before sending.
-  bool sends_right_once() {
+  bool sends_right_once(Distribution distribution) {
     if (yields_right_columns(join_.type) || !all_movable(conjuncts_.list()) ||
         !respects_equality(conjuncts_.list(), output_of(*right_.node)))
       return false;
     if (join_.hints != nullptr && join_.hints->sends_keys_once) return true;
+    const Volume row{1, volume_of(1).row_bytes};
+    const double saved = distribution == Distribution::Broadcast ? costs_.broadcasting(row) : costs_.moving(row);
     return right_.partitioning.is_parallel() && query_.options.aggregation_bytes == 0 &&
-           partial_aggregate_pays(columns_read_of_right(), *join_.right(), 2, query_);
+           partial_aggregate_pays(columns_read_of_right(), *logical_[1], saved, query_);
   }
 
   Columns columns_read_of_right() const { return (columns_of(join_.conjuncts) & output_of(*join_.right())).list(); }
 
   void send(Placed& side, Distribution distribution, Columns keys = {}) {
     const ColumnSet read = columns_of(conjuncts_.list()) & output_of(*side.node);
-    if (&side == &right_ && !read.empty() && sends_right_once()) {
+    if (&side == &right_ && !read.empty() && sends_right_once(distribution)) {
       side.node = RollUp(query_).parts(side.node, read.list());
       distinct_right_rows_ =
-          estimate_groups(columns_read_of_right(), *join_.right(), query_) * query_.options.parallelism();
+          estimate_groups(columns_read_of_right(), *logical_[1], query_) * query_.options.parallelism();
     }
     side = placer_.exchange(side, distribution, needed_, keys);
   }
@@ -199,23 +224,84 @@ class JoinPlacer {
     return suffice ? wanted : pairs_.list();
   }
 
-  // The cost is the number of values sent. A broadcast sends a copy to each worker.
-  Partitioning choose_exchanges(KeyPairs by_left, KeyPairs by_right) {
-    const double left_rows = estimate_rows(*join_.left(), query_);
-    const double right_rows = estimate_rows(*join_.right(), query_);
-    const double left = left_rows * (estimate_width(needed_ & output_of(*join_.left()), query_) + 1);
-    const double right = right_rows * (estimate_width(needed_ & output_of(*join_.right()), query_) + 1);
-    constexpr double never = std::numeric_limits<double>::infinity();
-    const auto copying = [&](bool allowed, double rows, double values) {
-      const bool is_too_large = rows > static_cast<double>(query_.options.broadcast_rows) && !pairs_.empty();
-      return allowed && !is_too_large ? values * query_.options.parallelism() : never;
+  struct Choice {
+    double hashing = impossible;
+    double copying_left = impossible;
+    double copying_right = impossible;
+    KeyPairs kept = {};  // Those by which a side is hashed already, if it is to stay.
+
+    double least() const { return std::min({hashing, copying_left, copying_right}); }
+  };
+
+  Choice costs_of_exchanges(Volume left, Volume right) const {
+    const KeyPairs by_left = pairs_hashed_by(left_.partitioning, pairs_.list(), &KeyPair::left);
+    const KeyPairs by_right = pairs_hashed_by(right_.partitioning, pairs_.list(), &KeyPair::right);
+    const auto copying = [&](bool is_allowed, Volume copied, Volume other) {
+      if (!is_allowed || (!costs_.may_broadcast(copied) && !pairs_.empty())) return impossible;
+      return costs_.broadcasting(copied) + costs_.building_with_copies(copied, other);
     };
-    const bool keeps_left = !by_left.empty() && (by_right.empty() || right <= left);
-    const double hashing = pairs_.empty() ? never : keeps_left ? right : !by_right.empty() ? left : left + right;
-    const double copying_right = copying(can_copy_right() && left_.partitioning.is_parallel(), right_rows, right);
-    const double copying_left = copying(can_copy_left() && right_.partitioning.is_parallel(), left_rows, left);
-    if (std::min(copying_left, copying_right) < hashing) return broadcast(copying_left < copying_right);
-    if (!pairs_.empty()) return hash(keeps_left ? by_left : !by_right.empty() ? by_right : pairs_to_hash());
+    Choice choice{.copying_left = copying(can_copy_left() && right_.partitioning.is_parallel(), left, right),
+                  .copying_right = copying(can_copy_right() && left_.partitioning.is_parallel(), right, left)};
+    if (pairs_.empty()) return choice;
+    const bool keeps_left = !by_left.empty() && (by_right.empty() || right.bytes() <= left.bytes());
+    choice.kept = keeps_left ? by_left : by_right;
+    choice.hashing = costs_.building(left, right) + (keeps_left ? 0 : costs_.moving(left)) +
+                     (!keeps_left && !by_right.empty() ? 0 : costs_.moving(right));
+    return choice;
+  }
+
+  // The join drops a side's unmatched rows anyway, so they can go before they are sent.
+  [[gnu::noinline]] bool transfer_keys() {
+    if (!left_.partitioning.is_parallel() || !right_.partitioning.is_parallel() || join_.type == JoinType::Full ||
+        join_.hints != nullptr || join_.only_filters || !placer_.may_place_again() || !query_.options.transfers_keys ||
+        !query_.options.multistage)
+      return false;
+    const auto exchanges = [&](Volume left, Volume right) {
+      return are_colocated() ? 0 : costs_of_exchanges(left, right).least();
+    };
+    const double plain = exchanges(volume_of(0), volume_of(1));
+    std::optional<KeyTransfer> best;
+    size_t target = 0;
+    // It must gain clearly, since it adds stages and makes one side wait for the other.
+    double least = plain - costs_.handling(least_gain_in_rows);
+    for (const KeyPair& pair : pairs_) {
+      for (size_t side = keeps_unmatched_left_rows(join_.type) ? 1 : 0; side < 2 && !pair.matches_nulls; ++side) {
+        const std::optional<KeyTransfer> transfer =
+            KeyTransfer::between(*logical_[1 - side], side == 0 ? pair.right : pair.left, *logical_[side],
+                                 side == 0 ? pair.left : pair.right, query_);
+        if (!transfer) continue;
+        std::array volumes{volume_of(0), volume_of(1)};
+        volumes[side].rows *= transfer->share_kept();
+        const double cost = exchanges(volumes[0], volumes[1]) +
+                            transfer->net_cost(volumes[1 - side], *(side == 0 ? left_ : right_).node);
+        if (cost >= least) continue;
+        least = cost;
+        best = transfer;
+        target = side;
+      }
+    }
+    if (best) place_again_filtered(target, *best);
+    return best.has_value();
+  }
+
+  void place_again_filtered(size_t target, const KeyTransfer& transfer) {
+    placer_.remove_stages(first_stage_[target], target == 0 ? first_stage_[1] : placer_.stage_count());
+    Placed& source = target == 0 ? right_ : left_;
+    Shared* shared = placer_.share(source, *logical_[1 - target], needed_);
+    source = placer_.place(*Query::read_shared(shared), needed_);
+    logical_[target] = transfer.filtered_target(shared);
+    (target == 0 ? left_ : right_) = placer_.place(*logical_[target], {needed_, key_columns_});
+  }
+
+  Partitioning choose_exchanges() {
+    const KeyPairs planned = filter_list(pairs_.list(), [&](const KeyPair& pair) {
+      return join_.hashed_by == pair.left || join_.hashed_by == pair.right;
+    });
+    if (!planned.empty() && placer_.spreads_evenly(side_of(planned, &KeyPair::left), *logical_[0]))
+      return hash(planned);
+    const Choice choice = costs_of_exchanges(volume_of(0), volume_of(1));
+    if (choice.least() < choice.hashing) return broadcast(choice.copying_left < choice.copying_right);
+    if (!pairs_.empty()) return hash(choice.kept.empty() ? pairs_to_hash() : choice.kept);
     left_ = placer_.colocate(left_, {}, needed_);
     right_ = placer_.colocate(right_, {}, needed_);
     return {Single};
@@ -243,6 +329,7 @@ class JoinPlacer {
   const Join& join_;
   Placer& placer_;
   Query& query_;
+  Costs costs_;
   const ColumnSet& wanted_keys_;
   ColumnSet needed_;
   ColumnSet key_columns_;
@@ -250,6 +337,8 @@ class JoinPlacer {
   Vec<KeyPair> pairs_;
   Vec<Computed> left_keys_;
   Vec<Computed> right_keys_;
+  std::array<const Node*, 2> logical_{};  // The inputs, with their keys computed.
+  std::array<size_t, 2> first_stage_{};
   Placed left_{};
   Placed right_{};
   double distinct_right_rows_ =

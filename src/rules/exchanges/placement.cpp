@@ -10,6 +10,7 @@
 #include "plan/traverse.h"
 #include "rules/builtin.h"
 #include "rules/connectors/push_down.h"
+#include "rules/exchanges/order.h"
 #include "rules/sorts/limits.h"
 
 namespace tufa::core {
@@ -94,10 +95,13 @@ Stage* Placer::add_stage(const Placed& input, const ColumnSet& needed) {
 
 Placed Placer::exchange(const Placed& input, Distribution distribution, const ColumnSet& needed, Columns keys) {
   if (!query.options.multistage) distribution = Distribution::Singleton;
-  // A shared stage can send straight to where its rows are wanted.
+  // A shared stage can send straight to where its rows are wanted, unless each worker would get columns that it
+  // ignores.
   const auto* direct = input.node->as<Receive>();
   Receive* receive = nullptr;
-  if (direct != nullptr && !direct->from->shared_name.empty() && direct->keys.empty()) {
+  if (direct != nullptr && !direct->from->shared_name.empty() && direct->keys.empty() &&
+      (distribution != Distribution::Broadcast || !direct->from->parallel ||
+       ColumnSet(direct->columns).subset_of(needed))) {
     receive = copy_node(*direct);
   } else {
     receive = make_node<Receive>();
@@ -106,13 +110,35 @@ Placed Placer::exchange(const Placed& input, Distribution distribution, const Co
   }
   receive->distribution = distribution;
   switch (distribution) {
-    case Distribution::Hash: receive->keys = keys; return {receive, Partitioning::hashed(keys)};
+    case Distribution::Hash:
+      receive->keys = keys;
+      warn_of_skew(*input.node, keys, query);
+      return {receive, Partitioning::hashed(keys)};
     case Distribution::Singleton: return {receive, {Single}};
     case Distribution::Broadcast:
     case Distribution::Random:
     case Distribution::Local: break;
   }
   return {receive, {Arbitrary}};
+}
+
+void Placer::add_shared_stage(const Placed& input, const ColumnSet& needed, Shared& shared) {
+  Stage* stage = add_stage(input, needed);
+  stage->shared_name = shared.name;
+  shared.stage = static_cast<uint32_t>(shared_.size());
+  shared_.push_back({stage, input.partitioning.evaluated_once()});
+}
+
+Shared* Placer::share(const Placed& input, const Node& logical, const ColumnSet& needed) {
+  Shared* shared = query.share(&logical, (needed & output_of(logical)).list(), "keys");
+  add_shared_stage(input, needed, *shared);
+  return shared;
+}
+
+void Placer::remove_stages(size_t first, size_t end) {
+  --second_tries_left_;
+  std::move(stages_.begin() + end, stages_.end(), stages_.begin() + first);
+  stages_.truncate(stages_.size() - (end - first));
 }
 
 Columns Placer::hashable(Columns keys) const {
@@ -127,6 +153,7 @@ Placed Placer::colocate(const Placed& input, Columns keys, const ColumnSet& need
 
 Placed Placer::place_scan(const Scan& scan) {
   const Node* placed = with_columns_that_scan_gives(scan, query);
+  scans_sorted_table_ |= !scan.table->sorted_by.empty();
   const auto is_row = [&](ColumnId id) { return query.column(id).type.is(TypeId::Row); };
   if (scan.table->scan.selects_fields && std::ranges::any_of(scan.columns, is_row)) {
     if (fields_read_ == nullptr) fields_read_ = make<FieldsRead>(query);
@@ -138,7 +165,7 @@ Placed Placer::place_scan(const Scan& scan) {
 }
 
 Placed Placer::place_shared_scan(const SharedScan& scan) {
-  const Stage& stage = *stages_[scan.shared->stage];
+  const Stage& stage = *shared_[scan.shared->stage].first;
   Vec<std::pair<ColumnId, ColumnId>> own;
   for (size_t i = 0; i < scan.sources.size(); ++i) own.push_back({scan.sources[i], scan.columns[i]});
   std::ranges::sort(own);
@@ -149,7 +176,7 @@ Placed Placer::place_shared_scan(const SharedScan& scan) {
     const auto* found = std::ranges::lower_bound(own, std::pair(source, ColumnId{0}));
     return found != own.end() && found->first == source ? found->second : query.copy_column(source);
   });
-  return {receive, shared_partitionings_[scan.shared->stage].renamed(stage.columns, receive->columns)};
+  return {receive, shared_[scan.shared->stage].second.renamed(stage.columns, receive->columns)};
 }
 
 bool Placer::spreads_evenly(Columns keys, const Node& input) {
@@ -183,19 +210,12 @@ Placed Placer::place_sort(const Sort& sort, Requirements required) {
   return sort.partial ? input : Placed{with_input(sort, colocate(input, {}, needed).node), {Single}};
 }
 
-Placed Placer::place_window(const Window& window, Requirements required) {
-  const ColumnSet& needed = with_columns_read_by(window, required.columns);
-  const ColumnSet partition(window.partition);
-  const ColumnSet shared_keys = partition & required.keys;
-  Placed input = place(*window.input(), {needed, shared_keys.empty() ? partition : shared_keys});
-  if (!input.partitioning.colocates(partition) && (partition.empty() || !trusts_layout(window)))
-    input = colocate(input, keys_to_hash(window.partition, required.keys, *window.input()), needed);
-  return {with_input(window, input.node), input.partitioning.evaluated_once()};
-}
-
 // An operator that treats each row by itself runs wherever its input is.
 Placed Placer::place_row_by_row(const Node& node, Requirements required) {
-  Placed input = place(*node.input(), {with_columns_read_by(node, required.columns), required.keys});
+  const Requirements below{with_columns_read_by(node, required.columns), required.keys};
+  const auto* window = is_in_step_ ? nullptr : node.input()->as<Window>();
+  Placed input =
+      window != nullptr ? place_window(*window, conjuncts_in(node), below, *this) : place(*node.input(), below);
   if (const auto* project = node.as<Project>()) input.partitioning = with_copied_columns(input.partitioning, *project);
   return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node) : with_input(node, input.node),
           input.partitioning.type == Replicated && is_volatile(node) ? Partitioning{Single} : input.partitioning};
@@ -238,7 +258,7 @@ Placed Placer::place(const Node& node, Requirements required) {
     case Kind::Project:
     case Kind::Unnest: return place_row_by_row(node, required);
     case Kind::Aggregate: return place_aggregate(node.to<Aggregate>(), required.keys, nullptr, *this);
-    case Kind::Window: return place_window(node.to<Window>(), required);
+    case Kind::Window: return place_window(node.to<Window>(), {}, required, *this);
     case Kind::Sort: return place_sort(node.to<Sort>(), required);
     case Kind::Join: return place_join(node.to<Join>(), required, *this);
     case Kind::SetOp: return place_set_op(node.to<SetOp>(), required.keys, *this);
@@ -261,11 +281,10 @@ List<const Stage*> Placer::place_query() {
   for (Shared* shared : query.shared_plans()) {
     const ColumnSet columns(shared->columns);
     const Placed placed = place(*shared->root, columns);
-    add_stage(placed, columns)->shared_name = shared->name;
-    shared->stage = static_cast<uint32_t>(stages_.size() - 1);
-    shared_partitionings_.resize(stages_.size(), placed.partitioning.evaluated_once());
+    add_shared_stage(placed, columns, *shared);
   }
   query.write != nullptr ? place_write(*query.write) : place_result();
+  if (scans_sorted_table_ || query.engine.knows_order()) use_order_of_rows(stages_.list(), query);
   Vec<const Stage*> stages;
   for (Stage* stage : stages_) {
     stage->id = static_cast<uint32_t>(stages_.size() - 1 - stages.size());

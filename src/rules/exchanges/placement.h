@@ -68,15 +68,23 @@ class Placer {
   // For an operator whose rows are not known to be where it needs them: whether a hint may say that they are.
   bool trusts_layout(const Node& node);
 
+  // Ends a stage that several may read. `logical` is what it was placed from.
+  Shared* share(const Placed& input, const Node& logical, const ColumnSet& needed);
+  // A part of the plan can be placed again in another form, once its stages are taken out. Only so often, since each
+  // time may do the same within it.
+  size_t stage_count() const { return stages_.size(); }
+  bool may_place_again() const { return second_tries_left_ > 0; }
+  void remove_stages(size_t first, size_t end);
+
   Query& query;
 
  private:
   Stage* add_stage(const Placed& input, const ColumnSet& needed);
+  void add_shared_stage(const Placed& input, const ColumnSet& needed, Shared& shared);
   Placed place_shared_scan(const SharedScan& scan);
   Placed place_scan(const Scan& scan);
   Placed place_row_by_row(const Node& node, Requirements required);
   Placed place_sort(const Sort& sort, Requirements required);
-  Placed place_window(const Window& window, Requirements required);
   Placed place_recursion(const Recursion& recursion);
   Placed place_before_rounds(const Node& node, const ColumnSet& needed);
   void place_result();
@@ -87,9 +95,14 @@ class Placer {
   ColumnSet no_keys_;
   const FieldsRead* fields_read_ = nullptr;  // Made for the first scan that can use it.
   bool is_in_step_ = false;                  // Of a Recursion.
+  bool scans_sorted_table_ = false;
+  int second_tries_left_ = 24;
   Vec<Stage*> stages_;
-  Vec<Partitioning> shared_partitionings_;  // By the position of their stages, which come first.
+  Vec<std::pair<const Stage*, Partitioning>> shared_;  // By Shared::stage.
 };
+
+// Where statistics show that hashing these rows gives one worker far more than its share.
+void warn_of_skew(const Node& sent, Columns keys, Query& query);
 
 const Node* with_columns_that_scan_gives(const Scan& scan, Query& query);
 const Node* filter_in_scan(const Filter& filter, const Node* input);
@@ -98,6 +111,7 @@ const Node* limit_in_scan(const Node* input, const Expr* rows);
 
 // `trim` is the top-N directly above the aggregate, if any. It may also be applied to the LEAF's groups.
 Placed place_aggregate(const Aggregate& aggregate, const ColumnSet& wanted_keys, const Sort* trim, Placer& placer);
+Placed place_window(const Window& window, Exprs conjuncts_above, Requirements required, Placer& placer);
 Placed place_join(const Join& join, Requirements required, Placer& placer);
 Placed place_custom(const Custom& custom, Requirements required, Placer& placer);
 Placed place_connector_scan(const ConnectorScan& scan, const ColumnSet& needed, Query& query);

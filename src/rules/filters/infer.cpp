@@ -147,6 +147,8 @@ class Inference {
     left.disjunctions.append(above.disjunctions.list());
     if (join.type == JoinType::Inner) right.disjunctions.append(above.disjunctions.list());
     for (const Expr* conjunct : join.conjuncts) {
+      // PostgreSQL does this itself, and would count the selectivity twice.
+      if (query_.options.sql_target == Target::Postgres) break;
       if (conjunct->op != Op::Or || !conjunct->is_movable() || conjunct->size > largest_disjunction) continue;
       right.disjunctions.push_back(conjunct);
       if (drops_left) left.disjunctions.push_back(conjunct);

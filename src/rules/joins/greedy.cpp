@@ -20,7 +20,7 @@ class Greedy {
     }
     for (; left > 1; --left) {
       const Candidate best = take_best();
-      offer_pairs(parts_.join(best.first, best.second, best.rows));
+      offer_pairs(parts_.join(best.first, best.second, best.rows, {}));
     }
   }
 

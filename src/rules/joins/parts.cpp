@@ -4,10 +4,15 @@
 
 #include "plan/build.h"
 #include "plan/guards.h"
+#include "plan/keys.h"
 #include "plan/properties.h"
 
 namespace tufa::core {
 namespace {
+
+// An engine with an optimizer of its own orders fewer as well as tufa does. It knows little of the rows of a shared
+// plan, and held to a fixed order it then joins them by nested loops.
+constexpr size_t many_relations = 7;
 
 const JoinParts::Class& class_in(const JoinParts::Part& part, uint32_t index) {
   return *std::ranges::lower_bound(part.classes, index, {}, &JoinParts::Class::index);
@@ -15,7 +20,12 @@ const JoinParts::Class& class_in(const JoinParts::Part& part, uint32_t index) {
 
 }  // namespace
 
-JoinParts::JoinParts(const JoinGraph& graph, Query& query) : graph_(graph), query_(query) {
+JoinParts::JoinParts(const JoinGraph& graph, const ColumnSet& needed, bool may_lose_duplicates, Query& query)
+    : graph_(graph), query_(query), may_lose_duplicates_(may_lose_duplicates) {
+  is_measured_ = graph.relations.size() >= many_relations &&
+                 std::ranges::none_of(graph.relations, [](const JoinGraph::Relation& relation) {
+                   return relation.plan->contains(Kind::SharedScan);
+                 });
   parts_.reserve(2 * graph.relations.size());
   for (const JoinGraph::Relation& relation : graph.relations)
     parts_.push_back({relation.plan, estimate_rows(*relation.plan, query), BitSet{size()}});
@@ -35,7 +45,13 @@ JoinParts::JoinParts(const JoinGraph& graph, Query& query) : graph_(graph), quer
     predicates_[index].relations.for_each([&](uint32_t relation) { parts_[relation].open_predicates.add(index); });
     predicates_[index].selectivity = selectivity_of(predicates_[index]);
   }
+  ColumnSet carried = needed;
+  for (const Predicate& predicate : predicates_) carried |= predicate.conjunct->columns;
+  for (const JoinGraph::Relation& relation : graph.relations) {
+    if (relation.join != nullptr) carried |= columns_of(relation.join->conjuncts);
+  }
   for (Part& part : parts_) {
+    part.carried_values = estimate_width(carried & output_of(*part.plan), query);
     if (part.dependent != nullptr) continue;
     const ReadyPredicates ready = take_ready_predicates(part);
     part.plan = make_guarded_filter(make_filter(part.plan, ready.now.list()), ready.afterwards.list());
@@ -63,6 +79,7 @@ void JoinParts::add_class(uint32_t index) {
   double most = 1;
   for (const JoinGraph::Member& member : members) {
     const Distinct own = distinct(member);
+    is_measured_ &= own.measured;
     narrowest = std::min(narrowest, own.span());
     most = std::max(most, own.domain);
   }
@@ -75,7 +92,8 @@ void JoinParts::add_class(uint32_t index) {
     }
     const Distinct own = distinct(member);
     part.class_set.add(index);
-    part.classes.push_back({index, member.column, std::max(narrowest, own.present)});
+    if (may_lose_duplicates_ && is_unique_on(*part.plan, {member.column})) part.unique_classes.add(index);
+    part.classes.push_back({index, member.column, std::max(narrowest, own.present), own.not_null});
     part.largest_table = std::max(part.largest_table, own.table_rows);
   }
 }
@@ -122,10 +140,12 @@ std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const
   bool connected = a.class_set.intersects(b.class_set);
   if (!connected && !a.open_predicates.intersects(b.open_predicates)) return std::nullopt;
   JoinKeyDomain key;
+  double not_null = 1;
   (a.class_set & b.class_set).for_each([&](uint32_t index) {
     key.add(std::max(class_in(a, index).distinct, class_in(b, index).distinct));
+    not_null *= class_in(a, index).not_null * class_in(b, index).not_null;
   });
-  double rows = a.rows * b.rows / key.count(a.largest_table, b.largest_table);
+  double rows = a.rows * b.rows * not_null / key.count(a.largest_table, b.largest_table);
   (a.open_predicates & b.open_predicates).for_each([&](uint32_t index) {
     if (!(predicates_[index].relations - a.relations).subset_of(b.relations)) return;
     connected = true;
@@ -134,11 +154,11 @@ std::optional<double> JoinParts::joined_rows(const Part& a, const Part& b) const
   return connected ? std::optional(rows) : std::nullopt;
 }
 
-uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
+uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows, Method method) {
   Part& a = parts_[first];
   Part& b = parts_[second];
   // The smaller input goes on the right, where an engine builds its hash table unless told otherwise.
-  const bool swaps = a.dependent != nullptr || (b.dependent == nullptr && a.rows < b.rows);
+  const bool swaps = a.dependent != nullptr || (b.dependent == nullptr && !method.is_semi && a.rows < b.rows);
   const Part& left = swaps ? b : a;
   const Part& right = swaps ? a : b;
   a.is_joined = b.is_joined = true;
@@ -157,13 +177,18 @@ uint32_t JoinParts::join(uint32_t first, uint32_t second, double rows) {
     const Class& other = class_in(right, index);
     conjuncts.push_back(equal(both.classes.back().column, other.column));
     both.classes.back().distinct = std::min(both.classes.back().distinct, other.distinct);
+    both.classes.back().not_null = 1;
   });
   const Join* outer = right.dependent != nullptr ? right.dependent->join : nullptr;
   const ReadyPredicates ready = take_ready_predicates(both, &left, &right);
   conjuncts.append(ready.now.list());
-  both.plan = outer == nullptr
-                  ? make_join(JoinType::Inner, left.plan, right.plan, conjuncts.list())
-                  : make_filter(make_join(outer->type, left.plan, right.plan, outer->conjuncts), conjuncts.list());
+  auto* join = make_node<Join>(keep({left.plan, right.plan}));
+  join->type = outer != nullptr ? outer->type : method.is_semi ? JoinType::Semi : JoinType::Inner;
+  join->conjuncts = outer != nullptr ? outer->conjuncts : conjuncts.list();
+  join->selectivity = outer != nullptr ? right.fan_out : both.rows / (left.rows * (method.is_semi ? 1 : right.rows));
+  join->is_measured = is_measured_;
+  if (method.hashed_class) join->hashed_by = class_in(left, *method.hashed_class).column;
+  both.plan = outer != nullptr ? make_filter(join, conjuncts.list()) : join;
   both.plan = make_guarded_filter(both.plan, ready.afterwards.list());
   assume_rows(*both.plan, both.rows);
   parts_.push_back(std::move(both));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/estimates.h"
+#include "plan/cost.h"
 #include "rules/joins/join_graph.h"
 
 namespace tufa::core {
@@ -14,6 +14,7 @@ class JoinParts {
     uint32_t index;
     ColumnId column;
     double distinct;
+    double not_null;  // The share of the rows. Once two members are joined, it is all.
   };
 
   struct Part {
@@ -25,7 +26,9 @@ class JoinParts {
     BitSet class_set = {};
     Vec<Class> classes = {};  // By index.
     const JoinGraph::Relation* dependent = nullptr;
-    double fan_out = 1;  // For a dependent relation: the rows that its join yields for each left row.
+    double fan_out = 1;          // For a dependent relation: the rows that its join yields for each left row.
+    double carried_values = 0;   // Of a relation: the width of what is read above the joins, or by their predicates.
+    BitSet unique_classes = {};  // Of a relation: those in which no two of its rows agree.
     bool is_joined = false;
   };
 
@@ -36,17 +39,25 @@ class JoinParts {
     double selectivity = 1;
   };
 
-  JoinParts(const JoinGraph& graph, Query& query);
+  // `needed` are the columns that are read above.
+  JoinParts(const JoinGraph& graph, const ColumnSet& needed, bool may_lose_duplicates, Query& query);
 
   uint32_t size() const { return static_cast<uint32_t>(parts_.size()); }
   const Part& operator[](uint32_t index) const { return parts_[index]; }
   List<Predicate> predicates() const { return predicates_.list(); }
   size_t class_count() const { return graph_.classes.size(); }
 
+  bool may_lose_duplicates() const { return may_lose_duplicates_; }
+  const Options& options() const { return query_.options; }
+
   // The estimated rows of their join. Nothing if no condition connects them.
   std::optional<double> joined_rows(const Part& a, const Part& b) const;
+  struct Method {
+    std::optional<uint32_t> hashed_class = {};
+    bool is_semi = false;  // Of the second, only its keys are read, which the first has too.
+  };
   // Returns the new part's index.
-  uint32_t join(uint32_t first, uint32_t second, double rows);
+  uint32_t join(uint32_t first, uint32_t second, double rows, Method method);
 
  private:
   const Expr* equal(ColumnId a, ColumnId b) const;
@@ -61,6 +72,8 @@ class JoinParts {
 
   const JoinGraph& graph_;
   Query& query_;
+  bool may_lose_duplicates_;
+  bool is_measured_ = false;
   Vec<Part> parts_;
   Vec<Predicate> predicates_;
 };

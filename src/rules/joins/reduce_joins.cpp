@@ -5,16 +5,11 @@
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/builtin.h"
+#include "rules/joins/duplicates.h"
 
 // Removes or weakens joins and DISTINCTs, given which columns are read above them and whether duplicates matter there.
 namespace tufa::core {
 namespace {
-
-enum class Duplicates : uint8_t {
-  Count,
-  DoNotCount,
-  CostTime,  // They do not count, but a join on the way up would multiply them.
-};
 
 bool is_plain_distinct(const Node& node) {
   const auto* aggregate = node.as<Aggregate>();
@@ -26,41 +21,6 @@ bool is_plain_distinct(const Node& node) {
 bool merges_only_identical_rows(const Aggregate& distinct, const Query& query) {
   return std::ranges::all_of(distinct.keys,
                              [&](ColumnId key) { return equal_means_identical(query.column(key).type); });
-}
-
-Duplicates duplicates_below(const Node& node, size_t input, Duplicates above) {
-  switch (node.kind) {
-    case Kind::Aggregate: {
-      const auto ignores = [](const Call& call) {
-        return call.distinct || call.function->ignores_duplicates || call.is_grouping();
-      };
-      return std::ranges::all_of(node.to<Aggregate>().calls, ignores) && !is_volatile(node) ? Duplicates::DoNotCount
-                                                                                            : Duplicates::Count;
-    }
-    case Kind::Recursion: return node.to<Recursion>().all ? Duplicates::Count : Duplicates::DoNotCount;
-    case Kind::SetOp:
-      if (!node.to<SetOp>().all) return Duplicates::DoNotCount;
-      return node.to<SetOp>().type == SetOp::Type::Union ? above : Duplicates::Count;
-    case Kind::Join:
-      if (input == 1 && !yields_right_columns(node.to<Join>().type) && !is_volatile(node))
-        return Duplicates::DoNotCount;
-      return above == Duplicates::Count || is_volatile(node) ? Duplicates::Count : Duplicates::CostTime;
-    case Kind::Filter:
-    case Kind::Project: return above == Duplicates::Count || is_volatile(node) ? Duplicates::Count : above;
-    case Kind::Scan:
-    case Kind::Values:
-    case Kind::SharedScan:
-    case Kind::Receive:
-    case Kind::Window:
-    case Kind::Sort:
-    case Kind::Unnest:
-    case Kind::Barrier:
-    case Kind::Custom:
-    case Kind::ConnectorScan:
-    case Kind::WorkingScan:
-    case Kind::Apply: break;
-  }
-  return Duplicates::Count;
 }
 
 // A column that is never NULL in a match is NULL in exactly the padded rows.

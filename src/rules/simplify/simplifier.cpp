@@ -229,6 +229,10 @@ const Expr* simplify_coalesce(const Expr& expr) {
   return args.size() == expr.args.size() ? &expr : with_args(expr, args.list());
 }
 
+int64_t probe_is_listed(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  return std::ranges::any_of(values[1].items, [&](const Value& item) { return compare(item, values[0]) == 0; }) ? 1 : 0;
+}
+
 const Expr* simplify_in(const Expr& expr, Literals& literals) {
   if (is(expr.args[0], Op::Null)) return make_null(expr.type);
   const Expr* list = fold(fold_list, expr.arg(1).type.array(), expr.args.subspan(1), literals);
@@ -264,6 +268,9 @@ const Expr* simplify_top(const Expr& expr, Literals& literals) {
     case Op::Coalesce: return simplify_coalesce(expr);
     case Op::In: return simplify_in(expr, literals);
     case Op::InSet: {
+      if (expr.arg(0).op == Op::Literal && is_ordered_literal(expr.arg(1), expr.arg(0).type))
+        return make_truth(
+            literals.observe(probe_is_listed, {{expr.arg(0).id, expr.arg(1).id}}, "whether it is in the list") != 0);
       const Expr* narrow = without_widening(expr, literals);
       return narrow != nullptr ? narrow : &expr;
     }

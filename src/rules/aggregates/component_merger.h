@@ -4,7 +4,8 @@
 
 namespace tufa::core {
 
-// Builds an aggregate over one table of a cube, whose calls have the results of calls over the facts.
+// Builds an aggregate over rows that each stand for a part of a group, as those of a cube do. Its calls have the
+// results of calls over the whole group.
 class ComponentMerger {
  public:
   explicit ComponentMerger(Query& query) : query_(&query) {}

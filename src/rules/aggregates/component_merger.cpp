@@ -1,8 +1,7 @@
-#include "cubes/merger.h"
+#include "rules/aggregates/component_merger.h"
 
 #include <algorithm>
 
-#include "cubes/bound_cube.h"
 #include "plan/build.h"
 #include "plan/formula.h"
 #include "types/registry.h"
@@ -66,7 +65,7 @@ const Expr* ComponentMerger::products(std::string_view name, PartNamed part) {
 }
 
 void ComponentMerger::add_from_components(const Call& original, Exprs parts) {
-  const List<Component> components = components_of(original);
+  const List<Component> components = original.function->intermediate.decomposition->components;
   const Type type = query_->column(original.output).type;
   if (components.size() == 1) {
     if (components[0].merge == Component::Merge::ByItself)
