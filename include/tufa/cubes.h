@@ -9,6 +9,8 @@
 // docs/cubes.md describes the JSON that these give.
 namespace tufa {
 
+class Planner;
+
 struct CubeOptions {
   Dialect writer = Dialect::Spark;
   std::vector<Dialect> readers = {};
@@ -19,6 +21,15 @@ struct CubeOptions {
 // For CREATE MATERIALIZED VIEW name AS SELECT ...: each metric's strategy, the statements that build the cube,
 // and the fragment of a catalog that lets queries read it.
 TUFA_API Result<std::string> design_cube(const Catalog& catalog, std::string_view sql, const CubeOptions& options);
+
+struct LoggedQuery {
+  std::string text;
+  bool is_template = false;  // Its literals are masked, as in the planner's query log.
+};
+
+// The few cubes that would answer most of these queries, each with the share that it does answer and its size.
+TUFA_API Result<std::string> propose_cubes(const Planner& planner, const std::vector<LoggedQuery>& log,
+                                           const CubeOptions& options, size_t most_cubes = 5);
 
 // Which engine writes and reads which sketch.
 TUFA_API Result<std::string> sketch_table(const std::vector<std::string>& extensions = {});

@@ -16,9 +16,9 @@ struct BoundPlan;
 struct Access;
 }  // namespace core
 
-enum class Dialect { DuckDb, Spark, Trino, Postgres, Druid, Pinot };
+enum class Dialect { DuckDb, Spark, Trino, Postgres, Druid, Pinot, ClickHouse };
 
-// From duckdb, spark, trino, postgres, druid or pinot, in any case.
+// From duckdb, spark, trino, postgres, druid, pinot or clickhouse, in any case.
 TUFA_API Result<Dialect> dialect_named(std::string_view name);
 
 // Who is to read a Substrait plan. Spec is the current specification, with tufa's extension.

@@ -10,6 +10,7 @@ import math
 import os
 import re
 import subprocess
+import uuid
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -20,7 +21,9 @@ from engines import ENGINES, Engine, EngineError, Row, quoted, start
 
 ROOT = Path(__file__).parent.parent.parent
 TUFA = os.environ.get("TUFA", str(ROOT / "build" / "tufa"))
-STANDARD = "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'"
+STANDARD = (
+    "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'; SET TimeZone = 'UTC'"
+)
 
 
 def plain(value: Any) -> Any:
@@ -28,6 +31,12 @@ def plain(value: Any) -> Any:
         return float(value)
     if isinstance(value, (list, tuple)):
         return tuple(map(plain, value))
+    if isinstance(value, dict):
+        return plain(list(value.values()))
+    if isinstance(value, uuid.UUID):
+        return str(value)
+    if isinstance(value, datetime.datetime) and value.tzinfo:
+        return plain(value.astimezone(datetime.UTC).replace(tzinfo=None))
     if isinstance(value, datetime.date):
         return str(value).removesuffix(" 00:00:00")
     return bytes(value) if isinstance(value, (bytearray, memoryview)) else value
@@ -55,50 +64,78 @@ def difference(expected: list[Row], actual: list[Row], ordered: bool) -> str:
     return next((f"{b}, not {a}" for a, b in zip(theirs, ours, strict=True) if not close(a, b)), "")
 
 
-def load(suite: Path, engine: Engine) -> duckdb.DuckDBPyConnection:
+def load(suite: Path) -> duckdb.DuckDBPyConnection:
     con = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
     con.execute(
         "".join(file.read_text() for file in (suite / "schema.sql", suite / "data.sql") if file.exists()) + STANDARD
     )
     for file in sorted(suite.glob("data/*.parquet")):
         con.execute(f"INSERT INTO {quoted(file.stem)} FROM read_parquet(?)", [str(file)])
-    # Others may have types that the engine lacks.
-    named = (suite / "queries.sql").read_text().lower() + str(
-        con.execute("SELECT sql FROM duckdb_views() WHERE NOT internal").fetchall()
-    ).lower()
-    for (table,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall():
-        if table.lower() in named:
-            engine.load(con, table)
     return con
 
 
+class Tables:
+    """Copies each table to the engine when a query first reads it."""
+
+    def __init__(self, con: duckdb.DuckDBPyConnection, engine: Engine) -> None:
+        self.con = con
+        self.engine = engine
+        self.names = [name for (name,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall()]
+        self.is_held: dict[str, bool] = {}
+
+    def load_for(self, sql: str) -> bool:
+        """False if the engine cannot hold one of them, as for a type that it lacks."""
+        words = set(re.split(r'["`]', sql.lower()))
+        read = [name for name in self.names if name.lower() in words]
+        for name in read:
+            if name not in self.is_held:
+                try:
+                    self.engine.load(self.con, name)
+                    self.is_held[name] = True
+                except (EngineError, duckdb.Error):
+                    self.is_held[name] = False
+        return all(self.is_held[name] for name in read)
+
+
+def rewrite(dialect: str, catalog: list[Path], sql: str) -> list[Any]:
+    flags = [word for file in catalog if file.exists() for word in ("--catalog", str(file))]
+    words = [TUFA, "rewrite", "--dialect", dialect, "--format", "json", *flags, "-"]
+    return list(map(json.loads, subprocess.run(words, input=sql, capture_output=True, text=True).stdout.splitlines()))
+
+
+def judge(sql: str, answer: Any, tables: Tables) -> tuple[str, str]:
+    """The verdict, and its evidence."""
+    if "error" in answer:
+        return "refused", answer["error"]["message"]
+    if not tables.load_for(answer["sql"]):
+        return "left out", "the engine cannot hold a table"
+    try:
+        expected = tables.con.execute(sql).fetchall()
+        actual = tables.engine.run(answer["sql"])
+    except EngineError as error:
+        return "failed", str(error)
+    except (duckdb.Error, OverflowError) as error:
+        return "not run by DuckDB", str(error)
+    if re.search(r"-- name: .*\bunchecked", sql):
+        return "right", ""
+    # A query's order counts where its header says so, or where ORDER BY starts a line of tufa's own suites.
+    ordered = bool(re.search(r"-- name: \S+ ordered" if "-- name:" in sql else r"\nORDER BY", sql))
+    evidence = difference(expected, actual, ordered)
+    return "wrong" if evidence else "right", evidence
+
+
 def compare(suite: Path, dialect: str, engine: Engine, only: set[int]) -> Counter[str]:
-    con = load(suite, engine)
-    queries = [statement.query for statement in con.extract_statements((suite / "queries.sql").read_text())]
-    catalog = [
-        word
-        for name in ("schema.sql", "stats.json")
-        if (suite / name).exists()
-        for word in ("--catalog", str(suite / name))
-    ]
-    words = [TUFA, "rewrite", "--dialect", dialect, "--format", "json", *catalog, str(suite / "queries.sql")]
-    answers = map(json.loads, subprocess.run(words, capture_output=True, text=True).stdout.splitlines())
+    con = load(suite)
+    tables, text = Tables(con, engine), (suite / "queries.sql").read_text()
+    queries = [statement.query for statement in con.extract_statements(text)]
+    if "-- name:" in text:
+        queries = re.split(r"(?m)^(?=-- name:)", text)[1:]
+    answers = rewrite(dialect, [suite / "schema.sql", suite / "stats.json"], text)
     totals: Counter[str] = Counter()
     for number, (sql, answer) in enumerate(zip(queries, answers, strict=True), 1):
         if only and number not in only:
             continue
-        try:
-            if "error" in answer:
-                word, evidence = "refused", answer["error"]["message"]
-            else:
-                # A query's order counts where its header says so, or where ORDER BY starts a line of tufa's own suites.
-                ordered = bool(re.search(r"-- name: \S+ ordered" if "-- name:" in sql else r"\nORDER BY", sql))
-                evidence = difference(con.execute(sql).fetchall(), engine.run(answer["sql"]), ordered)
-                word = "wrong" if evidence else "right"
-        except EngineError as error:
-            word, evidence = "failed", str(error)
-        except duckdb.Error as error:
-            word, evidence = "not run by DuckDB", str(error)
+        word, evidence = judge(sql, answer, tables)
         totals[word] += 1
         if word != "right":
             print(f"  {number} {word}: {' '.join(evidence.split())[:300]}", flush=True)

@@ -1,4 +1,5 @@
 """Builds a cube over a million facts on a real engine, queries it at a coarser grain, and checks the stated errors.
+The last half day comes from the facts, so stored sketches merge with new ones.
 
 On Spark it also merges sketches both ways with tufa::runtime, through build/tests/sketch_tool.
 """
@@ -13,7 +14,7 @@ from typing import Any
 
 import duckdb
 from compare import ROOT, TUFA, difference
-from engines import Engine, start
+from engines import ENGINES, Engine, start
 
 SCHEMA = "CREATE TABLE facts (seen TIMESTAMP, region VARCHAR, visitor BIGINT, amount DECIMAL(9,2), millis DOUBLE);"
 ROWS = """INSERT INTO facts SELECT TIMESTAMP '2025-01-01' + to_seconds(hash(i, 1) % (2 * 86400)), 'r' || hash(i, 2) % 2,
@@ -21,6 +22,9 @@ ROWS = """INSERT INTO facts SELECT TIMESTAMP '2025-01-01' + to_seconds(hash(i, 1
 METRICS = """SUM(amount) AS revenue, AVG(amount) AS basket, STDDEV_SAMP(millis) AS jitter, APPROX_COUNT_DISTINCT(visitor) AS visitors,
     APPROX_PERCENTILE(millis, 0.5) AS p50, APPROX_PERCENTILE(millis, 0.99) AS p99"""
 CUBE = f"CREATE MATERIALIZED VIEW hourly AS SELECT DATE_TRUNC('hour', seen) AS hour, region, {METRICS} FROM facts GROUP BY 1, 2"
+SKETCHES = {"postgres": ["--sketch", "postgres-hll", "--sketch", "postgres-tdigest"]}
+# The size of a stored sketch.
+BYTES = {"postgres": "pg_column_size({})"}
 DAILY = "SELECT DATE_TRUNC('day', seen), {} FROM facts GROUP BY 1 ORDER BY 1"
 
 
@@ -37,14 +41,18 @@ def check(name: str, error: float, allowed: float) -> bool:
 
 def check_cube(dialect: str, engine: Engine, con: duckdb.DuckDBPyConnection, folder: Path) -> bool:
     catalog = ["--catalog", folder / "schema.sql"]
-    cube = tufa("cube", *catalog, "--writer", dialect, "--reader", dialect, "-e", CUBE)
+    cube = tufa("cube", *catalog, "--writer", dialect, "--reader", dialect, *SKETCHES.get(dialect, []), "-e", CUBE)
+    for extension in ("hll", "tdigest") if dialect == "postgres" else ():
+        engine.run(f"CREATE EXTENSION {extension}")
     for statement in cube["build"]:
         engine.run(statement)
-    (folder / "cube.json").write_text(json.dumps(cube["catalog"]))
+    # The second day's morning comes from the cube, and its afternoon from the facts.
+    facts = {"tables": {"hourly": {"completeUntil": {"hour": "2025-01-02 12:00:00"}}}}
+    (folder / "cube.json").write_text(json.dumps(cube["catalog"] | facts))
 
     def ask(sql: str) -> list[Any]:
         text = tufa("rewrite", *catalog, "--catalog", folder / "cube.json", "--dialect", dialect, "-e", sql)["sql"]
-        assert "facts" not in text, text
+        assert "hourly" in text, text
         return engine.run(text)
 
     rows = ask(DAILY.format(METRICS))
@@ -66,7 +74,9 @@ def check_cube(dialect: str, engine: Engine, con: duckdb.DuckDBPyConnection, fol
         worst = max(abs(con.execute(rank, [row[column], row[0]]).fetchall()[0][0] - quantile) for row in rows)
         held.append(check(f"rank of p{100 * quantile:.0f}", worst, stated[column - 1]))
     columns = cube["catalog"]["cubes"][0]["tables"][0]["columns"]
-    size = " + ".join(f"length({column['name']})" if "sketch" in column else "8" for column in columns)
+    size = " + ".join(
+        BYTES.get(dialect, "length({})").format(column["name"]) if "sketch" in column else "8" for column in columns
+    )
     count, size_in_bytes = engine.run(f"SELECT count(*), sum({size}) FROM hourly")[0]
     print(f"  {count} rows and {size_in_bytes / 1e6:.2f} MB, for 1000000 facts of 40 MB at 8 bytes a value")
     return all(held)
@@ -106,7 +116,7 @@ def check_runtime(spark: Engine) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engine", choices=["spark", "trino"])
+    parser.add_argument("engine", choices=ENGINES)
     dialect = parser.parse_args().engine
     con = duckdb.connect()
     con.execute(SCHEMA + ROWS)

@@ -8,6 +8,7 @@ Run it with the Python of an environment made from environment.yml in this folde
 """
 
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -70,6 +71,12 @@ class Engine(ABC):
         described = source.execute(f"DESCRIBE {quoted(table)}").fetchall()
         return ", ".join(f"{quoted(name)} {spell(type_name)}" for name, type_name, *_ in described)
 
+    def _require_plain_columns(self, source: duckdb.DuckDBPyConnection, table: str, lacking: str) -> None:
+        """For types that would arrive as other values, and not as an error."""
+        for name, type_name, *_ in source.execute(f"DESCRIBE {quoted(table)}").fetchall():
+            if re.search(lacking, type_name):
+                raise EngineError(f"{table}.{name} is of type {type_name}")
+
     def _serve(self, command: list[str], ready: str, stop: signal.Signals, user: str | None = None) -> None:
         """Starts a server, and waits for `ready` in its log."""
         log = self.folder / "server.log"
@@ -117,7 +124,9 @@ class Spark(Engine):
             raise EngineError(str(error)) from error
 
     def load(self, source: duckdb.DuckDBPyConnection, table: str) -> None:
-        self.session.read.parquet(str(self._export(source, table))).createOrReplaceTempView(quoted(table, "`"))
+        self._require_plain_columns(source, table, "INTERVAL|TIME$|UUID|HUGEINT|UBIGINT|TIMESTAMP_NS|UNION|BIT")
+        place = self._export(source, table)
+        self.run(f"CREATE OR REPLACE TEMPORARY VIEW {quoted(table, '`')} USING parquet OPTIONS (path '{place}')")
 
 
 class Trino(Engine):
@@ -198,6 +207,7 @@ class Trino(Engine):
             return {"FLOAT": "REAL", "BLOB": "VARBINARY", "TIMESTAMP": "TIMESTAMP(6)"}.get(name, name)
 
         place = self._export(source, table)
+        self.run("DROP TABLE IF EXISTS files.staged.rows")
         self.run(
             f"CREATE TABLE files.staged.rows ({self._columns(source, table, spell)}) "
             f"WITH (format = 'PARQUET', external_location = '{place.as_uri()}')"
@@ -221,9 +231,10 @@ class Postgres(Engine):
         # As in most installations, text does not sort by its bytes.
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
         access = ["--username=tufa", "--pwfile=password", "--auth=scram-sha-256"]
-        initdb = [str(PREFIX / "bin" / "initdb"), "--no-sync", *locale, *access, "data"]
+        programs = Path(os.environ.get("TUFA_POSTGRES_BIN", PREFIX / "bin"))
+        initdb = [str(programs / "initdb"), "--no-sync", *locale, *access, "data"]
         subprocess.run(initdb, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-        server = [str(PREFIX / "bin" / "postgres"), "-D", "data", "-F", "-h", LOOPBACK, "-p", str(port), "-k", ""]
+        server = [str(programs / "postgres"), "-D", "data", "-F", "-h", LOOPBACK, "-p", str(port), "-k", ""]
         self._serve([*server, "--statement_timeout=120s"], "ready to accept connections", signal.SIGQUIT, user)
         self.connection = cleanup.enter_context(
             psycopg.connect(
@@ -241,6 +252,10 @@ class Postgres(Engine):
             raise EngineError(str(error)) from error
 
     def load(self, source: duckdb.DuckDBPyConnection, table: str) -> None:
+        import psycopg
+
+        self._require_plain_columns(source, table, r"\]\[")
+
         def spell(name: str) -> str:
             if name.endswith("[]"):
                 return spell(name[:-2]) + "[]"
@@ -248,9 +263,17 @@ class Postgres(Engine):
 
         self.run(f"DROP TABLE IF EXISTS {quoted(table)}")
         self.run(f"CREATE TABLE {quoted(table)} ({self._columns(source, table, spell)})")
-        with self.connection.cursor().copy(f"COPY {quoted(table)} FROM STDIN") as copy:
-            for row in source.table(quoted(table)).fetchall():
-                copy.write_row(row)
+        # As text, since Python's intervals have no months.
+        columns = [
+            f"CAST({quoted(name)} AS VARCHAR)" if type_name == "INTERVAL" else quoted(name)
+            for name, type_name, *_ in source.execute(f"DESCRIBE {quoted(table)}").fetchall()
+        ]
+        try:
+            with self.connection.cursor().copy(f"COPY {quoted(table)} FROM STDIN") as copy:
+                for row in source.execute(f"SELECT {', '.join(columns)} FROM {quoted(table)}").fetchall():
+                    copy.write_row(row)
+        except psycopg.Error as error:
+            raise EngineError(str(error)) from error
         self.run(f"ANALYZE {quoted(table)}")
 
 

@@ -16,6 +16,10 @@ void use_catalog(const Catalog& catalog, Query& query);
 // Makes it the query's plan, and checks what only the whole can show.
 void set_result(const Bound& bound, Span span, Query& query);
 
+// describe.cpp
+// The query of a view, by itself.
+Bound bind_described(const Table& view, const Catalog& catalog, Query& query);
+
 // queries.cpp
 Bound bind_query(const ast::Query& syntax, Scope scope);
 void check_depth(const Node& plan, Span span, const Query& query);
@@ -90,6 +94,7 @@ Source bind_source(const ast::Source& syntax, Relations lateral, Block& block);
 void check_distinct_names(Relations left, Relations right);
 Source as_source(Bound bound, const ast::Source& syntax, Name default_name, Query& query);
 
+void find_connector(Scan& scan, Span span, Query& query);
 // The table or view that a name in a query means, or null.
 const Table* find_table(List<Name> path, Span span, const Binding& binding);
 

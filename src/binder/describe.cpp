@@ -8,14 +8,13 @@
 #include "types/time_zone.h"
 
 namespace tufa::core {
-namespace {
 
 // As in a statement, NOW() is a count of milliseconds where the query makes sense only so.
-List<OutputColumn> bind_described(const Table& view, const Catalog& catalog, Query& query) {
+Bound bind_described(const Table& view, const Catalog& catalog, Query& query) {
   const bool clock_has_zone = !is_utc(query.options.time_zone);
   Binding binding{.query = query, .catalog = catalog, .described = &view, .clock_has_zone = clock_has_zone};
   try {
-    return use_view(view, binding, {}).columns;
+    return use_view(view, binding, {});
   } catch (const Failure& as_timestamp) {
     if (!binding.reads_now || as_timestamp.code == Code::LimitExceeded) throw;
     query.parameter_types.truncate(0);
@@ -25,14 +24,12 @@ List<OutputColumn> bind_described(const Table& view, const Catalog& catalog, Que
                   .clock_has_zone = clock_has_zone,
                   .now_is_milliseconds = true};
     try {
-      return use_view(view, again, {}).columns;
+      return use_view(view, again, {});
     } catch (const Failure&) {
       throw Failure(as_timestamp);
     }
   }
 }
-
-}  // namespace
 
 List<TableColumn> describe_view(const Table& view, const Catalog& catalog, const Options& options) {
   Arena& lasting = Workspace::arena();
@@ -42,7 +39,7 @@ List<TableColumn> describe_view(const Table& view, const Catalog& catalog, const
   query.catalog = &catalog;
   List<OutputColumn> bound;
   try {
-    bound = bind_described(view, catalog, query);
+    bound = bind_described(view, catalog, query).columns;
   } catch (Failure& failure) {
     const std::string as_view = format("in view {}: ", excerpt(view.name()));
     if (failure.message.starts_with(as_view)) failure.message.erase(0, as_view.size());

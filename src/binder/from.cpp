@@ -49,14 +49,16 @@ Bound with_only(Bound bound, List<TableColumn> columns) {
   return bound;
 }
 
-void find_connector(Scan& scan, Span span, Query& query) {
-  for (const auto& connector : query.catalog->connectors) {
-    if (const std::optional<List<Name>> path = connector->path_of(*scan.table, span)) {
-      scan.remote = make<ConnectorTable>(ConnectorTable{connector.get(), *path});
-      query.has_connectors = true;
-      return;
-    }
-  }
+// No option of a query may choose what a policy reads.
+Bound use_stored_or_view(const Table& view, Binding& binding, Span span) {
+  Query& query = binding.query;
+  const bool may_be_stored = view.is_materialized && query.stored_views != nullptr && !binding.is_in_policy &&
+                             binding.of_guarded_views != &binding;
+  const std::optional<StoredViews::Rows> rows = may_be_stored ? query.stored_views->read(view) : std::nullopt;
+  if (!rows) return use_view(view, binding, span);
+  Vec<OutputColumn> columns;
+  for (const ColumnId id : rows->columns) columns.push_back({query.column(id).source->name, id});
+  return {rows->plan, columns.list()};
 }
 
 [[gnu::noinline]] Source bind_table(const ast::Source& syntax, Block& block) {
@@ -79,7 +81,8 @@ void find_connector(Scan& scan, Span span, Query& query) {
   const TablePolicy policy = policy_of(*table, syntax.span, binding);
   if (!table->view.empty()) {
     ignore_hints(syntax.hints, not_stored, block.query);
-    Bound bound = policy.empty() ? use_view(*table, binding, syntax.span)
+    block.query.views.push_back(table);
+    Bound bound = policy.empty() ? use_stored_or_view(*table, binding, syntax.span)
                                  : use_view_under_policy(policy, *table, binding, syntax.span);
     if (known != nullptr && !known->view_columns.empty()) bound = with_only(bound, known->view_columns);
     const Source source = as_source(bound, syntax, name, block.query);
@@ -122,6 +125,16 @@ Source bind_derived_table(const ast::Source& syntax, Relations lateral, Block& b
 }
 
 }  // namespace
+
+void find_connector(Scan& scan, Span span, Query& query) {
+  for (const auto& connector : query.catalog->connectors) {
+    if (const std::optional<List<Name>> path = connector->path_of(*scan.table, span)) {
+      scan.remote = make<ConnectorTable>(ConnectorTable{connector.get(), *path});
+      query.has_connectors = true;
+      return;
+    }
+  }
+}
 
 // A view's names mean the same for everyone.
 const Table* find_table(List<Name> path, Span span, const Binding& binding) {

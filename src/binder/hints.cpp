@@ -209,9 +209,20 @@ const Node* with_hints(const Node* plan, List<ast::Hint> hints, Nodes nested, Sp
     if (!target || target == HintTarget::Table) continue;
     Hints*& own = parsed.of(*target);
     if (own == nullptr) own = make<Hints>();
+    std::string written;
     for_each_option(hint, *target, span, query, [&](const HintOption& option) {
-      if (apply_option(option, *own, query)) effective.of(*target) = own;
+      if (!apply_option(option, *own, query)) return;
+      effective.of(*target) = own;
+      const Meaning meaning = option.key.meaning;
+      if (meaning == Meaning::AssertsLayout || meaning == Meaning::ValuesStayApart || meaning == Meaning::Left ||
+          meaning == Meaning::Right)
+        return;
+      // The value was checked, unless it stands for a truth.
+      const bool is_truth = meaning == Meaning::SkipsLeaf || meaning == Meaning::SendsKeysOnce;
+      written += format("{}{}='{}'", written.empty() ? "" : ", ", option.key.name, is_truth ? "true" : option.value);
     });
+    if (!written.empty())
+      own->text = keep(format("{}{}{}({})", own->text, own->text.empty() ? "" : ", ", hint.name.text, written));
   }
   return attach(plan, effective, nested);
 }

@@ -22,6 +22,23 @@ constexpr ColumnId not_scanned = UINT32_MAX;
        can_qualify ? format("write {}", join(candidates, " or ")) : "give the columns different names");
 }
 
+int64_t probe_ends_in_space(List<Value> values, Type /*type*/, const void* /*subject*/) {
+  const auto ends_in_space = [](const Value& value) {
+    return value.kind == Value::Kind::Text && value.text.ends_with(' ');
+  };
+  return std::ranges::any_of(values[0].is_nested() ? values[0].items : values, ends_in_space) ? 1 : 0;
+}
+
+// PostgreSQL compares a CHAR(n) without trailing spaces, and so must a plan for it that compares two literals on such
+// a column's behalf. Where no literal has any, the column can stay plain text, about which rules know more.
+bool padding_shows(Query& query) {
+  if (query.options.sql_target != Target::Postgres) return false;
+  for (Slot slot = 0; slot < query.literals.values().size(); ++slot) {
+    if (query.literals.observe(probe_ends_in_space, {&slot, 1}, "whether it ends in a space") != 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Relation::Relation(Scan& scan, Query& query)
@@ -96,7 +113,9 @@ void Relation::find(const Name& column, FunctionRef<void(uint32_t)> found) const
 ColumnId Relation::id(size_t position) {
   if (ids_[position] != not_scanned) return ids_[position];
   const TableColumn& stored = scan_->table->columns[position];
-  const Type type = query_->options.dialect == InputDialect::Postgres ? postgres_type_of(stored) : stored.type;
+  const Type type = query_->options.dialect == InputDialect::Postgres || (stored.is_padded && padding_shows(*query_))
+                        ? postgres_type_of(stored)
+                        : stored.type;
   ids_[position] = query_->add_column({stored.name.text, type, name.text, scan_->table, &stored});
   scanned_.push_back(ids_[position]);
   ordinals_.push_back(static_cast<uint32_t>(position));

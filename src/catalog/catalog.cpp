@@ -168,11 +168,14 @@ void Catalog::store(const Table& table, TableId id) {
   while (equal_ignoring_case(table.name().substr(0, unused_prefix_.size()), unused_prefix_)) unused_prefix_ += '_';
   by_name_.emplace(stored->path.back(), id);
   tables_[id] = stored;
+  materialized_views += table.is_materialized ? 1 : 0;
 }
 
 void Catalog::remove(TableId id) {
   const Table* table = std::exchange(tables_[id], nullptr);
+  derived.clear();
   if (table == nullptr) return;
+  materialized_views -= table->is_materialized ? 1 : 0;
   const auto [first, end] = by_name_.equal_range(table->path.back());
   by_name_.erase(std::find_if(first, end, [&](const auto& entry) { return entry.second == id; }));
 }
@@ -191,6 +194,15 @@ void index_columns(Table& table, Span span) {
          format("{} has two columns named {}", excerpt(table.name()), excerpt(table.columns[i].name.text)),
          "names match in any letter case");
   }
+}
+
+Value time_of(const Completeness& completeness, Type type) {
+  const bool is_time = type.has_date() || type.is(TypeId::TimestampTz) || type.is_integer();
+  const std::optional<Value> time = is_time ? convert(Value::of_text(completeness.time), type) : std::nullopt;
+  if (time) return *time;
+  fail(Code::BadCatalog, {},
+       is_time ? format("completeUntil: '{}' is no {}", excerpt(completeness.time), to_string(type))
+               : format("completeUntil: {} is no date, timestamp or integer", excerpt(completeness.column.text)));
 }
 
 uint32_t get_column(const Table& table, const Name& name, Span span) {

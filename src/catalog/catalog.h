@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalog/cube.h"
+#include "catalog/derived.h"
 #include "catalog/table_provider.h"
 #include "types/engine_features.h"
 #include "types/function.h"
@@ -69,6 +70,8 @@ class Catalog {
   std::vector<std::shared_ptr<const TableFunction>> table_functions;
   std::vector<std::shared_ptr<const Declaration::Typer>> typers;  // Those that its functions point to.
   std::vector<StoredCube> cubes;
+  size_t materialized_views = 0;  // How many of its tables are.
+  DerivedOnce derived;
   std::unordered_multimap<Name, DeclaredType, NameHash> declared_types;
   uint32_t last_type_id = 0;
   // The canonical names of the aggregates that workers can run. Absent where they can run all.
@@ -96,6 +99,9 @@ bool has_same_columns(const Table& a, const Table& b);
 void index_columns(Table& table, Span span);
 uint32_t get_column(const Table& table, const Name& name, Span span);
 
+// As a value of its column, which has that type. Fails if it is none.
+Value time_of(const Completeness& completeness, Type type);
+
 // A type as DDL writes it.
 Type parse_type(std::string_view text);
 
@@ -105,7 +111,10 @@ TableColumn column_of_type(std::string_view name, std::string_view type);
 // A table's name as a message shows it.
 std::string dotted(List<Name> path);
 
+// The columns that the text of a view would have, made in the current workspace.
+using DescribeView = FunctionRef<List<TableColumn>(const Catalog&, const Table& view)>;
+
 // It adds a file's text to the catalog, or fails with a span in that text.
-void load_json(Catalog& catalog, std::string_view text);
+void load_json(Catalog& catalog, std::string_view text, DescribeView describe);
 
 }  // namespace tufa::core

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/name.h"
+#include "catalog/table.h"
 #include "types/function.h"
 
 // A cube as the catalog has it. It names the parts of its definition by their place in the select list,
@@ -11,7 +11,9 @@ struct StoredSketch {
   std::string_view format;
   std::string_view family;
   int64_t size = 0;
-  List<EnginePattern> read;  // Merges the column $1 and gives the estimate; $2 is a quantile.
+  List<EnginePattern> read;   // Merges the column $1 and gives the estimate; $2 is a quantile.
+  List<EnginePattern> write;  // Makes one of the values $1. A fragment may lack it.
+  std::string_view item;      // The type of those values.
 };
 
 // It holds a dimension, or a component or a sketch of one of a metric's calls, or else that call's argument.
@@ -33,6 +35,8 @@ struct StoredCube {
   std::string_view definition;
   Name facts;  // A table that it reads.
   List<StoredCubeTable> tables;
+  std::optional<double> rows = {};
+  const Completeness* complete_until = nullptr;
 };
 
 // Whether each $ in a pattern is followed by one of `codes`.

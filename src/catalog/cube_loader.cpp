@@ -18,14 +18,21 @@ size_t small_count(const Place& place) {
   return static_cast<size_t>(place.count());
 }
 
-const StoredSketch* read_stored_sketch(const Place& place) {
+List<EnginePattern> read_engine_patterns(const Place& place, std::string_view codes, std::string_view expected) {
   Vec<EnginePattern> patterns;
-  place.at("read").for_each_field([&](const Place& engine) {
-    engine.require(has_only_codes(engine.text(), "12P"), "SQL with no other $ than $1, $2 and $P");
+  place.for_each_field([&](const Place& engine) {
+    engine.require(has_only_codes(engine.text(), codes), format("SQL with no other $ than {}", expected));
     patterns.push_back({keep(engine.key), keep(engine.text())});
   });
-  return make<StoredSketch>(StoredSketch{kept_text(place, "format"), kept_text(place, "family"),
-                                         static_cast<int64_t>(small_count(place.at("size"))), patterns.list()});
+  return patterns.list();
+}
+
+const StoredSketch* read_stored_sketch(const Place& place) {
+  return make<StoredSketch>(StoredSketch{
+      kept_text(place, "format"), kept_text(place, "family"), static_cast<int64_t>(small_count(place.at("size"))),
+      read_engine_patterns(place.at("read"), "12P", "$1, $2 and $P"),
+      place.has("write") ? read_engine_patterns(place.at("write"), "1", "$1") : List<EnginePattern>(),
+      place.has("item") ? kept_text(place, "item") : ""});
 }
 
 StoredCubeColumn read_cube_column(const Place& place) {

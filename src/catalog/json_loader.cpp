@@ -27,14 +27,23 @@ void read_scan(const Catalog& catalog, const Place& place, ScanCapabilities& sca
   });
 }
 
-void read_table(Catalog& catalog, const Place& place) {
-  Table table = table_with_key(catalog, place.key);
-  // Its columns are not known. A query that names it gets the reason, and the other tables keep their facts.
-  if (!table.why_unusable.empty()) return;
-  place.require(table.view.empty(), "a table, not a view");
+const Completeness* read_completeness(const Place& place) {
+  place.require(place.value.is_object() && place.value.size() == 1 &&
+                    (place.value.front().is_string() || place.value.front().is_number_integer()),
+                R"(one column and a time, such as {"day": "2026-01-01"})");
+  const Json& time = place.value.front();
+  return make<Completeness>(Completeness{Name(keep(place.value.begin().key())),
+                                         keep(time.is_string() ? time.get<std::string>() : time.dump())});
+}
+
+// `complete_until` is null for a table that is neither a cube's nor a materialized view's.
+void read_facts(const Catalog& catalog, const Place& place, Table& table, const Completeness** complete_until) {
   place.for_each_field([&](const Place& field) {
     if (field.is("rows")) {
       table.rows = field.count();
+    } else if (field.is("completeUntil")) {
+      place.require(complete_until != nullptr, "a cube or a materialized view, since it has completeUntil");
+      *complete_until = read_completeness(field);
     } else if (field.is("columns")) {
       Vec<TableColumn> columns(table.columns);
       field.for_each_field([&](const Place& column) {
@@ -52,11 +61,53 @@ void read_table(Catalog& catalog, const Place& place) {
     } else if (field.is("useApproximateFunction")) {
       table.use_approximate_function = field.truth();
     } else {
-      field.fail_unknown(
-          {"rows", "columns", "partitionedBy", "sortedBy", "replicated", "useApproximateFunction", "scan"});
+      field.fail_unknown({"rows", "columns", "partitionedBy", "sortedBy", "replicated", "useApproximateFunction",
+                          "scan", "completeUntil"});
     }
   });
   place.require(!table.replicated || table.partitioned_by.empty(), "replicated or partitioned, not both");
+}
+
+void read_materialized_view(const Catalog& catalog, const Place& place, Table& view, DescribeView describe) {
+  Table& stored = *make<Table>(view.stored != nullptr ? *view.stored : Table{.path = view.path});
+  if (view.stored == nullptr) {
+    stored.columns = describe(catalog, view);
+    index_columns(stored, {});
+  }
+  read_facts(catalog, place, stored, &view.complete_until);
+  view.stored = &stored;
+  if (view.complete_until != nullptr)
+    time_of(*view.complete_until, stored.columns[get_column(stored, view.complete_until->column, {})].type);
+}
+
+void read_cube_facts(const Place& place, StoredCube& cube) {
+  place.for_each_field([&](const Place& field) {
+    if (field.is("rows")) {
+      cube.rows = field.count();
+    } else if (field.is("completeUntil")) {
+      cube.complete_until = read_completeness(field);
+    } else {
+      field.fail_unknown({"rows", "completeUntil"});
+    }
+  });
+}
+
+void read_table(Catalog& catalog, const Place& place, DescribeView describe) {
+  const auto cube = std::ranges::find_if(catalog.cubes, [&](const StoredCube& each) { return place.is(each.name); });
+  const bool is_cube = cube != catalog.cubes.end();
+  if (is_cube && catalog.tables_named(Name(cube->name.substr(cube->name.rfind('.') + 1))).empty())
+    return read_cube_facts(place, *cube);
+  Table table = table_with_key(catalog, place.key);
+  // Its columns are not known. A query that names it gets the reason, and the other tables keep their facts.
+  if (!table.why_unusable.empty()) return;
+  place.require(table.view.empty() || table.is_materialized, "a table or a materialized view, not a view");
+  if (table.is_materialized) {
+    read_materialized_view(catalog, place, table, describe);
+    if (is_cube && table.complete_until != nullptr) cube->complete_until = table.complete_until;
+  } else {
+    read_facts(catalog, place, table, is_cube ? &cube->complete_until : nullptr);
+    if (is_cube && table.rows) cube->rows = table.rows;
+  }
   catalog.put(table);
 }
 
@@ -116,12 +167,12 @@ Json parse_next_document(std::string_view text, size_t& start) {
   }
 }
 
-void read_document(Catalog& catalog, const Json& document) {
+void read_document(Catalog& catalog, const Json& document, DescribeView describe) {
   const Place root{document, "the catalog"};
   if (read_pinot_file(catalog, root)) return;
   root.for_each_field([&](const Place& field) {
     if (field.is("tables")) {
-      field.for_each_field([&](const Place& table) { read_table(catalog, table); });
+      field.for_each_field([&](const Place& table) { read_table(catalog, table, describe); });
     } else if (field.is("workerAggregates")) {
       catalog.worker_aggregates = read_worker_aggregates(field);
     } else if (field.is("engineFeatures")) {
@@ -147,12 +198,12 @@ Json parse_json(std::string_view text) {
   }
 }
 
-void load_json(Catalog& catalog, std::string_view text) {
+void load_json(Catalog& catalog, std::string_view text, DescribeView describe) {
   const Workspace workspace(catalog.begin_file());
   check_not_wide(text);
   size_t start = 0;
   do {
-    read_document(catalog, parse_next_document(text, start));
+    read_document(catalog, parse_next_document(text, start), describe);
   } while (start < text.size());
 }
 

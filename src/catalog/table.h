@@ -62,6 +62,12 @@ struct ForeignKey {
   uint32_t parent_version = 0;  // It ends when the parent's Table::key_version moves on.
 };
 
+// A cube or a materialized view has all its rows whose `column` is before `time`. Others must come from the facts.
+struct Completeness {
+  Name column;
+  std::string_view time;
+};
+
 struct Table {
   List<Name> path;  // Any schema, then the table's own name.
   List<TableColumn> columns;
@@ -79,6 +85,10 @@ struct Table {
   // A view has the text of its query, and columns only if it renames them.
   std::string_view view;
   List<ViewSource> view_sources;
+  bool is_materialized = false;
+  bool is_of_cube = false;
+  const Table* stored = nullptr;  // What JSON has said of the table in which a materialized view is stored.
+  const Completeness* complete_until = nullptr;
 
   TableId id = 0;
   Name implied_schema;                            // By USE or search_path, where its DDL wrote none.

@@ -89,7 +89,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
                   "Write Substrait for each stage here, and print the JSON that joins them")
       ->type_name("FOLDER");
 
-  const std::vector<std::string> dialects{"duckdb", "spark", "trino", "postgres", "druid", "pinot"};
+  const std::vector<std::string> dialects{"duckdb", "spark", "trino", "postgres", "druid", "pinot", "clickhouse"};
   CLI::App& rewrite = add_query_command(app, "rewrite", "Print the optimized query as SQL", into);
   add_choice(rewrite, "--dialect", into.dialect, dialects, "The engine that is to run it");
   for (CLI::App* command : {&explain, &diff, &plan, &rewrite})
@@ -108,7 +108,15 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   add_choice(cube, "--writer", into.dialect, dialects, "The engine that builds it");
   add_repeated(cube, "--reader", into.readers, "ENGINE", "An engine that is to query it");
   add_repeated(cube, "--sketch", into.sketches, "[METRIC=]FAMILY", "Use this sketch, or refuse");
-  for (const char* name : {"--writer", "--reader"}) cube.get_option(name)->required();
+  add_repeated(cube, "--from-log", into.logs, "FILE", "Propose cubes for these queries: SQL, or a query log");
+  cube.add_option("--max-cubes", into.most_cubes, "Propose no more than this; 5 by default")
+      ->check(CLI::PositiveNumber)
+      ->needs("--from-log");
+  for (const char* name : {"inputs", "--execute"}) cube.get_option("--from-log")->excludes(cube.get_option(name));
+  cube.callback([&into] {
+    if (into.logs.empty() && (into.dialect.empty() || into.readers.empty()))
+      throw CLI::RequiredError(into.dialect.empty() ? "--writer" : "--reader");
+  });
   CLI::App& sketches = *app.add_subcommand("sketches", "List which engine writes and reads which sketch");
   for (CLI::App* command : {&cube, &sketches})
     add_repeated(*command, "--sketch-table", into.sketch_tables, "FILE", "More sketches or engines, as JSON");

@@ -26,6 +26,8 @@ struct Arguments {
   std::vector<std::string> readers;
   std::vector<std::string> sketches;
   std::vector<std::string> sketch_tables;
+  std::vector<std::string> logs;
+  size_t most_cubes = 5;
   std::string phase;
   std::string why_not;
   std::string color = "auto";

@@ -1,9 +1,11 @@
+#include <cmath>
 #include <iomanip>
 #include <map>
 #include <sstream>
 
 #include "cli/commands.h"
 #include "cli/json.h"
+#include "cli/query_log.h"
 #include "cli/session.h"
 
 namespace tufa::cli {
@@ -76,12 +78,57 @@ std::string sketches_text(const Json& table) {
   return out.str();
 }
 
+std::vector<LoggedQuery> read_logs(const std::vector<std::string>& paths) {
+  std::vector<LoggedQuery> log;
+  const auto add_record = [&](const Json& record) {
+    const bool has_sql = record.contains("sql") && record["sql"].is_string();
+    log.push_back({record[has_sql ? "sql" : "template"], !has_sql});
+  };
+  for (const std::string& path : paths) {
+    std::string text;
+    read_input(path, [&](std::string_view bytes) { text += bytes; });
+    if (is_query_log(text)) {
+      for_each_log_record(text, path, add_record, "sql");
+      continue;
+    }
+    StatementReader reader;
+    reader.feed(text);
+    reader.finish();
+    while (const std::optional<Statement> statement = reader.next()) log.push_back({statement->text});
+  }
+  return log;
+}
+
+std::string proposals_text(const Json& proposals) {
+  std::ostringstream out;
+  out << std::fixed << std::setprecision(0) << "-- These answer " << proposals["answered"] << " of "
+      << proposals["queries"] << " queries.";
+  if (proposals["unplanned"] != 0) out << " " << proposals["unplanned"] << " could not be planned.";
+  for (const Json& cube : proposals["cubes"]) {
+    out << "\n\n-- " << 100 * cube["share"].get<double>() << "% of the queries. About "
+        << cube["estimatedRows"].get<double>() << " rows and " << std::ceil(cube["estimatedBytes"].get<double>() / 1000)
+        << " kB, for " << cube["factRows"].get<double>() << " facts.\n"
+        << cube["sql"].get<std::string>() << ';';
+  }
+  return out.str();
+}
+
 }  // namespace
 
 int run_cube(const Arguments& arguments) {
-  CubeOptions options{or_exit(dialect_named(arguments.dialect)), {}, arguments.sketches, read_sketch_tables(arguments)};
+  CubeOptions options{arguments.dialect.empty() ? Dialect::Spark : or_exit(dialect_named(arguments.dialect)),
+                      {},
+                      arguments.sketches,
+                      read_sketch_tables(arguments)};
   for (const std::string& reader : arguments.readers) options.readers.push_back(or_exit(dialect_named(reader)));
   Session session(arguments);
+  if (!arguments.logs.empty()) {
+    if (options.readers.empty()) options.readers = {options.writer};
+    const std::string proposals =
+        or_exit(propose_cubes(session.planner, read_logs(arguments.logs), options, arguments.most_cubes));
+    print(arguments.wants_json() ? proposals : proposals_text(Json::parse(proposals)), arguments.wants_json());
+    return session.finish();
+  }
   session.script.designs_cubes = true;
   session.for_each_statement([&](const std::string& sql) -> Result<std::string> {
     const Result<std::string> cube = design_cube(session.planner.catalog(), sql, options);

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/json.h"
+#include "cli/query_log.h"
 #include "cli/session.h"
 
 namespace tufa::cli {
@@ -74,18 +75,9 @@ class Summary {
   }
 
   void add_log(const std::string& text, const std::string& path) {
-    std::istringstream lines(text);
-    size_t number = 0;
-    for (std::string line; std::getline(lines, line);) {
-      ++number;
-      if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
-      const Json record = Json::parse(line, nullptr, false);
-      if (!record.contains("template") || !record["template"].is_string()) {
-        throw UsageError{{"SYNTAX_ERROR", "this is not a record of a query log",
-                          "expected a JSON object with a template", path, number, 1}};
-      }
+    for_each_log_record(text, path, [&](const Json& record) {
       record.contains("error") ? add(record["template"], false) : add_repeat(record["template"]);
-    }
+    });
   }
 
   std::string render(bool as_json) const {
@@ -133,9 +125,7 @@ void summarize(Session& session) {
   for (const std::string& path : session.arguments.inputs) {
     std::string text;
     read_input(path, [&](std::string_view bytes) { text += bytes; });
-    const size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-    first != std::string::npos&& text[first] == '{' ? summary.add_log(text, path)
-                                                    : session.run_script(text, path, add_query);
+    is_query_log(text) ? summary.add_log(text, path) : session.run_script(text, path, add_query);
   }
   print(summary.render(session.arguments.wants_json()), session.arguments.wants_json());
 }

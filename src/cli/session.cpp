@@ -92,7 +92,7 @@ void flush_output() {
 }
 
 Session::Session(const Arguments& given) : arguments(given), planner(make_planner(given)) {
-  if (arguments.queries.empty() && arguments.inputs.empty()) {
+  if (arguments.queries.empty() && arguments.inputs.empty() && arguments.logs.empty()) {
     throw UsageError{{"BAD_SETTING", "there is no SQL to plan", "give -e SQL, a file, or - for standard input"}};
   }
   if (!arguments.cluster_config.empty()) {

@@ -2,7 +2,7 @@
 
 #include "catalog/catalog.h"
 #include "parser/scanner.h"
-#include "plan/query.h"
+#include "views/stored_view.h"
 
 namespace tufa::core {
 
@@ -22,7 +22,7 @@ struct CubeDefinition {
 // Binds the query that starts at token `first`, and refuses one that is no cube. Its literals are constants.
 CubeDefinition bind_cube_definition(const Scanned& statement, size_t first, const Catalog& catalog, Query& query);
 
-// Sets query.cubes to the catalog's cubes over the query's tables, those with the fewest dimensions first.
-void bind_cubes(const Catalog& catalog, Query& query);
+// In the current workspace. Fails if its tables do not match its definition.
+const StoredView* bind_cube(const StoredCube& stored, const Catalog& catalog, const Options& options);
 
 }  // namespace tufa::core

@@ -1,8 +1,8 @@
 #include "cubes/design.h"
 
 #include "catalog/json_place.h"
-#include "cubes/bound_cube.h"
 #include "cubes/layout.h"
+#include "views/components.h"
 
 namespace tufa::core {
 namespace {
@@ -61,7 +61,7 @@ class CubeDesigner {
       out["build"].push_back(build_statement(table, source_));
       if (std::ranges::count(request_.readers, Target::Druid) > 0 &&
           (request_.writer != Target::Druid || table.ships_rows))
-        out["ingestion"].push_back(nlohmann::ordered_json(druid_ingestion(table)));
+        out["ingestion"].push_back(nlohmann::ordered_json(druid_ingestion(table, definition_, query_)));
       cube["tables"].push_back(catalog_entry(table, definition_, source_.engines));
     }
     out["catalog"] = {{"version", 1}, {"cubes", Json::array({cube})}};

@@ -1,35 +1,31 @@
 #include "cubes/layout.h"
 
 #include "catalog/json_place.h"
-#include "cubes/bound_cube.h"
 #include "emit/dialects/sql_dialect.h"
 #include "emit/sql.h"
 #include "physical/lower.h"
 #include "plan/build.h"
 #include "rules/driver.h"
+#include "views/components.h"
 
 namespace tufa::core {
 namespace {
 
-// Fills in a pattern: $k becomes the size, and $K two to the power of the size.
-std::string sized(const Json& pattern, int64_t size) {
-  return with_code(with_code(pattern, "$k", std::to_string(size)), "$K",
-                   std::to_string(int64_t{1} << std::min<int64_t>(size, 62)));
-}
-
-// The value to feed the sketch. It is NULL in the rows that the call's filter drops, since every sketch skips NULLs.
-const Expr* sketched_value(const Call& call, Type item) {
-  const Expr* value =
-      same_representation(call.args[0]->type, item) ? call.args[0] : make_expr(Op::Cast, item, {call.args[0]});
-  return call.filter == nullptr ? value : make_expr(Op::Case, item, {call.filter, value, make_null(item)});
-}
-
 const Function* writer_of(const SketchChoice& choice, Target engine) {
-  const std::string pattern = sized(*capability_of(*choice.sketch, name_of(engine), "write"), choice.size);
+  const std::string pattern = with_size(*capability_of(*choice.sketch, name_of(engine), "write"), choice.size);
   return make<Function>(Function{.name = "SKETCH",
                                  .nulls = Nulls::Any,
                                  .kind = Function::Kind::Aggregate,
                                  .engine_sql = keep({EnginePattern{name_of(engine), keep(pattern)}})});
+}
+
+Type stored_type(const PlannedColumn& column, const CubeDefinition& definition, const Query& query) {
+  const CubeDefinition::Item& item = definition.items[column.item];
+  if (item.calls.empty()) return query.column(item.id).type;
+  const Call& call = *item.calls[column.call];
+  if (column.component != nullptr)
+    return component_call(call, *column.component, query.column(call.output).type).second;
+  return column.sketch ? TypeId::Varbinary : call.args[0]->type;
 }
 
 }  // namespace
@@ -100,9 +96,11 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
       std::vector<Target> holders = engines.readers;
       if (!table.ships_rows) holders.push_back(engines.writer);
       for (const Target engine : holders) {
+        if (const Json* write = capability_of(sketch, name_of(engine), "write"))
+          json["sketch"]["write"][name_of(engine)] = with_size(*write, size);
         if (const Json* read = capability_of(sketch, name_of(engine), "read"))
-          json["sketch"]["read"][name_of(engine)] =
-              sized(with_code(*read, "$m", capability_of(sketch, name_of(engine), "merge")->get<std::string>()), size);
+          json["sketch"]["read"][name_of(engine)] = with_size(
+              with_code(*read, "$m", capability_of(sketch, name_of(engine), "merge")->get<std::string>()), size);
       }
     }
     entry["columns"].push_back(json);
@@ -110,8 +108,16 @@ Json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, 
   return entry;
 }
 
-Json druid_ingestion(const PlannedTable& table) {
+Json druid_ingestion(const PlannedTable& table, const CubeDefinition& definition, const Query& query) {
+  // Druid needs a time for each row. Where the column is missing or NULL, it takes this one.
+  Json time{{"column", "__no_time"}, {"format", "millis"}, {"missingValue", "1970-01-01T00:00:00Z"}};
+  const auto is_time = [](Type type) { return type.has_date() || type.is(TypeId::TimestampTz); };
+  const auto first_time = std::ranges::find_if(table.columns, [&](const PlannedColumn& column) {
+    return definition.items[column.item].calls.empty() && is_time(stored_type(column, definition, query));
+  });
+  if (first_time != table.columns.end()) time["column"] = first_time->name;
   Json spec{{"dataSource", table.path.back().text},
+            {"timestampSpec", time},
             {"rollup", table.ships_rows},
             {"dimensions", Json::array()},
             {"metricsSpec", Json::array()}};
@@ -119,13 +125,18 @@ Json druid_ingestion(const PlannedTable& table) {
     const Json* pattern =
         column.sketch ? capability_of(*column.sketch->sketch, "druid", table.ships_rows ? "ingest" : "load") : nullptr;
     if (!column.sketch || pattern == nullptr) {
-      spec["dimensions"].push_back(column.name);
+      // One without a type is a string.
+      const Type type = stored_type(column, definition, query);
+      const bool is_long = type.is_integer() || is_time(type) || type.is(TypeId::Boolean);
+      spec["dimensions"].push_back(is_long || type.is_number()
+                                       ? Json{{"name", column.name}, {"type", is_long ? "long" : "double"}}
+                                       : Json(column.name));
       continue;
     }
     const int64_t size = column.sketch->size;
     Json metric = *pattern;
     for (Json& value : metric) {
-      if (value == "$k" || value == "$K") value = std::stoll(sized(value, size));
+      if (value == "$k" || value == "$K") value = std::stoll(with_size(value, size));
     }
     metric["name"] = metric["fieldName"] = column.name;
     spec["metricsSpec"].push_back(metric);

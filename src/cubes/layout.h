@@ -32,6 +32,6 @@ std::string build_statement(const PlannedTable& table, const CubeSource& source)
 // Its part of the catalog fragment.
 nlohmann::json catalog_entry(const PlannedTable& table, const CubeDefinition& definition, const CubeEngines& engines);
 // The parts of Druid's ingestion spec that depend on the cube.
-nlohmann::json druid_ingestion(const PlannedTable& table);
+nlohmann::json druid_ingestion(const PlannedTable& table, const CubeDefinition& definition, const Query& query);
 
 }  // namespace tufa::core

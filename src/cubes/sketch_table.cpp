@@ -108,4 +108,9 @@ std::string with_code(std::string pattern, std::string_view code, std::string_vi
   return pattern;
 }
 
+std::string with_size(const std::string& pattern, int64_t size) {
+  return with_code(with_code(pattern, "$k", std::to_string(size)), "$K",
+                   std::to_string(int64_t{1} << std::min<int64_t>(size, 62)));
+}
+
 }  // namespace tufa::core

@@ -29,4 +29,7 @@ const Family& family_of(const nlohmann::json& sketch);
 // `pattern` with each `code` replaced.
 std::string with_code(std::string pattern, std::string_view code, std::string_view value);
 
+// Fills in a pattern: $k becomes the size, and $K two to the power of the size.
+std::string with_size(const std::string& pattern, int64_t size);
+
 }  // namespace tufa::core

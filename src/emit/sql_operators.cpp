@@ -80,6 +80,14 @@ SqlWriter::Selected SqlWriter::select(const lowered::Scan& scan, const lowered::
   auto fresh = std::make_unique<Select>();
   read(*fresh, table_sql(scan.path()), node.output_columns(),
        [&](size_t i) { return stored_name(dialect_, scan.table->columns[scan.stored[i]].name); });
+  for (const ColumnId id :
+       scan.table->is_of_cube&& dialect_.ingests_times_as_numbers ? node.output_columns() : Columns()) {
+    const Type type = instance_.type_of(id);
+    std::string& text = column_text_.text[id];
+    if (type.is(TypeId::Boolean)) text = format("({} = 1)", text);
+    if (type.has_date() || type.is(TypeId::TimestampTz))
+      text = format("CAST(MILLIS_TO_TIMESTAMP({}) AS {})", text, exprs_->type_name(type));
+  }
   if (!scan.conjuncts.empty()) fresh->where = exprs_->conjunction(scan.conjuncts);
   if (scan.limit != nullptr) fresh->limit = " LIMIT " + exprs_->count(*scan.limit);
   return fresh;
@@ -207,7 +215,10 @@ SqlWriter::Selected SqlWriter::select(const lowered::Apply& /*apply*/, const low
 
 SqlWriter::Selected SqlWriter::select(const lowered::Node& node, const ColumnSet& needed) {
   Workspace::check_stack();
-  return std::visit([&](const auto& op) { return this->select(op, node, needed); }, node.op);
+  Selected selected = std::visit([&](const auto& op) { return this->select(op, node, needed); }, node.op);
+  if (dialect_.takes_options_and_hints && selected->hints.find(node.hint_text) == std::string::npos)
+    selected->hints.append(selected->hints.empty() ? "" : ", ").append(node.hint_text);
+  return selected;
 }
 
 }  // namespace tufa::core

@@ -52,7 +52,8 @@ std::string_view SqlWriter::label(ColumnId id) const {
 
 std::string SqlWriter::render(const Select& select, Columns columns,
                               FunctionRef<std::string_view(size_t)> name_at) const {
-  std::string sql = columns.empty() ? "SELECT 1" : "SELECT ";
+  std::string sql = select.hints.empty() ? "SELECT " : format("SELECT /*+ {} */ ", select.hints);
+  if (columns.empty()) sql += '1';
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string_view text = column_text_(columns[i]);
     const std::string name = label_sql(name_at(i));

@@ -25,6 +25,7 @@ class SqlWriter {
 
  private:
   struct Select {
+    std::string hints;
     std::string from;
     bool joins = false;
     std::string where;

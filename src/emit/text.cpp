@@ -103,7 +103,7 @@ class TextWriter {
       approximations();
       memory();
     }
-    for (const std::string_view note : plan_.cube_notes) line(format("Cube: {}", note));
+    for (const std::string_view note : plan_.view_notes) line(note);
     for (const std::string_view warning : instance_.warnings()) line(format("Warning: {}", warning));
     return std::move(out_);
   }

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "binder/bind.h"
+#include "cubes/catalog_views.h"
 #include "extensions/workbench.h"
 #include "plan/build.h"
 #include "plan/properties.h"
@@ -118,6 +119,7 @@ std::shared_ptr<const CompiledPlan> compile_relation(const Operator& relation, c
   query.parameter_types.truncate(copy.parameters);
   query.write = whole.write;
   set_result(bound, {}, query);
+  offer_stored_views(*plan->catalog, built->snapshot->options, query);
   optimize_and_lower(query, *current.rules, mode, {}, *plan);
   return plan;
 }

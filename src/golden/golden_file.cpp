@@ -79,7 +79,12 @@ std::string GoldenFile::expected(const Entry& entry) const {
 
 std::optional<std::string_view> GoldenFile::swallowed_line(const Entry& entry, std::string_view actual) const {
   std::vector<std::string_view> output = split(actual, '\n');
-  for (size_t i = entry.body_end + 1; i < entry.end; ++i) {
+  // The SQL of some engines starts with SET.
+  const size_t first = entry.body_end + (actual.starts_with("SET ") && entry.body_end + 1 < entry.end &&
+                                                 lines[entry.body_end + 1].starts_with("SET ")
+                                             ? 2
+                                             : 1);
+  for (size_t i = first; i < entry.end; ++i) {
     const std::string_view line = without_trailing_blanks(lines[i]);
     const std::string command = command_of(line);
     if (!starts_entry(line) && !is_comment(command) && command != "set" && command != "----") continue;

@@ -15,7 +15,9 @@ std::string_view prefix_for(const Query& query, std::string_view prefix) {
     while (equal_ignoring_case(table.name().substr(0, prefix.size()), prefix)) prefix = keep(format("{}_", prefix));
   };
   for (const Table* table : query.tables) avoid(*table);
-  for (const Table* table : query.cubes != nullptr ? query.cubes->tables : List<const Table*>()) avoid(*table);
+  if (query.stored_views != nullptr) {
+    for (const Table* table : query.stored_views->tables_read) avoid(*table);
+  }
   if (query.write != nullptr) avoid(*query.write->table);
   return prefix;
 }
@@ -35,7 +37,7 @@ lowered::Plan* start_plan(const Query& query, List<lowered::Stage> stages, bool 
                                            .parameters = query.parameter_types.list(),
                                            .parameter_names = query.parameter_names,
                                            .warnings = query.warnings.list(),
-                                           .cube_notes = query.cube_notes.list(),
+                                           .view_notes = query.view_notes.list(),
                                            .options = &query.options});
 }
 

@@ -109,7 +109,10 @@ const lowered::Node* OperatorLowering::lower(const Node& node) {
     first += input->output.size();
   }
   visit(node, [&](const auto& typed) { lower_operator(typed, into); });
-  if (node.hints != nullptr) into.hints = node.hints->for_engine;
+  if (node.hints != nullptr) {
+    into.hints = node.hints->for_engine;
+    into.hint_text = node.hints->text;
+  }
   into.has_sorted_input = node.has_sorted_input;
   into.may_drop_rows = filters_rows(node.kind) || std::ranges::any_of(into.inputs, &lowered::Node::may_drop_rows);
   if (node.properties == nullptr) return;

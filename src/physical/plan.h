@@ -189,6 +189,7 @@ struct Node {
   ColumnSet reads = {};     // What it computes with, apart from the columns that it only passes on.
   List<Place> places = {};  // Of the columns in its expressions, by id.
   List<std::pair<std::string_view, std::string_view>> hints = {};  // For the engine.
+  std::string_view hint_text = {};                                 // For SQL.
   bool has_sorted_input = false;
   bool may_drop_rows = false;                 // It, or an operator under it.
   std::optional<double> estimated_rows = {};  // If the planner had reason to estimate them.
@@ -239,7 +240,7 @@ struct Plan {
   List<Unbounded> unbounded;
   List<const ConnectorScan*> connector_scans;
   List<std::string_view> warnings;
-  List<std::string_view> cube_notes;
+  List<std::string_view> view_notes;
   const Options* options = nullptr;
 };
 

@@ -18,6 +18,8 @@ struct Hints {
   bool sends_keys_once = false;
   // Passed on in the JSON plan.
   List<std::pair<std::string_view, std::string_view>> for_engine;
+  // As SQL, without those that assert a layout: after rewriting, they could come to stand over another operator.
+  std::string_view text;
 };
 
 // The warning for a hint that asserts a layout, where nothing allows relying on it.

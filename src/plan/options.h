@@ -55,6 +55,7 @@ struct Options : Limits {
   std::optional<Target> sql_target;  // The engine whose SQL the plan is to become.
   bool keep_join_order = false;
   bool transfers_keys = true;
+  bool uses_materialized_views = false;
   bool trust_layout_hints = false;
   std::string_view skipped_rules;
   std::string_view used_rules;

@@ -38,16 +38,28 @@ struct Approximation {
   SettingLevel level;
 };
 
-// The catalog's cubes over a query's tables. src/cubes implements it, since binding a cube takes the binder.
-class QueryCubes {
+// The catalog's cubes and materialized views, as one query may use them. src/views implements it.
+class StoredViews {
  public:
-  // A plan that computes the aggregate from a cube, or null. Either way it adds to the query's cube_notes.
-  virtual const Node* answer(const Aggregate& aggregate, Query& query) const = 0;
+  struct Rows {
+    const Node* plan;
+    Columns columns;
+  };
+  struct Allowed {
+    bool cubes;
+    bool views;
+    bool foreign_keys;
+  };
 
-  List<const Table*> tables;  // Those in which the cubes are stored.
+  // For a materialized view that the query names. Nothing if it must be computed as any other view is.
+  virtual std::optional<Rows> read(const Table& view) = 0;
+  // Replaces what they can answer, and gives the query its view_notes. True if the plan has changed.
+  virtual bool answer(const Allowed& allowed) = 0;
+
+  Vec<const Table*> tables_read;
 
  protected:
-  ~QueryCubes() = default;
+  ~StoredViews() = default;
 };
 
 // One query on its way through the planner: its columns, its literals, and its plan so far.
@@ -104,9 +116,10 @@ class Query {
   Vec<std::string_view> warnings;
   ClauseObserver* clause_observer = nullptr;  // For the binder.
   std::optional<List<std::string_view>> worker_aggregates;
-  Vec<const Table*> tables;           // One for each mention.
-  const QueryCubes* cubes = nullptr;  // Null if there is none over a table that it reads.
-  Vec<std::string_view> cube_notes;   // Which one answers, or why it does not.
+  Vec<const Table*> tables;             // One for each mention.
+  Vec<const Table*> views;              // Likewise.
+  StoredViews* stored_views = nullptr;  // Null if the catalog has none that it may use.
+  Vec<std::string_view> view_notes;     // Which of those answers, or why none does.
   bool has_shared = false;
   bool has_barriers = false;
   bool has_connectors = false;

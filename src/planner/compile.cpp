@@ -4,7 +4,7 @@
 
 #include "binder/binder.h"
 #include "binder/parameters.h"
-#include "cubes/definition.h"
+#include "cubes/catalog_views.h"
 #include "emit/sql.h"
 #include "parser/rescan.h"
 #include "physical/lower.h"
@@ -94,8 +94,9 @@ std::shared_ptr<const CompiledPlan> compile(std::string_view sql, const std::sha
   const Parsed parsed = parse_statement(statement, plan->request.first_token, query.options.nesting);
   query.clause_observer = mode.clause_observer;
   report_step("PARSE", mode);
+  offer_stored_views(*catalog, defaults, query);
   bind(parsed, *catalog, query);
-  query.clause_observer = nullptr;  // A cube is bound from another text.
+  query.clause_observer = nullptr;
   check_locked_settings(defaults, query.options, parsed.query->span);
   if (mode.parameters != nullptr) fill_parameters(query, query.literals.vary_only((*mode.parameters)(query)));
   optimize_and_lower(query, rules, mode, parsed.query->span, *plan);
@@ -109,7 +110,6 @@ void optimize_and_lower(Query& query, const RuleSet& rules, const CompileMode& m
   const Catalog& catalog = *plan.catalog;
   check_single_stage(query, false, span);
   apply_table_setting(query);
-  if (!catalog.cubes.empty()) bind_cubes(catalog, query);
   report_step("BIND", mode);
   optimize(query, rules, mode.last_phase, mode.observer);
   check_single_stage(query, query.staged != nullptr, span);

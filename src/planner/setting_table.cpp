@@ -63,6 +63,7 @@ constexpr auto settings = std::to_array<Setting>({
     {"cost.perByteMoved", &Options::cost_per_byte_moved, per_query, 0, heaviest_cost},
     {"cost.perByteHeld", &Options::cost_per_byte_held, per_query, 0, heaviest_cost},
     {"transferKeys", &Options::transfers_keys, per_query},
+    {"useMaterializedViews", &Options::uses_materialized_views, per_query},
     {"keepJoinOrder", &Options::keep_join_order, per_query},
     {"includeEstimates", &Options::states_estimates, per_query},
     {"trustLayoutHints", &Options::trust_layout_hints, per_query},
@@ -133,7 +134,8 @@ struct Assignment {
   void operator()(std::optional<Target> Options::* field) const {
     const std::string name = lower(trim(value));
     const auto* found = std::ranges::find(all_targets, name, [](Target each) { return name_of(each); });
-    require(found != all_targets.end() || name == "none", "none, duckdb, spark, trino, postgres, druid or pinot");
+    require(found != all_targets.end() || name == "none",
+            "none, duckdb, spark, trino, postgres, druid, pinot or clickhouse");
     options.*field = found != all_targets.end() ? std::optional(*found) : std::nullopt;
     options.single_node |= options.*field == Target::DuckDb || options.*field == Target::Postgres;
   }

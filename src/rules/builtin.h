@@ -13,6 +13,7 @@ Rewrite case_to_filter(const Node& node, RuleContext& cx);
 bool merge_scalar_aggregates(RuleContext& cx);
 bool aggregate_early(RuleContext& cx);
 bool answer_from_cubes(RuleContext& cx);
+bool answer_from_views(RuleContext& cx);
 
 // columns/
 bool prune_columns(RuleContext& cx);

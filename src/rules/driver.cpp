@@ -15,7 +15,7 @@ namespace {
 class PhaseRun {
  public:
   PhaseRun(Query& query, const RuleSet& rules, Phase phase, const BitSet& skipped, RuleObserver* observer)
-      : cx_{query},
+      : cx_{query, &skipped},
         rules_(rules.rules()),
         active_(rules.in(phase)),
         phase_(phase),

@@ -30,6 +30,12 @@ Phase phase_named(std::string_view name) {
   fail(Code::BadSetting, {}, format("unknown phase {}", excerpt(name)), format("the phases are {}", join(known, ", ")));
 }
 
+bool RuleContext::is_on(std::string_view name) const {
+  const List<Rule> all = builtin_rules();
+  return skipped == nullptr || skipped->empty() ||
+         !skipped->contains(static_cast<uint32_t>(std::ranges::find(all, name, &Rule::name) - all.begin()));
+}
+
 bool rewrite_roots(Query& query, FunctionRef<const Node*(const Node*)> change) {
   bool changed = false;
   const auto rewrite = [&](const Node*& root) { changed |= std::exchange(root, change(root)) != root; };

@@ -29,10 +29,13 @@ struct Rule;
 
 struct RuleContext {
   Query& query;
+  const BitSet* skipped = nullptr;  // Positions among the rules.
   const Rule* rule = nullptr;
   std::string_view declined = {};
   bool may_add_nulls = false;  // A rule of an engine's own has masked a column that was never NULL.
 
+  // Whether the query's options leave that built-in rule on.
+  bool is_on(std::string_view name) const;
   // For a node that has the rule's shape and fails one of its conditions.
   Rewrite decline(std::string_view reason) {
     declined = reason;

@@ -7,10 +7,10 @@
 namespace tufa::core {
 
 // The engines whose SQL tufa writes. The order means nothing.
-enum class Target : uint8_t { DuckDb, Spark, Trino, Postgres, Druid, Pinot };
+enum class Target : uint8_t { DuckDb, Spark, Trino, Postgres, Druid, Pinot, ClickHouse };
 
-inline constexpr std::array all_targets{Target::DuckDb,   Target::Spark, Target::Trino,
-                                        Target::Postgres, Target::Druid, Target::Pinot};
+inline constexpr std::array all_targets{Target::DuckDb, Target::Spark, Target::Trino,     Target::Postgres,
+                                        Target::Druid,  Target::Pinot, Target::ClickHouse};
 
 // As flags and the table of sketches spell it.
 constexpr std::string_view name_of(Target target) {
@@ -21,6 +21,7 @@ constexpr std::string_view name_of(Target target) {
     case Target::Postgres: return "postgres";
     case Target::Druid: return "druid";
     case Target::Pinot: return "pinot";
+    case Target::ClickHouse: return "clickhouse";
   }
   return {};
 }

@@ -181,6 +181,23 @@ TEST(Policies, KeepCubesFromAnswering) {
               ::testing::ContainsRegex("Filter coupon IS NULL.*Scan orders .*Cube: none is used"));
 }
 
+TEST(Policies, KeepMaterializedViewsFromAnswering) {
+  Catalog catalog = shop();
+  catalog.add_file(TUFA_SOURCE_DIR "/tests/catalogs/views.sql").value();
+  Planner planner = planner_with("useMaterializedViews=true\nquery.plan.cache.enabled=true", catalog);
+  planner.set_policy_provider([](const std::string& user, const std::vector<std::string>& table) {
+    const bool is_guarded = table.back() == (user == "kim" ? "orders" : user == "lee" ? "by_quantity" : "");
+    return Policy{is_guarded ? "quantity < 5" : ""};
+  });
+  for (const char* sql : {"SELECT quantity, COUNT(*) FROM orders GROUP BY quantity", "SELECT * FROM by_quantity"}) {
+    EXPECT_THAT(text_of(planner, sql), HasSubstr("Scan by_quantity"));
+    EXPECT_THAT(planner.plan(sql, as_kim()).value().to_text().value(),
+                ::testing::ContainsRegex("quantity < 5.*Scan orders "));
+    EXPECT_THAT(planner.plan(sql, {.user = "lee"}).value().to_text().value(),
+                ::testing::Not(HasSubstr("Scan by_quantity")));
+  }
+}
+
 TEST(Policies, AreNotServedFromAnotherUsersPlanNorOutliveARight) {
   Planner planner = planner_with("query.plan.cache.enabled=true", company());
   std::set<std::string> trusted{"auditor", "temp"};

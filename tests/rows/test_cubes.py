@@ -59,7 +59,7 @@ def test_a_cube_gives_the_rows_of_the_facts(built, fits, items, rest):
 
 
 @pytest.mark.parametrize(
-    "facts", [FACTS, f"{FACTS} WHERE id < 3", "FROM trips WHERE id < 9", FACTS.replace("LEFT", "") + " WHERE id < 9"]
+    "facts", [FACTS, f"{FACTS} WHERE id < 3", "FROM trips", FACTS.replace("LEFT", "") + " WHERE id < 9"]
 )
 def test_other_facts_are_not_answered_even_from_the_cache(built, facts):
     queries = [f"SELECT COUNT(*) {FACTS} WHERE id < 9", f"SELECT COUNT(*) {facts}"]
@@ -104,6 +104,21 @@ def test_a_tail_gets_a_larger_sketch_which_the_median_shares():
 def test_druid_is_told_to_hash_utf8():
     metric = design("trino", "druid")["ingestion"][1]["metricsSpec"][0]
     assert (metric["type"], metric["lgK"], metric["stringEncoding"]) == ("HLLSketchBuild", 14, "utf8")
+
+
+def test_druid_gets_a_time_and_the_types_of_dimensions(tmp_path):
+    cube = design("spark", "druid")
+    spec = cube["ingestion"][0]
+    assert spec["timestampSpec"]["column"] == "hour"
+    assert spec["dimensions"][:3] == [
+        {"name": "hour", "type": "long"},
+        "category",
+        {"name": "revenue", "type": "double"},
+    ]
+    (tmp_path / "cube.json").write_text(json.dumps(cube["catalog"]))
+    sql = "SELECT YEAR(placed), SUM(total) FROM orders JOIN products USING (product_id) GROUP BY 1"
+    done = tufa("rewrite", *SHOP, "--catalog", tmp_path / "cube.json", "--dialect", "druid", "-e", sql)
+    assert 'MILLIS_TO_TIMESTAMP(t1."hour")' in done.stdout
 
 
 def test_a_users_choice_wins_or_is_refused():

@@ -130,6 +130,7 @@ Outcome create_view(History& history, DdlCursor& in, const ScriptStatement& stat
   for (const TableColumn& column : columns) draft.add_column(column, name.span);
   draft.table.view = text;
   draft.table.view_sources = sources;
+  draft.table.is_materialized = statement.has_modifier("MATERIALIZED");
   history.catalog.update(draft.table);
   return Outcome::Applied;
 }

@@ -115,6 +115,10 @@ constexpr auto druid_spellings = std::to_array<CallSpelling>({
   {"DISTINCTCOUNT", "count(DISTINCT $1)$@"},
   {"APPROX_COUNT_DISTINCT", "approx_count_distinct_ds_hll($1, 14)$@"},
   {"APPROX_PERCENTILE", "approx_quantile_ds($1, $2, 256)$@"},
+
+  // Window functions. It takes a default, and ignores it.
+  {"LAG", unsupported, with_arguments(3)},
+  {"LEAD", unsupported, with_arguments(3)},
 });
 // clang-format on
 
@@ -128,11 +132,15 @@ constexpr SqlDialect druid_dialect{
     .types = druid_types,
     // By default, it approximates distinct counts and top rows.
     .preamble = "SET useApproximateCountDistinct = FALSE; SET useApproximateTopN = FALSE; ",
+    .allows_distinct_counts = "SET useGroupingSetForExactDistinct = TRUE; ",
     .has_microseconds = false,
+    .ingests_times_as_numbers = true,
     .utc_suffix = "",
     .substring_function = "substring",
+    .only_counts_distinct = true,
     .has_null_order = false,
     .has_ignore_nulls = false,
+    .values_follow_frame = false,
     .semi_join = SemiJoinSyntax::In,
     .has_set_operations = false,
 };

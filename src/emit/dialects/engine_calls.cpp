@@ -31,6 +31,21 @@ bool is_other_overload(const Function& function, Exprs args) {
 
 bool has_code(std::string_view pattern, std::string_view code) { return pattern.find(code) != std::string_view::npos; }
 
+// Whether the frame of FIRST_VALUE always has the partition's first row, or that of LAST_VALUE its last.
+bool has_partitions_own_value(const Call& call) {
+  using enum FrameEdge;
+  const bool is_first = call.function->name == "FIRST_VALUE";
+  if (call.frame == nullptr) return is_first || call.window_order.empty();
+  const auto [unit, start, end, exclusion] = *call.frame;
+  return is_first ? start == UnboundedPreceding && end != Preceding : end == UnboundedFollowing && start != Following;
+}
+
+std::string with_collated_value(std::string pattern, std::string_view collation) {
+  if (const size_t at = pattern.find("$<$1$>"); at != std::string::npos) return pattern.insert(at + 4, collation);
+  if (const size_t at = pattern.find("$<$1, "); at != std::string::npos) return pattern.insert(at + 4, collation);
+  return pattern;
+}
+
 // What $S stands for. The keys are the arguments from $2 on.
 std::string sorted_values_pattern(List<SortKey> order) {
   std::string fields = "$1 AS v";
@@ -142,6 +157,23 @@ std::string EngineWriter::grouping_sql(const Call& call) {
                 }));
 }
 
+void EngineWriter::check_window_limits(const Call& call) const {
+  const std::string_view name = call.function->name;
+  const Frame* frame = call.frame;
+  if (call.function->kind == Function::Kind::Aggregate && !dialect_.window_aggregates.empty() &&
+      (std::ranges::count(dialect_.window_aggregates, name) == 0 ||
+       (call.function->compares_values && call.args[0]->type.is(TypeId::Varchar))))
+    cannot_say(format("{} as a window function", name));
+  if (frame != nullptr && frame->unit == FrameUnit::Range && !dialect_.has_range_offsets &&
+      (call.frame_start != nullptr || call.frame_end != nullptr))
+    cannot_say("a RANGE frame with an offset");
+  if (call.window_order.empty() && !dialect_.ranks_without_order &&
+      (name == "RANK" || name == "DENSE_RANK" || name == "NTILE"))
+    cannot_say(format("{} without ORDER BY", name));
+  if (call.function->reads_frame && !dialect_.values_follow_frame && !has_partitions_own_value(call))
+    cannot_say(format("{} over a part of a partition", name), format("{} ignores its frame", dialect_.title));
+}
+
 Call EngineWriter::as_window_call(Call call) {
   const bool is_aggregate = call.function->kind == Function::Kind::Aggregate;
   if (!is_aggregate && !call.function->reads_frame) call.frame = nullptr;
@@ -154,6 +186,7 @@ Call EngineWriter::as_window_call(Call call) {
   const auto is_interval = [](const Expr* offset) { return offset != nullptr && offset->type.is(TypeId::Interval); };
   if ((is_interval(call.frame_start) || is_interval(call.frame_end)) && !dialect_.has_interval_frames)
     cannot_say("a frame of an interval");
+  check_window_limits(call);
   // An order in which all rows tie is as good as none.
   if (call.window_order.empty() && (!is_aggregate || call.frame != nullptr) && dialect_.needs_window_order)
     call.window_order = keep({SortKey{make_truth(true)}});
@@ -193,11 +226,16 @@ std::string EngineWriter::aggregate_pattern(const Call& call, bool is_window) {
     cannot_say(format("{} as a window function", function.name));
   const bool takes_first_in_order = function.takes_first_value && !call.order.empty();
   const Pattern* found = find_for(takes_first_in_order ? Variant::Ordered : variant_for(argument));
+  if (function.order_matters && argument.is_array() && !dialect_.has_nested_arrays) found = nullptr;
   if (found == nullptr) found = exact_stand_in(function, argument);
+  if (found == nullptr && call.args.size() > 1 && find_pattern(dialect_, function.name, 1) != nullptr &&
+      !argument.is_array())
+    cannot_say(format("{} with {} arguments", function.name, call.args.size()));
   if (found == nullptr)
     cannot_say(call.args.empty() ? std::string(function.name) : format("{} of {}", function.name, to_string(argument)));
   std::string pattern = pattern_for_call(*found, function, call.args);
-  if (call.distinct && !function.ignores_duplicates && !has_code(pattern, "$<"))
+  if (call.distinct && !function.ignores_duplicates &&
+      (!has_code(pattern, "$<") || (dialect_.only_counts_distinct && !function.counts_values)))
     cannot_say(format("{}(DISTINCT)", function.name));
   // There are codes for nine arguments, and the value takes one.
   const bool says_order = has_code(pattern, "$>") || (has_code(pattern, "$S") && call.order.size() < 9);
@@ -217,6 +255,9 @@ std::string EngineWriter::call_sql(const lowered::Call& lowered, std::optional<C
                     said.order.empty() ? "" : " ORDER BY " + keys(said.order),
                     (said.ignore_nulls ? " IGNORE NULLS" : "") + call_suffix(said, partition), said.order};
   std::string pattern = aggregate_pattern(said, partition.has_value());
+  // With DISTINCT, a sort key must be written as the value is.
+  if (said.distinct && !said.order.empty() && sorts_by_locale(said.args[0]->type))
+    pattern = with_collated_value(pattern, dialect_.bytewise_collation);
   Exprs args = said.args;
   if (has_code(pattern, "$S")) {
     pattern.replace(pattern.find("$S"), 2, sorted_values_pattern(said.order));

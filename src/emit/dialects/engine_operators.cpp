@@ -8,6 +8,7 @@ namespace {
 Variant cast_variant(Type from, Type to) {
   if (to.is_integer() && from.is_number() && !from.is_integer())
     return from.is_exact() ? Variant::DecimalToInteger : Variant::FloatingToInteger;
+  if (from.is_floating() && to.is(TypeId::Decimal)) return Variant::FloatingToDecimal;
   if (from.is(TypeId::Boolean) && to.is_number()) return Variant::BooleanToNumber;
   if (from.is_number() && to.is(TypeId::Boolean)) return Variant::NumberToBoolean;
   if (from.is(TypeId::TimestampTz)) return Variant::InstantToUtc;
@@ -56,12 +57,26 @@ std::string EngineWriter::cast_sql(const Expr& expr) {
   return format("{}({}, 1, {})", dialect_.substring_function, sql, expr.type.length);
 }
 
+std::string EngineWriter::like_by_functions(const Expr& like, std::string_view pattern) {
+  const std::string value = text(like.arg(0));
+  const bool is_open_before = pattern.starts_with('%');
+  const bool is_open_after = pattern.size() > 1 && pattern.ends_with('%');
+  const std::string_view middle =
+      pattern.substr(is_open_before ? 1 : 0, pattern.size() - (is_open_before ? 1 : 0) - (is_open_after ? 1 : 0));
+  if (like.op == Op::Like && (is_open_before || is_open_after) &&
+      middle.find_first_of("%_") == std::string_view::npos) {
+    const std::string_view function = !is_open_before ? "startsWith" : is_open_after ? "contains" : "endsWith";
+    return format("{}({}, {})", function, value, string_sql(middle));
+  }
+  // For a bare column with a text index, the expression would go to Lucene, whose syntax is another.
+  return format("regexp_like(concat({}, ''), {})", value, string_sql(like_as_regex(pattern, like.op == Op::ILike)));
+}
+
 // tufa's LIKE has no escape unless one is given. Many engines' has the backslash.
 std::string EngineWriter::like_sql(const Expr& expr) {
   const bool is_known = expr.args.size() == 2 && expr.arg(1).op == Op::Literal;
   const std::string_view pattern = is_known ? value_of(expr.arg(1)).text : "\\";
-  if (is_known && dialect_.writes_like_as_regex)
-    return format("regexp_like({}, {})", text(expr.arg(0)), string_sql(like_as_regex(pattern, expr.op == Op::ILike)));
+  if (is_known && dialect_.writes_like_as_regex) return like_by_functions(expr, pattern);
   return spelled(name_of(expr.op), expr.args, expr.type,
                  pattern.find('\\') == std::string_view::npos ? Variant::WithoutBackslash : Variant::Any);
 }

@@ -38,6 +38,7 @@ class EngineWriter final : public DialectWriter {
   // engine_operators.cpp
   std::string operator_sql(const Expr& expr);
   std::string cast_sql(const Expr& expr);
+  std::string like_by_functions(const Expr& like, std::string_view pattern);
   std::string like_sql(const Expr& expr);
   std::string date_arithmetic_sql(const Expr& expr);
   std::string shifted_sql(const Expr& moment, Interval interval, Type result);
@@ -49,6 +50,7 @@ class EngineWriter final : public DialectWriter {
   Variant variant_of(const Expr& call) const;
   std::string pattern_for_call(const Pattern& pattern, const Function& function, Exprs args) const;
   std::string grouping_sql(const Call& call);
+  void check_window_limits(const Call& call) const;
   Call as_window_call(Call call);
   const Pattern* exact_stand_in(const Function& function, Type argument);
   std::string aggregate_pattern(const Call& call, bool is_window);

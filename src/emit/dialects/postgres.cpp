@@ -71,7 +71,7 @@ constexpr auto postgres_own_names = std::to_array<std::string_view>({
   "RADIANS", "RANDOM", "CONCAT", "CONCAT_WS", "REPLACE", "TRANSLATE", "REVERSE", "STARTS_WITH", "MD5", "COUNT", "MIN",
   "MAX", "ANY_VALUE", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP", "VAR_SAMP", "STDDEV_POP",
   "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_COUNT", "REGR_AVGX", "REGR_AVGY", "REGR_SXX", "REGR_SYY",
-  "REGR_SXY", "REGR_SLOPE", "REGR_INTERCEPT", "REGR_R2", "STRING_AGG", "ARRAY_AGG", "ROW_NUMBER", "RANK", "DENSE_RANK",
+  "REGR_SXY", "REGR_SLOPE", "REGR_INTERCEPT", "REGR_R2", "ROW_NUMBER", "RANK", "DENSE_RANK",
   "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE",
 });
 
@@ -99,6 +99,8 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"CAST", "(CAST($1 AS TIMESTAMP) AT TIME ZONE 'UTC')", Variant::UtcToInstant},
   {"CAST", "CAST($* AS $T)"},
   {"CAST", "CAST(CASE $1 WHEN TRUE THEN 1 WHEN FALSE THEN 0 END AS $T)", Variant::BooleanToNumber},
+  // Its own cast keeps only 6 or 15 digits.
+  {"CAST", "CAST(CAST(CAST($1 AS DOUBLE PRECISION) AS TEXT) AS $T)", Variant::FloatingToDecimal},
   {"CAST", "($1 <> 0)", Variant::NumberToBoolean},
   {"CAST", unsupported, Variant::OtherToText},
 
@@ -139,8 +141,9 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"CEIL", own_name, Variant::OfFloating},
   {"FLOOR", own_name, Variant::OfFloating},
   {"ROUND", "CAST(round($*) AS $T)"},
-  {"ROUND", "(sign($1) * floor(abs($1) + 0.5))", Variant::OfFloating},
-  {"ROUND", "(sign($1) * floor(abs($1) * power(10::FLOAT8, $2) + 0.5) / power(10::FLOAT8, $2))", Variant::OfFloatingWithDigits},
+  // It rounds a half to the even side. Adding a half first would round up what is just below one.
+  {"ROUND", "CAST(CASE WHEN abs($1 - trunc($1)) = 0.5 THEN trunc($1) + sign($1) ELSE round($1) END AS $T)", Variant::OfFloating},
+  {"ROUND", "(SELECT CAST(CASE WHEN abs(v - trunc(v)) = 0.5 THEN trunc(v) + sign(v) ELSE round(v) END / p AS $T) FROM (SELECT x * p AS v, p FROM (SELECT $1 AS x, power(10::FLOAT8, $2) AS p) AS given) AS scaled)", Variant::OfFloatingWithDigits},
   {"TRUNC", "CAST(trunc($*) AS $T)", with_arguments(1)},
   {"SIGN", "CAST(sign($*) AS $T)"},
   {"LOG2", "(ln($1) / ln(2::FLOAT8))"},
@@ -207,6 +210,8 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"QUANTILE_DISC", postgres_quantile_disc},
   {"QUANTILE_DISC", unsupported, Variant::OverWindow},
   {"STRING_AGG", "string_agg($<$1, ','$>)$@", with_arguments(1)},
+  {"STRING_AGG", "string_agg($<$1, $2$>)$@"},
+  {"ARRAY_AGG", "array_agg($<$1$>)$@"},
   {"PERCENTILE_CONT", "percentile_cont($2) WITHIN GROUP ($O)$@"},
   {"PERCENTILE_DISC", "percentile_disc($2) WITHIN GROUP ($O)$@"},
   {"DISTINCTCOUNT", "count(DISTINCT $1)$@"},

@@ -53,6 +53,7 @@ const SqlDialect& dialect_of(Target target) {
     case Target::Postgres: return postgres_dialect;
     case Target::Druid: return druid_dialect;
     case Target::Pinot: return pinot_dialect;
+    case Target::ClickHouse: return clickhouse_dialect;
   }
   fail(Code::BadSetting, {}, "there is no such dialect");
 }
@@ -116,6 +117,7 @@ std::string_view describe(Variant variant) {
     case Variant::Exact: return "exact";
     case Variant::DecimalToInteger: return "decimal to integer";
     case Variant::FloatingToInteger: return "floating to integer";
+    case Variant::FloatingToDecimal: return "floating to decimal";
     case Variant::BooleanToNumber: return "boolean to number";
     case Variant::NumberToBoolean: return "number to boolean";
     case Variant::TimestampToText: return "timestamp to text";

@@ -43,6 +43,7 @@ enum class Variant : uint8_t {
   // Casts. To an integer, a decimal rounds half away from zero, and a floating number half to even.
   DecimalToInteger,
   FloatingToInteger,
+  FloatingToDecimal,
   BooleanToNumber,
   NumberToBoolean,
   TimestampToText,
@@ -137,7 +138,9 @@ struct SqlDialect {
   List<const List<CallSpelling>*> more_spellings = {};  // Tables in other files.
   List<TypeSpelling> types = {};
   bool has_all_own_names = false;
-  std::string_view preamble = {};  // Statements that switch off defaults that would change the result.
+  std::string_view preamble = {};                // Statements that switch off defaults that would change the result.
+  std::string_view allows_distinct_counts = {};  // One that it needs for more than one in an aggregate.
+  bool takes_options_and_hints = false;  // As tufa reads them. It cuts groups in silence unless it is told not to.
 
   // Types, names and literals.
   Brackets array_type = {"", " ARRAY"};
@@ -155,6 +158,7 @@ struct SqlDialect {
   bool casts_temporal_literals = false;  // It has no DATE '...'.
   bool marks_whole_decimals = false;     // As DECIMAL '1': bare digits must fit a BIGINT.
   bool has_microseconds = true;
+  bool ingests_times_as_numbers = false;   // A cube's times are stored as milliseconds, and its truth values as 0 or 1.
   std::string_view utc_suffix = "+00:00";  // In the literal of an instant. Empty where all timestamps are in UTC.
   std::string_view parameter_prefix = {};  // Before its number. Empty where there are no numbered parameters.
 
@@ -165,16 +169,21 @@ struct SqlDialect {
   std::string_view substring_function = "substr";
   bool writes_like_as_regex = false;
   bool has_interval_arithmetic = false;
+  bool only_counts_distinct = false;  // No other aggregate takes DISTINCT.
   DateAddSyntax date_add = DateAddSyntax::TimestampAdd;
   bool has_null_order = true;  // NULLS FIRST and NULLS LAST. Without them, NULL is the least value.
 
   // Windows.
+  List<std::string_view> window_aggregates = {};  // Empty where any aggregate takes OVER.
+  bool has_range_offsets = true;
   bool has_groups_frames = false;
   bool has_frame_exclusion = false;
   bool has_interval_frames = false;
   bool has_window_filter = false;
   bool has_ignore_nulls = true;
   bool needs_window_order = false;  // For a ranking function or a frame.
+  bool ranks_without_order = true;
+  bool values_follow_frame = true;  // Otherwise FIRST_VALUE and LAST_VALUE read the whole partition.
 
   // Queries.
   SemiJoinSyntax semi_join = SemiJoinSyntax::Exists;
@@ -201,7 +210,8 @@ struct SqlDialect {
   bool insert_sees_own_rows = false;  // A later branch of a UNION ALL reads what an earlier one has inserted.
 };
 
-extern const SqlDialect duckdb_dialect, spark_dialect, trino_dialect, postgres_dialect, druid_dialect, pinot_dialect;
+extern const SqlDialect duckdb_dialect, spark_dialect, trino_dialect, postgres_dialect, druid_dialect, pinot_dialect,
+    clickhouse_dialect;
 
 const SqlDialect& dialect_of(Target target);
 

@@ -28,18 +28,21 @@ Result<void> add(std::shared_ptr<const core::Catalog>& tables, Loader load, std:
   return error;
 }
 
-void load_as_json(core::Catalog& catalog, std::string_view text, const DdlOptions& /*options*/) {
-  core::load_json(catalog, text);
-}
-
-void load_as_ddl(core::Catalog& catalog, std::string_view text, const DdlOptions& options) {
-  const auto describe = [&](const core::Catalog& tables, const core::Table& view) {
+auto describer(const Settings& settings) {
+  return [&settings](const core::Catalog& tables, const core::Table& view) {
     core::Options query_options;
-    for (const auto& [key, value] : core::Access::values(options.settings))
+    for (const auto& [key, value] : core::Access::values(settings))
       core::apply_setting(*core::find_setting(key), value, core::SettingLevel::Process, {}, query_options);
     return core::describe_view(view, tables, query_options);
   };
-  core::load_ddl(catalog, {text, options.file, options.strict, describe});
+}
+
+void load_as_json(core::Catalog& catalog, std::string_view text, const DdlOptions& options) {
+  core::load_json(catalog, text, describer(options.settings));
+}
+
+void load_as_ddl(core::Catalog& catalog, std::string_view text, const DdlOptions& options) {
+  core::load_ddl(catalog, {text, options.file, options.strict, describer(options.settings)});
 }
 
 void load_either(core::Catalog& catalog, std::string_view text, const DdlOptions& options) {

@@ -17,6 +17,7 @@ inline constexpr auto public_dialects = std::to_array<std::pair<tufa::Dialect, T
     {tufa::Dialect::Postgres, Target::Postgres},
     {tufa::Dialect::Druid, Target::Druid},
     {tufa::Dialect::Pinot, Target::Pinot},
+    {tufa::Dialect::ClickHouse, Target::ClickHouse},
 });
 
 inline Target target_of(tufa::Dialect dialect) {

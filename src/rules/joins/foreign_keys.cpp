@@ -1,3 +1,5 @@
+#include "rules/joins/foreign_keys.h"
+
 #include <algorithm>
 
 #include "plan/build.h"
@@ -33,27 +35,6 @@ bool is_declared(const Scan* scan) {
 
 uint32_t ordinal_in(const Scan& scan, ColumnId column) { return scan.ordinals[position_in(scan.columns, column)]; }
 
-struct KeyColumns {
-  ColumnId child;
-  ColumnId parent;
-};
-
-bool is_foreign_key(List<KeyColumns> pairs, const Scan& child, const Scan& parent) {
-  const auto has_pair = [&](uint32_t child_id, uint32_t parent_id) {
-    return std::ranges::any_of(pairs, [&](KeyColumns pair) {
-      const uint32_t own = ordinal_in(child, pair.child);
-      const uint32_t other = ordinal_in(parent, pair.parent);
-      return child.table->column_id(own) == child_id && parent.table->column_id(other) == parent_id &&
-             !child.table->columns[own].is_padded && !parent.table->columns[other].is_padded;
-    });
-  };
-  return std::ranges::any_of(child.table->foreign_keys, [&](const ForeignKey& key) {
-    const bool is_to_parent = key.parent == parent.table->id && key.parent_version == parent.table->key_version;
-    return is_to_parent && key.columns.size() == pairs.size() && ColumnSet(key.columns).size() == pairs.size() &&
-           std::ranges::equal(key.columns, key.parent_columns, has_pair);
-  });
-}
-
 // Empty unless each conjunct equates a column of the parent with one of the other side.
 List<KeyColumns> equated_columns(const Join& join, const Scan& parent, const Query& query) {
   Vec<KeyColumns> pairs;
@@ -88,7 +69,7 @@ const Node* without_parent(const Join& join, size_t side, const ColumnSet& neede
   }
   if (pairs.empty() || !read.empty() || !child_columns.subset_of(output_of(*rest))) return nullptr;
   const Scan* child = scan_with(child_columns, rest);
-  if (!is_declared(child) || !is_foreign_key(pairs, *child, *parent) || !matches_at_most_once(*parent, join.conjuncts))
+  if (child == nullptr || !is_foreign_key(pairs, *child, *parent) || !matches_at_most_once(*parent, join.conjuncts))
     return nullptr;
   Vec<const Expr*> tests;
   (child_columns - not_null_columns(*rest)).for_each([&](ColumnId column) {
@@ -123,6 +104,23 @@ bool scans_foreign_key(const Node& root) {
 }
 
 }  // namespace
+
+bool is_foreign_key(List<KeyColumns> pairs, const Scan& child, const Scan& parent) {
+  if (!is_declared(&child) || !is_declared(&parent)) return false;
+  const auto has_pair = [&](uint32_t child_id, uint32_t parent_id) {
+    return std::ranges::any_of(pairs, [&](KeyColumns pair) {
+      const uint32_t own = ordinal_in(child, pair.child);
+      const uint32_t other = ordinal_in(parent, pair.parent);
+      return child.table->column_id(own) == child_id && parent.table->column_id(other) == parent_id &&
+             !child.table->columns[own].is_padded && !parent.table->columns[other].is_padded;
+    });
+  };
+  return std::ranges::any_of(child.table->foreign_keys, [&](const ForeignKey& key) {
+    const bool is_to_parent = key.parent == parent.table->id && key.parent_version == parent.table->key_version;
+    return is_to_parent && key.columns.size() == pairs.size() && ColumnSet(key.columns).size() == pairs.size() &&
+           std::ranges::equal(key.columns, key.parent_columns, has_pair);
+  });
+}
 
 bool drop_joins_by_foreign_keys(RuleContext& cx) {
   Query& query = cx.query;

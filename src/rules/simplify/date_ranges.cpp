@@ -2,6 +2,7 @@
 
 #include "plan/build.h"
 #include "rules/builtin.h"
+#include "rules/simplify/ranges.h"
 #include "types/date_part.h"
 #include "types/registry.h"
 
@@ -105,12 +106,17 @@ class RangeMaker {
 
 }  // namespace
 
+Exprs with_date_ranges(Exprs conjuncts, Literals& literals) {
+  const Exprs after = RangeMaker(literals).rewrite(conjuncts);
+  return unchanged(conjuncts, after) ? conjuncts : conjuncts_of(make_and(after));
+}
+
 Rewrite date_functions_to_ranges(const Node& node, RuleContext& cx) {
   const Exprs before = conjuncts_in(node);
-  const Exprs after = RangeMaker(cx.query.literals).rewrite(before);
+  const Exprs after = with_date_ranges(before, cx.query.literals);
   if (unchanged(before, after))
     return cx.decline("no conjunct compares the year, the day or the period of a column with a literal");
-  return with_conjuncts(node, conjuncts_of(make_and(after)));
+  return with_conjuncts(node, after);
 }
 
 }  // namespace tufa::core

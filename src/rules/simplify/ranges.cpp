@@ -1,3 +1,5 @@
+#include "rules/simplify/ranges.h"
+
 #include <algorithm>
 #include <array>
 
@@ -8,28 +10,6 @@
 // Conjuncts that compare one value with constants. If the value is NULL they all are, so only other values matter.
 namespace tufa::core {
 namespace {
-
-// With a list for its literal, Equal is IN and NotEqual is NOT IN.
-struct Restriction {
-  const Expr* subject;
-  Op op;
-  const Expr* literal;
-};
-
-std::optional<Restriction> as_restriction(const Expr& conjunct) {
-  const bool is_negated = conjunct.op == Op::Not && conjunct.arg(0).op == Op::InSet;
-  const Expr& test = is_negated ? conjunct.arg(0) : conjunct;
-  if ((!is_comparison(test.op) && test.op != Op::InSet) || !is_ordered_literal(test.arg(1), test.arg(0).type))
-    return std::nullopt;
-  // People mean the declared order by such a range, and it goes by text. An empty plan would hide why no row comes.
-  if (test.arg(0).op == Op::Cast && test.arg(0).arg(0).type.is(TypeId::Enum) && is_range_comparison(test.op))
-    return std::nullopt;
-  return Restriction{test.args[0],
-                     is_negated             ? Op::NotEqual
-                     : test.op == Op::InSet ? Op::Equal
-                                            : test.op,
-                     test.args[1]};
-}
 
 enum class Overlap : uint8_t { Partial, None, OnePoint, FirstSuffices, SecondSuffices, SomeOfFirst };
 
@@ -72,6 +52,21 @@ Overlap overlap_of(Op first, const Value& a, Op second, const Value& b) {
 int64_t probe_overlap(List<Value> values, Type /*type*/, const void* subject) {
   const auto& [first, second] = *static_cast<const std::pair<Op, Op>*>(subject);
   return static_cast<int64_t>(overlap_of(first, values[0], second, values[1]));
+}
+
+bool admits_only_what_passes(Op first, const Value& a, Op second, const Value& b) {
+  if (first == Op::Equal) return items_that_pass(a, second, b).size() == items_of(a).size();
+  if (second == Op::NotEqual) return items_that_pass(b, first, a).empty();
+  if (!is_range_comparison(first) || !is_range_comparison(second) || is_upper_bound(first) != is_upper_bound(second))
+    return false;
+  // A strict bound is within any other at the same value.
+  const int order = compare(a, b);
+  return holds(second, order) || (order == 0 && first == second);
+}
+
+int64_t probe_implies(List<Value> values, Type /*type*/, const void* subject) {
+  const auto& [first, second] = *static_cast<const std::pair<Op, Op>*>(subject);
+  return admits_only_what_passes(first, values[0], second, values[1]) ? 1 : 0;
 }
 
 std::optional<Value> fold_passing(List<Value> arguments, Type /*result*/) {
@@ -150,6 +145,27 @@ Exprs merged_conjuncts(Exprs conjuncts, Literals& literals) {
 }
 
 }  // namespace
+
+std::optional<Restriction> as_restriction(const Expr& conjunct) {
+  const bool is_negated = conjunct.op == Op::Not && conjunct.arg(0).op == Op::InSet;
+  const Expr& test = is_negated ? conjunct.arg(0) : conjunct;
+  if ((!is_comparison(test.op) && test.op != Op::InSet) || !is_ordered_literal(test.arg(1), test.arg(0).type))
+    return std::nullopt;
+  // People mean the declared order by such a range, and it goes by text. An empty plan would hide why no row comes.
+  if (test.arg(0).op == Op::Cast && test.arg(0).arg(0).type.is(TypeId::Enum) && is_range_comparison(test.op))
+    return std::nullopt;
+  return Restriction{test.args[0],
+                     is_negated             ? Op::NotEqual
+                     : test.op == Op::InSet ? Op::Equal
+                                            : test.op,
+                     test.args[1]};
+}
+
+bool implies(const Restriction& premise, const Restriction& goal, Literals& literals) {
+  return same_expr(*premise.subject, *goal.subject, literals) &&
+         literals.observe(probe_implies, {{premise.literal->id, goal.literal->id}}, "whether one range holds another",
+                          {}, make<std::pair<Op, Op>>(premise.op, goal.op)) != 0;
+}
 
 Rewrite merge_ranges(const Node& node, RuleContext& cx) {
   const Exprs before = conjuncts_in(node);

@@ -1,4 +1,4 @@
-#include "cubes/bound_cube.h"
+#include "views/components.h"
 
 #include "types/registry.h"
 
@@ -21,6 +21,12 @@ std::pair<Call, Type> component_call(const Call& call, const Component& componen
   if (part.function->adds_values && type.is(TypeId::Decimal) && call.args[0]->type.is_integer())
     part.args = keep({make_expr(Op::Cast, call.args[0]->type.as_decimal(), call.args)});
   return {part, type};
+}
+
+const Expr* sketched_value(const Call& call, Type item) {
+  const Expr* value =
+      same_representation(call.args[0]->type, item) ? call.args[0] : make_expr(Op::Cast, item, {call.args[0]});
+  return call.filter == nullptr ? value : make_expr(Op::Case, item, {call.filter, value, make_null(item)});
 }
 
 }  // namespace tufa::core

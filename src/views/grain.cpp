@@ -1,8 +1,7 @@
-#include "cubes/grain.h"
+#include "views/grain.h"
 
 #include <algorithm>
 
-#include "plan/equality.h"
 #include "types/date_part.h"
 
 namespace tufa::core {
@@ -25,7 +24,7 @@ std::optional<Bucket> as_bucket(const Expr& expr, Query& query) {
   if (!expr.args.back()->type.has_date() && !truncates) return std::nullopt;
   std::string_view word = expr.function->date_part;
   if (word.empty() && expr.arg(0).op == Op::Literal)
-    word = query.literals.pin(expr.arg(0).id, "its value, which a cube's grain must fit").text;
+    word = query.literals.pin(expr.arg(0).id, "its value, which a stored grain must fit").text;
   const std::optional<DatePart> part = date_part_named(word);
   if (!part || !part->grain) return std::nullopt;
   return Bucket{*part->grain, expr.args.size() - 1, truncates};
@@ -71,7 +70,7 @@ const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& 
       !same_expr(*in_utc(expr.args[wanted->moment]), *in_utc(truncation.args[grain->moment]), query.literals))
     return nullptr;
   if (is_bound &&
-      query.literals.observe(probe_starts_unit, {&expr.arg(1).id, 1}, "whether it starts a unit of a cube's grain", {},
+      query.literals.observe(probe_starts_unit, {&expr.arg(1).id, 1}, "whether it starts a unit of a stored grain", {},
                              make<IntervalUnit>(grain->unit)) == 0)
     return nullptr;
   Vec<const Expr*> args(expr.args);
@@ -81,8 +80,11 @@ const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& 
   return with_args(expr, args.list());
 }
 
-const Expr* with_dimensions(const Expr* expr, List<Computed> dimensions, Query& query) {
-  if (!expr->is_movable() || expr->columns.empty()) return expr->is_movable() ? expr : nullptr;
+}  // namespace
+
+const Expr* over_dimensions(const Expr* expr, List<Computed> dimensions, const ColumnSet& kept, Query& query) {
+  if (!expr->is_movable()) return nullptr;
+  if (expr->columns.subset_of(kept)) return expr;
   Workspace::check_stack();
   for (const Computed& dimension : dimensions) {
     if (same_expr(*expr, *dimension.value, query.literals)) return query.reference(dimension.id);
@@ -90,16 +92,9 @@ const Expr* with_dimensions(const Expr* expr, List<Computed> dimensions, Query& 
   for (const Computed& dimension : dimensions) {
     if (const Expr* coarser = over_time_grain(*expr, dimension, query)) return coarser;
   }
-  const Exprs args = map_list(expr->args, [&](const Expr* arg) { return with_dimensions(arg, dimensions, query); });
+  const Exprs args =
+      map_list(expr->args, [&](const Expr* arg) { return over_dimensions(arg, dimensions, kept, query); });
   return expr->is_column() || std::ranges::find(args, nullptr) != args.end() ? nullptr : with_args(*expr, args);
-}
-
-}  // namespace
-
-const Expr* over_dimensions(const Expr* expr, List<Computed> dimensions, Query& query) {
-  const Expr* over = with_dimensions(expr, dimensions, query);
-  // One row of the cube stands for all the values that are equal to its own.
-  return over != nullptr && respects_equality(*over, over->columns) ? over : nullptr;
 }
 
 }  // namespace tufa::core
