@@ -80,13 +80,12 @@ class Tables:
     def __init__(self, con: duckdb.DuckDBPyConnection, engine: Engine) -> None:
         self.con = con
         self.engine = engine
-        self.names = [name for (name,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall()]
+        self.names = {name.lower() for (name,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall()}
         self.is_held: dict[str, bool] = {}
 
     def load_for(self, sql: str) -> bool:
         """False if the engine cannot hold one of them, as for a type that it lacks."""
-        words = set(re.split(r'["`]', sql.lower()))
-        read = [name for name in self.names if name.lower() in words]
+        read = [word for word in re.findall(r'(?:FROM|JOIN) \(*["`]([^"`]+)["`]', sql) if word.lower() in self.names]
         for name in read:
             if name not in self.is_held:
                 try:
@@ -127,9 +126,8 @@ def judge(sql: str, answer: Any, tables: Tables) -> tuple[str, str]:
 def compare(suite: Path, dialect: str, engine: Engine, only: set[int]) -> Counter[str]:
     con = load(suite)
     tables, text = Tables(con, engine), (suite / "queries.sql").read_text()
-    queries = [statement.query for statement in con.extract_statements(text)]
-    if "-- name:" in text:
-        queries = re.split(r"(?m)^(?=-- name:)", text)[1:]
+    named = re.split(r"(?m)^(?=-- name:)", text)[1:]
+    queries = named or [statement.query for statement in con.extract_statements(text)]
     answers = rewrite(dialect, [suite / "schema.sql", suite / "stats.json"], text)
     totals: Counter[str] = Counter()
     for number, (sql, answer) in enumerate(zip(queries, answers, strict=True), 1):

@@ -7,12 +7,14 @@
 Run it with the Python of an environment made from environment.yml in this folder.
 """
 
+import datetime
 import os
 import re
 import secrets
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -120,7 +122,7 @@ class Spark(Engine):
 
         try:
             return [tuple(row) for row in self.session.sql(sql).collect()]
-        except (PySparkException, Py4JJavaError) as error:
+        except (PySparkException, Py4JJavaError, ValueError, OverflowError) as error:
             raise EngineError(str(error)) from error
 
     def load(self, source: duckdb.DuckDBPyConnection, table: str) -> None:
@@ -193,12 +195,14 @@ class Trino(Engine):
                 time.sleep(0.5)
 
     def run(self, sql: str) -> list[Row]:
-        from trino.exceptions import TrinoQueryError
+        from trino.exceptions import TrinoDataError, TrinoQueryError
 
         try:
             return [tuple(row) for row in self.connection.cursor().execute(sql).fetchall()]
         except TrinoQueryError as error:
             raise EngineError(error.message) from error
+        except TrinoDataError as error:
+            raise EngineError(f"Python cannot hold the result: {error}") from error
 
     def load(self, source: duckdb.DuckDBPyConnection, table: str) -> None:
         def spell(name: str) -> str:
@@ -242,11 +246,23 @@ class Postgres(Engine):
             )
         )
 
+        class IntervalLoader(psycopg.adapt.Loader):  # type: ignore[misc]
+            """A month has 30 days, as it has in DuckDB's Python values."""
+
+            format = psycopg.pq.Format.BINARY
+
+            def load(self, data: bytes) -> datetime.timedelta:
+                micros, days, months = struct.unpack("!qii", data)
+                return datetime.timedelta(days=30 * months + days, microseconds=micros)
+
+        self.connection.adapters.register_loader("interval", IntervalLoader)
+
     def run(self, sql: str) -> list[Row]:
         import psycopg
 
         try:
-            cursor = self.connection.execute(sql)
+            # As text, a REAL has fewer digits than its value.
+            cursor = self.connection.execute(sql, binary=True)
             return list(cursor.fetchall()) if cursor.description else []
         except psycopg.Error as error:
             raise EngineError(str(error)) from error
@@ -262,7 +278,9 @@ class Postgres(Engine):
             return {"FLOAT": "REAL", "DOUBLE": "FLOAT8", "BLOB": "BYTEA", "TINYINT": "SMALLINT"}.get(name, name)
 
         self.run(f"DROP TABLE IF EXISTS {quoted(table)}")
-        self.run(f"CREATE TABLE {quoted(table)} ({self._columns(source, table, spell)})")
+        # The suites' DDL has such names without quotes.
+        declared = re.sub(r'"\w+"', lambda name: name[0].lower(), self._columns(source, table, spell))
+        self.run(f"CREATE TABLE {quoted(table)} ({declared})")
         # As text, since Python's intervals have no months.
         columns = [
             f"CAST({quoted(name)} AS VARCHAR)" if type_name == "INTERVAL" else quoted(name)

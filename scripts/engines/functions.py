@@ -20,6 +20,13 @@ sys.path.append(str(ROOT / "tests" / "rows"))
 from function_calls import overloads
 from test_functions import SCHEMA, Cases
 
+# Calls, and arguments, on which DuckDB is no oracle.
+UNSETTLED = [
+    (r"MODE|ARG_M(IN|AX) \S+ BOOLEAN", ""),  # Any of the values that tie is right.
+    ("ATANH", r"^\('-1(\.0*)?',"),  # DuckDB gives infinity the wrong sign.
+    ("ROUND", "(nan|inf|922337203685477580.)', '-"),  # It gives 0, or wraps round.
+]
+
 
 def cases_with_columns(maker: Any, only: str, calls_per_overload: int) -> Iterator[Any]:
     for calls in overloads():
@@ -44,7 +51,7 @@ def arguments_of(case: Any, tables: Tables) -> list[Any]:
     return tables.con.execute(case.sql.replace(case.items[0], values, 1)).fetchall()
 
 
-def judge(case: Any, answer: Any, tables: Tables, skipped_values: str) -> tuple[str, str]:
+def judge(case: Any, answer: Any, tables: Tables) -> tuple[str, str]:
     if "error" in answer:
         return "refused", ""
     if not tables.load_for(answer["sql"]):
@@ -63,7 +70,7 @@ def judge(case: Any, answer: Any, tables: Tables, skipped_values: str) -> tuple[
         for given, theirs, ours in zip(arguments_of(case, tables), case.expected.rows, actual, strict=True)
         if not is_same(plain(theirs[0]), plain(ours[0]), has_reals)
         and not (divides and ours[0] is None)
-        and not (skipped_values and re.search(skipped_values, str(given)))
+        and not any(case.call.matches(calls) and re.search(values, str(given)) for calls, values in UNSETTLED)
     ]
     return ("wrong", f"{len(wrong)} of {len(actual)}: {'; '.join(wrong[:3])}") if wrong else ("right", "")
 
@@ -73,7 +80,6 @@ def main() -> int:
     parser.add_argument("engine", choices=ENGINES)
     parser.add_argument("--only", default=".*", help="a pattern for the name, and perhaps the types after it")
     parser.add_argument("--calls", type=int, default=3, help="how many choices of types to try for each overload")
-    parser.add_argument("--but", default="", help="a pattern for arguments that are not to be judged")
     args = parser.parse_args()
     maker = Cases(seed=0)
     cases = list(cases_with_columns(maker, args.only, args.calls))
@@ -83,7 +89,7 @@ def main() -> int:
         answers = rewrite(args.engine, [Path(folder, "schema.sql")], "".join(f"{case.sql};\n" for case in cases))
         tables = Tables(maker.con, engine)
         for case, answer in zip(cases, answers, strict=True):
-            word, evidence = judge(case, answer, tables, args.but)
+            word, evidence = judge(case, answer, tables)
             totals[word] += 1
             if evidence:
                 print(

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "binder/bind.h"
+#include "binder/built.h"
 #include "binder/conversion.h"
 #include "binder/dialect.h"
 
@@ -98,6 +99,42 @@ const Expr* bind_pinot_mode(const ast::Expr& syntax, Block& block) {
   return bind_as_standard(*ordered, block);
 }
 
+// DISTINCTCOUNTTHETASKETCH(value, 'parameters', 'condition', ..., 'sets'), where $1 is the set under the first
+// condition. A union of such sets is the one under an OR.
+const Expr* bind_filtered_theta(const ast::Expr& syntax, Block& block) {
+  Query& query = block.query;
+  const auto text_of = [&](const ast::Expr& arg) {
+    if (arg.kind != ast::Expr::Kind::Literal || !query.literals.is_text(arg.slot))
+      fail(Code::BadCall, arg.span, "expected a string with a condition, or with the sets to count");
+    return query.literals.pin(arg.slot, "its text, which is SQL").text;
+  };
+  const ast::Exprs conditions = syntax.args.subspan(2, syntax.args.size() - 3);
+  std::string sets = upper(text_of(*syntax.args.back()));
+  std::erase_if(sets, [](char c) { return c == ' ' || c == ')'; });
+  std::vector<std::string> chosen;
+  for (std::string_view set : split(sets, ',')) {
+    while (set.starts_with("SET_UNION(")) set.remove_prefix(set.find('(') + 1);
+    const int64_t number = set.starts_with('$') ? parse_integer(set.substr(1)).value_or(0) : 0;
+    if (number < 1 || number > std::ssize(conditions))
+      refuse(syntax.args.back()->span, "this set of a theta sketch", "write $1, $2 and so on, or their SET_UNION");
+    chosen.push_back(format("({}\n)", text_of(*conditions[number - 1])));
+  }
+  if (syntax.call->filter != nullptr) refuse(syntax.span, "FILTER beside the conditions of a theta sketch");
+  ast::Expr call = *renamed_call(syntax, "DISTINCTCOUNTTHETASKETCH", syntax.args.first(2));
+  auto* modifiers = make<ast::Call>(*call.call);
+  call.call = modifiers;
+  try {
+    const ParsedExpr condition = parse_fixed_expr(keep(join(chosen, " OR ")), query);
+    if (condition.whole.parameters > 0) fail(Code::InvalidQuery, {}, "a condition in a string cannot have parameters");
+    modifiers->filter = condition.syntax;
+    return bind_as_standard(*make<ast::Expr>(call), block);
+  } catch (Failure& failure) {
+    // Its place may be within one of the strings.
+    failure.span = syntax.span;
+    throw;
+  }
+}
+
 }  // namespace
 
 const Expr* bind_pinot_aggregate(const ast::Expr& syntax, Block& block) {
@@ -114,6 +151,7 @@ const Expr* bind_pinot_aggregate(const ast::Expr& syntax, Block& block) {
     return bind_pinot_array_agg(syntax, block);
   if (is_call_of(syntax, "MODE") && args.size() == 1 && syntax.call->order.empty())
     return bind_pinot_mode(syntax, block);
+  if (is_call_of(syntax, "DISTINCTCOUNTTHETASKETCH") && args.size() > 3) return bind_filtered_theta(syntax, block);
   if (is_call_of(syntax, "SEGMENTPARTITIONEDDISTINCTCOUNT")) {
     refuse(syntax.span, "SEGMENTPARTITIONEDDISTINCTCOUNT",
            "its result depends on how the rows lie in segments. DISTINCTCOUNT gives the exact count");

@@ -115,6 +115,6 @@ std::string dotted(List<Name> path);
 using DescribeView = FunctionRef<List<TableColumn>(const Catalog&, const Table& view)>;
 
 // It adds a file's text to the catalog, or fails with a span in that text.
-void load_json(Catalog& catalog, std::string_view text, DescribeView describe);
+void load_json(Catalog& catalog, std::string_view text, std::string_view file, DescribeView describe);
 
 }  // namespace tufa::core

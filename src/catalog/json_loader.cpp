@@ -167,9 +167,9 @@ Json parse_next_document(std::string_view text, size_t& start) {
   }
 }
 
-void read_document(Catalog& catalog, const Json& document, DescribeView describe) {
+void read_document(Catalog& catalog, const Json& document, std::string_view file, DescribeView describe) {
   const Place root{document, "the catalog"};
-  if (read_pinot_file(catalog, root)) return;
+  if (read_pinot_file(catalog, root, file)) return;
   root.for_each_field([&](const Place& field) {
     if (field.is("tables")) {
       field.for_each_field([&](const Place& table) { read_table(catalog, table, describe); });
@@ -198,12 +198,12 @@ Json parse_json(std::string_view text) {
   }
 }
 
-void load_json(Catalog& catalog, std::string_view text, DescribeView describe) {
+void load_json(Catalog& catalog, std::string_view text, std::string_view file, DescribeView describe) {
   const Workspace workspace(catalog.begin_file());
   check_not_wide(text);
   size_t start = 0;
   do {
-    read_document(catalog, parse_next_document(text, start), describe);
+    read_document(catalog, parse_next_document(text, start), file, describe);
   } while (start < text.size());
 }
 

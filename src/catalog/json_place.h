@@ -69,6 +69,6 @@ struct Place {
 Json parse_json(std::string_view text);
 void read_cubes(Catalog& catalog, const Place& place);
 // False if it is neither a schema nor a table config of Pinot.
-bool read_pinot_file(Catalog& catalog, const Place& document);
+bool read_pinot_file(Catalog& catalog, const Place& document, std::string_view file);
 
 }  // namespace tufa::core

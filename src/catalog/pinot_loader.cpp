@@ -14,7 +14,7 @@ Type pinot_type(const Place& spec) {
              : parse_type(name);
 }
 
-void read_schema(Catalog& catalog, const Place& schema) {
+void read_schema(Catalog& catalog, const Place& schema, std::string_view name) {
   const bool has_nulls = schema.flag("enableColumnBasedNullHandling", false);
   Vec<TableColumn> columns;
   const auto add = [&](const Place& spec) {
@@ -33,9 +33,7 @@ void read_schema(Catalog& catalog, const Place& schema) {
   });
   // As Pinot lists them for SELECT *.
   std::ranges::sort(columns, {}, [](const TableColumn& column) { return column.name.text; });
-  Table table{.path = keep({Name(keep(schema.at("schemaName").text()))}),
-              .columns = columns.list(),
-              .nulls_follow_config = !has_nulls};
+  Table table{.path = keep({Name(keep(name))}), .columns = columns.list(), .nulls_follow_config = !has_nulls};
   index_columns(table, {});
   if (const Table* earlier = catalog.find_exactly(table.path)) catalog.remove(earlier->id);
   catalog.put(table);
@@ -66,11 +64,21 @@ void read_table_config(Catalog& catalog, const Place& config) {
   catalog.put(table);
 }
 
+// Pinot's own are called orders_schema.json or orders.schema.
+std::string_view name_of_file(std::string_view file) {
+  std::string_view name = file.substr(file.find_last_of('/') + 1);
+  name = name.substr(0, name.find('.'));
+  if (name.ends_with("_schema") || name.ends_with("-schema")) name.remove_suffix(std::string_view("_schema").size());
+  if (name.empty()) fail(Code::BadCatalog, {}, "a Pinot schema that is not in a file needs a schemaName");
+  return name;
+}
+
 }  // namespace
 
-bool read_pinot_file(Catalog& catalog, const Place& document) {
-  if (document.has("schemaName")) {
-    read_schema(catalog, document);
+bool read_pinot_file(Catalog& catalog, const Place& document, std::string_view file) {
+  if (document.has("schemaName") || document.has("dimensionFieldSpecs") || document.has("metricFieldSpecs") ||
+      document.has("dateTimeFieldSpecs")) {
+    read_schema(catalog, document, document.has("schemaName") ? document.at("schemaName").text() : name_of_file(file));
     return true;
   }
   if (document.has("tableName")) {

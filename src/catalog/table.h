@@ -87,6 +87,8 @@ struct Table {
   List<ViewSource> view_sources;
   bool is_materialized = false;
   bool is_of_cube = false;
+  List<const Table*>
+      made_from;  // For a materialized view: the tables and views under it, as they were when it was made.
   const Table* stored = nullptr;  // What JSON has said of the table in which a materialized view is stored.
   const Completeness* complete_until = nullptr;
 

@@ -103,7 +103,11 @@ std::string proposals_text(const Json& proposals) {
   std::ostringstream out;
   out << std::fixed << std::setprecision(0) << "-- These answer " << proposals["answered"] << " of "
       << proposals["queries"] << " queries.";
-  if (proposals["unplanned"] != 0) out << " " << proposals["unplanned"] << " could not be planned.";
+  if (proposals["unplanned"] != 0)
+    out << " " << proposals["unplanned"] << " could not be planned, as for: " << shown(proposals["firstError"]);
+  if (proposals["cubes"].empty())
+    out << "\n-- No cube for them would be far smaller than its facts, by the catalog's statistics. tufa analyze "
+           "gathers those.";
   for (const Json& cube : proposals["cubes"]) {
     out << "\n\n-- " << 100 * cube["share"].get<double>() << "% of the queries. About "
         << cube["estimatedRows"].get<double>() << " rows and " << std::ceil(cube["estimatedBytes"].get<double>() / 1000)

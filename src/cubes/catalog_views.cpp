@@ -1,5 +1,7 @@
 #include "cubes/catalog_views.h"
 
+#include <algorithm>
+
 #include "cubes/definition.h"
 #include "views/query_views.h"
 
@@ -18,7 +20,8 @@ class CatalogViews final : public DerivedOnce::Item {
     options_.time_zone = time_zone_;
     for (const Table* view : with_views ? catalog.tables() : std::vector<const Table*>()) {
       if (!view->is_materialized || !view->why_unusable.empty()) continue;
-      const Name& first_table = view->view_sources.empty() ? view->path.back() : view->view_sources[0].path.back();
+      const auto base = std::ranges::find(view->made_from, "", &Table::view);
+      const Name& first_table = (base != view->made_from.end() ? *base : view)->path.back();
       add(view->full_name(), view, first_table, [&] { return bind_materialized_view(*view, catalog, options_); });
     }
     index.finish();

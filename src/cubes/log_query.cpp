@@ -146,6 +146,7 @@ class NeedsFinder {
       for_each_expr(call, [&](const Expr& expr) { add_dimensions_of(&expr); });
       return call.distinct || call.function->ignores_duplicates;
     }
+    needs_.has_sketches |= is_estimate;
     Call stored = call;
     const Exprs values = is_estimate ? call.args.first(1) : call.args;
     if (call.filter != nullptr && has_stand_ins_ && has_literal(*call.filter))
@@ -184,6 +185,7 @@ void CubeNeeds::add(const CubeNeeds& other) {
     if (known.grain && (!dimension.grain || is_shorter(*dimension.grain, *known.grain))) known = dimension;
   }
   metrics.insert(other.metrics.begin(), other.metrics.end());
+  has_sketches |= other.has_sketches;
 }
 
 double CubeNeeds::estimated_rows() const {

@@ -24,6 +24,8 @@ struct CubeNeeds {
   std::map<std::string, Dimension> dimensions;  // By their SQL, without any truncation.
   std::map<std::string, std::string> metrics;   // Likewise, and the name of each.
 
+  bool has_sketches = false;
+
   void add(const CubeNeeds& other);
   double estimated_rows() const;
   std::string definition(std::string_view name) const;

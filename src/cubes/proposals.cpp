@@ -29,7 +29,10 @@ std::vector<Shape> shapes_in(const std::vector<QueryNeeds>& log) {
   return shapes;
 }
 
-bool is_small(const CubeNeeds& cube) { return cube.estimated_rows() <= std::max(cube.fact_rows / 10, 1.0); }
+bool is_small(const CubeNeeds& cube) {
+  // A sketch takes the room of hundreds of facts.
+  return cube.estimated_rows() <= std::max(cube.fact_rows / (cube.has_sketches ? 5000 : 10), 1.0);
+}
 
 struct Proposal {
   Shape cube;

@@ -10,7 +10,7 @@ struct QueryNeeds {
   double count;
 };
 
-// Greedily: each is the cube that serves most of the queries that are left, and has at most a tenth of its facts' rows.
+// Greedily: each is the cube that serves most of the queries that are left, and is far smaller than its facts.
 std::vector<CubeNeeds> choose_cubes(const std::vector<QueryNeeds>& log, size_t most_cubes);
 
 }  // namespace tufa::core

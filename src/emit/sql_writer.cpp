@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emit/dialects/engine_writer.h"
+#include "plan/equality.h"
 #include "plan/guards.h"
 
 // Names, and the clauses of one SELECT.
@@ -21,6 +22,16 @@ bool can_fail_in_sql(const Expr* expr) {
   return (!is_arithmetic(expr->op) && fails_for_some_values(*expr)) || std::ranges::any_of(expr->args, can_fail_in_sql);
 }
 
+// An engine moves a condition on these below the operator, even one that tells their equal values apart.
+ColumnSet keys_that_group(const lowered::Node& input) {
+  const lowered::Node* node = &input;
+  while (std::holds_alternative<lowered::Project>(node->op)) node = node->inputs[0];
+  if (const auto* window = std::get_if<lowered::Window>(&node->op))
+    return ColumnSet(node->input_columns(window->partition));
+  const auto* aggregate = std::get_if<lowered::Aggregate>(&node->op);
+  return aggregate != nullptr ? ColumnSet(node->input_columns(aggregate->keys)) : ColumnSet();
+}
+
 }  // namespace
 
 SqlWriter::SqlWriter(const PlanInstance& instance, Target target, DuckDbWriter::Sketches sketches)
@@ -29,6 +40,12 @@ SqlWriter::SqlWriter(const PlanInstance& instance, Target target, DuckDbWriter::
     exprs_ = std::make_unique<DuckDbWriter>(*plan_.options, instance.values, column_text_, sketches);
   } else {
     exprs_ = std::make_unique<EngineWriter>(dialect_, *plan_.options, instance.values, column_text_);
+    // In ORDER BY, an engine may take t1 for a column of the result that has this name.
+    for (const ResultColumn& column : plan_.result) {
+      const bool may_be_alias = column.name.size() > 1 && column.name.size() < 9 && to_lower(column.name[0]) == 't';
+      if (may_be_alias)
+        aliases_ = static_cast<uint32_t>(std::max<int64_t>(aliases_, parse_integer(column.name.substr(1)).value_or(0)));
+    }
   }
 }
 
@@ -99,7 +116,8 @@ void SqlWriter::fence(Select& select, const lowered::Node& input, Exprs conjunct
     return can_fail_in_sql(each) && each->columns.intersects(ColumnSet(select.columns));
   };
   const bool is_guarded =
-      dialect_.offset_is_a_fence && input.may_drop_rows && std::ranges::any_of(conjuncts, needs_fence);
+      dialect_.offset_is_a_fence && ((input.may_drop_rows && std::ranges::any_of(conjuncts, needs_fence)) ||
+                                     !respects_equality(conjuncts, keys_that_group(input)));
   const auto reads_row_number = [&](ColumnId id) {
     return fenced_row_numbers_.contains(id) && columns_of(conjuncts).contains(id);
   };

@@ -82,6 +82,38 @@ ColumnStatistics inherited_statistics(const Column& column, const StoredView& vi
   return statistics;
 }
 
+// Its text is read against today's tables, and its rows came from those of the day that it was made.
+void check_unchanged(const Table& declared, const StoredView& view) {
+  const Query& query = *view.definition;
+  const auto reads_same_columns = [&](const Table& now, const Table& before) {
+    for (ColumnId id = 0; id < query.column_count(); ++id) {
+      const Column& column = query.column(id);
+      if (column.table != &now || column.source == nullptr) continue;
+      const auto same = std::ranges::find(before.columns, column.source->id, &TableColumn::id);
+      if (same == before.columns.end() || same->type != column.source->type) return false;
+    }
+    return true;
+  };
+  for (const Table* now : view.reads) {
+    auto before = std::ranges::find(declared.made_from, now->id, &Table::id);
+    if (before == declared.made_from.end())
+      before = std::ranges::find_if(declared.made_from,
+                                    [&](const Table* each) { return std::ranges::equal(each->path, now->path); });
+    if (now->declaration == nullptr || before == declared.made_from.end()) continue;
+    if ((*before)->id != now->id || (*before)->view != now->view || !reads_same_columns(*now, **before))
+      fail(Code::BadCatalog, {}, format("{} has changed since the view was made", dotted(now->path)));
+  }
+}
+
+// Each engine has its own name for a column that is given none.
+void check_named(const Bound& bound) {
+  for (size_t i = 0; i < bound.columns.size(); ++i) {
+    const std::string_view name = bound.columns[i].name.text;
+    if (name == unnamed_column(i) || name.starts_with("approx_count_distinct_p14("))
+      fail(Code::BadCatalog, {}, format("its column {} needs a name, given with AS", i + 1));
+  }
+}
+
 Table* make_stored_table(const Table& declared, const Bound& bound, const StoredView& view) {
   const Query& query = *view.definition;
   // A table that the view reads may have changed since those facts were given.
@@ -119,6 +151,8 @@ const StoredView* bind_materialized_view(const Table& declared, const Catalog& c
   auto* view = make<StoredView>(StoredView{.name = keep(declared.full_name()),
                                            .definition = &query,
                                            .reads = concat(query.tables.list(), query.views.list())});
+  check_unchanged(declared, *view);
+  check_named(bound);
   StoredTable stored{};
   view->why_unmatchable = set_form(*view, stored, bound);
   const bool has_rows = declared.stored != nullptr && declared.stored->rows;

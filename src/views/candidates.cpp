@@ -47,7 +47,8 @@ Candidates::Candidates(const ViewIndex& index, const QueryPart& part, const Colu
 void Candidates::add(const ViewIndex::Group& group) {
   const StoredView& first = *group.entries[0].view;
   if (group.is_grouped && !is_aggregated_) {
-    if (!first.is_cube && !misfits_.is_full()) misfits_.add(first, "it is grouped, and the query's rows are not");
+    if (!first.is_cube && !misfits_.is_full())
+      misfits_.add(first, "it is grouped, and no aggregate of the query is directly over its tables");
     return;
   }
   ViewIndex::ColumnBits read;

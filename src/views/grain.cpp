@@ -65,7 +65,9 @@ const Expr* over_time_grain(const Expr& expr, const Computed& dimension, Query& 
   const std::optional<Bucket> grain = as_bucket(truncation, query);
   if (!grain || !grain->is_start) return nullptr;
   const bool is_bound = (expr.op == Op::GreaterOrEqual || expr.op == Op::Less) && expr.arg(1).op == Op::Literal;
-  const std::optional<Bucket> wanted = is_bound ? Bucket{grain->unit, 0, false} : as_bucket(expr, query);
+  const bool tests_for_null = expr.op == Op::IsNull || expr.op == Op::IsNotNull;
+  const std::optional<Bucket> wanted =
+      is_bound || tests_for_null ? Bucket{grain->unit, 0, false} : as_bucket(expr, query);
   if (!wanted || !nests(grain->unit, wanted->unit) ||
       !same_expr(*in_utc(expr.args[wanted->moment]), *in_utc(truncation.args[grain->moment]), query.literals))
     return nullptr;

@@ -103,7 +103,8 @@ class TableAnswer {
     if (counts)
       return null_unless(wanted.filter,
                          make_expr(Op::Case, type, {make_test(Op::IsNotNull, {value}), facts, make_null(type)}));
-    if (!value->type.is_number() || value->type.is_huge_integer) return nullptr;
+    // A product of BIGINTs can overflow where their sum does not.
+    if (!value->type.is_number() || value->type.is_huge_integer || value->type.is(TypeId::BigInt)) return nullptr;
     const Expr* factor = type.is(TypeId::Decimal) ? value : make_cast(value, type);
     return null_unless(wanted.filter, make_cast(arithmetic(Op::Multiply, factor, facts, wanted.span, query_), type));
   }

@@ -7,6 +7,8 @@
 #include "plan/properties.h"
 #include "plan/traverse.h"
 #include "rules/driver.h"
+#include "types/calendar.h"
+#include "types/registry.h"
 #include "views/equal_columns.h"
 
 namespace tufa::core {
@@ -62,6 +64,19 @@ void find_optional_sources(Vec<StoredSource>& sources, Exprs conjuncts, const Qu
   }
 }
 
+// Facts up to a Wednesday do not make that week's row complete.
+Value at_start_of_unit(const Value& time, const Expr* dimension, const Query& query) {
+  while (dimension->op == Op::Cast) dimension = dimension->args[0];
+  if (dimension->op != Op::Call || dimension->function != &builtin("DATE_TRUNC") || dimension->arg(0).op != Op::Literal)
+    return time;
+  const bool is_date = time.kind == Value::Kind::Date;
+  const Value moment = Value::of(Value::Kind::Timestamp, time.exact * (is_date ? micros_per_day : 1));
+  const std::optional<Value> start =
+      dimension->function->fold({{query.literals.values()[dimension->arg(0).id], moment}}, TypeId::Timestamp);
+  return start && time.kind != Value::Kind::Exact ? Value::of(time.kind, start->exact / (is_date ? micros_per_day : 1))
+                                                  : time;
+}
+
 }  // namespace
 
 bool reads_clock(const Node& plan) {
@@ -108,7 +123,8 @@ void set_completeness(StoredView& view, const Completeness& completeness,
     if (!ordinal || tables[i].columns[*ordinal].dimension == nullptr)
       fail(Code::BadCatalog, {}, format("completeUntil: it has no dimension {}", excerpt(completeness.column.text)));
     tables[i].time_column = *ordinal;
-    view.complete_until = time_of(completeness, tables[i].table->columns[*ordinal].type);
+    view.complete_until = at_start_of_unit(time_of(completeness, tables[i].table->columns[*ordinal].type),
+                                           tables[i].columns[*ordinal].dimension, *view.definition);
   }
   view.tables = tables.list();
 }

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import pytest
-from harness import LARGE, answer_lines, comparable, plans, rewrites, same_rows
+from harness import LARGE, answer_lines, comparable, plans, rewrites, same_rows, tufa
 
 PINOT = ["--set", "sql.dialect=pinot"]
 # The columns keep the values from being folded away. `started` and `millis` are the same time, a Wednesday.
@@ -199,3 +199,9 @@ def test_a_cached_plan_serves_only_the_dialect_and_the_literals_that_mean_the_sa
     ]
     words = ["plan", "--sql", "duckdb"]
     assert answer_lines([*words, "--set", "query.plan.cache.enabled=true"], queries) == answer_lines(words, queries)
+
+
+def test_a_schema_without_a_name_takes_that_of_its_file(tmp_path):
+    (tmp_path / "clicks_schema.json").write_text('{"dimensionFieldSpecs": [{"name": "page", "dataType": "STRING"}]}')
+    done = tufa("explain", "--catalog", tmp_path / "clicks_schema.json", "-e", "SELECT page FROM clicks")
+    assert "Scan clicks [page]" in done.stdout

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import duckdb
 import pytest
-from harness import HERE, Database, answer_lines, answers, comparable
+from harness import HERE, Database, answer_lines, answers, comparable, tufa
 
 FOLDER = HERE / "postgres"
 CATALOG = ["--catalog", str(FOLDER / "schema.sql"), "--set", "sql.dialect=postgres"]
@@ -119,3 +119,10 @@ def test_a_cached_plan_serves_only_the_literals_that_mean_the_same():
     words = ["plan", "--sql", "duckdb"]
     cached = answer_lines([*words, "--set", "query.plan.cache.enabled=true"], queries, CATALOG)
     assert cached == answer_lines(words, queries, CATALOG)
+
+
+def test_sql_for_postgres_does_not_take_padded_literals_to_differ(tmp_path):
+    (tmp_path / "schema.sql").write_text("CREATE TABLE t (c CHAR(5))")
+    words = ["rewrite", "--dialect", "postgres", "--catalog", tmp_path / "schema.sql", "-e"]
+    assert "FALSE" not in tufa(*words, "SELECT c FROM t WHERE c = 'a' AND c = 'a '").stdout
+    assert "FALSE" in tufa(*words, "SELECT c FROM t WHERE c = 'a' AND c = 'b'").stdout

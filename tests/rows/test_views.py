@@ -67,6 +67,7 @@ def test_random_queries_keep_their_rows_and_a_fifth_are_answered(tmp_path):
         (False, "SELECT qty, COUNT(*) AS n FROM sale GROUP BY 1 HAVING COUNT(*) > 18", "SELECT COUNT(*) FROM sale"),
         (False, "SELECT qty, COUNT(DISTINCT buyer) AS n FROM sale GROUP BY 1", "SELECT COUNT(DISTINCT buyer) FROM sale"),
         (True, "SELECT COUNT(*) AS n FROM sale", "SELECT o.id, (SELECT COUNT(*) FROM sale WHERE o.id > 1) FROM region o"),
+        (True, BY_DAY, "SELECT qty, COUNT(*) FROM sale WHERE sold IS NOT NULL GROUP BY 1"),
         # What has one value only when it is run.
         (False, "SELECT id FROM sale WHERE sold < NOW()", "SELECT id FROM sale WHERE sold < NOW()"),
         (False, "SELECT id FROM sale WHERE RANDOM() < 2", "SELECT id FROM sale WHERE RANDOM() < 2"),
@@ -82,9 +83,12 @@ def test_a_view_gives_the_rows_of_the_facts(con, tmp_path, fits, view, sql):
 
 
 def test_newer_rows_come_from_the_facts(con, tmp_path):
-    con.execute(f"CREATE OR REPLACE TABLE stored AS FROM ({BY_DAY}) WHERE day < '2025-01-01'")
+    earlier = BY_DAY.replace("GROUP", "WHERE sold < '2025-01-01 15:00:00' GROUP")
+    con.execute(f"CREATE OR REPLACE TABLE stored AS {earlier}")
     catalog = catalog_of(
-        tmp_path, f"CREATE MATERIALIZED VIEW stored AS {BY_DAY}", {"stored": {"completeUntil": {"DAY": "2025-01-01"}}}
+        tmp_path,
+        f"CREATE MATERIALIZED VIEW stored AS {BY_DAY}",
+        {"stored": {"completeUntil": {"DAY": "2025-01-01 15:00:00"}}},
     )
     count = "SELECT qty, COUNT(*) FROM sale WHERE {} GROUP BY 1"
     queries = [count.format(where) for where in ("TRUE", "sold < DATE '2024-12-31'", "sold >= DATE '2025-01-02'")]
@@ -152,3 +156,21 @@ def test_proposed_cubes_answer_the_share_that_is_stated(tmp_path, is_masked):
         fragments += ["--catalog", tmp_path / f"{cube['name']}.json"]
         fragments[-1].write_text(json.dumps(json.loads(design.stdout)["catalog"]))
     assert tufa("explain", *SHOP, *fragments, log).stdout.count("Cube: answered from") == 6
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("ALTER TABLE tag ADD more INTEGER; ALTER TABLE tag RENAME label TO word", "answered from stored"),
+        ("ALTER TABLE tag DROP item; ALTER TABLE tag ADD item INTEGER", "tag has changed"),
+        ("ALTER TABLE tag ALTER item TYPE BIGINT", "tag has changed"),
+        ("CREATE OR REPLACE TABLE tag (item INTEGER)", "tag has changed"),
+        ("CREATE OR REPLACE VIEW some AS SELECT item FROM tag WHERE item >= 0", "some has changed"),
+        ("DROP MATERIALIZED VIEW stored; CREATE MATERIALIZED VIEW stored AS SELECT item, COUNT(*) FROM tag GROUP BY 1", "column 2 needs a name"),
+    ],
+)  # fmt: skip
+def test_a_view_that_is_no_longer_what_its_text_says_is_left_out(tmp_path, change, cause):
+    ddl = 'CREATE VIEW "some" AS SELECT item FROM tag WHERE item > 0; CREATE MATERIALIZED VIEW stored AS FROM "some";'
+    catalog = catalog_of(tmp_path, ddl + change.replace(" some ", ' "some" '))
+    done = tufa("explain", *catalog, "--set", "useMaterializedViews=true", "-e", "SELECT item FROM tag WHERE item > 1")
+    assert cause in done.stdout and ("Scan stored" in done.stdout) == cause.startswith("answered")

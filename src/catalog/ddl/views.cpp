@@ -1,6 +1,7 @@
 #include "catalog/ddl/views.h"
 
 #include <algorithm>
+#include <set>
 
 #include "catalog/ddl/statements.h"
 
@@ -19,6 +20,21 @@ size_t end_of_query(const DdlCursor& in) {
     if (rest.at("WITH") && is_clause) break;
   }
   return rest.position();
+}
+
+List<const Table*> all_under(List<ViewSource> sources, const Catalog& catalog) {
+  Vec<const Table*> found;
+  std::set<TableId> seen;
+  const auto add = [&](List<ViewSource> more) {
+    for (const ViewSource& source : more) {
+      const Table* now = catalog.find_by_id(source.original->id);
+      if (now == nullptr) now = catalog.find_exactly(source.original->path);
+      if (now != nullptr && seen.insert(now->id).second) found.push_back(now);
+    }
+  };
+  add(sources);
+  for (size_t next = 0; next < found.size(); ++next) add(found[next]->view_sources);
+  return found.list();
 }
 
 }  // namespace
@@ -131,6 +147,7 @@ Outcome create_view(History& history, DdlCursor& in, const ScriptStatement& stat
   draft.table.view = text;
   draft.table.view_sources = sources;
   draft.table.is_materialized = statement.has_modifier("MATERIALIZED");
+  if (draft.table.is_materialized) draft.table.made_from = all_under(sources, history.catalog);
   history.catalog.update(draft.table);
   return Outcome::Applied;
 }

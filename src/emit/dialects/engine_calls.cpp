@@ -19,7 +19,8 @@ Variant variant_for(Type argument) {
 // The dialects' rows go by name, and are written for numbers, text and dates. They say nothing of a function's other
 // overloads, nor of another function of the same name.
 bool is_other_overload(const Function& function, Exprs args) {
-  if (&builtin(function.name) != &function) return true;
+  const List<const Function*> namesakes = find_functions(function.name);
+  if (!namesakes.empty() && &builtin(function.name) != &function) return true;
   if (args.empty() || function.signatures[0].empty()) return false;
   const Type first = args[0]->type;
   const TypeClass usual = function.signatures[0][0].accepts;

@@ -13,6 +13,7 @@ Variant cast_variant(Type from, Type to) {
   if (from.is_number() && to.is(TypeId::Boolean)) return Variant::NumberToBoolean;
   if (from.is(TypeId::TimestampTz)) return Variant::InstantToUtc;
   if (from.has_date() && to.is(TypeId::TimestampTz)) return Variant::UtcToInstant;
+  if (from.is_nested() && to.is(TypeId::Varchar)) return Variant::OtherToText;
   if (!to.innermost().is(TypeId::Varchar) || from.innermost().is(TypeId::Varchar) || from.innermost().is_text_like() ||
       from.is(TypeId::Null))
     return Variant::Any;
@@ -45,7 +46,8 @@ std::string EngineWriter::cast_sql(const Expr& expr) {
   if (value->type.is(TypeId::Varchar) && expr.type.is_collated() && expr.type.length == 0)
     return text(*value, Level::Atom);
   const bool is_of_json = value->type.innermost().is(TypeId::Json) || expr.type.innermost().is(TypeId::Json);
-  if (is_of_json && !value->type.innermost().is(TypeId::Varchar) && !expr.type.innermost().is(TypeId::Varchar))
+  if (is_of_json && (value->type.dimensions() != expr.type.dimensions() ||
+                     (!value->type.innermost().is(TypeId::Varchar) && !expr.type.innermost().is(TypeId::Varchar))))
     cannot_say(format("a cast of {} to {}", to_string(value->type), to_string(expr.type)));
   if (value->type.is_array() && cast_variant(value->type.element(), expr.type.element()) != Variant::Any)
     cannot_say(format("a cast to {}", to_string(expr.type)));

@@ -12,12 +12,33 @@ bool has_plain_count(const CallArguments& call) {
   return count != nullptr && count->exact >= 0 && count->exact < call.types[0].bits() - 1;
 }
 
+bool is_plain(Type type) {
+  return type.is_number() || type.has_date() || type.is(TypeId::Varchar) || type.is(TypeId::Boolean);
+}
+
+// Whether an argument has one value in all the rows that have the other.
+std::string has_one_value(int argument, int other) {
+  return format("min(CASE WHEN ${1} IS NOT NULL THEN ${0} END)$@ = max(CASE WHEN ${1} IS NOT NULL THEN ${0} END)$@",
+                argument, other);
+}
+
 }  // namespace
 
+std::string correlation(std::string_view not_a_number) {
+  return format("CASE WHEN {} OR {} THEN {} ELSE corr($<$*)$@ END", has_one_value(1, 2), has_one_value(2, 1),
+                not_a_number);
+}
+
+std::string slope(std::string_view not_a_number) {
+  return format("CASE WHEN {} THEN {} ELSE regr_slope($<$*)$@ END", has_one_value(2, 1), not_a_number);
+}
+
+std::string if_plain_values(const CallArguments& call, std::string_view pattern) {
+  return is_plain(call.types[1]) ? if_plain_value(call, pattern) : "";
+}
+
 std::string if_plain_value(const CallArguments& call, std::string_view pattern) {
-  const Type type = call.types[0];
-  const bool is_plain = type.is_number() || type.has_date() || type.is(TypeId::Varchar) || type.is(TypeId::Boolean);
-  return std::string(is_plain ? pattern : "");
+  return std::string(is_plain(call.types[0]) ? pattern : "");
 }
 
 std::string if_double_result(const CallArguments& call, std::string_view pattern) {

@@ -23,6 +23,14 @@ std::string postgres_shift_right(const CallArguments& call) {
   return engine_patterns::if_plain_shift(call, "($1 >> $2)");
 }
 
+// DuckDB orders intervals here by their fields, and not by their length.
+std::string postgres_extreme(const CallArguments& call) { return call.types[0].is(TypeId::Interval) ? "" : "$N($*)"; }
+
+// It would round an integer as a double.
+std::string postgres_round(const CallArguments& call) {
+  return format("CAST(round(CAST($1 AS NUMERIC){}) AS $T)", call.types.size() > 1 ? ", $2" : "");
+}
+
 std::string postgres_first(const CallArguments& call) {
   return engine_patterns::if_plain_value(call, "(array_agg($1$>)$@)[1]");
 }
@@ -32,12 +40,12 @@ std::string postgres_last(const CallArguments& call) {
 }
 
 std::string postgres_arg_min(const CallArguments& call) {
-  return engine_patterns::if_plain_value(
+  return engine_patterns::if_plain_values(
       call, "(array_agg(CASE WHEN $2 IS NOT NULL THEN $1 END ORDER BY $1 IS NULL, $2 NULLS LAST)$@)[1]");
 }
 
 std::string postgres_arg_max(const CallArguments& call) {
-  return engine_patterns::if_plain_value(
+  return engine_patterns::if_plain_values(
       call, "(array_agg(CASE WHEN $2 IS NOT NULL THEN $1 END ORDER BY $1 IS NULL, $2 DESC NULLS LAST)$@)[1]");
 }
 
@@ -56,6 +64,12 @@ std::string postgres_quantile_disc(const CallArguments& call) {
       call, format("(array_agg($<{0} ORDER BY {0})$@)[{1}]", value, engine_patterns::discrete_rank));
 }
 
+std::string postgres_correlation(const CallArguments& /*call*/) {
+  return engine_patterns::correlation("'NaN'::FLOAT8");
+}
+
+std::string postgres_slope(const CallArguments& /*call*/) { return engine_patterns::slope("'NaN'::FLOAT8"); }
+
 // clang-format off
 constexpr auto postgres_types = std::to_array<TypeSpelling>({
   {TypeId::Boolean, "BOOLEAN"}, {TypeId::TinyInt, "SMALLINT"}, {TypeId::SmallInt, "SMALLINT"},
@@ -66,12 +80,11 @@ constexpr auto postgres_types = std::to_array<TypeSpelling>({
 });
 
 constexpr auto postgres_own_names = std::to_array<std::string_view>({
-  "GREATEST", "LEAST", "NULLIF", "ABS", "GCD", "LCM", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "PI", "SIN", "COS",
-  "TAN", "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "SINH", "COSH", "TANH", "ASINH", "ACOSH", "ATANH", "DEGREES",
-  "RADIANS", "RANDOM", "CONCAT", "CONCAT_WS", "REPLACE", "TRANSLATE", "REVERSE", "STARTS_WITH", "MD5", "COUNT", "MIN",
-  "MAX", "ANY_VALUE", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP", "VAR_SAMP", "STDDEV_POP",
-  "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_COUNT", "REGR_AVGX", "REGR_AVGY", "REGR_SXX", "REGR_SYY",
-  "REGR_SXY", "REGR_SLOPE", "REGR_INTERCEPT", "REGR_R2", "ROW_NUMBER", "RANK", "DENSE_RANK",
+  "NULLIF", "ABS", "GCD", "LCM", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "PI", "SIN", "COS", "TAN", "ASIN",
+  "ACOS", "ATAN", "COT", "ATAN2", "SINH", "COSH", "TANH", "ASINH", "ACOSH", "ATANH", "DEGREES", "RADIANS", "RANDOM",
+  "CONCAT", "CONCAT_WS", "REPLACE", "TRANSLATE", "REVERSE", "STARTS_WITH", "MD5", "COUNT", "MIN", "MAX", "ANY_VALUE",
+  "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "COVAR_POP", "COVAR_SAMP", "REGR_COUNT", "REGR_AVGX",
+  "REGR_AVGY", "REGR_SXX", "REGR_SYY", "REGR_SXY", "REGR_INTERCEPT", "REGR_R2", "ROW_NUMBER", "RANK", "DENSE_RANK",
   "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE",
 });
 
@@ -136,11 +149,15 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   {"CURRENT_TIMESTAMP", "CAST(current_timestamp AT TIME ZONE 'UTC' AS $T)"},
 
   // Numbers.
+  {"GREATEST", postgres_extreme},
+  {"LEAST", postgres_extreme},
+  {"SIGNIFICANT_DIGITS", "CAST(CAST($1 AS NUMERIC) AS TEXT)"},
+  {"EXACT_NUMERIC", "CAST($1 AS NUMERIC)"},
   {"CEIL", "CAST(ceil($*) AS $T)"},
   {"FLOOR", "CAST(floor($*) AS $T)"},
   {"CEIL", own_name, Variant::OfFloating},
   {"FLOOR", own_name, Variant::OfFloating},
-  {"ROUND", "CAST(round($*) AS $T)"},
+  {"ROUND", postgres_round},
   // It rounds a half to the even side. Adding a half first would round up what is just below one.
   {"ROUND", "CAST(CASE WHEN abs($1 - trunc($1)) = 0.5 THEN trunc($1) + sign($1) ELSE round($1) END AS $T)", Variant::OfFloating},
   {"ROUND", "(SELECT CAST(CASE WHEN abs(v - trunc(v)) = 0.5 THEN trunc(v) + sign(v) ELSE round(v) END / p AS $T) FROM (SELECT x * p AS v, p FROM (SELECT $1 AS x, power(10::FLOAT8, $2) AS p) AS given) AS scaled)", Variant::OfFloatingWithDigits},
@@ -161,8 +178,8 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
   // Text.
   {"LENGTH", "CAST(length($*) AS $T)"},
   {"OCTET_LENGTH", "CAST(octet_length($*) AS $T)"},
-  {"LOWER", "lower($1 COLLATE \"default\")"},
-  {"UPPER", "upper($1 COLLATE \"default\")"},
+  {"LOWER", "lower(translate($1, 'İΣ', 'iσ') COLLATE \"default\")"},
+  {"UPPER", "upper(replace($1, 'ß', 'ẞ') COLLATE \"default\")"},
   {"SUBSTRING", "substr($*)", Variant::WithPlainCounts},
   {"LEFT", own_name, Variant::WithPlainCounts},
   {"RIGHT", own_name, Variant::WithPlainCounts},
@@ -187,6 +204,12 @@ constexpr auto postgres_spellings = std::to_array<CallSpelling>({
 
   // Aggregates.
   {"COUNT", "count(*)$@", with_arguments(0)},
+  {"VAR_POP", engine_patterns::deviation},
+  {"VAR_SAMP", engine_patterns::deviation},
+  {"STDDEV_POP", engine_patterns::deviation},
+  {"STDDEV_SAMP", engine_patterns::deviation},
+  {"CORR", postgres_correlation},
+  {"REGR_SLOPE", postgres_slope},
   {"SUM", "CAST(sum($<$*$>)$@ AS $T)"},
   {"SUM", "sum($<CAST($1 AS $T))$@", Variant::OfFloating},
   {"DECIMAL_DIVIDE", "CAST(CAST($1 AS NUMERIC(200,100)) / NULLIF($2, 0) AS $T)"},

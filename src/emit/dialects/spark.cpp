@@ -36,6 +36,12 @@ std::string spark_quantile_disc(const CallArguments& call) {
       format("try_element_at(array_sort(collect_list($<$1)$@), CAST({} AS INT))", engine_patterns::discrete_rank));
 }
 
+std::string spark_correlation(const CallArguments& /*call*/) {
+  return engine_patterns::correlation("CAST('NaN' AS DOUBLE)");
+}
+
+std::string spark_slope(const CallArguments& /*call*/) { return engine_patterns::slope("CAST('NaN' AS DOUBLE)"); }
+
 // clang-format off
 constexpr auto spark_types = std::to_array<TypeSpelling>({
   {TypeId::Boolean, "BOOLEAN"}, {TypeId::TinyInt, "TINYINT"}, {TypeId::SmallInt, "SMALLINT"}, {TypeId::Integer, "INT"},
@@ -48,11 +54,10 @@ constexpr auto spark_types = std::to_array<TypeSpelling>({
 constexpr auto spark_own_names = std::to_array<std::string_view>({
   "GREATEST", "LEAST", "NULLIF", "ABS", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "LOG2", "PI", "SIN", "COS",
   "TAN", "ASIN", "ACOS", "ATAN", "COT", "ATAN2", "SINH", "COSH", "TANH", "ASINH", "ACOSH", "ATANH", "DEGREES",
-  "RADIANS", "RANDOM", "CONCAT_WS", "LOWER", "UPPER", "REPLACE", "TRANSLATE", "REVERSE", "CONTAINS", "MD5", "SHA1",
-  "HEX", "REGEXP_LIKE", "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "VAR_POP",
-  "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_COUNT", "REGR_AVGX", "REGR_AVGY",
-  "REGR_SLOPE", "REGR_INTERCEPT", "REGR_R2", "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE",
-  "NTH_VALUE",
+  "RADIANS", "RANDOM", "CONCAT_WS", "REPLACE", "TRANSLATE", "REVERSE", "CONTAINS", "MD5", "SHA1", "HEX", "REGEXP_LIKE",
+  "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR", "BIT_AND", "BIT_OR", "BIT_XOR", "COVAR_POP", "COVAR_SAMP",
+  "REGR_COUNT", "REGR_AVGX", "REGR_AVGY", "REGR_INTERCEPT", "REGR_R2", "PERCENT_RANK", "CUME_DIST", "LAG", "LEAD",
+  "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE",
 });
 
 constexpr auto spark_spellings = std::to_array<CallSpelling>({
@@ -117,7 +122,7 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"FLOOR", "CAST(CASE WHEN abs($1) < 1e16 THEN floor($1) ELSE $1 END AS $T)", Variant::OfFloating},
   {"ROUND", "CAST(round($*) AS $T)"},
   {"ROUND", own_name, Variant::OfFloating},
-  {"ROUND", "(round($1 * power(10, $2)) / power(10, $2))", Variant::OfFloatingWithDigits},
+  {"ROUND", engine_patterns::round_to_digits, Variant::OfFloatingWithDigits},
   {"TRUNC", "CAST($1 - $1 % 1 AS $T)", with_arguments(1)},
   {"SIGN", "CAST(sign($*) AS $T)"},
   {"LOG", "(log10($2) / nullif(log10($1), 0))"},
@@ -132,6 +137,8 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"SHIFT_RIGHT", spark_shift_right},
 
   // Text.
+  {"LOWER", engine_patterns::lower_case},
+  {"UPPER", engine_patterns::upper_case},
   {"LENGTH", "CAST(length($*) AS $T)"},
   {"OCTET_LENGTH", "CAST(octet_length($*) AS $T)"},
   {"CONCAT", "concat_ws('', $*)"},
@@ -159,6 +166,12 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
 
   // Aggregates.
   {"COUNT", "count(*)$@", with_arguments(0)},
+  {"VAR_POP", engine_patterns::deviation},
+  {"VAR_SAMP", engine_patterns::deviation},
+  {"STDDEV_POP", engine_patterns::deviation},
+  {"STDDEV_SAMP", engine_patterns::deviation},
+  {"CORR", spark_correlation},
+  {"REGR_SLOPE", spark_slope},
   {"AVG", "(CAST(sum($<$1)$@ AS $T) / nullif(count($<$1)$@, 0))"},
   {"AVG", "(CAST(sum($<CAST($1 AS DECIMAL(28,0)))$@ AS $T) / nullif(count($<$1)$@, 0))", Variant::OfBigInt},
   {"AVG", "avg($<CAST($1 AS $T))$@", Variant::OfFloating},

@@ -42,6 +42,10 @@ std::string trino_quantile_disc(const CallArguments& call) {
       call, format("element_at(array_sort(array_agg($<$1)$@), CAST({} AS BIGINT))", engine_patterns::discrete_rank));
 }
 
+std::string trino_correlation(const CallArguments& /*call*/) { return engine_patterns::correlation("nan()"); }
+
+std::string trino_slope(const CallArguments& /*call*/) { return engine_patterns::slope("nan()"); }
+
 // clang-format off
 constexpr auto trino_types = std::to_array<TypeSpelling>({
   {TypeId::Boolean, "BOOLEAN"}, {TypeId::TinyInt, "TINYINT"}, {TypeId::SmallInt, "SMALLINT"},
@@ -54,10 +58,10 @@ constexpr auto trino_types = std::to_array<TypeSpelling>({
 constexpr auto trino_own_names = std::to_array<std::string_view>({
   "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "NULLIF", "ABS", "POWER", "SQRT", "CBRT", "EXP", "LN", "LOG10", "LOG2",
   "PI", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2", "SINH", "COSH", "TANH", "DEGREES", "RADIANS", "RANDOM",
-  "LENGTH", "CONCAT_WS", "LOWER", "UPPER", "REVERSE", "TRANSLATE", "STARTS_WITH", "STRPOS", "TO_BASE64", "REGEXP_LIKE",
-  "CARDINALITY", "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR", "VAR_POP", "VAR_SAMP", "STDDEV_POP",
-  "STDDEV_SAMP", "COVAR_POP", "COVAR_SAMP", "CORR", "REGR_SLOPE", "REGR_INTERCEPT", "ARRAY_AGG", "ROW_NUMBER", "RANK",
-  "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE",
+  "LENGTH", "CONCAT_WS", "LOWER", "REVERSE", "TRANSLATE", "STARTS_WITH", "STRPOS", "TO_BASE64", "REGEXP_LIKE",
+  "CARDINALITY", "COUNT", "SUM", "MIN", "MAX", "BOOL_AND", "BOOL_OR", "COVAR_POP", "COVAR_SAMP", "REGR_INTERCEPT",
+  "ARRAY_AGG", "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE", "LAG", "LEAD", "FIRST_VALUE",
+  "LAST_VALUE", "NTH_VALUE",
 });
 
 constexpr auto trino_spellings = std::to_array<CallSpelling>({
@@ -116,7 +120,7 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"FLOOR", own_name, Variant::OfFloating},
   {"ROUND", "CAST(round($*) AS $T)"},
   {"ROUND", own_name, Variant::OfFloating},
-  {"ROUND", "(round($1 * power(10, $2)) / power(10, $2))", Variant::OfFloatingWithDigits},
+  {"ROUND", engine_patterns::round_to_digits, Variant::OfFloatingWithDigits},
   {"TRUNC", "CAST(truncate($1) AS $T)", with_arguments(1)},
   {"SIGN", "CAST(sign($*) AS $T)"},
   {"COT", "(1 / tan($1))"},
@@ -132,6 +136,7 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   {"SHIFT_RIGHT", trino_shift_right},
 
   // Text.
+  {"UPPER", engine_patterns::upper_case},
   {"OCTET_LENGTH", "length(to_utf8($1))"},
   {"CONCAT", "concat_ws('', $*)"},
   {"SUBSTRING", "substr($*)", Variant::WithPlainCounts},
@@ -159,6 +164,12 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
 
   // Aggregates.
   {"COUNT", "count(*)$@", with_arguments(0)},
+  {"VAR_POP", engine_patterns::deviation},
+  {"VAR_SAMP", engine_patterns::deviation},
+  {"STDDEV_POP", engine_patterns::deviation},
+  {"STDDEV_SAMP", engine_patterns::deviation},
+  {"CORR", trino_correlation},
+  {"REGR_SLOPE", trino_slope},
   {"SUM", "sum($<CAST($1 AS DOUBLE))$@", Variant::OfFloating},
   {"AVG", "(CAST(sum($<$1)$@ AS $T) / nullif(count($<$1)$@, 0))"},
   {"AVG", "(CAST(sum($<CAST($1 AS DECIMAL(28,0)))$@ AS $T) / nullif(count($<$1)$@, 0))", Variant::OfBigInt},

@@ -38,7 +38,7 @@ auto describer(const Settings& settings) {
 }
 
 void load_as_json(core::Catalog& catalog, std::string_view text, const DdlOptions& options) {
-  core::load_json(catalog, text, describer(options.settings));
+  core::load_json(catalog, text, options.file, describer(options.settings));
 }
 
 void load_as_ddl(core::Catalog& catalog, std::string_view text, const DdlOptions& options) {

@@ -33,7 +33,7 @@ class DistinctQueries {
 
   // Calls `visit` with each that can be planned up to `last_phase`, and returns how many of the log cannot.
   size_t for_each(const Catalog& catalog, std::optional<core::Phase> last_phase,
-                  core::FunctionRef<void(core::Query&, bool is_template, size_t count)> visit) const {
+                  core::FunctionRef<void(core::Query&, bool is_template, size_t count)> visit) {
     struct Observer : core::RuleObserver {
       std::function<void(core::Query&)> see;
       void finished(core::Query& query) override { see(query); }
@@ -46,10 +46,13 @@ class DistinctQueries {
         core::compile(entry.first.first, core::Access::tables(catalog), snapshot_.options, *snapshot_.rules,
                       {.last_phase = last_phase, .observer = &observer});
       });
+      if (!planned && unread == 0) first_error = planned.error().message;
       unread += planned ? 0 : entry.second;
     }
     return unread;
   }
+
+  std::string first_error;
 
  private:
   const core::Snapshot& snapshot_;
@@ -77,7 +80,7 @@ Result<std::string> propose_cubes(const Planner& planner, const std::vector<Logg
   if (const Result<core::SketchTable> sketches = read_sketch_table(options.sketch_tables); !sketches)
     return sketches.error();
   return core::guarded({}, [&] {
-    const DistinctQueries queries(log, *snapshot);
+    DistinctQueries queries(log, *snapshot);
     std::vector<core::QueryNeeds> needs;
     const size_t unread =
         queries.for_each(catalog, std::nullopt, [&](core::Query& query, bool is_template, size_t count) {
@@ -122,9 +125,12 @@ Result<std::string> propose_cubes(const Planner& planner, const std::vector<Logg
     });
     cubes.erase(std::remove_if(cubes.begin(), cubes.end(), [](const auto& cube) { return cube["queries"] == 0; }),
                 cubes.end());
-    return nlohmann::ordered_json{
-        {"queries", log.size()}, {"unplanned", unread}, {"answered", answered}, {"cubes", cubes}}
-        .dump();
+    return nlohmann::ordered_json{{"queries", log.size()},
+                                  {"unplanned", unread},
+                                  {"firstError", queries.first_error},
+                                  {"answered", answered},
+                                  {"cubes", cubes}}
+        .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   });
 }
 
