@@ -277,7 +277,14 @@ class Postgres(Engine):
         self.run(f"ANALYZE {quoted(table)}")
 
 
+def start_clickhouse(folder: Path, cleanup: ExitStack) -> Engine:
+    from clickhouse import ClickHouse  # Here, since it imports this module.
+
+    return ClickHouse(folder, cleanup)
+
+
 ENGINES: dict[str, Callable[[Path, ExitStack], Engine]] = {"spark": Spark, "trino": Trino, "postgres": Postgres}
+ENGINES["clickhouse"] = start_clickhouse
 
 
 @contextmanager

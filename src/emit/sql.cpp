@@ -72,13 +72,16 @@ std::string query_sql(const PlanInstance& plan, Target target, std::string_view 
       writer.replaced_a_sketch()
           ? format("/* {} lacks this query's sketches: their exact answers stand in. */ ", name_of(target))
           : "";
+  const SqlDialect& dialect = dialect_of(target);
   Vec<const lowered::Node*> roots;
   for (const lowered::Stage& part : parts) roots.push_back(part.root);
-  return format("{}{}{}{}{}", note, preamble_of(plan, roots.list(), dialect_of(target)), lead, head, sql);
+  return format("{}{}{}{}{}{}", note, preamble_of(plan, roots.list(), dialect), lead, head, sql, dialect.settings);
 }
 
 std::string pushed_sql(const PlanInstance& plan, const lowered::Node& root, Target target) {
-  return preamble_of(plan, keep({&root}), dialect_of(target)) + SqlWriter(plan, target).rows_of(root);
+  const SqlDialect& dialect = dialect_of(target);
+  return format("{}{}{}", preamble_of(plan, keep({&root}), dialect), SqlWriter(plan, target).rows_of(root),
+                dialect.settings);
 }
 
 std::string stage_sql(const PlanInstance& plan, const lowered::Stage& stage) {

@@ -40,6 +40,14 @@ struct SqlWriter::WrittenJoin {
   bool only_tests() const { return kind == lowered::JoinKind::Semi || kind == lowered::JoinKind::Anti; }
 };
 
+// The same on all rows, though the engine takes it for a key of that side.
+std::string SqlWriter::constant_key(Select& side) {
+  if (!side.columns.empty()) return format("materialize(ignore({}))", column_text_(side.columns[0]));
+  side.from = format("(SELECT materialize(0) AS zero FROM {}) AS t{}", side.from, ++aliases_);
+  side.joins = false;
+  return format("t{}.zero", aliases_);
+}
+
 void SqlWriter::add_exists(Select& left, Select& right, const WrittenJoin& join) {
   if (dialect_.semi_join == SemiJoinSyntax::Exists) {
     left.where = format("{}EXISTS (SELECT 1 FROM {} WHERE {})", join.kind == lowered::JoinKind::Anti ? "NOT " : "",
@@ -64,6 +72,7 @@ void SqlWriter::add_join(Select& left, Select& right, const WrittenJoin& join, c
     if (join.keeps_order && side->joins && side->limit.empty() && dialect_.offset_is_a_fence) side->limit = " OFFSET 0";
     if (!side->is_plain() || !side->where.empty() || side->from.empty()) wrap(*side, needed);
   }
+  if (right.joins && !dialect_.has_nested_joins) wrap(right, needed);
   if (join.only_tests() && dialect_.semi_join != SemiJoinSyntax::Join) return add_exists(left, right, join);
   const auto is_equality = [&](const Expr* each) {
     const ColumnSet ours(left.columns);
@@ -76,13 +85,22 @@ void SqlWriter::add_join(Select& left, Select& right, const WrittenJoin& join, c
   if (dialect_.full_join_needs_equality && join.kind == lowered::JoinKind::Full && !join.conjuncts.empty() &&
       std::ranges::none_of(join.conjuncts, is_equality))
     exprs_->cannot_say("a FULL JOIN without an equality");
+  const auto is_key = [&](const Expr* each) {
+    return is_equality(each) && !each->arg(0).columns.empty() && !each->arg(1).columns.empty();
+  };
+  std::string key;
+  if (dialect_.only_inner_joins_lack_keys && join.kind != lowered::JoinKind::Inner &&
+      std::ranges::none_of(join.conjuncts, is_key)) {
+    key = constant_key(left);
+    key += format(" = {}", constant_key(right));
+  }
   const bool crosses = join.kind == lowered::JoinKind::Inner && join.conjuncts.empty();
   left.from +=
       format(" {} JOIN {}", crosses ? "CROSS" : name_of(join.kind), right.joins ? "(" + right.from + ")" : right.from);
   const bool hides_intervals = join.only_tests() && !dialect_.semi_joins_on_interval_inequality;
-  if (!crosses)
-    left.from +=
-        " ON " + exprs_->conjunction(hides_intervals ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
+  const std::string condition =
+      exprs_->conjunction(hides_intervals ? map_list(join.conjuncts, as_opaque_test) : join.conjuncts);
+  if (!crosses) left.from += key.empty() ? " ON " + condition : format(" ON {} AND ({})", key, condition);
   left.joins = true;
   if (!join.only_tests()) left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
 }
@@ -131,6 +149,19 @@ void SqlWriter::add_lateral_unnest(Select& select, const lowered::Unnest& unnest
                         unnest.has_ordinality && is_standard ? " WITH ORDINALITY" : "", alias, join(names, ", "));
 }
 
+void SqlWriter::add_array_join(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& needed) {
+  if (unnest.arrays.size() > 1) exprs_->cannot_say("UNNEST of several arrays");
+  const std::string array = exprs_->text(*unnest.arrays[0]);
+  const uint32_t number = ++aliases_;
+  select.from += format(" ARRAY JOIN {} AS t{}_item", array, number);
+  compute(select, made[0], format("t{}_item", number));
+  if (unnest.has_ordinality) {
+    select.from += format(", arrayEnumerate({}) AS t{}_place", array, number);
+    compute(select, made.back(), format("toInt64(t{}_place)", number));
+  }
+  wrap(select, needed);
+}
+
 // In FROM, a series is never held whole. There a step of zero is an error, where the array is empty.
 bool SqlWriter::is_table_function(const Expr& array) const {
   if (!is_series(array) || !array.type.element().is_integer()) return false;
@@ -143,6 +174,10 @@ void SqlWriter::add_unnest(Select& select, const lowered::Unnest& unnest, const 
                            const ColumnSet& needed, const ColumnSet& below) {
   if (!select.is_plain()) wrap(select, below);
   const Columns made = node.output_columns().subspan(node.inputs[0]->output.size());
+  if (dialect_.unnest == UnnestSyntax::ArrayJoin) {
+    if (select.from.empty()) wrap(select, below);
+    return add_array_join(select, unnest, made, needed);
+  }
   if (dialect_.unnest != UnnestSyntax::InSelectList) return add_lateral_unnest(select, unnest, made, below);
   if (select.from.empty() && select.where.empty() && made.size() == 1 && is_table_function(*unnest.arrays[0])) {
     read(select, exprs_->text(*unnest.arrays[0]), made, [](size_t /*position*/) { return "item"; });

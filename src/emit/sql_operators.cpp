@@ -16,6 +16,10 @@ bool only_filters_a_table(const lowered::Node* node) {
   return std::holds_alternative<lowered::Scan>(node->op) || std::holds_alternative<lowered::Receive>(node->op);
 }
 
+std::string without_signed_zero(std::string_view value, std::string_view type) {
+  return format("CAST({} + 0 AS {})", value, type);
+}
+
 }  // namespace
 
 std::string SqlWriter::stage(const lowered::Stage& stage) {
@@ -110,6 +114,10 @@ SqlWriter::Selected SqlWriter::select(const lowered::SetOp& set_op, const lowere
   for (size_t k = 0; k < node.inputs.size(); ++k) {
     const Columns sources = node.input_columns(set_op.sources[k], k);
     const Selected input = select(*node.inputs[k], ColumnSet(sources));
+    for (const ColumnId id : dialect_.hashes_signed_zeros ? sources : Columns()) {
+      if (instance_.type_of(id).is_floating() && !(set_op.all && name_of(set_op.type) == "UNION"))
+        compute(*input, id, without_signed_zero(column_text_(id), exprs_->type_name(instance_.type_of(id))));
+    }
     if (k > 0) sql.append(" ").append(name_of(set_op.type)).append(set_op.all ? " ALL " : " ");
     sql.append("(").append(render(*input, sources, [&](size_t i) { return label(node.output[i].id); })) += ')';
   }
@@ -128,6 +136,10 @@ void SqlWriter::add(const lowered::Aggregate& aggregate, const lowered::Node& no
     keys.push_back(call.applied->output);
     return false;
   });
+  for (const ColumnId id : dialect_.hashes_signed_zeros ? keys.list() : Columns()) {
+    if (instance_.type_of(id).is_floating())
+      compute(select, id, without_signed_zero(column_text_(id), exprs_->type_name(instance_.type_of(id))));
+  }
   if (!aggregate.sets.empty()) {
     select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](lowered::Ordinals set) {
                                return "(" + listed(node.input_columns(set)) + ")";
@@ -213,8 +225,16 @@ SqlWriter::Selected SqlWriter::select(const lowered::Apply& /*apply*/, const low
   fail(Code::Internal, {}, "a subquery is left in a plan that is to be written as SQL");
 }
 
+void SqlWriter::check_arrays(const lowered::Node& node, const ColumnSet& needed) const {
+  for (const auto& column : node.output) {
+    if (column.nullable && needed.contains(column.id) && instance_.type_of(column.id).is_nested())
+      exprs_->cannot_say("an array that may be NULL", "it has no such arrays: declare the column NOT NULL");
+  }
+}
+
 SqlWriter::Selected SqlWriter::select(const lowered::Node& node, const ColumnSet& needed) {
   Workspace::check_stack();
+  if (!dialect_.has_null_arrays) check_arrays(node, needed);
   Selected selected = std::visit([&](const auto& op) { return this->select(op, node, needed); }, node.op);
   if (dialect_.takes_options_and_hints && selected->hints.find(node.hint_text) == std::string::npos)
     selected->hints.append(selected->hints.empty() ? "" : ", ").append(node.hint_text);

@@ -1,6 +1,7 @@
 #include "emit/sql_writer.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "emit/dialects/engine_writer.h"
 #include "plan/guards.h"
@@ -54,11 +55,15 @@ std::string SqlWriter::render(const Select& select, Columns columns,
                               FunctionRef<std::string_view(size_t)> name_at) const {
   std::string sql = select.hints.empty() ? "SELECT " : format("SELECT /*+ {} */ ", select.hints);
   if (columns.empty()) sql += '1';
+  std::unordered_set<std::string> taken;
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string_view text = column_text_(columns[i]);
-    const std::string name = label_sql(name_at(i));
+    std::string name = label_sql(name_at(i));
+    for (size_t suffix = i + 1; dialect_.needs_distinct_aliases && !taken.insert(name).second; ++suffix)
+      name = label_sql(format("{}_{}", name_at(i), suffix));
     sql.append(i > 0 ? ", " : "").append(text);
-    if (select.computed.contains(columns[i]) || text.substr(text.find('.') + 1) != name)
+    if (dialect_.needs_distinct_aliases || select.computed.contains(columns[i]) ||
+        text.substr(text.find('.') + 1) != name)
       sql.append(" AS ").append(name);
   }
   const std::pair<std::string_view, const std::string*> clauses[] = {{" FROM ", &select.from},

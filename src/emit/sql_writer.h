@@ -76,6 +76,7 @@ class SqlWriter {
   [[gnu::noinline]] Selected select(const lowered::SetOp& set_op, const lowered::Node& node, const ColumnSet& needed);
   [[gnu::noinline]] void add(const lowered::Aggregate& aggregate, const lowered::Node& node, Select& select,
                              const ColumnSet& below);
+  void check_arrays(const lowered::Node& node, const ColumnSet& needed) const;
   void add_row_for_no_input(Select& select, const lowered::Aggregate& aggregate);
   [[gnu::noinline]] void add(const lowered::Sort& limited, const lowered::Node& node, Select& select,
                              const ColumnSet& below);
@@ -92,6 +93,8 @@ class SqlWriter {
   Selected select(const lowered::Node& node, const ColumnSet& needed);
 
   // sql_joins.cpp
+  std::string constant_key(Select& side);
+  void add_array_join(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& needed);
   void add_exists(Select& left, Select& right, const WrittenJoin& join);
   [[gnu::noinline]] void add_join(Select& left, Select& right, const WrittenJoin& join, const ColumnSet& needed);
   void add_lateral_unnest(Select& select, const lowered::Unnest& unnest, Columns made, const ColumnSet& below);

@@ -63,6 +63,25 @@ std::string sorted_values_pattern(List<SortKey> order) {
                 comparisons);
 }
 
+// The same by a sort key, which has one direction. So numbers are reversed where they go against it, and any other
+// key that does gives nothing.
+std::string values_by_key_pattern(List<SortKey> order) {
+  if (order.empty()) return "arrayMap(a -> a.1, groupArray(tuple(toNullable($1)))$@)";
+  const auto fixed = std::ranges::find_if(order, [](const SortKey& key) { return !key.value->type.is_exact(); });
+  const bool descends = (fixed == order.end() ? order[0] : *fixed).descending;
+  std::string keys;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const Type type = order[i].value->type;
+    const bool is_reversed = order[i].descending != descends;
+    if (is_reversed && !type.is_exact()) return "";
+    const std::string_view reversal = !is_reversed ? "" : type.is_integer() ? "-toInt128" : "negate";
+    keys += format("{0}${1} IS {2}NULL, {3}(${1})", i > 0 ? ", " : "", i + 2,
+                   order[i].nulls_first == descends ? "" : "NOT ", reversal);
+  }
+  return format("arrayMap(a -> a.1, {}(a -> a.2, groupArray(tuple(toNullable($1), tuple({})))$@))",
+                descends ? "arrayReverseSort" : "arraySort", keys);
+}
+
 }  // namespace
 
 std::string EngineWriter::pattern_for_call(const Pattern& pattern, const Function& function, Exprs args) const {
@@ -260,7 +279,11 @@ std::string EngineWriter::call_sql(const lowered::Call& lowered, std::optional<C
     pattern = with_collated_value(pattern, dialect_.bytewise_collation);
   Exprs args = said.args;
   if (has_code(pattern, "$S")) {
-    pattern.replace(pattern.find("$S"), 2, sorted_values_pattern(said.order));
+    const std::string values =
+        (dialect_.sorts_arrays_by_key ? values_by_key_pattern : sorted_values_pattern)(said.order);
+    if (values.empty() || said.order.size() > 8) cannot_say(format("{} with this ORDER BY", said.function->name));
+    pattern.replace(pattern.find("$S"), 2, values);
+    args = args.first(1);
     for (const SortKey& key : said.order) args = concat(args, keep({key.value}));
   }
   return expand(pattern, said.function, args, lowered.type, parts);

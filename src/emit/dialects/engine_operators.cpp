@@ -50,9 +50,12 @@ std::string EngineWriter::cast_sql(const Expr& expr) {
   if (value->type.is_array() && cast_variant(value->type.element(), expr.type.element()) != Variant::Any)
     cannot_say(format("a cast to {}", to_string(expr.type)));
   // The engine may have computed it with other digits after the point, which text would show.
-  if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar))
+  if (value->type.is(TypeId::Decimal) && expr.type.is(TypeId::Varchar) && dialect_.cast_pattern == nullptr)
     value = make_expr(Op::Cast, value->type, {value});
-  std::string sql = spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type));
+  std::string sql = dialect_.cast_pattern == nullptr
+                        ? spelled("CAST", {&value, 1}, expr.type, cast_variant(value->type, expr.type))
+                        : expand(dialect_.cast_pattern(value->type, expr.type), expr);
+  if (sql.empty()) cannot_say(format("a cast of {} to {}", to_string(value->type), to_string(expr.type)));
   if (expr.type.length == 0) return sql;
   return format("{}({}, 1, {})", dialect_.substring_function, sql, expr.type.length);
 }
@@ -117,7 +120,17 @@ std::string EngineWriter::date_arithmetic_sql(const Expr& expr) {
                      expr.type);
 }
 
+std::string EngineWriter::checked_arithmetic_sql(const Expr& expr) {
+  return expand(dialect_.arithmetic_pattern(symbol(expr), expr.arg(0).type, expr.arg(1).type, expr.type), expr);
+}
+
+std::string EngineWriter::in_as_equalities(const Expr& test) {
+  return format("({})", join(test.args.subspan(1), " OR ",
+                             [&](const Expr* item) { return text(*make_test(Op::Equal, {test.args[0], item})); }));
+}
+
 std::string EngineWriter::operator_sql(const Expr& expr) {
+  if (expr.op == Op::In) return in_as_equalities(expr);
   if (expr.op == Op::Cast) return cast_sql(expr);
   if (expr.op == Op::Like || expr.op == Op::ILike) return like_sql(expr);
   if (is_arithmetic(expr.op) && (!expr.type.is_number() || !expr.arg(0).type.is_number()))
@@ -126,6 +139,9 @@ std::string EngineWriter::operator_sql(const Expr& expr) {
     const Expr* rest = make_expr(expr.op, expr.type, expr.args.first(expr.args.size() - 1));
     return text(*make_expr(expr.op, expr.type, {rest, expr.args.back()}));
   }
+  if (dialect_.arithmetic_pattern != nullptr && is_arithmetic(expr.op) && expr.op != Op::Divide &&
+      expr.op != Op::Negate)
+    return checked_arithmetic_sql(expr);
   Variant variant = expr.type.is_floating() && expr.op == Op::Modulo ? Variant::OfFloating : Variant::Any;
   if (expr.op == Op::Divide)
     variant = division_variant(expr.type, expr.arg(1).op == Op::Literal && value_of(expr.arg(1)).to_double() != 0);

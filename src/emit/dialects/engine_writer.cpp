@@ -1,6 +1,7 @@
 #include "emit/dialects/engine_writer.h"
 
 #include <algorithm>
+#include <charconv>
 
 namespace tufa::core {
 namespace {
@@ -33,9 +34,20 @@ std::string EngineWriter::string_sql(std::string_view text) const {
   return sql + "'";
 }
 
+// The engine would take its nearest date for one that it does not hold.
+void EngineWriter::check_year(std::string_view moment) const {
+  if (!dialect_.years) return;
+  const auto [first, last] = *dialect_.years;
+  int year = 0;
+  std::from_chars(moment.data(), moment.data() + moment.size(), year);
+  if (year < first || year > last || moment.find("BC") != std::string_view::npos)
+    cannot_say(format("a date outside the years {} to {}", first, last));
+}
+
 void EngineWriter::write_value(const Value& value, Type type) {
   const std::string name = type_name(type);
   const std::string digits = to_string(value, type);
+  if (type.has_date() || type.is(TypeId::TimestampTz)) check_year(digits);
   if (type.is(TypeId::Varbinary)) {
     out_ += dialect_.bytes_literal.around(digits);
   } else if (type.is(TypeId::TimestampTz)) {
@@ -45,6 +57,7 @@ void EngineWriter::write_value(const Value& value, Type type) {
   } else if (value.kind == Value::Kind::Text) {
     out_ += string_sql(value.text);
   } else if (type.is(TypeId::Real) || (type.is(TypeId::Double) && dialect_.casts_double_literals) ||
+             (type.is(TypeId::Decimal) && dialect_.casts_decimal_literals) ||
              (type.is_temporal() && dialect_.casts_temporal_literals)) {
     out_ += format("CAST('{}' AS {})", digits, name);
   } else if (type.is_temporal()) {
@@ -61,15 +74,18 @@ void EngineWriter::write_value(const Value& value, Type type) {
 
 void EngineWriter::write_leaf(const Expr& expr) {
   if (expr.op == Op::Parameter && dialect_.parameter_prefix.empty()) cannot_say("a parameter");
-  const bool is_typed =
-      expr.op == Op::Literal ? !expr.type.is_exact() || expr.type.is(TypeId::Integer) : is_truth_value(expr.op);
+  if (expr.op == Op::Null && expr.type.is_array() && !dialect_.has_null_arrays) cannot_say("an array that may be NULL");
+  const bool is_cast = expr.type.is(TypeId::Decimal) && dialect_.casts_decimal_literals;
+  const bool is_typed = expr.op == Op::Literal ? !expr.type.is_exact() || expr.type.is(TypeId::Integer) || is_cast
+                                               : is_truth_value(expr.op);
   if (!is_typed) out_ += "CAST(";
   if (expr.op == Op::Parameter) {
     out_ += format("{}{}", dialect_.parameter_prefix, expr.id);
   } else {
     ExprWriter::write_leaf(expr);
   }
-  if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
+  const Brackets nullable = expr.op == Op::Null ? dialect_.nullable_type : Brackets();
+  if (!is_typed) out_ += format(" AS {})", nullable.around(type_name(expr.type)));
 }
 
 std::string EngineWriter::collated(const Expr& expr) {
@@ -103,7 +119,9 @@ std::string EngineWriter::spelled(std::string_view name, Exprs args, Type result
   const Pattern* pattern = find_pattern(dialect_, name, args.size(), variant);
   if (pattern == nullptr)
     cannot_say(variant == Variant::Any ? std::string(name) : format("{} ({})", name, describe(variant)));
-  return expand(pattern_text(*pattern, args), nullptr, args, result, {.name = name});
+  const std::string written = pattern_text(*pattern, args);
+  if (written.empty()) cannot_say(format("{} of these arguments", name));
+  return expand(written, nullptr, args, result, {.name = name});
 }
 
 // The others are written as the standard has them.
@@ -111,7 +129,16 @@ bool EngineWriter::is_spelled(const Expr& expr) const {
   switch (expr.op) {
     case Op::Add:
     case Op::Subtract:
-    case Op::Multiply: return !expr.type.is_number() || !expr.arg(0).type.is_number();
+    case Op::Multiply:
+      return dialect_.arithmetic_pattern != nullptr || !expr.type.is_number() || !expr.arg(0).type.is_number();
+    case Op::Negate: return dialect_.arithmetic_pattern != nullptr && expr.type.is_integer();
+    case Op::In:
+      return dialect_.in_skips_null &&
+             (expr.arg(0).type.is_floating() ||
+              std::ranges::any_of(expr.args.subspan(1), [](const Expr* item) { return item->op != Op::Literal; }));
+    case Op::Equal:
+      return dialect_.hashes_signed_zeros && expr.arg(0).type.is_floating() && !expr.arg(0).columns.empty() &&
+             !expr.arg(1).columns.empty();
     case Op::Divide:
     case Op::Modulo:
     case Op::IsTrue:

@@ -33,10 +33,13 @@ class EngineWriter final : public DialectWriter {
   // As an operand that is to be sorted or compared.
   std::string collated(const Expr& expr);
   std::string string_sql(std::string_view text) const;
+  void check_year(std::string_view moment) const;
   int digits_after_point(const Expr& expr) const;
 
   // engine_operators.cpp
   std::string operator_sql(const Expr& expr);
+  std::string checked_arithmetic_sql(const Expr& expr);
+  std::string in_as_equalities(const Expr& test);
   std::string cast_sql(const Expr& expr);
   std::string like_by_functions(const Expr& like, std::string_view pattern);
   std::string like_sql(const Expr& expr);

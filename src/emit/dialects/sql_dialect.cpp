@@ -86,7 +86,10 @@ std::string type_name_in(const SqlDialect& dialect, Type type) {
 std::string quoted_name(const SqlDialect& dialect, std::string_view name) {
   if (dialect.substitutes_variables && name.find("${") != std::string_view::npos)
     refuse_in(dialect, format("the name {}", excerpt(name)), format("{} would take ${{ for a variable", dialect.title));
-  return quote(name, dialect.name_quote);
+  if (!dialect.escapes_names) return quote(name, dialect.name_quote);
+  std::string escaped;
+  for (const char c : name) escaped.append(c == '\\' ? 2 : 1, c);
+  return quote(escaped, dialect.name_quote);
 }
 
 std::string_view stored_name(const SqlDialect& dialect, const Name& name) {

@@ -16,7 +16,7 @@
 //   $@  FILTER and OVER, if any               $O  ORDER BY the call's order, or else its first argument
 //   $/  the operator of integer division      $P  the second argument, a fraction, in percent
 //   $U  the unit of time, as a string         $$  a dollar sign
-//   $S  the first argument's values as an array in the call's order, for Spark, whose aggregates take none
+//   $S  the first argument's values as an array in the call's order, for an engine whose aggregates take none
 //
 // A pattern keeps tufa's meaning. So it casts a result whose type in the engine would divide or overflow differently,
 // and a divisor of zero gives NULL, since an engine may divide on rows that a later filter drops.
@@ -119,6 +119,7 @@ enum class UnnestSyntax : uint8_t {
   OneArray,      // CROSS JOIN UNNEST of one array, without ordinality.
   Standard,      // The same of several, and WITH ORDINALITY.
   PosExplode,    // CROSS JOIN LATERAL posexplode of one array, which gives a position from 0 first.
+  ArrayJoin,     // ARRAY JOIN of one array.
   InSelectList,  // Calls of unnest that advance together and pad the shorter arrays.
 };
 
@@ -140,18 +141,25 @@ struct SqlDialect {
   bool has_all_own_names = false;
   std::string_view preamble = {};                // Statements that switch off defaults that would change the result.
   std::string_view allows_distinct_counts = {};  // One that it needs for more than one in an aggregate.
+  std::string_view settings = {};                // A clause after the query, which does what a preamble does.
   bool takes_options_and_hints = false;  // As tufa reads them. It cuts groups in silence unless it is told not to.
 
   // Types, names and literals.
   Brackets array_type = {"", " ARRAY"};
   bool has_nested_arrays = false;
-  bool has_enums = false;  // Without them it holds the labels as text, which sort otherwise.
+  Brackets nullable_type = {};                    // Where a type by itself holds no NULL.
+  bool has_null_arrays = true;                    // Otherwise an empty one takes the place of NULL.
+  std::optional<std::pair<int, int>> years = {};  // The first and the last that its dates hold, if not all.
+  bool has_enums = false;                         // Without them it holds the labels as text, which sort otherwise.
   char name_quote = '"';
   // After AS or a dot, any word is a name. No name is cut short, and only ASCII letters are folded.
   bool takes_any_name = false;
   bool folds_unquoted_names = false;   // To lower case, and a quoted name must match in case.
   bool substitutes_variables = false;  // It replaces ${name}, even between quotes.
   bool has_backslash_escapes = false;
+  bool escapes_names = false;           // A backslash is an escape there too.
+  bool needs_distinct_aliases = false;  // Each item of a select list needs one, which no other has.
+  bool casts_decimal_literals = false;  // 0.1 would be a double.
   bool allows_nul_in_text = true;
   Brackets bytes_literal = {"X'", "'"};
   bool casts_double_literals = false;    // 1e0 would be a decimal.
@@ -164,6 +172,12 @@ struct SqlDialect {
 
   // Expressions.
   std::string_view integer_division = "/";
+  // For an engine whose own casts and arithmetic wrap or cut digits off: a pattern, or nothing for what it cannot say.
+  std::string (*cast_pattern)(Type from, Type to) = nullptr;
+  std::string (*arithmetic_pattern)(std::string_view symbol, Type left, Type right, Type result) = nullptr;
+  bool in_skips_null = false;                // IN is false, and not NULL, where no item matches and one is NULL.
+  bool hashes_signed_zeros = false;          // As a key, -0.0 differs from 0.0.
+  bool sorts_arrays_by_key = false;          // And not by a comparison. It decides what $S stands for.
   bool rounds_wide_decimals = false;         // To 6 digits after the point, where a result needs more than 38 in all.
   std::string_view bytewise_collation = {};  // What makes text sort by its bytes, where it does not already.
   std::string_view substring_function = "substr";
@@ -191,6 +205,8 @@ struct SqlDialect {
   UnnestSyntax unnest = UnnestSyntax::OneArray;
   bool has_series_in_from = false;  // generate_series(start, end, step), though no array of that name.
   bool full_join_needs_equality = false;
+  bool only_inner_joins_lack_keys = false;  // Any other needs an equality between its sides.
+  bool has_nested_joins = true;             // In brackets, as the right side of another.
   bool has_set_operations = true;
   RecursionSupport recursion = RecursionSupport::None;
   bool has_any_value_of_all_types = false;
