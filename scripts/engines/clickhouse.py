@@ -36,6 +36,7 @@ SETTINGS = {
     "max_threads": 2,
     "max_execution_time": 60,
     "max_memory_usage": 3 * 10**9,
+    "output_format_json_quote_64bit_integers": 0,
     "output_format_json_quote_denormals": 1,
     "output_format_json_quote_decimals": 1,
 }
@@ -81,7 +82,7 @@ def parsed(value: Any, type_name: str) -> Any:
         return datetime.datetime.fromisoformat(value)
     if type_name.startswith("Float"):
         return ctypes.c_float(float(value)).value if type_name == "Float32" else float(value)
-    return Decimal(value) if type_name.startswith(("Decimal", "Int", "UInt")) else value
+    return Decimal(value) if type_name.startswith("Decimal") else value
 
 
 class ClickHouse(Engine):
@@ -96,16 +97,23 @@ class ClickHouse(Engine):
         self.run("SET " + ", ".join(f"{name} = {value}" for name, value in SETTINGS.items()))
 
     def run(self, sql: str) -> list[Row]:
+        try:
+            lines = [json.loads(line.decode(errors="replace")) for line in self._output(sql).splitlines()]
+        except EngineError:
+            # What a failed query has written would come out before the rows of the next one.
+            self._output("SELECT 1")
+            raise
+        return [tuple(map(parsed, row, lines[1])) for row in lines[2:]]
+
+    def _output(self, sql: str) -> bytes:
         text, form = sql.encode(), b"JSONCompactEachRowWithNamesAndTypes"
         result = self.library.chdb_query_n(self.connection[0], text, len(text), form, len(form))
         try:
             if error := self.library.chdb_result_error(result):
                 raise EngineError(error.decode(errors="replace"))
-            output = ctypes.string_at(self.library.chdb_result_buffer(result), self.library.chdb_result_length(result))
+            return ctypes.string_at(self.library.chdb_result_buffer(result), self.library.chdb_result_length(result))
         finally:
             self.library.chdb_destroy_query_result(result)
-        lines = [json.loads(line.decode(errors="replace")) for line in output.splitlines()]
-        return [tuple(map(parsed, row, lines[1])) for row in lines[2:]]
 
     def load(self, source: duckdb.DuckDBPyConnection, table: str) -> None:
         described = source.execute(f"DESCRIBE {quoted(table)}").fetchall()

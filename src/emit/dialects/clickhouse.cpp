@@ -16,9 +16,10 @@ std::string literal(std::string_view text) {
   return sql + "'";
 }
 
-// For where ClickHouse would go on with another value.
+// For where ClickHouse would go on with another value. The random zero keeps it from moving the check below a join or a
+// filter, to rows that the query never meets.
 std::string failing_if(std::string_view condition, std::string_view message, std::string_view value) {
-  return format("if(throwIf({}, '{}') = 0, {}, NULL)", condition, message, value);
+  return format("if(throwIf(({}) > rand() % 1, '{}') = 0, {}, NULL)", condition, message, value);
 }
 
 // Its own round takes half of a floating number to even.
@@ -96,6 +97,8 @@ std::string clickhouse_cast(Type from, Type to) {
 // Integers widen up to 64 bits and then wrap. Decimals keep the width of their operands, and wrap from 128 bits on.
 std::string clickhouse_arithmetic(std::string_view symbol, Type left, Type right, Type result) {
   const bool is_remainder = symbol == "%";
+  // It works that out from a rounded quotient.
+  if (is_remainder && result.is_floating()) return "";
   if (result.is(TypeId::Real)) return format("CAST($1 {} $2 AS $T)", symbol);
   if (result.is_floating()) return format("($1 {} $2)", symbol);
   if (result.is_integer()) {
@@ -114,6 +117,10 @@ std::string clickhouse_arithmetic(std::string_view symbol, Type left, Type right
   const std::string value =
       format("CAST($1 AS Decimal({0},{1})) {2} CAST($2 AS Decimal({0},{3}))", digits, left.scale, symbol, right.scale);
   return format("CAST({} AS $T)", value);
+}
+
+std::string clickhouse_single_row(const CallArguments& /*call*/) {
+  return failing_if("coalesce($2, 0) > 1", "a scalar subquery has more than one row", "$1");
 }
 
 // Its only escape is the backslash.
@@ -285,14 +292,13 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"LIKE", R"(($1 LIKE replaceAll($2, '\\', '\\\\')))", with_arguments(2)},
   {"LIKE", "($1 LIKE $2)", Variant::WithoutBackslash},
   {"LIKE", clickhouse_like, with_arguments(3)},
-  {"ILIKE", R"((lowerUTF8($1) LIKE replaceAll(lowerUTF8($2), '\\', '\\\\')))", with_arguments(2)},
-  {"ILIKE", "(lowerUTF8($1) LIKE lowerUTF8($2))", Variant::WithoutBackslash},
+  {"ILIKE", R"(($1 ILIKE replaceAll($2, '\\', '\\\\')))", with_arguments(2)},
+  {"ILIKE", "($1 ILIKE $2)", Variant::WithoutBackslash},
   {"ILIKE", clickhouse_ilike, with_arguments(3)},
   {"ARRAY", "CAST([$*] AS $T)"},
   {"ITEM", "arrayElementOrNull($1, nullif($2, 0))"},
   {"CARDINALITY", "CAST(length($1) AS $T)", with_arguments(1)},
-  // The random zero keeps the engine from moving the check below a join, to rows that the query never meets.
-  {"SINGLE_ROW", "if(throwIf(coalesce($2, 0) > 1 + rand() % 1, 'a scalar subquery has more than one row') = 0, $1, NULL)"},
+  {"SINGLE_ROW", clickhouse_single_row},
 
   // Dates and times.
   {"PLUS", "addDays($1, $2)", Variant::OfDays},
@@ -342,8 +348,9 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"LENGTH", "CAST(lengthUTF8($1) AS $T)"},
   {"OCTET_LENGTH", "CAST(length($1) AS $T)"},
   {"BIT_LENGTH", "CAST(length($1) * 8 AS $T)"},
-  {"LOWER", "lowerUTF8($1)"},
-  {"UPPER", "upperUTF8($1)"},
+  // It would change the length of these letters, or choose by their place in a word.
+  {"LOWER", "lowerUTF8(translateUTF8($1, 'İΣ', 'iσ'))"},
+  {"UPPER", "upperUTF8(replaceAll($1, 'ß', 'ẞ'))"},
   {"REVERSE", "reverseUTF8($1)"},
   {"CONCAT", clickhouse_concat},
   {"CONCAT_WS", clickhouse_concat_ws},
@@ -406,6 +413,7 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"REGR_SXX", "(count($1 + $2)$@ * varPopStableOrNull(CASE WHEN $1 IS NOT NULL THEN $2 END)$@)"},
   {"REGR_SYY", "(count($1 + $2)$@ * varPopStableOrNull(CASE WHEN $2 IS NOT NULL THEN $1 END)$@)"},
   {"REGR_SXY", "(count($1 + $2)$@ * covarPopStableOrNull($*)$@)"},
+  {"REGR_SLOPE", "(covarPopStableOrNull($*)$@ / nullif(varPopStable(CASE WHEN $1 IS NOT NULL THEN $2 END)$@, 0))"},
   {"MEDIAN", clickhouse_quantile_cont},
   {"QUANTILE_CONT", clickhouse_quantile_cont},
   {"QUANTILE_DISC", clickhouse_quantile_disc},

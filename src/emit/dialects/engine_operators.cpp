@@ -121,7 +121,9 @@ std::string EngineWriter::date_arithmetic_sql(const Expr& expr) {
 }
 
 std::string EngineWriter::checked_arithmetic_sql(const Expr& expr) {
-  return expand(dialect_.arithmetic_pattern(symbol(expr), expr.arg(0).type, expr.arg(1).type, expr.type), expr);
+  const std::string pattern = dialect_.arithmetic_pattern(symbol(expr), expr.arg(0).type, expr.arg(1).type, expr.type);
+  if (pattern.empty()) cannot_say(format("{} in {}", symbol(expr), to_string(expr.type)));
+  return expand(pattern, expr);
 }
 
 std::string EngineWriter::in_as_equalities(const Expr& test) {
