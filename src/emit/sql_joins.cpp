@@ -74,19 +74,20 @@ void SqlWriter::add_join(Select& left, Select& right, const WrittenJoin& join, c
   }
   if (right.joins && !dialect_.has_nested_joins) wrap(right, needed);
   if (join.only_tests() && dialect_.semi_join != SemiJoinSyntax::Join) return add_exists(left, right, join);
-  const auto is_equality = [&](const Expr* each) {
+  const auto compares_sides = [&](const Expr* each) {
     const ColumnSet ours(left.columns);
     const auto is_side = [&](size_t i, bool on_left) {
       return on_left ? each->arg(i).columns.subset_of(ours) : !each->arg(i).columns.intersects(ours);
     };
-    return each->op == Op::Equal &&
-           ((is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true)));
+    return (is_side(0, true) && is_side(1, false)) || (is_side(0, false) && is_side(1, true));
   };
+  const auto is_equality = [&](const Expr* each) { return each->op == Op::Equal && compares_sides(each); };
   if (dialect_.full_join_needs_equality && join.kind == lowered::JoinKind::Full && !join.conjuncts.empty() &&
       std::ranges::none_of(join.conjuncts, is_equality))
     exprs_->cannot_say("a FULL JOIN without an equality");
   const auto is_key = [&](const Expr* each) {
-    return is_equality(each) && !each->arg(0).columns.empty() && !each->arg(1).columns.empty();
+    return (each->op == Op::Equal || each->op == Op::Same) && compares_sides(each) && !each->arg(0).columns.empty() &&
+           !each->arg(1).columns.empty();
   };
   std::string key;
   if (dialect_.only_inner_joins_lack_keys && join.kind != lowered::JoinKind::Inner &&

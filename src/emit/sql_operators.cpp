@@ -144,6 +144,7 @@ void SqlWriter::add(const lowered::Aggregate& aggregate, const lowered::Node& no
     select.group_by = format("GROUPING SETS ({})", join(aggregate.sets, ", ", [&](lowered::Ordinals set) {
                                return "(" + listed(node.input_columns(set)) + ")";
                              }));
+    if (dialect_.empty_set_needs_aggregate) select.group_by += " HAVING count(*) >= 0";
   } else if (!keys.empty() || dialect_.has_empty_group_by) {
     select.group_by = keys.empty() ? "()" : listed(keys.list());
   } else {

@@ -45,3 +45,13 @@ SELECT MEDIAN(id), MEDIAN(km), QUANTILE_CONT(id, 0.3), MODE(day), MODE() WITHIN 
 SELECT REGR_SLOPE(fare, id), REGR_INTERCEPT(fare, id) FROM trips;
 SELECT id, ARG_MAX(city, km) OVER (ORDER BY id), QUANTILE_DISC(id, 0.5) OVER (ORDER BY id), FIRST(city) OVER (ORDER BY id DESC) FROM trips;
 SELECT id, MEDIAN(km) OVER (ORDER BY id ROWS 1 PRECEDING) FROM trips;
+SELECT a FROM loose GROUP BY ROLLUP (a);
+SELECT l.a, k.a FROM loose l FULL JOIN keyed k ON l.a < k.a;
+SELECT k.a, k.a NOT IN (SELECT a FROM loose), k.a IN (k.b, NULL), k.a NOT IN (1, NULLIF(k.b, 3)) FROM keyed k;
+SELECT k.a, v.b, k.a + 1 AS a, k.s AS "back\slash" FROM keyed k LEFT JOIN vacant v ON k.a > 1;
+SELECT SUM(b), MIN(b), AVG(b), VAR_SAMP(b), ANY_VALUE(b), COUNT(b), STRING_AGG(s) FROM vacant;
+SELECT a, LAG(b) OVER w, LEAD(b, 2) OVER w, NTH_VALUE(b, 2) OVER w, FIRST_VALUE(s) OVER w, LAST_VALUE(s) OVER w FROM keyed WINDOW w AS (ORDER BY a);
+SELECT b * b * b * b * b, b % 0.7, CAST(b AS DECIMAL(4,0)), CAST(b * 0.5 AS DECIMAL(5,1)), CAST(b / 3 AS DECIMAL(6,2)), b = 0.1, -a FROM copied;
+SELECT COUNT(*), x = 0 FROM (SELECT (a - 2) * 0e0 AS x FROM keyed) t GROUP BY x;
+SELECT DATE_TRUNC('day', t), CAST(t AS DATE), CAST(t AS VARCHAR) FROM (SELECT CAST(s AS TIMESTAMP) FROM (VALUES ('1969-12-31 23:59:59.5'), ('2024-02-29'), (NULL)) v (s)) w (t);
+SELECT a, x, n FROM keyed, UNNEST(ARRAY[b, 7]) WITH ORDINALITY AS u (x, n);

@@ -124,7 +124,7 @@ std::string clickhouse_single_row(const CallArguments& /*call*/) {
 }
 
 // Its only escape is the backslash.
-std::string like_with_escape(const CallArguments& call, std::string_view keyword) {
+std::string clickhouse_like(const CallArguments& call) {
   if (call.constants[1] == nullptr || call.constants[2] == nullptr || call.text(2).size() != 1) return "";
   std::string pattern;
   bool is_escaped = false;
@@ -137,11 +137,8 @@ std::string like_with_escape(const CallArguments& call, std::string_view keyword
     pattern += c;
     is_escaped = false;
   }
-  return is_escaped ? "" : format("($1 {} {})", keyword, literal(pattern));
+  return is_escaped ? "" : format("($1 LIKE {})", literal(pattern));
 }
-
-std::string clickhouse_like(const CallArguments& call) { return like_with_escape(call, "LIKE"); }
-std::string clickhouse_ilike(const CallArguments& call) { return like_with_escape(call, "ILIKE"); }
 
 // Its own trims take bytes, and would cut a character in two.
 template <bool Leading, bool Trailing>
@@ -196,8 +193,10 @@ std::string clickhouse_strftime(const CallArguments& call) {
 
 std::string clickhouse_round(const CallArguments& call) {
   const bool has_digits = call.types.size() > 1;
+  if (has_digits && (call.constants[1] == nullptr || call.constants[1]->exact < -max_precision ||
+                     call.constants[1]->exact > max_precision))
+    return "";
   if (!call.types[0].is_floating()) {
-    if (has_digits && call.constants[1] == nullptr) return "";
     // Rounding up may need a digit more than the type has.
     if (call.types[0].is_integer())
       return has_digits && call.constants[1]->exact < 0 ? "accurateCast(toInt256(round(toDecimal256($1, 0), $2)), '$T')"
@@ -205,7 +204,7 @@ std::string clickhouse_round(const CallArguments& call) {
     return "CAST(round($*) AS $T)";
   }
   if (!has_digits) return rounded_away("$1");
-  if (call.constants[1] == nullptr || call.constants[1]->exact < 0 || call.constants[1]->exact > 308) return "";
+  if (call.constants[1]->exact < 0) return "";
   const auto digits = static_cast<int>(call.constants[1]->exact);
   return format("CAST(ifNotFinite({} / 1e{}, toFloat64($1)) AS $T)", rounded_away(format("($1 * 1e{})", digits)),
                 digits);
@@ -243,6 +242,24 @@ std::string clickhouse_neighbor(const CallArguments& call) {
                                 : "$N(CAST($1 AS Nullable($T)), $2, CAST($3 AS Nullable($T)))$@";
 }
 
+std::string clickhouse_ntile(const CallArguments& call) {
+  const Value* count = call.constants[0];
+  return count != nullptr && count->exact > 0 ? format("toInt64(ntile({})$@)", static_cast<int64_t>(count->exact)) : "";
+}
+
+// Its own takes no NULL, and fails on a step of zero.
+template <bool IncludesEnd>
+std::string clickhouse_series(const CallArguments& call) {
+  const size_t count = call.types.size();
+  for (size_t i = 0; i < count; ++i) {
+    if (call.constants[i] == nullptr || !call.types[i].is_integer()) return "";
+  }
+  if (count == 3 && call.constants[2]->exact == 0) return "";
+  const std::string_view past_end = !IncludesEnd ? "" : count == 3 && call.constants[2]->exact < 0 ? " - 1" : " + 1";
+  return format("CAST(range(toInt64({}), accurateCast(toInt128(${}){}, 'Int64'), toInt64({})) AS $T)",
+                count == 1 ? "0" : "$1", count == 1 ? 1 : 2, past_end, count == 3 ? "$3" : "1");
+}
+
 std::string clickhouse_nth_value(const CallArguments& call) {
   return call.constants[1] != nullptr && call.constants[1]->exact > 0 ? "nth_value(toNullable($1), $2)$@" : "";
 }
@@ -274,7 +291,7 @@ constexpr auto clickhouse_types = std::to_array<TypeSpelling>({
 
 constexpr auto clickhouse_own_names = std::to_array<std::string_view>({
   "NULLIF", "GREATEST", "LEAST", "SQRT", "CBRT", "LOG10", "LOG2", "PI", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN",
-  "ATAN2", "SINH", "COSH", "ASINH", "ACOSH", "ATANH", "DEGREES", "RADIANS", "POWER", "EXP", "LN", "TANH", "HEX",
+  "ATAN2", "SINH", "COSH", "ASINH", "ACOSH", "ATANH", "DEGREES", "RADIANS", "EXP", "LN", "TANH", "HEX",
   "PERCENT_RANK", "CUME_DIST",
 });
 
@@ -286,16 +303,18 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"DIVIDE", "accurateCast(intDiv(toInt64($1), toInt64($2)), '$T')", Variant::OfIntegersByConstant},
   {"NEGATE", "accurateCast(-toInt128($1), '$T')"},
   {"EQUALS", "($1 + 0 = $2 + 0)"},
+  {"IS_NOT_DISTINCT_FROM", "($1 + 0 IS NOT DISTINCT FROM $2 + 0)"},
   {"CONCATENATE", "($1 || $2)"},
   {"IS_TRUE", "coalesce($1, FALSE)"},
   {"IS_FALSE", "coalesce(NOT $1, FALSE)"},
   {"LIKE", R"(($1 LIKE replaceAll($2, '\\', '\\\\')))", with_arguments(2)},
   {"LIKE", "($1 LIKE $2)", Variant::WithoutBackslash},
   {"LIKE", clickhouse_like, with_arguments(3)},
-  {"ILIKE", R"(($1 ILIKE replaceAll($2, '\\', '\\\\')))", with_arguments(2)},
-  {"ILIKE", "($1 ILIKE $2)", Variant::WithoutBackslash},
-  {"ILIKE", clickhouse_ilike, with_arguments(3)},
+  {"ILIKE", R"((translateUTF8($1, 'İ', 'i') ILIKE replaceAll(translateUTF8($2, 'İ', 'i'), '\\', '\\\\')))", with_arguments(2)},
+  {"ILIKE", "(translateUTF8($1, 'İ', 'i') ILIKE translateUTF8($2, 'İ', 'i'))", Variant::WithoutBackslash},
   {"ARRAY", "CAST([$*] AS $T)"},
+  {"RANGE", clickhouse_series<false>},
+  {"GENERATE_SERIES", clickhouse_series<true>},
   {"ITEM", "arrayElementOrNull($1, nullif($2, 0))"},
   {"CARDINALITY", "CAST(length($1) AS $T)", with_arguments(1)},
   {"SINGLE_ROW", clickhouse_single_row},
@@ -303,7 +322,8 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   // Dates and times.
   {"PLUS", "addDays($1, $2)", Variant::OfDays},
   {"MINUS", "CAST(dateDiff('day', $2, $1) AS $T)", Variant::OfDates},
-  {"DATE_TRUNC", "CAST(dateTrunc($U, toDateTime64($2, 6, 'UTC')) AS $T)"},
+  // Before 1970, it would round a part of a second up.
+  {"DATE_TRUNC", "CAST(dateTrunc($U, toStartOfSecond(toDateTime64($2, 6, 'UTC'))) AS $T)"},
   {"YEAR", "CAST(toYear($1) AS $T)"},
   {"QUARTER", "CAST(toQuarter($1) AS $T)"},
   {"MONTH", "CAST(toMonth($1) AS $T)"},
@@ -332,6 +352,8 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"TRUNC", "CAST(trunc($1) AS $T)", with_arguments(1)},
   {"ROUND", clickhouse_round},
   {"SIGN", "CAST(($1 > 0) - ($1 < 0) AS $T)"},
+  // It takes an exponent past 64 bits for an odd one.
+  {"POWER", "pow(if(abs($2) > 1e18, abs($1), $1), $2)"},
   {"COT", "(1 / tan($1))"},
   {"LOG", "(log10($2) / nullif(log10($1), 0))"},
   {"ISNAN", "isNaN($1)"},
@@ -382,6 +404,7 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
 
   // Aggregates. Over no rows, one without OrNull gives the default of its type.
   {"COUNT", "toInt64(count($<$1)$@)", with_arguments(1)},
+  {"COUNT", "toInt64(count($<$1 + 0)$@)", Variant::OfFloating},
   {"COUNT", "toInt64(count(*)$@)", with_arguments(0)},
   {"SUM", clickhouse_sum},
   {"SUM", "sumOrNull($<toFloat64($1))$@", Variant::OfFloating},
@@ -413,7 +436,7 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"REGR_SXX", "(count($1 + $2)$@ * varPopStableOrNull(CASE WHEN $1 IS NOT NULL THEN $2 END)$@)"},
   {"REGR_SYY", "(count($1 + $2)$@ * varPopStableOrNull(CASE WHEN $2 IS NOT NULL THEN $1 END)$@)"},
   {"REGR_SXY", "(count($1 + $2)$@ * covarPopStableOrNull($*)$@)"},
-  {"REGR_SLOPE", "(covarPopStableOrNull($*)$@ / nullif(varPopStable(CASE WHEN $1 IS NOT NULL THEN $2 END)$@, 0))"},
+  {"REGR_SLOPE", "(covarPopStableOrNull($*)$@ / varPopStable(CASE WHEN $1 IS NOT NULL THEN $2 END)$@)"},
   {"MEDIAN", clickhouse_quantile_cont},
   {"QUANTILE_CONT", clickhouse_quantile_cont},
   {"QUANTILE_DISC", clickhouse_quantile_disc},
@@ -427,7 +450,7 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"ROW_NUMBER", "toInt64($N()$@)"},
   {"RANK", "toInt64($N()$@)"},
   {"DENSE_RANK", "toInt64($N()$@)"},
-  {"NTILE", "toInt64($N($1)$@)"},
+  {"NTILE", clickhouse_ntile},
   {"LAG", clickhouse_neighbor},
   {"LEAD", clickhouse_neighbor},
   {"FIRST_VALUE", "tupleElement($N(tuple(toNullable($1)))$@, 1)"},
@@ -440,7 +463,9 @@ constexpr std::string_view clickhouse_settings =
     " SETTINGS join_use_nulls = 1, group_by_use_nulls = 1, cast_keep_nullable = 1, insert_null_as_default = 0,"
     " prefer_column_name_to_alias = 1, use_variant_as_common_type = 0, union_default_mode = 'DISTINCT',"
     " intersect_default_mode = 'DISTINCT', except_default_mode = 'DISTINCT', session_timezone = 'UTC',"
-    " enable_extended_results_for_datetime_functions = 1, date_time_overflow_behavior = 'throw'";
+    " enable_extended_results_for_datetime_functions = 1, date_time_overflow_behavior = 'throw',"
+    // These would run an expression on rows that its CASE or a join guards it from.
+    " optimize_rewrite_aggregate_function_with_if = 0, use_join_disjunctions_push_down = 0";
 
 }  // namespace
 
@@ -470,12 +495,14 @@ constexpr SqlDialect clickhouse_dialect{
     .sorts_arrays_by_key = true,
     .substring_function = "substringUTF8",
     .has_range_offsets = false,  // It takes other rows into the frame of a row whose key is NULL.
+    .has_variable_offsets = false,
     .has_ignore_nulls = false,
     .needs_window_order = true,
     .semi_join = SemiJoinSyntax::Join,
     .unnest = UnnestSyntax::ArrayJoin,
     .only_inner_joins_lack_keys = true,
     .has_nested_joins = false,
+    .empty_set_needs_aggregate = true,
     .has_64_bit_limits = true,
     .has_writes = true,
     .replaces_tables = true,

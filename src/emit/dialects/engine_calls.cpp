@@ -186,6 +186,9 @@ void EngineWriter::check_window_limits(const Call& call) const {
   if (frame != nullptr && frame->unit == FrameUnit::Range && !dialect_.has_range_offsets &&
       (call.frame_start != nullptr || call.frame_end != nullptr))
     cannot_say("a RANGE frame with an offset");
+  const auto varies = [](const Expr* offset) { return offset != nullptr && offset->op != Op::Literal; };
+  if (frame != nullptr && !dialect_.has_variable_offsets && (varies(call.frame_start) || varies(call.frame_end)))
+    cannot_say("a frame whose offset is not a literal");
   if (call.window_order.empty() && !dialect_.ranks_without_order &&
       (name == "RANK" || name == "DENSE_RANK" || name == "NTILE"))
     cannot_say(format("{} without ORDER BY", name));

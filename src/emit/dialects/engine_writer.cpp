@@ -136,6 +136,7 @@ bool EngineWriter::is_spelled(const Expr& expr) const {
       return dialect_.in_skips_null &&
              (expr.arg(0).type.is_floating() ||
               std::ranges::any_of(expr.args.subspan(1), [](const Expr* item) { return item->op != Op::Literal; }));
+    case Op::Same:
     case Op::Equal:
       return dialect_.hashes_signed_zeros && expr.arg(0).type.is_floating() && !expr.arg(0).columns.empty() &&
              !expr.arg(1).columns.empty();
@@ -176,6 +177,8 @@ void EngineWriter::write_operator(const Expr& expr) {
     out_ += sql;
     return;
   }
+  // The sum has no negative zero.
+  if (dialect_.hashes_signed_zeros && expr.op == Op::InSet && expr.arg(0).type.is_floating()) out_ += "0 + ";
   if (dialect_.rounds_wide_decimals && is_arithmetic(expr.op) && expr.type.precision == max_precision &&
       digits_after_point(expr) > 6)
     cannot_say(format("arithmetic in {}", to_string(expr.type)),

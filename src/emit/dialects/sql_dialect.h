@@ -190,6 +190,7 @@ struct SqlDialect {
   // Windows.
   List<std::string_view> window_aggregates = {};  // Empty where any aggregate takes OVER.
   bool has_range_offsets = true;
+  bool has_variable_offsets = true;  // In a frame.
   bool has_groups_frames = false;
   bool has_frame_exclusion = false;
   bool has_interval_frames = false;
@@ -210,12 +211,13 @@ struct SqlDialect {
   bool has_set_operations = true;
   RecursionSupport recursion = RecursionSupport::None;
   bool has_any_value_of_all_types = false;
-  bool has_empty_group_by = false;        // GROUP BY ().
-  bool omits_empty_grouping_set = false;  // Over no rows, it leaves out that set's row.
-  bool materializes_with = false;         // WITH ... AS MATERIALIZED runs its query once.
-  bool offset_is_a_fence = false;         // Its optimizer moves no condition below an OFFSET.
-  bool has_table_functions = false;       // As f(x) in FROM, which may be LATERAL.
-  bool fences_row_numbers = false;        // A filter on one must be kept from its window. See SqlWriter::fence.
+  bool has_empty_group_by = false;         // GROUP BY ().
+  bool omits_empty_grouping_set = false;   // Over no rows, it leaves out that set's row.
+  bool empty_set_needs_aggregate = false;  // It leaves out that set's row unless an aggregate is read.
+  bool materializes_with = false;          // WITH ... AS MATERIALIZED runs its query once.
+  bool offset_is_a_fence = false;          // Its optimizer moves no condition below an OFFSET.
+  bool has_table_functions = false;        // As f(x) in FROM, which may be LATERAL.
+  bool fences_row_numbers = false;         // A filter on one must be kept from its window. See SqlWriter::fence.
   bool offset_precedes_limit = false;
   bool has_64_bit_limits = false;
 
