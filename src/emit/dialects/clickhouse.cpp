@@ -119,6 +119,17 @@ std::string clickhouse_arithmetic(std::string_view symbol, Type left, Type right
   return format("CAST({} AS $T)", value);
 }
 
+// By their bits, with one NaN and one zero, so that it can still be the key of a join.
+std::string comparison_of_bits(std::string_view symbol) {
+  const auto bits = [](std::string_view value) {
+    return format("reinterpretAsUInt64(if(isNaN({0}), nan, toFloat64({0}) + 0))", value);
+  };
+  return format("({} {} {})", bits("$1"), symbol, bits("$2"));
+}
+
+std::string clickhouse_equals(const CallArguments& /*call*/) { return comparison_of_bits("="); }
+std::string clickhouse_same(const CallArguments& /*call*/) { return comparison_of_bits("IS NOT DISTINCT FROM"); }
+
 std::string clickhouse_single_row(const CallArguments& /*call*/) {
   return failing_if("coalesce($2, 0) > 1", "a scalar subquery has more than one row", "$1");
 }
@@ -302,8 +313,15 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"DIVIDE", "accurateCast(intDiv(toInt64($1), nullif(toInt64($2), 0)), '$T')", Variant::OfIntegers},
   {"DIVIDE", "accurateCast(intDiv(toInt64($1), toInt64($2)), '$T')", Variant::OfIntegersByConstant},
   {"NEGATE", "accurateCast(-toInt128($1), '$T')"},
-  {"EQUALS", "($1 + 0 = $2 + 0)"},
-  {"IS_NOT_DISTINCT_FROM", "($1 + 0 IS NOT DISTINCT FROM $2 + 0)"},
+  // These are only for floating numbers.
+  {"EQUALS", clickhouse_equals},
+  {"NOT_EQUALS", "($1 <> $2 AND NOT (isNaN($1) AND isNaN($2)))"},
+  {"LESS_THAN", "($1 < $2 OR (isNaN($2) AND NOT isNaN($1)))"},
+  {"LESS_THAN_OR_EQUAL", "($1 <= $2 OR isNaN($2) > 0 * isNaN($1))"},
+  {"GREATER_THAN", "($1 > $2 OR (isNaN($1) AND NOT isNaN($2)))"},
+  {"GREATER_THAN_OR_EQUAL", "($1 >= $2 OR isNaN($1) > 0 * isNaN($2))"},
+  {"IS_NOT_DISTINCT_FROM", clickhouse_same},
+  // These are for all types.
   {"CONCATENATE", "($1 || $2)"},
   {"IS_TRUE", "coalesce($1, FALSE)"},
   {"IS_FALSE", "coalesce(NOT $1, FALSE)"},
@@ -352,8 +370,11 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"TRUNC", "CAST(trunc($1) AS $T)", with_arguments(1)},
   {"ROUND", clickhouse_round},
   {"SIGN", "CAST(($1 > 0) - ($1 < 0) AS $T)"},
-  // It takes an exponent past 64 bits for an odd one.
-  {"POWER", "pow(if(abs($2) > 1e18, abs($1), $1), $2)"},
+  // With a huge exponent, its overflow is negative whatever the base.
+  {"POWER", "if($1 <= 0 AND $2 % 2 <> 0, pow($1, $2), abs(pow(abs($1), $2)))"},
+  // Sorting puts NaN after the numbers, and NULL last.
+  {"LEAST", "arraySort([$*])[1]", Variant::OfFloating},
+  {"GREATEST", "arrayLast(a -> a IS NOT NULL, arraySort([$*]))", Variant::OfFloating},
   {"COT", "(1 / tan($1))"},
   {"LOG", "(log10($2) / nullif(log10($1), 0))"},
   {"ISNAN", "isNaN($1)"},
@@ -411,6 +432,7 @@ constexpr auto clickhouse_spellings = std::to_array<CallSpelling>({
   {"AVG", clickhouse_avg},
   {"MIN", "minOrNull($1)$@"},
   {"MAX", "maxOrNull($1)$@"},
+  {"MAX", "if(max(isNaN($1))$@, nan, maxOrNull($1)$@)", Variant::OfFloating},
   {"BOOL_AND", "minOrNull($1)$@"},
   {"BOOL_OR", "maxOrNull($1)$@"},
   {"BIT_AND", "CAST(groupBitAndOrNull(toInt64($1))$@ AS $T)"},
@@ -491,6 +513,8 @@ constexpr SqlDialect clickhouse_dialect{
     .cast_pattern = clickhouse_cast,
     .arithmetic_pattern = clickhouse_arithmetic,
     .in_skips_null = true,
+    .spells_floating_comparisons = true,
+    .coalesce_is_eager = true,
     .hashes_signed_zeros = true,
     .sorts_arrays_by_key = true,
     .substring_function = "substringUTF8",

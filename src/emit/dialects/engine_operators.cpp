@@ -131,7 +131,15 @@ std::string EngineWriter::in_as_equalities(const Expr& test) {
                              [&](const Expr* item) { return text(*make_test(Op::Equal, {test.args[0], item})); }));
 }
 
+std::string EngineWriter::coalesce_as_case(const Expr& coalesce) {
+  std::string sql = "CASE";
+  for (const Expr* arg : coalesce.args.first(coalesce.args.size() - 1))
+    sql += expand(" WHEN $1 IS NOT NULL THEN $1", nullptr, {&arg, 1}, coalesce.type, {});
+  return format("{} ELSE {} END", sql, text(*coalesce.args.back()));
+}
+
 std::string EngineWriter::operator_sql(const Expr& expr) {
+  if (expr.op == Op::Coalesce) return coalesce_as_case(expr);
   if (expr.op == Op::In) return in_as_equalities(expr);
   if (expr.op == Op::Cast) return cast_sql(expr);
   if (expr.op == Op::Like || expr.op == Op::ILike) return like_sql(expr);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace tufa::core {
 namespace {
@@ -124,6 +125,14 @@ std::string EngineWriter::spelled(std::string_view name, Exprs args, Type result
   return expand(written, nullptr, args, result, {.name = name});
 }
 
+// Against a number, only > and >= do. The others stay as they are, so that the engine can use an index.
+bool EngineWriter::may_differ_on_nan(const Expr& comparison) const {
+  if (!dialect_.spells_floating_comparisons || !comparison.arg(0).type.is_floating()) return false;
+  const Expr& bound = comparison.arg(1);
+  return bound.op != Op::Literal || std::isnan(value_of(bound).to_double()) || comparison.op == Op::Greater ||
+         comparison.op == Op::GreaterOrEqual;
+}
+
 // The others are written as the standard has them.
 bool EngineWriter::is_spelled(const Expr& expr) const {
   switch (expr.op) {
@@ -136,10 +145,9 @@ bool EngineWriter::is_spelled(const Expr& expr) const {
       return dialect_.in_skips_null &&
              (expr.arg(0).type.is_floating() ||
               std::ranges::any_of(expr.args.subspan(1), [](const Expr* item) { return item->op != Op::Literal; }));
-    case Op::Same:
-    case Op::Equal:
-      return dialect_.hashes_signed_zeros && expr.arg(0).type.is_floating() && !expr.arg(0).columns.empty() &&
-             !expr.arg(1).columns.empty();
+    case Op::Coalesce:
+      return dialect_.coalesce_is_eager &&
+             std::ranges::any_of(expr.args.subspan(1), [](const Expr* arg) { return arg->needs_guard; });
     case Op::Divide:
     case Op::Modulo:
     case Op::IsTrue:
@@ -153,7 +161,7 @@ bool EngineWriter::is_spelled(const Expr& expr) const {
     case Op::Subscript:
     case Op::SingleRow:
     case Op::Call: return true;
-    default: return false;
+    default: return (is_comparison(expr.op) || expr.op == Op::Same) && may_differ_on_nan(expr);
   }
 }
 
@@ -177,6 +185,8 @@ void EngineWriter::write_operator(const Expr& expr) {
     out_ += sql;
     return;
   }
+  if (expr.op == Op::Case && expr.type.is_array() && !dialect_.has_null_arrays && expr.args.back()->op == Op::Null)
+    cannot_say("an array that may be NULL");
   // The sum has no negative zero.
   if (dialect_.hashes_signed_zeros && expr.op == Op::InSet && expr.arg(0).type.is_floating()) out_ += "0 + ";
   if (dialect_.rounds_wide_decimals && is_arithmetic(expr.op) && expr.type.precision == max_precision &&

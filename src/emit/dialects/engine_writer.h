@@ -23,6 +23,7 @@ class EngineWriter final : public DialectWriter {
   std::string argument(const Expr& arg, Level level, const Function* function) override;
 
   std::string spelled(std::string_view name, Exprs args, Type result, Variant variant = Variant::Any);
+  bool may_differ_on_nan(const Expr& comparison) const;
   bool is_spelled(const Expr& expr) const;
   static bool has_own_collation(Type text) { return text.is_collated() && text.name() != pad_space; }
   bool lacks_order(Type type) const { return !dialect_.has_enums && type.innermost().is(TypeId::Enum); }
@@ -40,6 +41,7 @@ class EngineWriter final : public DialectWriter {
   std::string operator_sql(const Expr& expr);
   std::string checked_arithmetic_sql(const Expr& expr);
   std::string in_as_equalities(const Expr& test);
+  std::string coalesce_as_case(const Expr& coalesce);
   std::string cast_sql(const Expr& expr);
   std::string like_by_functions(const Expr& like, std::string_view pattern);
   std::string like_sql(const Expr& expr);

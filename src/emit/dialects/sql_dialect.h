@@ -176,6 +176,8 @@ struct SqlDialect {
   std::string (*cast_pattern)(Type from, Type to) = nullptr;
   std::string (*arithmetic_pattern)(std::string_view symbol, Type left, Type right, Type result) = nullptr;
   bool in_skips_null = false;                // IN is false, and not NULL, where no item matches and one is NULL.
+  bool spells_floating_comparisons = false;  // Its own follow IEEE 754, where NaN is not the greatest number.
+  bool coalesce_is_eager = false;            // It works out all the arguments.
   bool hashes_signed_zeros = false;          // As a key, -0.0 differs from 0.0.
   bool sorts_arrays_by_key = false;          // And not by a comparison. It decides what $S stands for.
   bool rounds_wide_decimals = false;         // To 6 digits after the point, where a result needs more than 38 in all.
