@@ -286,10 +286,15 @@ std::string clickhouse_quantile_disc(const CallArguments& call) {
                                          "greatest(toInt64(ceil(toDecimal128(count($<$1)$@, 0) * $2)), 1))");
 }
 
+// Its own quantiles drop NaN. The arrays of one item give names to the sorted values and the position among them.
 std::string clickhouse_quantile_cont(const CallArguments& call) {
   if (!has_fraction_from_start(call)) return "";
-  return engine_patterns::if_double_result(call, format("quantileExactInclusiveOrNull({})($<toFloat64($1))$@",
-                                                        call.types.size() == 1 ? "0.5" : "toFloat64($2)"));
+  constexpr std::string_view below = "arrayElementOrNull(v, toInt64(floor(p)) + 1)";
+  constexpr std::string_view above = "arrayElementOrNull(v, toInt64(floor(p)) + 2)";
+  return engine_patterns::if_double_result(
+      call, format("arrayMap((v, p) -> if(p = floor(p), {0}, {0} * (ceil(p) - p) + {1} * (p - floor(p))), "
+                   "[arraySort(groupArray($<toFloat64($1))$@)], [(toInt64(count($<$1)$@) - 1) * {2}])[1]",
+                   below, above, call.types.size() == 1 ? "0.5" : "toFloat64($2)"));
 }
 
 // clang-format off
