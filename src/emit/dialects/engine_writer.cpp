@@ -1,6 +1,8 @@
 #include "emit/dialects/engine_writer.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 namespace tufa::core {
 namespace {
@@ -33,9 +35,20 @@ std::string EngineWriter::string_sql(std::string_view text) const {
   return sql + "'";
 }
 
+// The engine would take its nearest date for one that it does not hold.
+void EngineWriter::check_year(std::string_view moment) const {
+  if (!dialect_.years) return;
+  const auto [first, last] = *dialect_.years;
+  int year = 0;
+  std::from_chars(moment.data(), moment.data() + moment.size(), year);
+  if (year < first || year > last || moment.find("BC") != std::string_view::npos)
+    cannot_say(format("a date outside the years {} to {}", first, last));
+}
+
 void EngineWriter::write_value(const Value& value, Type type) {
   const std::string name = type_name(type);
   const std::string digits = to_string(value, type);
+  if (type.has_date() || type.is(TypeId::TimestampTz)) check_year(digits);
   if (type.is(TypeId::Varbinary)) {
     out_ += dialect_.bytes_literal.around(digits);
   } else if (type.is(TypeId::TimestampTz)) {
@@ -45,6 +58,7 @@ void EngineWriter::write_value(const Value& value, Type type) {
   } else if (value.kind == Value::Kind::Text) {
     out_ += string_sql(value.text);
   } else if (type.is(TypeId::Real) || (type.is(TypeId::Double) && dialect_.casts_double_literals) ||
+             (type.is(TypeId::Decimal) && dialect_.casts_decimal_literals) ||
              (type.is_temporal() && dialect_.casts_temporal_literals)) {
     out_ += format("CAST('{}' AS {})", digits, name);
   } else if (type.is_temporal()) {
@@ -61,15 +75,18 @@ void EngineWriter::write_value(const Value& value, Type type) {
 
 void EngineWriter::write_leaf(const Expr& expr) {
   if (expr.op == Op::Parameter && dialect_.parameter_prefix.empty()) cannot_say("a parameter");
-  const bool is_typed =
-      expr.op == Op::Literal ? !expr.type.is_exact() || expr.type.is(TypeId::Integer) : is_truth_value(expr.op);
+  if (expr.op == Op::Null && expr.type.is_array() && !dialect_.has_null_arrays) cannot_say("an array that may be NULL");
+  const bool is_cast = expr.type.is(TypeId::Decimal) && dialect_.casts_decimal_literals;
+  const bool is_typed = expr.op == Op::Literal ? !expr.type.is_exact() || expr.type.is(TypeId::Integer) || is_cast
+                                               : is_truth_value(expr.op);
   if (!is_typed) out_ += "CAST(";
   if (expr.op == Op::Parameter) {
     out_ += format("{}{}", dialect_.parameter_prefix, expr.id);
   } else {
     ExprWriter::write_leaf(expr);
   }
-  if (!is_typed) out_ += format(" AS {})", type_name(expr.type));
+  const Brackets nullable = expr.op == Op::Null ? dialect_.nullable_type : Brackets();
+  if (!is_typed) out_ += format(" AS {})", nullable.around(type_name(expr.type)));
 }
 
 std::string EngineWriter::collated(const Expr& expr) {
@@ -103,7 +120,17 @@ std::string EngineWriter::spelled(std::string_view name, Exprs args, Type result
   const Pattern* pattern = find_pattern(dialect_, name, args.size(), variant);
   if (pattern == nullptr)
     cannot_say(variant == Variant::Any ? std::string(name) : format("{} ({})", name, describe(variant)));
-  return expand(pattern_text(*pattern, args), nullptr, args, result, {.name = name});
+  const std::string written = pattern_text(*pattern, args);
+  if (written.empty()) cannot_say(format("{} of these arguments", name));
+  return expand(written, nullptr, args, result, {.name = name});
+}
+
+// Against a number, only > and >= do. The others stay as they are, so that the engine can use an index.
+bool EngineWriter::may_differ_on_nan(const Expr& comparison) const {
+  if (!dialect_.spells_floating_comparisons || !comparison.arg(0).type.is_floating()) return false;
+  const Expr& bound = comparison.arg(1);
+  return bound.op != Op::Literal || std::isnan(value_of(bound).to_double()) || comparison.op == Op::Greater ||
+         comparison.op == Op::GreaterOrEqual;
 }
 
 // The others are written as the standard has them.
@@ -111,7 +138,16 @@ bool EngineWriter::is_spelled(const Expr& expr) const {
   switch (expr.op) {
     case Op::Add:
     case Op::Subtract:
-    case Op::Multiply: return !expr.type.is_number() || !expr.arg(0).type.is_number();
+    case Op::Multiply:
+      return dialect_.arithmetic_pattern != nullptr || !expr.type.is_number() || !expr.arg(0).type.is_number();
+    case Op::Negate: return dialect_.arithmetic_pattern != nullptr && expr.type.is_integer();
+    case Op::In:
+      return dialect_.in_skips_null &&
+             (expr.arg(0).type.is_floating() ||
+              std::ranges::any_of(expr.args.subspan(1), [](const Expr* item) { return item->op != Op::Literal; }));
+    case Op::Coalesce:
+      return dialect_.coalesce_is_eager &&
+             std::ranges::any_of(expr.args.subspan(1), [](const Expr* arg) { return arg->needs_guard; });
     case Op::Divide:
     case Op::Modulo:
     case Op::IsTrue:
@@ -125,7 +161,7 @@ bool EngineWriter::is_spelled(const Expr& expr) const {
     case Op::Subscript:
     case Op::SingleRow:
     case Op::Call: return true;
-    default: return false;
+    default: return (is_comparison(expr.op) || expr.op == Op::Same) && may_differ_on_nan(expr);
   }
 }
 
@@ -149,6 +185,10 @@ void EngineWriter::write_operator(const Expr& expr) {
     out_ += sql;
     return;
   }
+  if (expr.op == Op::Case && expr.type.is_array() && !dialect_.has_null_arrays && expr.args.back()->op == Op::Null)
+    cannot_say("an array that may be NULL");
+  // The sum has no negative zero.
+  if (dialect_.hashes_signed_zeros && expr.op == Op::InSet && expr.arg(0).type.is_floating()) out_ += "0 + ";
   if (dialect_.rounds_wide_decimals && is_arithmetic(expr.op) && expr.type.precision == max_precision &&
       digits_after_point(expr) > 6)
     cannot_say(format("arithmetic in {}", to_string(expr.type)),
