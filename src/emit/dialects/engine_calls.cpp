@@ -180,6 +180,9 @@ std::string EngineWriter::grouping_sql(const Call& call) {
 void EngineWriter::check_window_limits(const Call& call) const {
   const std::string_view name = call.function->name;
   const Frame* frame = call.frame;
+  if (!dialect_.has_variable_offsets && call.function->kind == Function::Kind::Window && call.args.size() > 1 &&
+      !call.args[1]->is_constant())
+    cannot_say(format("{} with an offset that is no literal", name));
   if (call.function->kind == Function::Kind::Aggregate && !dialect_.window_aggregates.empty() &&
       (std::ranges::count(dialect_.window_aggregates, name) == 0 ||
        (call.function->compares_values && call.args[0]->type.is(TypeId::Varchar))))

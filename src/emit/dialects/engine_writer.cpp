@@ -90,6 +90,8 @@ void EngineWriter::write_leaf(const Expr& expr) {
 }
 
 std::string EngineWriter::collated(const Expr& expr) {
+  if (expr.type.is_nested() && !dialect_.orders_nested_values)
+    cannot_say(format("the order of {}", to_string(expr.type)));
   if (lacks_order(expr.type)) cannot_say("the order of an enum", "CAST it to VARCHAR, or rank its values with CASE");
   return text(expr, Level::Atom).append(sorts_by_locale(expr.type) ? dialect_.bytewise_collation : "");
 }

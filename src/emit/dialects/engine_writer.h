@@ -26,7 +26,10 @@ class EngineWriter final : public DialectWriter {
   bool may_differ_on_nan(const Expr& comparison) const;
   bool is_spelled(const Expr& expr) const;
   static bool has_own_collation(Type text) { return text.is_collated() && text.name() != pad_space; }
-  bool lacks_order(Type type) const { return !dialect_.has_enums && type.innermost().is(TypeId::Enum); }
+  bool lacks_order(Type type) const {
+    return (!dialect_.has_enums && type.innermost().is(TypeId::Enum)) ||
+           (!dialect_.orders_nested_values && type.is_nested());
+  }
   bool sorts_by_locale(Type type) const {
     return !dialect_.bytewise_collation.empty() && type.innermost().is(TypeId::Varchar) &&
            !has_own_collation(type.innermost());

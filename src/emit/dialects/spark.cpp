@@ -22,6 +22,10 @@ std::string spark_shift_right(const CallArguments& call) {
   return engine_patterns::if_plain_shift(call, "CAST(shiftright($*) AS $T)");
 }
 
+std::string spark_round(const CallArguments& call) {
+  return call.types.size() == 1 || call.constants[1] != nullptr ? "CAST(round($*) AS $T)" : "";
+}
+
 std::string spark_median(const CallArguments& call) {
   return engine_patterns::if_double_result(call, "percentile($<CAST($1 AS DOUBLE), 0.5)$@");
 }
@@ -120,7 +124,7 @@ constexpr auto spark_spellings = std::to_array<CallSpelling>({
   {"FLOOR", "CAST(floor($*) AS $T)"},
   {"CEIL", "CAST(CASE WHEN abs($1) < 1e16 THEN ceil($1) ELSE $1 END AS $T)", Variant::OfFloating},
   {"FLOOR", "CAST(CASE WHEN abs($1) < 1e16 THEN floor($1) ELSE $1 END AS $T)", Variant::OfFloating},
-  {"ROUND", "CAST(round($*) AS $T)"},
+  {"ROUND", spark_round},
   {"ROUND", own_name, Variant::OfFloating},
   {"ROUND", engine_patterns::round_to_digits, Variant::OfFloatingWithDigits},
   {"TRUNC", "CAST($1 - $1 % 1 AS $T)", with_arguments(1)},
@@ -224,6 +228,8 @@ constexpr SqlDialect spark_dialect{
     .parameter_prefix = ":p",
     .integer_division = "DIV",
     .rounds_wide_decimals = true,
+    .orders_nested_values = false,
+    .has_variable_offsets = false,
     .needs_window_order = true,
     .semi_join = SemiJoinSyntax::Join,
     .unnest = UnnestSyntax::PosExplode,

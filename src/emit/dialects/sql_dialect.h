@@ -187,7 +187,8 @@ struct SqlDialect {
   bool has_interval_arithmetic = false;
   bool only_counts_distinct = false;  // No other aggregate takes DISTINCT.
   DateAddSyntax date_add = DateAddSyntax::TimestampAdd;
-  bool has_null_order = true;  // NULLS FIRST and NULLS LAST. Without them, NULL is the least value.
+  bool orders_nested_values = true;  // With a NULL inside one above any value.
+  bool has_null_order = true;        // NULLS FIRST and NULLS LAST. Without them, NULL is the least value.
 
   // Windows.
   List<std::string_view> window_aggregates = {};  // Empty where any aggregate takes OVER.
