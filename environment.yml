@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   # To build.
-  - gxx_linux-64=14
+  - gxx=14
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
@@ -17,6 +17,10 @@ dependencies:
   # For the example engine. Node.js is there for npm, which has DuckDB's header.
   - libduckdb=1.5.1
   - nodejs=26
+  # For the Python package.
+  - nanobind=2.12
+  - scikit-build-core=1.1
+  - pip=26
   # To test and measure.
   - clangxx=22
   - gtest=1.17

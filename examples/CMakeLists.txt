@@ -18,6 +18,13 @@ add_example(own_rule "Filter STARTS_WITH")
 add_example(substrait "Aggregate FINAL by country.*Scan customers")
 add_example(walk_plan "stage 1 on every worker, hash from 2.*same bytes")
 
+enable_language(C)
+add_executable(from_c from_c.c)
+target_link_libraries(from_c PRIVATE tufa::tufa)
+add_test(NAME example.from_c COMMAND from_c)
+set_tests_properties(example.from_c PROPERTIES PASS_REGULAR_EXPRESSION
+                     "SITE_OF.page.*visits.day.*type...DATE.*DATE '2026-01-01'.*resultSchema.*CANCELLED")
+
 tufa_add_golden_tests(golden_example PATHS golden SOURCES golden_planner.cpp)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

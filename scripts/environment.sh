@@ -21,6 +21,21 @@ tufa_create_environment() {
   tufa_conda "$1" create "${packages[@]}"
 }
 
+# The same, unless it is made already.
+tufa_ensure_environment() {
+  cmp -s "$2" "$1/installed.yml" || { tufa_create_environment "$1" "$2" && cp "$2" "$1/installed.yml"; }
+}
+
+# conda leaves a package's licence in its cache. What tufa links in must carry that.
+tufa_gather_notices() {
+  local package record
+  mkdir -p "$TUFA_ENV/share/notices"
+  for package in antlr-cpp-runtime fmt nlohmann_json cli11 editline nanobind libduckdb; do
+    record=$(echo "$TUFA_ENV/conda-meta/$package"-[0-9]*.json)
+    find "$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$record")/info/licenses" -type f -exec cat {} + >"$TUFA_ENV/share/notices/$package.txt" || return
+  done
+}
+
 tufa_install_environment() {
   echo "Installing the build tools in $TUFA_ENV" >&2
   tufa_create_environment "$TUFA_ENV" "$TUFA_ROOT/environment.yml" || return
@@ -28,14 +43,18 @@ tufa_install_environment() {
   tufa_conda "$TUFA_ENV" install --force-reinstall --no-deps "$(grep -o 'gtest=[0-9.]*' "$TUFA_ROOT/environment.yml")" || return
   # conda-forge's DuckDB has no header. DuckDB's own npm package has one, and the C API is stable.
   (cd "$TUFA_ENV/include" && PATH=$TUFA_ENV/bin:$PATH npm pack --silent duckdb@1.4.4 >/dev/null &&
-    tar -xzf duckdb-1.4.4.tgz --strip-components=5 package/src/duckdb/src/include/duckdb.h && rm duckdb-1.4.4.tgz) || return
+    tar -xzf duckdb-1.4.4.tgz --strip-components=5 package/src/duckdb/src/include/duckdb{,_extension}.h && rm duckdb-1.4.4.tgz) || return
+  tufa_gather_notices || return
   cp "$TUFA_ROOT/environment.yml" "$TUFA_ENV/installed.yml"
 }
 
 cmp -s "$TUFA_ROOT/environment.yml" "$TUFA_ENV/installed.yml" || tufa_install_environment || return
 export PATH=$TUFA_ENV/bin:$PATH
 export JAVA_HOME=$TUFA_ENV/lib/jvm
-export CXX=$TUFA_ENV/bin/x86_64-conda-linux-gnu-g++
+export CC=$TUFA_ENV/bin/gcc
+export CXX=$TUFA_ENV/bin/g++
 export CMAKE_PREFIX_PATH=$TUFA_ENV
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache
 export CCACHE_BASEDIR=$TUFA_ROOT
+# pip is to build with these tools, and fetch no others. To pip, false here means no isolation.
+export PIP_NO_BUILD_ISOLATION=false

@@ -55,9 +55,14 @@ target_compile_definitions(tufa_objects PRIVATE TUFA_VERSION="${PROJECT_VERSION}
 target_include_directories(tufa_objects PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tufa_objects PRIVATE tufa_grammar fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
-add_library(tufa_static STATIC)
-target_include_directories(tufa_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(tufa_static PRIVATE tufa_common tufa_objects tufa_grammar ${ANTLR_LIBRARY} Threads::Threads)
+add_library(tufa_runtime_static STATIC $<TARGET_OBJECTS:tufa_runtime_objects> $<TARGET_OBJECTS:tufa_common>)
+add_library(tufa::runtime_static ALIAS tufa_runtime_static)
+set_target_properties(tufa_runtime_static PROPERTIES EXPORT_NAME runtime_static OUTPUT_NAME tufa_runtime)
+
+add_library(tufa_static STATIC $<TARGET_OBJECTS:tufa_common> $<TARGET_OBJECTS:tufa_objects> $<TARGET_OBJECTS:tufa_grammar>)
+add_library(tufa::static ALIAS tufa_static)
+set_target_properties(tufa_static PROPERTIES EXPORT_NAME static OUTPUT_NAME tufa)
+target_link_libraries(tufa_static PRIVATE $<BUILD_INTERFACE:${ANTLR_LIBRARY}> Threads::Threads)
 
 add_library(tufa SHARED)
 add_library(tufa::tufa ALIAS tufa)
@@ -65,12 +70,11 @@ target_link_libraries(tufa PRIVATE tufa_common tufa_objects tufa_grammar ${ANTLR
 
 foreach(target tufa tufa_runtime)
   set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  tufa_link_self_contained(${target})
+endforeach()
+foreach(target tufa tufa_runtime tufa_static tufa_runtime_static)
   target_compile_features(${target} INTERFACE cxx_std_20)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  if(NOT TUFA_SANITIZE)
-    # The library hides its own standard library, so a host may be built with an older compiler.
-    target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--strip-debug,--exclude-libs,ALL)
-  endif()
 endforeach()
 
 add_library(tufa_testing INTERFACE)
@@ -84,18 +88,20 @@ target_include_directories(tufa_internals INTERFACE .)
 target_link_libraries(tufa_internals INTERFACE tufa_static tufa_runtime fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(tufa_internals INTERFACE TUFA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-add_executable(tufa_program ${program_sources})
-set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(tufa_program PRIVATE .)
-target_link_libraries(tufa_program PRIVATE tufa_static CLI11::CLI11 nlohmann_json::nlohmann_json ${EDITLINE_LIBRARY})
-target_include_directories(tufa_program SYSTEM PRIVATE ${EDITLINE_INCLUDE_DIR})
-set_target_properties(tufa_common tufa_runtime_objects tufa_objects tufa_program PROPERTIES UNITY_BUILD ${TUFA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+set_target_properties(tufa_common tufa_runtime_objects tufa_objects PROPERTIES UNITY_BUILD ${TUFA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 if(NOT TUFA_UNITY_BUILD)
   # Parsing these again for each file would take most of the time.
   target_precompile_headers(tufa_objects PRIVATE <algorithm> <memory> <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
 endif()
-add_dependencies(tufa_program tufa_layers)
-if(NOT TUFA_SANITIZE)
-  # The program then needs only glibc, and starts sooner.
-  target_link_options(tufa_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
+
+if(TUFA_BUILD_PROGRAM)
+  add_executable(tufa_program ${program_sources})
+  set_target_properties(tufa_program PROPERTIES OUTPUT_NAME tufa RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                                UNITY_BUILD ${TUFA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  target_include_directories(tufa_program PRIVATE .)
+  target_link_libraries(tufa_program PRIVATE tufa_static CLI11::CLI11 nlohmann_json::nlohmann_json ${EDITLINE_LIBRARY})
+  target_include_directories(tufa_program SYSTEM PRIVATE ${EDITLINE_INCLUDE_DIR})
+  add_dependencies(tufa_program tufa_layers)
+  # It then also starts sooner.
+  tufa_link_self_contained(tufa_program -static-libgcc)
 endif()

@@ -11,5 +11,6 @@ else()
   find_package(tufa REQUIRED)
 endif()
 
+set(TUFA_TARGET tufa::tufa CACHE STRING "Or tufa::static")
 add_executable(consumer ../own_catalog.cpp)
-target_link_libraries(consumer PRIVATE tufa::tufa)
+target_link_libraries(consumer PRIVATE ${TUFA_TARGET})

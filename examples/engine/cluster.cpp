@@ -64,25 +64,56 @@ Cluster::Cluster(const std::string& database, int workers, const nlohmann::json&
   once.execute("SET enable_external_access = false");
   for (const auto& row :
        once.query("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'tufa_data'"))
-    deal_out(row[0].text.value_or(""), row[1].text.value_or(""), layout.value("tables", nlohmann::json::object()));
+    tables_.push_back({row[0].text.value_or(""), row[1].text.value_or("")});
+  const nlohmann::json facts = layout.value("tables", nlohmann::json::object());
+  for (StoredTable& table : tables_) {
+    for (const auto& entry : facts.items()) {
+      if (lowered(entry.key()) != lowered(table.name) &&
+          lowered(entry.key()) != lowered(format("{}.{}", table.schema, table.name)))
+        continue;
+      table.given = {entry.value().value("replicated", false),
+                     entry.value().value("partitionedBy", std::vector<std::string>())};
+    }
+    deal_out(table, table.given);
+  }
 }
 
-void Cluster::deal_out(const std::string& schema, const std::string& table, const nlohmann::json& layout) {
-  std::vector<std::string> keys;
-  bool is_replicated = false;
-  for (const auto& entry : layout.items()) {
-    if (lowered(entry.key()) != lowered(table) && lowered(entry.key()) != lowered(format("{}.{}", schema, table)))
-      continue;
-    is_replicated = entry.value().value("replicated", false);
-    for (const std::string& key : entry.value().value("partitionedBy", keys)) keys.push_back(quoted(key));
-  }
-  if (keys.empty()) keys = {"rowid"};
+void Cluster::deal_out(StoredTable& table, const Layout& layout) {
+  std::vector<std::string> keys(std::max<size_t>(layout.partitioned_by.size(), 1), "rowid");
+  std::ranges::transform(layout.partitioned_by, keys.begin(), [](const std::string& key) { return quoted(key); });
+  table.dealt.reset();
   for (int worker = 0; worker < workers_; ++worker) {
     const std::string share =
-        is_replicated ? "TRUE" : format("hash({}) % {} = {}", fmt::join(keys, ", "), workers_, worker);
+        layout.is_replicated ? "TRUE" : format("hash({}) % {} = {}", fmt::join(keys, ", "), workers_, worker);
     places_[worker].execute(
-        format("CREATE SCHEMA IF NOT EXISTS {0}; CREATE VIEW {0}.{1} AS FROM tufa_data.{0}.{1} WHERE {2}",
-               quoted(schema), quoted(table), share));
+        format("CREATE SCHEMA IF NOT EXISTS {0}; CREATE OR REPLACE VIEW {0}.{1} AS FROM tufa_data.{0}.{1} WHERE {2}",
+               engine::quoted(table.schema), engine::quoted(table.name), share));
+  }
+  table.dealt = layout;
+}
+
+// A plan that does not state layouts, as older ones do not, gets those that the cluster was given.
+void Cluster::follow_layouts(const Plan& plan) {
+  std::vector<const Scan*> scans;
+  for (const Stage& stage : plan.stages) {
+    for_each_node(stage.root, [&](const Node& node) {
+      if (const auto* scan = std::get_if<Scan>(&node.op)) scans.push_back(scan);
+    });
+  }
+  for (StoredTable& table : tables_) {
+    std::optional<Layout> stated;
+    for (const Scan* scan : scans) {
+      const std::vector<std::string>& path = scan->table;
+      if (path.empty() || lowered(path.back()) != lowered(table.name) ||
+          lowered(path.size() > 1 ? path[path.size() - 2] : "main") != lowered(table.schema))
+        continue;
+      const Layout own{scan->replicated.value_or(false), scan->partitioned_by.value_or(std::vector<std::string>())};
+      if (stated && *stated != own)
+        fail("BAD_PLAN", format("the plan takes {} to be laid out in two ways", table.name));
+      stated = own;
+    }
+    const Layout wanted = stated && *stated != Layout() ? *stated : table.given;
+    if (stated && table.dealt != wanted) deal_out(table, wanted);
   }
 }
 
@@ -193,6 +224,7 @@ Outcome Cluster::run(const Plan& plan, bool measures) {
   for (const Stage& stage : plan.stages)
     for_each_node(stage.root, [&](const Node& node) { check_support(stage, node); });
   clear();
+  follow_layouts(plan);
   Outcome outcome;
   for (const Stage& stage : plan.stages) {
     std::vector<std::future<int64_t>> tasks;

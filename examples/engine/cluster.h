@@ -8,6 +8,7 @@
 #include <set>
 
 #include "duck.h"
+#include "memory_limits.h"
 
 namespace engine {
 
@@ -25,13 +26,27 @@ struct Outcome {
 // Workers are threads, each with a connection that sees its own share of every table.
 class Cluster {
  public:
-  // `layout` is a JSON catalog. Its partitionedBy and replicated say how to deal the rows out.
+  // `layout` is a JSON catalog. Its partitionedBy and replicated say how to deal the rows out, where a plan does not.
   Cluster(const std::string& database, int workers, const nlohmann::json& layout);
 
   Outcome run(const tufa::physical::Plan& plan, bool measures);
 
  private:
-  void deal_out(const std::string& schema, const std::string& table, const nlohmann::json& layout);
+  struct Layout {
+    bool is_replicated = false;
+    std::vector<std::string> partitioned_by = {};
+
+    bool operator==(const Layout&) const = default;
+  };
+  struct StoredTable {
+    std::string schema;
+    std::string name;
+    Layout given = {};
+    std::optional<Layout> dealt = {};
+  };
+
+  void deal_out(StoredTable& table, const Layout& layout);
+  void follow_layouts(const tufa::physical::Plan& plan);
   void check_support(const tufa::physical::Stage& stage, const tufa::physical::Node& node) const;
   std::vector<int> places_of(const tufa::physical::Stage& stage) const;
   std::string rows_received(const tufa::physical::Stage::Input& input, const tufa::physical::Plan& plan,
@@ -44,13 +59,7 @@ class Cluster {
   int workers_;
   std::deque<Connection> places_;  // The workers', and last the one for stages that run once.
   std::set<std::string> functions_;
+  std::vector<StoredTable> tables_;
 };
-
-// Visits a node and all below it.
-template <class Visit>
-void for_each_node(const tufa::physical::Node& node, Visit&& visit) {
-  visit(node);
-  for (const tufa::physical::Node& input : node.inputs) for_each_node(input, visit);
-}
 
 }  // namespace engine

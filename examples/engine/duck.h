@@ -1,6 +1,11 @@
 #pragma once
 
+#ifdef TUFA_IN_DUCKDB_EXTENSION
+#include <duckdb_extension.h>
+DUCKDB_EXTENSION_EXTERN
+#else
 #include <duckdb.h>
+#endif
 #include <tufa/error.h>
 
 #include <optional>
@@ -29,7 +34,8 @@ inline void checked(const tufa::Result<void>& result) {
   if (!result) throw Failure{result.error()};
 }
 
-template <class Handle, auto destroy>
+// In an extension of DuckDB, each of its functions is a pointer that is set on loading. So this takes a reference.
+template <class Handle, auto& destroy>
 struct Owned {
   explicit Owned(Handle owned = {}) : handle(owned) {}
   Owned(const Owned&) = delete;

@@ -96,7 +96,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::Range(1, 256))
       ->capture_default_str();
   app.add_option("--layout", layout,
-                 "The JSON catalog that the plans were made with, if it has partitionedBy or replicated")
+                 "A JSON catalog with partitionedBy or replicated, for stored plans that do not state them")
       ->check(CLI::ExistingFile);
   app.add_flag("--analyze", analyzes, "Print the plan with actual rows, bytes exchanged and peak state");
   try {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "cluster.h"
-
 namespace engine {
 namespace {
 

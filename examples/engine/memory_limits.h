@@ -9,6 +9,13 @@
 // What the workers hold a stage to, so that the plan's memory bound is true.
 namespace engine {
 
+// Visits a node and all below it.
+template <class Visit>
+void for_each_node(const tufa::physical::Node& node, Visit&& visit) {
+  visit(node);
+  for (const tufa::physical::Node& input : node.inputs) for_each_node(input, visit);
+}
+
 // The smaller of the plan's bound and its maxAggregationBytes. Zero where it has neither.
 int64_t budget_bytes(const tufa::physical::Plan& plan);
 

@@ -88,6 +88,8 @@ struct Scan {
   std::optional<Expression> limit;
   std::optional<std::vector<FieldPath>> fields = {};
   std::optional<std::vector<std::string>> partitions = {};
+  std::optional<std::vector<std::string>> partitioned_by = {};
+  std::optional<bool> replicated = {};
 };
 
 struct Values {

@@ -24,6 +24,9 @@ TUFA_API Result<Dialect> dialect_named(std::string_view name);
 // Who is to read a Substrait plan. Spec is the current specification, with tufa's extension.
 enum class SubstraitTarget { Spec, DataFusion, Acero };
 
+// From spec, datafusion or acero, in any case.
+TUFA_API Result<SubstraitTarget> substrait_target_named(std::string_view name);
+
 // A larger plan is neither written nor read. It is where many protobuf libraries stop.
 inline constexpr size_t most_substrait_bytes = size_t{64} << 20;
 

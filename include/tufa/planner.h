@@ -40,6 +40,9 @@ struct ExplainOptions {
   QueryContext context = {};  // For SQL. A relation has that of its builder.
 };
 
+// From text, dot or html, in any case.
+TUFA_API Result<ExplainOptions::Format> explain_format_named(std::string_view name);
+
 struct RuleEvent {
   std::string rule;
   std::string phase;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cxxabi.h>
-
 #include "base/failure.h"
+#include "base/thread_exit.h"
 
 namespace tufa::core {
 
@@ -22,7 +21,7 @@ template <class Call>
 decltype(auto) call_back(const CallbackName& callback, Call&& call) {
   try {
     return call();
-  } catch (const abi::__forced_unwind&) {
+  } catch (const ThreadExit&) {
     throw;
   } catch (...) {
     fail_in_callback(callback);

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <cxxabi.h>
 #include <tufa/error.h>
 
 #include <string_view>
 #include <type_traits>
+
+#include "base/thread_exit.h"
 
 namespace tufa::core {
 
@@ -25,7 +26,7 @@ Result<std::invoke_result_t<Work>> guarded(std::string_view text, Work&& work) {
     } else {
       return work();
     }
-  } catch (const abi::__forced_unwind&) {
+  } catch (const ThreadExit&) {
     throw;
   } catch (...) {
     return current_error(text);

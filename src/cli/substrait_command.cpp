@@ -11,8 +11,7 @@ namespace tufa::cli {
 namespace {
 
 SubstraitTarget substrait_target(const Arguments& arguments) {
-  if (arguments.substrait_target == "datafusion") return SubstraitTarget::DataFusion;
-  return arguments.substrait_target == "acero" ? SubstraitTarget::Acero : SubstraitTarget::Spec;
+  return or_exit(substrait_target_named(arguments.substrait_target.empty() ? "spec" : arguments.substrait_target));
 }
 
 // Gives the JSON plan, in which each stage names its file.

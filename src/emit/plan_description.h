@@ -270,6 +270,13 @@ class PlanDescription {
 
   using Inputs = FunctionRef<void()>;
 
+  static void layout(auto& out, const Table& table) {
+    if (table.replicated) out.set(field<&physical::Scan::replicated>, true);
+    if (table.replicated || table.partitioned_by.empty()) return;
+    out.list(field<&physical::Scan::partitioned_by>, table.partitioned_by,
+             [&](uint32_t ordinal) { return table.columns[ordinal].name.text; });
+  }
+
   void with_operator(auto& node, const lowered::Scan& it, const lowered::Node& at, Inputs inputs) const {
     using P = physical::Scan;
     node.op(std::type_identity<P>(), inputs, [&](auto& out) {
@@ -281,6 +288,7 @@ class PlanDescription {
       optional_expr(out, field<&P::limit>, it.limit, at);
       if (it.remote != nullptr && it.remote->partitions)
         out.list(field<&P::partitions>, *it.remote->partitions, std::identity());
+      layout(out, *it.table);
       if (it.fields.empty()) return;
       out.objects(field<&P::fields>, it.fields, [](auto& each, const FieldPath& read) {
         each.set(field<&P::FieldPath::column>, int64_t{read.column});

@@ -61,9 +61,14 @@ inline constexpr auto fields_of<Call> = std::tuple{Field{"function", &Call::func
                                                    Field{"orderBy", &Call::order_by},
                                                    Field{"frame", &Call::frame}};
 template <>
-inline constexpr auto fields_of<Scan> =
-    std::tuple{Field{"table", &Scan::table}, Field{"columns", &Scan::columns}, Field{"filter", &Scan::filter},
-               Field{"limit", &Scan::limit}, Field{"fields", &Scan::fields},   Field{"partitions", &Scan::partitions}};
+inline constexpr auto fields_of<Scan> = std::tuple{Field{"table", &Scan::table},
+                                                   Field{"columns", &Scan::columns},
+                                                   Field{"filter", &Scan::filter},
+                                                   Field{"limit", &Scan::limit},
+                                                   Field{"fields", &Scan::fields},
+                                                   Field{"partitions", &Scan::partitions},
+                                                   Field{"partitionedBy", &Scan::partitioned_by},
+                                                   Field{"replicated", &Scan::replicated}};
 template <>
 inline constexpr auto fields_of<Scan::FieldPath> =
     std::tuple{Field{"column", &Scan::FieldPath::column}, Field{"path", &Scan::FieldPath::path}};

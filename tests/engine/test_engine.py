@@ -59,9 +59,7 @@ def as_json_would(value):
 
 def test_exact_plans_give_duckdbs_rows(files):
     database = Database()
-    lines = run(
-        files, answer_lines(["plan", "--sql", "duckdb"], QUERIES), "--layout", HERE / "layout.json"
-    ).stdout.splitlines()
+    lines = run(files, answer_lines(["plan", "--sql", "duckdb"], QUERIES)).stdout.splitlines()
     for sql, line in zip(QUERIES, lines, strict=True):
         expected = [as_json_would(row) for row in database.as_written(sql)]
         if (
@@ -211,6 +209,14 @@ def test_a_terminal_gets_a_table(files):
         check=True,
     )
     assert os.read(reader, 1000).decode().split()[:8] == ["a", "s", "-", "----", "0", "x", "1", "NULL"]
+
+
+def test_a_plan_that_states_no_layout_takes_the_flags(files):
+    [plan] = answer_lines(["plan", "--sql", "duckdb"], ["SELECT COUNT(*) FROM spread JOIN copied USING (a)"])
+    older = re.sub(r',"(replicated":true|partitionedBy":\[[^]]*\])', "", plan)
+    assert older != plan
+    for lines, flags in [([plan], []), ([older], ["--layout", HERE / "layout.json"])]:
+        assert json.loads(run(files, lines, *flags).stdout)["rows"] == [[5]]
 
 
 def test_a_write_is_refused_by_name(files):

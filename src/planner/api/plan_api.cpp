@@ -1,4 +1,5 @@
 #include <tufa/plan.h>
+#include <tufa/planner.h>
 
 #include "base/errors.h"
 #include "emit/json.h"
@@ -62,6 +63,20 @@ Result<std::string> Plan::to_sql(Dialect dialect) const {
   return render(*plan_, [&](const core::PlanInstance& /*staged*/) {
     return core::query_sql(plan_->logical_instance(), core::target_of(dialect));
   });
+}
+
+Result<SubstraitTarget> substrait_target_named(std::string_view name) {
+  if (core::equal_ignoring_case(name, "spec")) return SubstraitTarget::Spec;
+  if (core::equal_ignoring_case(name, "datafusion")) return SubstraitTarget::DataFusion;
+  if (core::equal_ignoring_case(name, "acero")) return SubstraitTarget::Acero;
+  return Error{"BAD_SETTING", "unknown target " + core::excerpt(name), "the targets are spec, datafusion and acero"};
+}
+
+Result<ExplainOptions::Format> explain_format_named(std::string_view name) {
+  if (core::equal_ignoring_case(name, "text")) return ExplainOptions::Format::Text;
+  if (core::equal_ignoring_case(name, "dot")) return ExplainOptions::Format::Dot;
+  if (core::equal_ignoring_case(name, "html")) return ExplainOptions::Format::Html;
+  return Error{"BAD_SETTING", "unknown format " + core::excerpt(name), "the formats are text, dot and html"};
 }
 
 Result<Dialect> dialect_named(std::string_view name) {

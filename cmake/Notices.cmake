@@ -1,0 +1,11 @@
+# Installs the notices of the packages whose code is linked in. scripts/environment.sh takes them from conda's packages.
+function(tufa_install_notices destination)
+  foreach(package IN LISTS ARGN)
+    find_file(TUFA_NOTICE_OF_${package} ${package}.txt HINTS ${TUFA_BUNDLED}/notices PATH_SUFFIXES ../share/notices share/notices)
+    if(TUFA_NOTICE_OF_${package})
+      install(FILES ${TUFA_NOTICE_OF_${package}} DESTINATION ${destination} RENAME ${package}.txt)
+    else()
+      message(WARNING "The notice of ${package} is not installed. Before you pass this build on, set TUFA_NOTICE_OF_${package} to it")
+    endif()
+  endforeach()
+endfunction()

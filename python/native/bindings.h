@@ -1,0 +1,29 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <tufa/tufa.h>
+
+// tufa._native: the C++ API nearly as it is. The package's Python gives users its final form.
+namespace tufa::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+// For a function that touches no Python object and no builder.
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+void bind_catalog(nb::module_& module);
+void bind_builder(nb::module_& module);
+void bind_planner(nb::module_& module);
+
+// From None, a bool, an int, a float, a Decimal, a str, bytes, a date, a time, a datetime, a timedelta or a list.
+Constant constant_of(nb::handle value);
+
+}  // namespace tufa::python

@@ -1,0 +1,3 @@
+#include <tufa/api.h>
+
+const char tufa::detail::TUFA_STANDARD_LIBRARY = 0;
