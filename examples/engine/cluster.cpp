@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ctime>
 #include <future>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -225,6 +226,12 @@ Outcome Cluster::run(const Plan& plan, bool measures) {
     for_each_node(stage.root, [&](const Node& node) { check_support(stage, node); });
   clear();
   follow_layouts(plan);
+  // The clock is read once for a query.
+  std::timespec now{};
+  std::timespec_get(&now, TIME_UTC);
+  const int64_t micros = int64_t{now.tv_sec} * 1'000'000 + now.tv_nsec / 1000;
+  for (auto& place : places_)
+    place.execute(format("CREATE OR REPLACE TEMP MACRO now() AS CAST(make_timestamp({}) AS TIMESTAMPTZ)", micros));
   Outcome outcome;
   for (const Stage& stage : plan.stages) {
     std::vector<std::future<int64_t>> tasks;

@@ -61,7 +61,12 @@ void bind_handles(nb::module_& module) {
 
 void bind_expressions(nb::class_<Builder>& type) {
   type.def(
-          "literal", [](Builder& self, nb::handle value) { return self.literal(constant_of(value)); }, "value"_a.none())
+          "literal",
+          [](Builder& self, nb::handle value) {
+            const Expression literal = self.literal(constant_of(value));
+            return is_instant(value) ? self.cast(literal, "TIMESTAMP WITH TIME ZONE") : literal;
+          },
+          "value"_a.none())
       .def("parameter", &Builder::parameter, "number"_a, "type"_a)
       .def("call", &Builder::call, "name"_a, "args"_a, "A function, or an operator by its name or symbol.")
       .def("cast", &Builder::cast, "value"_a, "type"_a)

@@ -54,8 +54,12 @@ void bind_catalog(nb::module_& module) {
           "Adds DDL, or JSON if it starts with a brace. If it fails, nothing changes.")
       .def(
           "add_path", [](Catalog& self, const std::string& path) { self.add_file(path).value(); }, "path"_a)
-      .def("set_table_provider", &Catalog::set_table_provider, "provider"_a,
-           "It is asked for a table that the catalog lacks, by any schema and the name.")
+      .def(
+          "set_table_provider",
+          [](Catalog& self, const Catalog::TableProvider& provider) {
+            self.set_table_provider(as_callback(provider, "tufa.Table"));
+          },
+          "provider"_a, "It is asked for a table that the catalog lacks, by any schema and the name.")
       .def(
           "tables",
           [](const Catalog& self) {

@@ -8,15 +8,23 @@ nb::object lenient_text(const std::string& text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
-void raise_as_python_error(const std::exception_ptr& thrown, void* /*payload*/) {
+void set_python_error(const Error& error) {
   try {
-    std::rethrow_exception(thrown);
-  } catch (const BadResult& failure) {
-    const Error& error = failure.error();
     const nb::object type = nb::module_::import_("tufa._error").attr("Error");
     const nb::object raised = type(error.code, lenient_text(error.message), lenient_text(error.hint),
                                    lenient_text(error.file), error.line, error.column, lenient_text(error.excerpt));
     PyErr_SetObject(type.ptr(), raised.ptr());
+  } catch (nb::python_error& other) {
+    // As at Python's limit of recursion. nanobind would take a throw from here for fatal.
+    other.restore();
+  }
+}
+
+void raise_as_python_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const BadResult& failure) {
+    set_python_error(failure.error());
   }
 }
 

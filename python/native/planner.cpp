@@ -205,7 +205,7 @@ void bind_planner(nb::module_& module) {
           [](Planner* self, const Catalog& catalog, const TextPairs& settings, const PolicyProvider& policies) {
             Planner planner(catalog);
             planner.set_settings(settings_of(settings)).value();
-            if (policies) planner.set_policy_provider(policies);
+            if (policies) planner.set_policy_provider(as_callback(policies, "tufa.Policy"));
             new (self) Planner(std::move(planner));
           },
           "catalog"_a, "settings"_a, "policies"_a.none())

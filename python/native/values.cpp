@@ -49,11 +49,14 @@ Constant temporal_of(nb::handle value) {
                           integer_at(value, "seconds") * 1'000'000 + integer_at(value, "microseconds")};
   if (is_a(value, "datetime", "datetime")) {
     // Its offset goes with it, as in a literal.
-    if (!value.attr("utcoffset")().is_none()) return nb::cast<std::string>(value.attr("isoformat")(" "));
+    if (is_instant(value)) return nb::cast<std::string>(value.attr("isoformat")(" "));
     return view::Timestamp{days_of(value) * micros_per_day + micros_of_day(value)};
   }
   if (is_a(value, "datetime", "date")) return view::Date{days_of(value)};
-  if (is_a(value, "datetime", "time")) return view::Time{micros_of_day(value)};
+  if (is_a(value, "datetime", "time")) {
+    if (!value.attr("tzinfo").is_none()) throw BadResult({"BAD_LITERAL", "a time of day cannot have a zone"});
+    return view::Time{micros_of_day(value)};
+  }
   if (is_a(value, "uuid", "UUID")) return nb::cast<std::string>(nb::str(value));
   throw nb::type_error(("SQL has no value for a " + nb::cast<std::string>(nb::inst_name(value))).c_str());
 }
@@ -80,6 +83,23 @@ Constant constant_at_depth(nb::handle value, int depth) {
 }
 
 }  // namespace
+
+std::string describe(const nb::python_error& error) {
+  const nb::gil_scoped_acquire held;
+  std::string text = "an exception";
+  try {
+    text = nb::type_name(error.type()).c_str();
+    text.append(": ").append(nb::str(error.value()).c_str());
+  } catch (const nb::python_error&) {
+    text += ", which cannot be shown";
+  }
+  if (error.matches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
+  return text;
+}
+
+bool is_instant(nb::handle value) {
+  return is_a(value, "datetime", "datetime") && !value.attr("utcoffset")().is_none();
+}
 
 Constant constant_of(nb::handle value) { return constant_at_depth(value, 0); }
 

@@ -1,5 +1,6 @@
 """Names and files in DuckDB's SQL."""
 
+import glob
 import os
 from collections.abc import Sequence
 
@@ -16,7 +17,7 @@ def patterns_of(source: ParquetSource) -> list[str]:
     """Local paths are absolute, since a worker may have another current folder."""
     paths = [os.fspath(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)]
     paths = [path if "://" in path else os.path.abspath(path) for path in paths]
-    return [os.path.join(path, "**", "*.parquet") if os.path.isdir(path) else path for path in paths]
+    return [os.path.join(glob.escape(path), "**", "*.parquet") if os.path.isdir(path) else path for path in paths]
 
 
 def listed(texts: Sequence[str]) -> str:

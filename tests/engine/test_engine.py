@@ -222,3 +222,8 @@ def test_a_plan_that_states_no_layout_takes_the_flags(files):
 def test_a_write_is_refused_by_name(files):
     [answer] = on_events(files, "CREATE TABLE groups AS SELECT g FROM pages")
     assert answer["error"]["code"] == "UNSUPPORTED_BY_WORKERS" and "writes" in answer["error"]["message"]
+
+
+def test_every_worker_has_the_same_moment(files):
+    sql = "SELECT COUNT(DISTINCT CASE WHEN k >= 0 THEN NOW() END) FROM events"
+    assert on_events(files, sql)[0]["rows"] == [[1]]

@@ -72,6 +72,40 @@ def test_it_starts_a_cluster_of_its_own(files):
     assert tufa.dask.run(plan, files).table.to_pylist() == [{"n": 60000}]
 
 
+def test_every_task_has_the_same_moment(client, files):
+    plan = tufa.Planner(tufa.Catalog.from_parquet(files)).plan(
+        "SELECT COUNT(DISTINCT GREATEST(NOW(), day)) FROM visits"
+    )
+    assert rows_of(tufa.dask.run(plan, files, client=client, partitions=3)) == [(1,)]
+
+
+def test_the_result_has_the_types_and_the_order_of_the_plan(client, files):
+    plan = tufa.Planner(tufa.Catalog.from_parquet(files)).plan(
+        "SELECT SUM(site) AS n, id AS n FROM visits GROUP BY id ORDER BY id DESC"
+    )
+    table = tufa.dask.run(plan, files, client=client).table
+    assert [str(field.type) for field in table.schema] == ["int64", "int64"]
+    assert table.column(1).to_pylist() == list(reversed(range(60000)))
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        {"1.parquet": "SELECT range AS a, range + 100 AS file_row_number FROM range(10)"},
+        {"a[1].parquet": "FROM range(5)", "a1.parquet": "FROM range(100, 105)", "empty.parquet": "FROM range(0)"},
+        {f"k={key}/1.parquet": "FROM range(4)" for key in ("2020-1-3", "0x10", "other", "5", "6")},
+    ],
+    ids=["a column like DuckDB's own", "names like patterns", "folders with keys"],
+)
+def test_files_are_read_as_one_table(client, tmp_path, contents):
+    for name, sql in contents.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        duckdb.sql(sql).write_parquet(str(tmp_path / name))
+    plan = tufa.Planner(tufa.Catalog.from_parquet({"t": tmp_path})).plan("SELECT * FROM t")
+    whole = duckdb.sql(f"FROM '{tmp_path}/**/*.parquet'").fetchall()
+    assert rows_of(tufa.dask.run(plan, {"t": tmp_path}, client=client, partitions=3)) == sorted(whole, key=repr)
+
+
 def test_the_guard_rail(client, files):
     sql = "SELECT COUNT(DISTINCT visitor), COUNT(DISTINCT id) FROM visits"
     planner = tufa.Planner(tufa.Catalog.from_parquet(files), {"maxAggregationBytes": 120_000})

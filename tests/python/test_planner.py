@@ -184,3 +184,26 @@ def test_the_wheel_has_stubs_and_notices():
     assert "_native.pyi" in files and "py.typed" in files
     for package in ("antlr", "fmt", "nlohmann_json", "cli11", "editline", "nanobind"):
         assert f"licenses/{package}" in files
+
+
+@pytest.mark.parametrize("fault, message", [("recurses", "RecursionError|stack"), ("answers wrongly", "tufa.Table")])
+def test_a_faulty_provider_is_an_error(fault, message):
+    catalog = tufa.Catalog()
+    catalog.set_table_provider(lambda path: planner.plan("SELECT * FROM z") if fault == "recurses" else 5)
+    planner = tufa.Planner(catalog)
+    with pytest.raises(tufa.Error, match=message):
+        planner.plan("SELECT * FROM z")
+
+
+def test_an_interrupt_in_a_callback_reaches_the_caller():
+    def interrupted(user, table):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tufa.Planner(tufa.Catalog(DDL), policies=interrupted).plan("SELECT a FROM t")
+
+
+def test_values_with_zones(planner):
+    assert "ZONE" in planner.builder().literal(datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC)).type
+    with pytest.raises(tufa.Error, match="zone"):
+        planner.builder().literal(datetime.time(1, tzinfo=datetime.UTC))

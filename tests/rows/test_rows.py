@@ -137,13 +137,14 @@ def test_every_rule_is_tried_on_rows():
     trace = tufa("explain", "--trace", *CATALOG, *LARGE, "-", stdin=";".join(QUERIES)).stdout
     elsewhere = [
         "AnswerFromCube",
+        "AnswerFromView",
         "FilterBelowPolicy",
         "FilterBelowCustom",
         "DropJoinByForeignKey",
         "PushIntoConnectors",
     ]
     assert [rule for rule in SKIPPABLE if rule not in trace] == elsewhere, (
-        "test_cubes.py, test_foreign_keys.py and tests/extensions try those"
+        "test_cubes.py, test_views.py, test_foreign_keys.py and tests/extensions try those"
     )
 
 

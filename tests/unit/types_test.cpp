@@ -119,7 +119,8 @@ TEST_F(Signatures, OfEveryFunctionAreWellFormed) {
 
 // A mistyped name would make a dialect refuse the function, or call it by a name that the engine lacks.
 TEST_F(DialectTables, NameOnlyWhatExistsAndEachCaseOnce) {
-  std::set<std::string_view> known;
+  // No query can name these two. The binder makes calls of them.
+  std::set<std::string_view> known{"SIGNIFICANT_DIGITS", "EXACT_NUMERIC"};
   for (const Function* function : all_functions()) known.insert(function->name);
   for (const OpTraits& op : op_traits) known.insert(op.name);
   for (const Target target : all_targets) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import random
 import uuid
 from collections.abc import Mapping
@@ -55,6 +56,7 @@ def submit(plan: Plan, tables: Mapping[str, ParquetSource], client: Client, *, p
     stages = {stage["id"]: stage for stage in described["stages"]}
     shares = Shares(tables, count)
     token = uuid.uuid4().hex
+    now = datetime.datetime.now(datetime.UTC)
     graph: dict[Any, Any] = {}
 
     def places_of(stage: dict[str, Any]) -> range:
@@ -70,7 +72,9 @@ def submit(plan: Plan, tables: Mapping[str, ParquetSource], client: Client, *, p
                 route = Route.of(edge)
                 received.append([(f"send-{token}", edge["stage"], sender, route.name_for(place)) for sender in senders])
             # The seed is fixed here, so a task that is run again after a failure gives the same rows.
-            task = Task(described | {"stages": [stage]}, shares.views_for(stage, place), routes, count, random.random())
+            task = Task(
+                described | {"stages": [stage]}, shares.views_for(stage, place), routes, count, random.random(), now
+            )
             key = (f"stage_{stage['id']}-{token}", place)
             graph[key] = (run_task, task, received)
             # Each part is a task of its own, so Dask moves only that to its reader.

@@ -1,5 +1,6 @@
 """Each worker's share of a table, as a view over its Parquet files."""
 
+import glob
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,11 +18,17 @@ def scans_in(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield from scans_in(each)
 
 
+def all_rows_of(files: list[tuple[str, int]]) -> str:
+    """Every task names all the files, since their columns and types are worked out from the whole list."""
+    return f"FROM read_parquet({listed([glob.escape(file) for file, _ in files])})"
+
+
 class Shares:
     def __init__(self, tables: Mapping[str, ParquetSource], count: int) -> None:
         self.patterns = {name.lower(): patterns_of(source) for name, source in tables.items()}
         self.count = count
         self.known_files: dict[str, list[tuple[str, int]]] = {}
+        self.known_columns: dict[str, set[str]] = {}
 
     def files_of(self, path: tuple[str, ...]) -> list[tuple[str, int]]:
         """With the rows of each. They are listed once, so that all tasks see the same."""
@@ -41,14 +48,23 @@ class Shares:
         """An even part of the rows, in the order of the files. DuckDB reads only the row groups that it touches."""
         total = sum(rows for _, rows in files)
         start, end = (total * edge // self.count for edge in (place, place + 1))
-        pieces = []
-        for file, rows in files:
-            if start < rows and end > 0:
-                pieces.append(
-                    f"FROM read_parquet({listed([file])}) WHERE file_row_number >= {start} AND file_row_number < {end}"
-                )
+        whole = all_rows_of(files)
+        if whole not in self.known_columns:
+            with duckdb.connect() as con:
+                self.known_columns[whole] = {name.lower() for name in con.sql(whole).columns}
+        # Stored columns of these names hide the ones that DuckDB adds.
+        if self.known_columns[whole] & {"file_index", "file_row_number"}:
+            return f"{whole} LIMIT {end - start} OFFSET {start}"
+        pieces, entire = [], []
+        for index, (_, rows) in enumerate(files):
+            if start <= 0 and end >= rows:
+                entire.append(index)
+            elif start < rows and end > 0:
+                pieces.append(f"file_index = {index} AND file_row_number >= {start} AND file_row_number < {end}")
             start, end = start - rows, end - rows
-        return " UNION ALL BY NAME ".join(pieces) or f"FROM read_parquet({listed([files[0][0]])}) WHERE FALSE"
+        if entire:
+            pieces.append(f"file_index BETWEEN {entire[0]} AND {entire[-1]}")
+        return " UNION ALL ".join(f"{whole} WHERE {piece}" for piece in pieces or ["FALSE"])
 
     def views_for(self, stage: dict[str, Any], place: int) -> list[str]:
         """Statements that give each table of the stage its name, with the plan's types and the plan's layout."""
@@ -63,7 +79,7 @@ class Shares:
             [(is_replicated, keys)] = layouts
             types = {column["name"]: column["type"] for scan in same for column in scan["columns"]}
             files = self.files_of(path)
-            rows = f"FROM read_parquet({listed([file for file, _ in files])})"
+            rows = all_rows_of(files)
             if stage["parallel"] and keys:
                 rows += f" WHERE {hash_of([(key, types.get(key)) for key in keys])} % {self.count} = {place}"
             elif stage["parallel"] and not is_replicated:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import datetime
 import functools
 import json
 import re
@@ -64,6 +65,7 @@ class Task:
     routes: list[Route]  # The last stage has none.
     count: int
     seed: float
+    now: datetime.datetime  # One for the whole query.
 
 
 @functools.cache
@@ -89,11 +91,14 @@ def receive(con: duckdb.DuckDBPyConnection, name: str, parts: list[tuple[Any, in
 
 
 def send(con: duckdb.DuckDBPyConnection, task: Task, sql: str) -> dict[str, Any]:
+    schema = task.plan["stages"][0]["schema"]
     if not task.routes:
-        return {"result": con.execute(sql).to_arrow_table()}
+        # DuckDB widens some results, such as a sum of counts.
+        names = [f"c{position}" for position in range(len(schema))]
+        typed = ", ".join(in_duckdb(name, column["type"]) for name, column in zip(names, schema, strict=True))
+        return {"result": con.execute(f"SELECT {typed} FROM ({sql}) AS result({', '.join(names)})").to_arrow_table()}
     # Otherwise a UUID would arrive as text, and a HUGEINT as a decimal.
     con.execute(f"SET arrow_lossless_conversion = true; CREATE TEMP TABLE tufa_output AS {sql}")
-    schema = task.plan["stages"][0]["schema"]
     parts = {}
     for route in task.routes:
         place_of_row = (
@@ -112,7 +117,10 @@ def run_task(task: Task, received: list[list[tuple[Any, int]]]) -> dict[str, tup
     parts, failure = {}, None
     try:
         with duckdb.connect(config=CONFIG) as con:
-            for statement in [f"LOAD {quoted(str(EXTENSION), chr(39))}", f"SELECT setseed({task.seed})", *task.views]:
+            con.load_extension(str(EXTENSION))
+            con.execute(f"SET TimeZone = 'UTC'; SELECT setseed({task.seed})")
+            con.execute(f"CREATE TEMP MACRO now() AS TIMESTAMPTZ '{task.now.isoformat()}'")
+            for statement in task.views:
                 con.execute(statement)
             for edge, sent in zip(stage["inputs"], received, strict=True):
                 receive(con, edge["name"], sent)

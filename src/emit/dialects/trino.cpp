@@ -114,6 +114,9 @@ constexpr auto trino_spellings = std::to_array<CallSpelling>({
   // Numbers.
   {"GREATEST", "array_max(filter(ARRAY[$*], item -> item IS NOT NULL))"},
   {"LEAST", "array_min(filter(ARRAY[$*], item -> item IS NOT NULL))"},
+  // Only a sort takes NaN for the greatest number.
+  {"GREATEST", "element_at(array_sort(filter(ARRAY[$*], item -> item IS NOT NULL)), -1)", Variant::OfFloating},
+  {"LEAST", "element_at(array_sort(filter(ARRAY[$*], item -> item IS NOT NULL)), 1)", Variant::OfFloating},
   {"CEIL", "CAST(ceil($*) AS $T)"},
   {"FLOOR", "CAST(floor($*) AS $T)"},
   {"CEIL", own_name, Variant::OfFloating},
