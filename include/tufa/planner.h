@@ -125,6 +125,8 @@ class TUFA_API Planner {
 
   Catalog catalog() const;
   Settings settings() const;
+  // The longest query that it takes, which query.max.text.bytes sets.
+  size_t most_text_bytes() const;
   std::vector<std::string> rule_names() const;
   std::map<std::string, int64_t> meters() const;
   // Another planner with the same catalog, settings, rules and policies, and a cache and meters of its own.

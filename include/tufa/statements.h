@@ -2,6 +2,7 @@
 
 #include <tufa/error.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@ struct TUFA_API Statement {
   std::string text;
   size_t line = 1;
   size_t column = 1;
+  bool is_too_long = false;  // For its reader. The text is then empty.
 
   // Turns an error's place in `text` into its place in the input.
   Error locate(Error error) const;
@@ -21,6 +23,10 @@ struct TUFA_API Statement {
 // Cuts a script into queries as its bytes arrive. A semicolon in a string or a comment ends nothing.
 class TUFA_API StatementReader {
  public:
+  StatementReader() = default;
+  // It holds little more of a query than this. A longer one is skipped to its end, and comes back as too long.
+  explicit StatementReader(size_t most_bytes) : most_bytes_(most_bytes) {}
+
   void feed(std::string_view bytes);
   // No more will come, so the last query needs no semicolon.
   void finish();
@@ -29,7 +35,10 @@ class TUFA_API StatementReader {
 
  private:
   std::optional<size_t> find_semicolon();
+  bool open_quote_or_comment();
+  bool close_quote_or_comment();
   void discard_until(size_t position);
+  void skip_if_too_long(size_t end);
 
   std::string buffer_;
   size_t start_ = 0;    // Of the query being read, or of the first SET before it.
@@ -38,6 +47,12 @@ class TUFA_API StatementReader {
   size_t line_ = 1;     // Of `start_`.
   size_t column_ = 1;
   bool finished_ = false;
+  // Of the string, name or comment that `scanned_` is in.
+  std::string closer_;  // Empty if it is in none.
+  bool has_escapes_ = false;
+  size_t depth_ = 0;
+  size_t most_bytes_ = SIZE_MAX;
+  std::optional<Statement> too_long_;
 };
 
 }  // namespace tufa

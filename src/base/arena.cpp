@@ -27,19 +27,22 @@ Arena::~Arena() {
   }
 }
 
-void* Arena::allocate_in_new_block(size_t size) {
-  // Blocks stay below the size at which malloc maps fresh pages for each request.
-  constexpr size_t smallest_block = size_t{8} * 1024;
-  constexpr size_t largest_block = size_t{64} * 1024;
-  if (heap_bytes_ >= largest_block) Workspace::check_interrupt();
-  const size_t usual = std::clamp(heap_bytes_, smallest_block, largest_block);
-  const size_t capacity = std::max(size, one_block_each ? 0 : usual);
-  if (capacity > limit_ - heap_bytes_) {
+void Arena::charge(size_t bytes) {
+  if (bytes > limit_ - heap_bytes_) {
     fail(Code::LimitExceeded, {}, format("planning needs more than {} bytes of memory", limit_),
          "simplify the query or raise query.max.planning.bytes");
   }
+  heap_bytes_ += bytes;
+}
+
+void* Arena::allocate_in_new_block(size_t size) {
+  // Blocks stay below the size at which malloc maps fresh pages for each request.
+  constexpr size_t largest_block = size_t{64} * 1024;
+  if (heap_bytes_ >= largest_block) Workspace::check_interrupt();
+  const size_t usual = std::clamp(heap_bytes_, smallest_block_, largest_block);
+  const size_t capacity = std::max(size, one_block_each ? 0 : usual);
+  charge(capacity);
   last_block_ = new (::operator new(sizeof(Block) + capacity)) Block{last_block_};
-  heap_bytes_ += capacity;
   char* start = reinterpret_cast<char*>(last_block_ + 1);
   if (capacity > size) {
     next_ = start + size;

@@ -10,6 +10,9 @@ namespace tufa::core {
 class Arena {
  public:
   explicit Arena(size_t limit = SIZE_MAX) : limit_(limit) {}
+  // For one that is kept long, and may hold little.
+  struct StartSmall {};
+  explicit Arena(StartSmall /*tag*/) : smallest_block_(512) {}
   // Starts in the caller's buffer, so that a small job never reaches the heap.
   Arena(char* buffer, size_t size, size_t limit) : next_(buffer), end_(buffer + size), limit_(limit) {}
   Arena(const Arena&) = delete;
@@ -25,6 +28,8 @@ class Arena {
   }
 
   std::string_view copy(std::string_view text);
+  // Counts memory that is held elsewhere against the limit.
+  void charge(size_t bytes);
   size_t heap_bytes() const { return heap_bytes_; }
 
   static constexpr size_t alignment = 16;
@@ -41,6 +46,7 @@ class Arena {
   Block* last_block_ = nullptr;
   size_t heap_bytes_ = 0;
   size_t limit_ = SIZE_MAX;
+  size_t smallest_block_ = size_t{8} * 1024;
 };
 
 }  // namespace tufa::core

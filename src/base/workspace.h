@@ -18,11 +18,12 @@ class Interrupt;
 // which is what lets nodes, lists and sets allocate without carrying a pointer each.
 class Workspace {
  public:
-  static constexpr size_t default_stack_bytes = size_t{448} * 1024;
+  // As much as the thread has.
+  static constexpr size_t default_stack_bytes = 0;
 
   explicit Workspace(Arena& arena, size_t stack_bytes = default_stack_bytes)
       : arena_(arena),
-        stack_floor_(stack_position() - stack_bytes * frame_inflation),
+        stack_floor_(floor_for(stack_bytes)),
         tripwire_(interrupt_ != nullptr ? UINTPTR_MAX : stack_floor_),
         outer_(current_) {
     current_ = this;
@@ -35,9 +36,14 @@ class Workspace {
 
   static bool is_open_on(const Arena& arena) { return current_ != nullptr && &current_->arena_ == &arena; }
 
+  // Counts output that is kept outside the arena against the arena's limit.
+  static void charge(size_t bytes) {
+    if (current_ != nullptr) current_->arena_.charge(bytes);
+  }
+
   // For a workspace within this one.
   static size_t stack_bytes_left() {
-    return (std::max(stack_position(), current_->stack_floor_) - current_->stack_floor_) / frame_inflation;
+    return (std::max(stack_position(), current_->stack_floor_) - current_->stack_floor_) / frame_inflation + 1;
   }
 
   // Recursive functions call this, so that a query within every other limit is still refused, not fatal.
@@ -62,6 +68,7 @@ class Workspace {
 #endif
 
   static uintptr_t stack_position() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+  static uintptr_t floor_for(size_t stack_bytes);
   [[gnu::cold]] static void check_stack_and_interrupt();
   [[gnu::cold]] static void check_interrupt_now();
 

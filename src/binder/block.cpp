@@ -7,12 +7,10 @@
 namespace tufa::core {
 namespace {
 
-const Expr* replace_keys(const Expr* expr, List<Computed> keys, Query& query) {
+const Expr* replace_keys(const Expr* expr, const ComputedKeys& keys, Query& query) {
   // A constant is the same with or without the key, except in a grouping set, where it must not turn NULL.
   if (expr->columns.empty()) return expr;
-  for (const Computed& key : keys) {
-    if (same_expr(*expr, *key.value, query.literals)) return query.reference(key.id);
-  }
+  if (const std::optional<ColumnId> key = keys.find(*expr, query.literals)) return query.reference(*key);
   Workspace::check_stack();
   return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return replace_keys(arg, keys, query); }));
 }
@@ -47,13 +45,13 @@ Steps& Block::steps() {
 
 const Expr* Block::over_groups(const Expr* expr) {
   if (!is_above_grouping()) return expr;
-  if (!computed_keys.empty()) expr = replace_keys(expr, computed_keys.list(), query);
+  if (!computed_keys.empty()) expr = replace_keys(expr, computed_keys, query);
   read_above_grouping |= expr->columns;
   return expr;
 }
 
 bool Block::is_grouped(const Expr* expr) {
-  return replace_keys(expr, computed_keys.list(), query)->columns.subset_of(key_set | outer_references);
+  return replace_keys(expr, computed_keys, query)->columns.subset_of(key_set | outer_references);
 }
 
 ColumnId Block::as_column(const Expr* expr, std::string_view name, Span span) {
@@ -65,8 +63,33 @@ ColumnId Block::as_column(const Expr* expr, std::string_view name, Span span) {
   return id;
 }
 
-const Expr* Block::evaluated_once(const Expr* expr) {
-  if (!expr->is_volatile) return expr;
+// A step runs on every row, so it must not be one that a condition keeps from failing.
+bool Block::can_compute_ahead(const Expr& expr) const {
+  const bool has_rows = clause == Clause::Where || clause == Clause::GroupBy || clause == Clause::AggregateArgument ||
+                        is_above_grouping();
+  return has_rows && select != nullptr && !expr.needs_guard && !expr.checks_rows && !expr.columns.empty() &&
+         expr.op != Op::Row && variables.empty();
+}
+
+// One that is written twice must get one column, or a select item would not match its group key or its sort key.
+const Expr* Block::large_operand(const Expr* expr) {
+  for (const auto& [column, earlier] : large_operands_) {
+    const bool is_in_reach = earlier == Clause::GroupBy
+                                 ? clause == earlier || (is_above_grouping() && !is_grouped(expr))
+                                 : earlier == Clause::Select && allows_windows(clause);
+    if (is_in_reach && same_expr(*column.value, *expr, query.literals)) return query.reference(column.id);
+  }
+  const ColumnId id = as_column(expr, "value", {});
+  large_operands_.push_back({{id, expr}, clause});
+  return query.reference(id);
+}
+
+const Expr* Block::evaluated_once(const Expr* expr, size_t uses) {
+  constexpr size_t most_repeated_terms = 4000;
+  if (!expr->is_volatile) {
+    const bool is_large = expr->size > 3 && expr->size * uses > most_repeated_terms;
+    return is_large && can_compute_ahead(*expr) ? large_operand(expr) : expr;
+  }
   if (expr->op == Op::Row)
     return with_args(*expr, map_list(expr->args, [&](const Expr* arg) { return evaluated_once(arg); }));
   return query.reference(as_column(expr, "value", {}));

@@ -1,11 +1,19 @@
 #pragma once
 
+#include "binder/computed_keys.h"
 #include "binder/relation.h"
 #include "catalog/catalog.h"
 
 namespace tufa::core {
 
 struct Block;
+struct NamedQuery;
+
+// The clauses of one WITH, by name.
+struct WithClauses {
+  List<NamePosition> index;
+  Vec<NamedQuery*> defined;  // So far.
+};
 
 // A WITH clause or a view.
 struct NamedQuery {
@@ -21,7 +29,12 @@ struct NamedQuery {
   bool is_used = false;
   bool may_recurse = false;
   const Recursion* recursion = nullptr;  // Set in place of `query` for the name as its own step sees it.
+  const WithClauses* siblings = nullptr;
+  uint32_t position = 0;  // Among those.
 };
+
+// The innermost of that name, from `last` backwards.
+NamedQuery* find_named_query(NamedQuery* last, const Name& name);
 
 // What all the blocks of a query have in common.
 struct Binding {
@@ -29,6 +42,7 @@ struct Binding {
   const Catalog& catalog;
   Vec<NamedQuery*> views = {};
   int view_depth = 0;
+  int64_t correlated_copies = 0;      // Of WITH clauses that read an outer row.
   const Table* view = nullptr;        // The one whose text is being bound.
   const Table* described = nullptr;   // See describe.h. Unlike other views, it may have parameters.
   Vec<const Node*> query_plans = {};  // Those bound so far. A hint does not reach into a subquery.
@@ -137,8 +151,8 @@ struct Block {
   bool is_grouped(const Expr* expr);
   // The column of this block that holds `expr`, computed by a step if need be.
   ColumnId as_column(const Expr* expr, std::string_view name, Span span);
-  // For an operand that its operator evaluates twice.
-  const Expr* evaluated_once(const Expr* expr);
+  // For an operand that its operator evaluates so many times. A volatile or a large one becomes a column.
+  const Expr* evaluated_once(const Expr* expr, size_t uses = 2);
   void add_subquery(JoinType type, const Node* plan, Exprs conjuncts = {}, ColumnId mark = 0);
 
   Scope scope;
@@ -163,7 +177,7 @@ struct Block {
 
   Vec<ColumnId> keys;
   ColumnSet key_set;
-  Vec<Computed> computed_keys;
+  ComputedKeys computed_keys;
   Vec<ColumnSet> sets;
   Vec<Call> aggregates;
   Vec<WindowCall> windows;
@@ -172,6 +186,17 @@ struct Block {
   Vec<std::pair<ColumnId, Span>> mentions;  // Of its columns above grouping, for the error.
 
   Steps& steps();
+
+ private:
+  struct Operand {
+    Computed column;
+    Clause clause;
+  };
+
+  bool can_compute_ahead(const Expr& expr) const;
+  const Expr* large_operand(const Expr* expr);
+
+  Vec<Operand> large_operands_;
 };
 
 // Binds part of a block as another clause.

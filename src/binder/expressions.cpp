@@ -82,7 +82,9 @@ const Expr* bind_parameter(const ast::Expr& syntax, Block& block) {
 }
 
 const Expr* bind_case(const ast::Expr& syntax, Block& block) {
-  const Expr* subject = syntax.args[0] == nullptr ? nullptr : block.evaluated_once(bind_expr(*syntax.args[0], block));
+  const Expr* subject = syntax.args[0] == nullptr
+                            ? nullptr
+                            : block.evaluated_once(bind_expr(*syntax.args[0], block), syntax.args.size() / 2);
   Vec<const Expr*> conditions;
   Vec<const Expr*> results;
   Branches branches(block);

@@ -65,11 +65,9 @@ Bound use_stored_or_view(const Table& view, Binding& binding, Span span) {
   Binding& binding = block.scope.binding;
   constexpr std::string_view not_stored = "only a stored table has a layout";
   const Name& name = syntax.path.back().name;
-  for (NamedQuery* named = block.scope.named; named != nullptr && syntax.path.size() == 1; named = named->previous) {
-    if (named->alias.name.name == name) {
-      ignore_hints(syntax.hints, not_stored, block.query);
-      return as_source(use_named_query(*named, binding), syntax, named->alias.name.name, block.query);
-    }
+  if (NamedQuery* named = syntax.path.size() == 1 ? find_named_query(block.scope.named, name) : nullptr) {
+    ignore_hints(syntax.hints, not_stored, block.query);
+    return as_source(use_named_query(*named, binding), syntax, named->alias.name.name, block.query);
   }
   Vec<Name> path;
   for (const ast::Identifier& part : syntax.path) path.push_back(part.name);
@@ -143,7 +141,7 @@ const Table* find_table(List<Name> path, Span span, const Binding& binding) {
       binding.is_in_policy)
     return binding.catalog.find(path, span);
   const Table* table = binding.catalog.find_along(requester->search_path, path[0], span);
-  if (table == nullptr && !binding.catalog.tables_named(path[0]).empty())
+  if (table == nullptr && !binding.catalog.tables_named(path[0], 1).empty())
     fail(Code::UnknownTable, span, format("no schema of the search path has a table {}", dotted(path)));
   return table;
 }

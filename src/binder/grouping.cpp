@@ -23,10 +23,7 @@ bool is_row(const ast::Expr& syntax) { return syntax.kind == ast::Expr::Kind::Op
 
 std::optional<ColumnId> find_key(const Expr& value, Block& block) {
   if (value.is_column() && block.key_set.contains(value.id)) return value.id;
-  for (const Computed& key : block.computed_keys) {
-    if (same_expr(*key.value, value, block.query.literals)) return key.id;
-  }
-  return std::nullopt;
+  return block.computed_keys.find(value, block.query.literals);
 }
 
 ColumnId add_key(const Expr* value, std::string_view name, Span span, Block& block) {
@@ -34,7 +31,7 @@ ColumnId add_key(const Expr* value, std::string_view name, Span span, Block& blo
   if (value->type.is_array() && block.query.options.dialect == InputDialect::Pinot)
     refuse(span, "GROUP BY an array under sql.dialect=pinot", "Pinot groups by each item. For that, use UNNEST");
   const ColumnId key = block.as_column(value, name, span);
-  if (!value->is_column() || value->id != key) block.computed_keys.push_back({key, value});
+  if (!value->is_column() || value->id != key) block.computed_keys.add({key, value}, block.query.literals);
   block.keys.push_back(key);
   block.key_set.add(key);
   return key;

@@ -60,12 +60,28 @@ NamedQuery* read_view(const Table& view, Binding& binding) {
 
 }  // namespace
 
+NamedQuery* find_named_query(NamedQuery* last, const Name& name) {
+  while (last != nullptr) {
+    if (last->alias.name.name == name) return last;
+    if (const WithClauses* siblings = last->siblings) {
+      for (const NamePosition& other : candidates(siblings->index, name)) {
+        if (other.position < last->position && siblings->defined[other.position]->alias.name.name == name)
+          return siblings->defined[other.position];
+      }
+      last = siblings->defined[0];
+    }
+    last = last->previous;
+  }
+  return nullptr;
+}
+
 NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope) {
   Vec<NamePosition> index;
   for (const ast::With& clause : clauses)
     index.push_back({clause.alias.name.name.hash, static_cast<uint32_t>(index.size())});
   std::ranges::sort(index);
   NamedQuery* last = scope.named;
+  WithClauses* siblings = clauses.size() > 1 ? make<WithClauses>(WithClauses{index.list()}) : nullptr;
   for (const ast::With& clause : clauses) {
     const ast::Identifier& name = clause.alias.name;
     for (const NamePosition& other : candidates(index.list(), name.name)) {
@@ -76,7 +92,10 @@ NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope) {
                                        .query = clause.query,
                                        .outer = scope.outer,
                                        .previous = last,
-                                       .may_recurse = clause.recursive});
+                                       .may_recurse = clause.recursive,
+                                       .siblings = siblings,
+                                       .position = static_cast<uint32_t>(&clause - clauses.data())});
+    if (siblings != nullptr) siblings->defined.push_back(last);
     define(*last, scope.binding);
   }
   return last;
@@ -85,7 +104,17 @@ NamedQuery* define_with_clauses(List<ast::With> clauses, Scope scope) {
 Bound use_named_query(NamedQuery& named, Binding& binding) {
   if (named.recursion != nullptr) return read_working_table(named, binding.query);
   const bool is_first = !std::exchange(named.is_used, true);
-  if (named.shared == nullptr) return is_first ? named.bound : bind_definition(named, binding);
+  if (named.shared == nullptr) {
+    if (is_first) return named.bound;
+    // Those that read each other twice double at each step.
+    if (!is_cheap(named.bound.plan) && ++binding.correlated_copies > binding.query.options.plan_depth) {
+      fail(Code::LimitExceeded, {},
+           format("a WITH that reads an outer row is copied for each use, here more than {} times",
+                  binding.query.options.plan_depth),
+           "the setting query.max.plan.depth is the limit");
+    }
+    return bind_definition(named, binding);
+  }
   // Lineage must tell what one reader does with a column from what the others do.
   if (is_first && !binding.keeps_references())
     return {Query::read_shared(named.shared), named.bound.columns, named.bound.order};

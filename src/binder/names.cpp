@@ -102,7 +102,7 @@ const Expr* bind_earlier_alias(const ast::Identifier& name, Block& block, const 
 bool is_lost_to_grouping(ColumnId column, const Block& block) {
   const auto reads_it = [&](const Computed& key) { return key.value->columns.contains(column); };
   return block.clause == Clause::Having && !block.key_set.contains(column) &&
-         std::ranges::none_of(block.computed_keys, reads_it);
+         std::ranges::none_of(block.computed_keys.list(), reads_it);
 }
 
 bool has_fields(Type type) { return type.is(TypeId::Row) || type.is(TypeId::Map) || type.is(TypeId::Json); }

@@ -42,9 +42,7 @@ struct UnwrappedQuery {
 void check_not_circular(const ast::Query& part, const NamedQuery& named, const Catalog& catalog) {
   const ast::Identifier& name = named.alias.name;
   if (!mentions_table(part, name.name) || catalog.find({&name.name, 1}, name.span) != nullptr) return;
-  for (const NamedQuery* other = named.previous; other != nullptr; other = other->previous) {
-    if (other->alias.name.name == name.name) return;
-  }
+  if (find_named_query(named.previous, name.name) != nullptr) return;
   fail(Code::InvalidQuery, name.span,
        format("{} reads itself outside the last branch of a UNION", excerpt(name.name.text)),
        "write it as: first rows UNION [ALL] (the query that reads it)");

@@ -184,7 +184,7 @@ void refuse_to_shadow(const Table& table, bool is_temporary, Span span, const Bi
   if (binding.query.requester == nullptr || !binding.query.requester->has_provider) return;
   refuse_under_policy(table, span, binding);
   if ((is_temporary && binding.catalog.provider != nullptr) ||
-      !binding.catalog.tables_named(Name(table.name())).empty())
+      !binding.catalog.tables_named(Name(table.name()), 1).empty())
     refuse(span, format("under policies, a new table {} that could hide another of that name", excerpt(table.name())));
 }
 

@@ -32,21 +32,53 @@ std::string dotted(List<Name> path) {
 }
 
 const Table* Catalog::find_exactly(List<Name> path) const {
-  for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
-    if (std::ranges::equal(tables_[entry->second]->path, path)) return tables_[entry->second];
+  const Table* found = nullptr;
+  by_name_.for_each_at(path.size() > 1 ? path[path.size() - 2] : Name(), path.back(), [&](TableId id) {
+    if (std::ranges::equal(find_by_id(id)->path, path)) found = find_by_id(id);
+    return found == nullptr;
+  });
+  return found;
+}
+
+std::vector<const Table*> Catalog::tables_named(const Name& name, size_t most) const {
+  std::vector<const Table*> found;
+  by_name_.for_each_named(name, [&](TableId id) {
+    if (find_by_id(id)->path.back() == name) found.push_back(find_by_id(id));
+    return found.size() < most;
+  });
+  return found;
+}
+
+std::vector<const Table*> Catalog::tables_at(const Name& schema, const Name& name) const {
+  std::vector<const Table*> found;
+  by_name_.for_each_at(schema, name, [&](TableId id) {
+    const List<Name> path = find_by_id(id)->path;
+    if (schema.empty() ? path.size() == 1 && path[0] == name : ends_with(path, {{schema, name}}))
+      found.push_back(find_by_id(id));
+    return true;
+  });
+  return found;
+}
+
+const Table* Catalog::find_in_schema(const Name& schema, const Name& name) const {
+  const auto find_under = [&](const Name& written) -> const Table* {
+    const std::vector<const Table*> tables = tables_at(written, name);
+    const auto found = std::ranges::find(tables, schema, &Table::schema);
+    return found == tables.end() ? nullptr : *found;
+  };
+  if (const Table* table = find_under({})) return table;
+  if (!schema.empty()) return find_under(schema);
+  for (const std::string_view written : default_schemas) {
+    if (const Table* table = find_under(Name(written))) return table;
   }
   return nullptr;
 }
 
-std::vector<const Table*> Catalog::tables_named(const Name& name) const {
-  std::vector<const Table*> found;
-  for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) found.push_back(tables_[entry->second]);
-  return found;
-}
-
 std::vector<const Table*> Catalog::tables() const {
-  std::vector<const Table*> all = tables_;
-  std::erase(all, nullptr);
+  std::vector<const Table*> all;
+  for (TableId id = 0; id < tables_.size(); ++id) {
+    if (const Table* table = find_by_id(id)) all.push_back(table);
+  }
   return all;
 }
 
@@ -55,10 +87,9 @@ const Table* Catalog::find_declared(List<Name> path, Span span) const {
   if (const Table* table = path.size() == 2 ? find_exactly(path.last(1)) : nullptr) {
     if (is_default_schema(path[0]) || table->implied_schema == path[0]) return table;
   }
-  Vec<const Table*> found;
-  for (auto [entry, end] = by_name_.equal_range(path.back()); entry != end; ++entry) {
-    if (ends_with(tables_[entry->second]->path, path)) found.push_back(tables_[entry->second]);
-  }
+  std::vector<const Table*> found =
+      path.size() > 1 ? tables_at(path[path.size() - 2], path.back()) : tables_named(path[0]);
+  std::erase_if(found, [&](const Table* table) { return !ends_with(table->path, path); });
   if (found.empty()) return provider != nullptr ? provider->find(*this, path, span) : nullptr;
   if (found.size() == 1) return found[0];
   std::ranges::sort(found, {}, &Table::id);
@@ -72,9 +103,7 @@ const Table* Catalog::find_along(List<Name> search_path, const Name& name, Span 
   for (const Name& schema : search_path) {
     if (const Table* table = find({{schema, name}}, span)) return table;
   }
-  for (const Table* table : tables_named(name)) {
-    if (table->schema().empty()) return if_usable(table, span);
-  }
+  if (const Table* table = find_in_schema({}, name)) return if_usable(table, span);
   return provider != nullptr ? provider->find(*this, {&name, 1}, span) : nullptr;
 }
 
@@ -98,9 +127,10 @@ const Table* Catalog::follow(const ViewSource& source, bool is_postgres, Span sp
 const Table& Catalog::get(List<Name> path, Span span) const {
   if (const Table* table = find(path, span)) return *table;
   NearestName nearest(path.back().text);
-  for (const auto& [name, id] : by_name_) nearest.consider(name.text);
+  const std::vector<const Table*> all = tables();
+  for (const Table* table : all) nearest.consider(table->name());
   fail(Code::UnknownTable, span, format("unknown table {}", dotted(path)),
-       by_name_.empty() && provider == nullptr ? "the catalog has no tables" : nearest.hint());
+       all.empty() && provider == nullptr ? "the catalog has no tables" : nearest.hint());
 }
 
 const DeclaredType* Catalog::find_type(List<Name> path, List<Name> search_path, Span span) const {
@@ -144,42 +174,6 @@ void Catalog::add_function(const Function* function) {
   functions_.push_back(function);
 }
 
-Arena& Catalog::begin_file() { return *arenas_.emplace_back(std::make_shared<Arena>()); }
-
-const Table& Catalog::put(const Table& table) {
-  const Table* known = find_exactly(table.path);
-  const TableId id = known != nullptr ? known->id : reserve_id();
-  store(table, id);
-  return *tables_[id];
-}
-
-TableId Catalog::reserve_id() {
-  tables_.push_back(nullptr);
-  return static_cast<TableId>(tables_.size() - 1);
-}
-
-void Catalog::update(const Table& table) { store(table, table.id); }
-
-void Catalog::store(const Table& table, TableId id) {
-  auto* stored = make<Table>(table);
-  stored->id = id;
-  remove(id);
-  // A longer prefix still differs from the earlier tables' names.
-  while (equal_ignoring_case(table.name().substr(0, unused_prefix_.size()), unused_prefix_)) unused_prefix_ += '_';
-  by_name_.emplace(stored->path.back(), id);
-  tables_[id] = stored;
-  materialized_views += table.is_materialized ? 1 : 0;
-}
-
-void Catalog::remove(TableId id) {
-  const Table* table = std::exchange(tables_[id], nullptr);
-  derived.clear();
-  if (table == nullptr) return;
-  materialized_views -= table->is_materialized ? 1 : 0;
-  const auto [first, end] = by_name_.equal_range(table->path.back());
-  by_name_.erase(std::find_if(first, end, [&](const auto& entry) { return entry.second == id; }));
-}
-
 void index_columns(Table& table, Span span) {
   if (std::ranges::any_of(table.columns, &Name::empty, &TableColumn::name))
     fail(Code::BadCatalog, span, "a column needs a name");
@@ -194,6 +188,11 @@ void index_columns(Table& table, Span span) {
          format("{} has two columns named {}", excerpt(table.name()), excerpt(table.columns[i].name.text)),
          "names match in any letter case");
   }
+}
+
+const Completeness* keep(const Completeness* completeness) {
+  if (completeness == nullptr) return nullptr;
+  return make<Completeness>(Completeness{Name(keep(completeness->column.text)), keep(completeness->time)});
 }
 
 Value time_of(const Completeness& completeness, Type type) {

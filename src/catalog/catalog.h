@@ -6,6 +6,7 @@
 
 #include "catalog/cube.h"
 #include "catalog/derived.h"
+#include "catalog/table_index.h"
 #include "catalog/table_provider.h"
 #include "types/engine_features.h"
 #include "types/function.h"
@@ -45,8 +46,12 @@ class Catalog {
   // For loaders: these also give an unusable table.
   const Table* find_declared(List<Name> path, Span span) const;
   const Table* find_exactly(List<Name> path) const;
-  const Table* find_by_id(TableId id) const { return tables_[id]; }
-  std::vector<const Table*> tables_named(const Name& name) const;
+  const Table* find_by_id(TableId id) const { return tables_[id].table; }
+  std::vector<const Table*> tables_named(const Name& name, size_t most = SIZE_MAX) const;
+  // Those whose path ends in both. For an empty schema, those whose path is the name alone.
+  std::vector<const Table*> tables_at(const Name& schema, const Name& name) const;
+  // `schema` is as Table::schema gives it.
+  const Table* find_in_schema(const Name& schema, const Name& name) const;
   std::vector<const Table*> tables() const;
   // A name without its schema is looked for along `search_path`, in the default schema, and then in any.
   const DeclaredType* find_type(List<Name> path, List<Name> search_path, Span span) const;
@@ -55,10 +60,16 @@ class Catalog {
   // For the names of stages' inputs, which must not hide a table.
   std::string_view unused_prefix() const { return unused_prefix_; }
 
+  // The sorted hashes of the names under which the two have different tables. Nothing if they differ in more.
+  std::optional<std::vector<uint32_t>> names_changed_since(const Catalog& old) const;
+
   // The arena for what the next file adds.
   Arena& begin_file();
   // Adds a table, or replaces the one with its path. Returns it with its id.
   const Table& put(const Table& table);
+  // Replaces a table by one that differs only in what JSON can say of it, which is copied. Unlike `put`, this frees
+  // the earlier figures along with the last catalog that has them.
+  void put_facts(const Table& table);
   TableId reserve_id();
   // Puts it in the place of its id. Its name may have changed.
   void update(const Table& table);
@@ -85,15 +96,26 @@ class Catalog {
  private:
   void store(const Table& table, TableId id);
 
-  std::vector<std::shared_ptr<Arena>> arenas_;
-  std::vector<const Table*> tables_;  // By id. Null where one was dropped.
+  struct Place {
+    const Table* table = nullptr;  // Null where one was dropped.
+    // After put_facts, these hold the table and its columns.
+    std::shared_ptr<Arena> facts = {};
+    std::shared_ptr<Arena> columns = {};
+  };
+
+  ChunkedVector<std::shared_ptr<Arena>> arenas_;
+  ChunkedVector<Place> tables_;  // By id.
+  bool has_own_facts_ = false;   // Whether any place has an arena.
   std::vector<const Function*> functions_;
   std::string unused_prefix_ = "stage_";
-  std::unordered_multimap<Name, TableId, NameHash> by_name_;
+  TableIndex by_name_;
 };
 
 // Whether two versions of a table have the same columns, under the same names.
 bool has_same_columns(const Table& a, const Table& b);
+
+// A copy in the current workspace.
+const Completeness* keep(const Completeness* completeness);
 
 // Builds `column_index`, and refuses two columns of one name.
 void index_columns(Table& table, Span span);

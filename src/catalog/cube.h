@@ -37,6 +37,7 @@ struct StoredCube {
   List<StoredCubeTable> tables;
   std::optional<double> rows = {};
   const Completeness* complete_until = nullptr;
+  std::shared_ptr<Arena> owned = {};  // It may hold that.
 };
 
 // Whether each $ in a pattern is followed by one of `codes`.

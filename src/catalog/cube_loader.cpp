@@ -57,13 +57,13 @@ bool has_only_codes(std::string_view pattern, std::string_view codes) {
 }
 
 void read_cubes(Catalog& catalog, const Place& place) {
-  const auto read_cube = [](const Place& cube) {
-    return StoredCube{kept_text(cube, "name"), kept_text(cube, "definition"), Name(kept_text(cube, "facts")),
-                      read_list(cube.at("tables"), read_cube_table)};
-  };
-  for (const StoredCube& cube : read_list(place, read_cube)) {
+  place.require(place.value.is_array(), "a list");
+  for (const Json& item : place.value) {
+    const Place each{item, place.key, place.parent};
+    StoredCube cube{kept_text(each, "name"), kept_text(each, "definition"), Name(kept_text(each, "facts")),
+                    read_list(each.at("tables"), read_cube_table)};
     std::erase_if(catalog.cubes, [&](const StoredCube& known) { return equal_ignoring_case(known.name, cube.name); });
-    catalog.cubes.push_back(cube);
+    catalog.cubes.push_back(std::move(cube));
   }
 }
 

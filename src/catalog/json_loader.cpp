@@ -80,12 +80,19 @@ void read_materialized_view(const Catalog& catalog, const Place& place, Table& v
     time_of(*view.complete_until, stored.columns[get_column(stored, view.complete_until->column, {})].type);
 }
 
+void set_completeness(StoredCube& cube, const Completeness* completeness) {
+  if (completeness == cube.complete_until) return;
+  cube.owned = std::make_shared<Arena>(Arena::StartSmall());
+  const Workspace workspace(*cube.owned);
+  cube.complete_until = keep(completeness);
+}
+
 void read_cube_facts(const Place& place, StoredCube& cube) {
   place.for_each_field([&](const Place& field) {
     if (field.is("rows")) {
       cube.rows = field.count();
     } else if (field.is("completeUntil")) {
-      cube.complete_until = read_completeness(field);
+      set_completeness(cube, read_completeness(field));
     } else {
       field.fail_unknown({"rows", "completeUntil"});
     }
@@ -95,20 +102,30 @@ void read_cube_facts(const Place& place, StoredCube& cube) {
 void read_table(Catalog& catalog, const Place& place, DescribeView describe) {
   const auto cube = std::ranges::find_if(catalog.cubes, [&](const StoredCube& each) { return place.is(each.name); });
   const bool is_cube = cube != catalog.cubes.end();
-  if (is_cube && catalog.tables_named(Name(cube->name.substr(cube->name.rfind('.') + 1))).empty())
+  if (is_cube && catalog.tables_named(Name(cube->name.substr(cube->name.rfind('.') + 1)), 1).empty())
     return read_cube_facts(place, *cube);
   Table table = table_with_key(catalog, place.key);
   // Its columns are not known. A query that names it gets the reason, and the other tables keep their facts.
   if (!table.why_unusable.empty()) return;
   place.require(table.view.empty() || table.is_materialized, "a table or a materialized view, not a view");
+  // A provider's table becomes the catalog's own, and a materialized view gets its columns.
+  const bool adds_more_than_facts =
+      catalog.find_exactly(table.path) == nullptr || (table.is_materialized && table.stored == nullptr);
+  const Workspace workspace(adds_more_than_facts ? catalog.begin_file() : Workspace::arena());
+  const Completeness* complete_until = nullptr;
   if (table.is_materialized) {
     read_materialized_view(catalog, place, table, describe);
-    if (is_cube && table.complete_until != nullptr) cube->complete_until = table.complete_until;
+    complete_until = table.complete_until;
   } else {
-    read_facts(catalog, place, table, is_cube ? &cube->complete_until : nullptr);
+    read_facts(catalog, place, table, is_cube ? &complete_until : nullptr);
     if (is_cube && table.rows) cube->rows = table.rows;
   }
-  catalog.put(table);
+  if (is_cube && complete_until != nullptr) set_completeness(*cube, complete_until);
+  if (adds_more_than_facts) {
+    catalog.put(table);
+  } else {
+    catalog.put_facts(table);
+  }
 }
 
 void read_engine_features(const Place& place, EngineFeatures& engine) {
@@ -174,10 +191,12 @@ void read_document(Catalog& catalog, const Json& document, std::string_view file
     if (field.is("tables")) {
       field.for_each_field([&](const Place& table) { read_table(catalog, table, describe); });
     } else if (field.is("workerAggregates")) {
+      const Workspace lasting(catalog.begin_file());
       catalog.worker_aggregates = read_worker_aggregates(field);
     } else if (field.is("engineFeatures")) {
       read_engine_features(field, catalog.engine);
     } else if (field.is("cubes")) {
+      const Workspace lasting(catalog.begin_file());
       read_cubes(catalog, field);
     } else if (field.is("version")) {
       field.require(field.value == format_version, format("{}, the format that this release reads", format_version));
@@ -199,7 +218,9 @@ Json parse_json(std::string_view text) {
 }
 
 void load_json(Catalog& catalog, std::string_view text, std::string_view file, DescribeView describe) {
-  const Workspace workspace(catalog.begin_file());
+  // What must last is put in an arena of the catalog's.
+  Arena scratch;
+  const Workspace workspace(scratch);
   check_not_wide(text);
   size_t start = 0;
   do {

@@ -53,7 +53,8 @@ const Table& table_with_key(const Catalog& catalog, std::string_view key) {
 std::string key_of_table(const Catalog& catalog, const Table& table) {
   std::string plain = table.full_name();
   const auto is_odd = [](const Name& part) { return part.text.find_first_of(".\"") != std::string_view::npos; };
-  if (table.path.size() == 1 || (std::ranges::none_of(table.path, is_odd) && catalog.tables_named(Name(plain)).empty()))
+  if (table.path.size() == 1 ||
+      (std::ranges::none_of(table.path, is_odd) && catalog.tables_named(Name(plain), 1).empty()))
     return plain;
   return join(table.path, ".", [](const Name& part) { return quote(part.text, '"'); });
 }

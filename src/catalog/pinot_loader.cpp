@@ -78,16 +78,20 @@ std::string_view name_of_file(std::string_view file) {
 bool read_pinot_file(Catalog& catalog, const Place& document, std::string_view file) {
   if (document.has("schemaName") || document.has("dimensionFieldSpecs") || document.has("metricFieldSpecs") ||
       document.has("dateTimeFieldSpecs")) {
+    const Workspace lasting(catalog.begin_file());
     read_schema(catalog, document, document.has("schemaName") ? document.at("schemaName").text() : name_of_file(file));
     return true;
   }
   if (document.has("tableName")) {
+    const Workspace lasting(catalog.begin_file());
     read_table_config(catalog, document);
     return true;
   }
   // As the controller's API returns a table.
   for (const char* half : {"OFFLINE", "REALTIME"}) {
-    if (document.has(half)) read_table_config(catalog, document.at(half));
+    if (!document.has(half)) continue;
+    const Workspace lasting(catalog.begin_file());
+    read_table_config(catalog, document.at(half));
   }
   return document.has("OFFLINE") || document.has("REALTIME");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "base/name.h"
@@ -29,8 +30,9 @@ struct TableColumn {
 };
 
 // A table declared without a schema is in the one that PostgreSQL, DuckDB and Pinot each start in.
+inline constexpr std::array<std::string_view, 3> default_schemas{"public", "main", "default"};
 inline bool is_default_schema(const Name& schema) {
-  return schema.is("public") || schema.is("main") || schema.is("default");
+  return std::ranges::any_of(default_schemas, [&](std::string_view each) { return schema.is(each); });
 }
 
 // What the engine's scan of a table does by itself.

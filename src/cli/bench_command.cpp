@@ -65,6 +65,19 @@ Json times_to_outputs(const Planner& planner, const std::vector<std::string>& qu
   return times;
 }
 
+// The share of the queries with one other literal that a cache with this one's plan serves.
+double hit_rate(const std::string& sql, const Session& session) {
+  const std::vector<std::string> others = with_each_literal_changed(sql, session.planner);
+  if (others.empty()) return 1;
+  const auto is_hit = [&](const std::string& other) {
+    const Planner planner = session.planner_with_cache(true);
+    return planner.plan(sql) && hits(planner, other);
+  };
+  return std::round(100.0 * static_cast<double>(std::ranges::count_if(others, is_hit)) /
+                    static_cast<double>(others.size())) /
+         100;
+}
+
 Result<std::string> bench(const std::string& sql, const Session& session) {
   if (const Result<Plan> plan = session.planner.plan(sql); !plan) return plan.error();
   const Planner fresh = session.planner_with_cache(false);
@@ -75,7 +88,12 @@ Result<std::string> bench(const std::string& sql, const Session& session) {
   if (const Planner cached = session.planner_with_cache(true); cached.plan(sql) && hits(cached, sql)) {
     const std::vector<std::string> queries = variations(sql, [&] { return session.planner_with_cache(true); });
     times["hitMicros"] = median_micros(cached, queries);
-    text += ", cache hit " + dump(times["hitMicros"]) + " µs";
+    times["hitRate"] = hit_rate(sql, session);
+    std::vector<std::string> respaced;
+    for (const std::string& query : queries) respaced.push_back("/**/ " + query);
+    times["respacedHitMicros"] = median_micros(cached, respaced);
+    text += ", cache hit " + dump(times["hitMicros"]) + " µs, or " + dump(times["respacedHitMicros"]) +
+            " with a new comment; hit rate " + dump(times["hitRate"]) + " with one literal changed";
     outputs += "\n  a hit, through to:";
     times["hitToMicros"] = times_to_outputs(cached, queries, outputs);
   }

@@ -145,10 +145,19 @@ void Session::report(const Error& error) {
   arguments.wants_json() ? print(error.to_json(), true) : void(std::cerr << error.to_string() << '\n');
 }
 
+namespace {
+
+Error too_long(const Planner& planner) {
+  return {"LIMIT_EXCEEDED", "the query is longer than " + std::to_string(planner.most_text_bytes()) + " bytes",
+          "the setting query.max.text.bytes is the limit"};
+}
+
+}  // namespace
+
 void Session::drain(StatementReader& reader, const std::string& file, const Answer& answer) {
   while (const std::optional<Statement> statement = reader.next()) {
     if (!arguments.cluster_config.empty()) reload_cluster_config();
-    const Result<std::string> output = script.run(statement->text, answer);
+    const Result<std::string> output = statement->is_too_long ? too_long(planner) : script.run(statement->text, answer);
     if (!output) {
       Error error = output.error();
       if (error.line == 0) error.line = error.column = 1;
@@ -172,7 +181,7 @@ void Session::run_script(std::string_view text, const std::string& file, const A
 void Session::for_each_statement(const Answer& answer) {
   for (const std::string& text : arguments.queries) run_script(text, "", answer);
   for (const std::string& path : arguments.inputs) {
-    StatementReader reader;
+    StatementReader reader(planner.most_text_bytes());
     read_input(path, [&](std::string_view bytes) {
       reader.feed(bytes);
       drain(reader, path, answer);

@@ -3,6 +3,8 @@
 namespace tufa::cli {
 namespace {
 
+constexpr size_t most_literals = 32;
+
 // Changes the literal's last digit or letter, which keeps its length and, mostly, its meaning.
 void nudge(std::string& sql, const TemplateSlot& slot, int step) {
   for (size_t i = slot.offset + slot.length; i-- > slot.offset;) {
@@ -21,8 +23,18 @@ bool hits(const Planner& planner, const std::string& sql) {
   return plan && plan->from_cache();
 }
 
+std::vector<std::string> with_each_literal_changed(const std::string& sql, const Planner& planner) {
+  const std::vector<TemplateSlot> slots = planner.normalize(sql).value().slots;
+  std::vector<std::string> queries;
+  for (size_t i = 0; i < std::min(slots.size(), most_literals); ++i) {
+    std::string varied = sql;
+    nudge(varied, slots[i], 1);
+    if (varied != sql && planner.fork().plan(varied)) queries.push_back(varied);
+  }
+  return queries;
+}
+
 std::vector<std::string> variations(const std::string& sql, const std::function<Planner()>& with_empty_cache) {
-  constexpr size_t most_literals = 32;
   const std::vector<TemplateSlot> slots = with_empty_cache().normalize(sql).value().slots;
   std::vector<std::string> queries{sql};
   for (const int step : {1, 2, 9}) {

@@ -83,7 +83,11 @@ void ExprWriter::write(const Expr& expr, Level level) {
     out_ += column_text_(expr.id);
     return;
   }
-  if (is_leaf(expr.op)) return write_leaf(expr);
+  if (is_leaf(expr.op)) {
+    const size_t before = out_.size();
+    write_leaf(expr);
+    return Workspace::charge(out_.size() - before);
+  }
   Workspace::check_stack();
   const bool is_loose = level_of(expr) < level;
   if (is_loose) out_ += '(';
@@ -121,17 +125,21 @@ void ExprWriter::write_leaf(const Expr& expr) {
 void ExprWriter::write_candidates(const Expr& test) {
   if (test.op == Op::In) return write_list(test.args.subspan(1));
   const List<Value> items = value_of(test.arg(1)).items;
+  const size_t before = out_.size();
   for (const Value& item : items) {
     if (&item != items.data()) out_ += ", ";
     write_value(item, test.arg(1).type.element());
   }
+  Workspace::charge(out_.size() - before);
 }
 
 void ExprWriter::write_beside(const Expr& expr, const Expr& other) {
   // Beside an enum, a bare string would be compared as text.
-  if (expr.op == Op::Literal && other.op != Op::Literal && !expr.type.is(TypeId::Enum))
-    return write_value(value_of(expr), expr.type);
-  write(expr, Level::Concat);
+  if (expr.op != Op::Literal || other.op == Op::Literal || expr.type.is(TypeId::Enum))
+    return write(expr, Level::Concat);
+  const size_t before = out_.size();
+  write_value(value_of(expr), expr.type);
+  Workspace::charge(out_.size() - before);
 }
 
 void ExprWriter::write_case(const Expr& expr) {

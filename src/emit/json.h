@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "emit/plan_instance.h"
+#include "emit/stencil.h"
 
 namespace tufa::core {
 
@@ -12,5 +12,7 @@ namespace tufa::core {
 std::string plan_json(const PlanInstance& plan, bool with_sql);
 // The same as values.
 physical::Plan plan_structs(const PlanInstance& plan, bool with_sql);
+// For that without SQL. It points into the plan, which has these literals.
+std::unique_ptr<Stencil> json_stencil(const PlanInstance& plan, const Literals& literals, size_t most_bytes);
 
 }  // namespace tufa::core

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "base/workspace.h"
 
 namespace tufa::core {
 
@@ -16,8 +17,13 @@ std::string real_text(double value) { return format("{:.4g}", value); }
 
 void JsonWriter::grow(size_t bytes) {
   constexpr size_t smallest = 4000;
-  const size_t used = end_ - out_.data();
-  out_.resize(std::max(2 * used + bytes, smallest));
+  resize(std::max(2 * size() + bytes, smallest));
+}
+
+void JsonWriter::resize(size_t bytes) {
+  const size_t used = size();
+  Workspace::charge(bytes - out_.size());
+  out_.resize(bytes);
   end_ = out_.data() + used;
   limit_ = out_.data() + out_.size();
 }

@@ -10,6 +10,9 @@ namespace tufa::core {
 // Writes JSON as it goes: building a document first costs more than planning, and recurses without a check.
 class JsonWriter {
  public:
+  JsonWriter() = default;
+  explicit JsonWriter(size_t expected_bytes) { resize(expected_bytes); }
+
   // A key or a word is one of tufa's own, and needs no escaping.
   [[gnu::always_inline]] JsonWriter& key(std::string_view name) {
     char* out = start(name.size() + 3);
@@ -21,6 +24,13 @@ class JsonWriter {
     needs_comma_ = false;
     return *this;
   }
+  // A piece of JSON that was written before, and ends where a value is to come.
+  void resume(std::string_view json) {
+    needs_comma_ = false;
+    raw(json);
+    needs_comma_ = false;
+  }
+  size_t size() const { return static_cast<size_t>(end_ - out_.data()); }
   void word(std::string_view text);
   void text(std::string_view text);
   void number(int64_t value);
@@ -55,6 +65,7 @@ class JsonWriter {
 
  private:
   void grow(size_t bytes);
+  void resize(size_t bytes);
   void raw(std::string_view json);
 
   // Writes any comma, and gives room for so many bytes. The caller moves `end_`.

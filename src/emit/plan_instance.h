@@ -7,6 +7,8 @@ namespace tufa::core {
 struct PassedOption {
   std::string_view key;
   std::string_view value;
+
+  bool operator==(const PassedOption&) const = default;
 };
 
 // A lowered plan with one query's values and options. The plan may be shared between threads, so what an emitter

@@ -80,16 +80,21 @@ class StructFields {
     into.assign(ordinals.begin(), ordinals.end());
   }
 
+  static std::string counted(std::string text) {
+    Workspace::charge(sizeof(std::string) + text.size());
+    return text;
+  }
+
   static void assign(physical::Literal& into, const LiteralField& literal) {
     const Type type = literal.expr.type.element();
     if (literal.value == nullptr) {
       if (literal.expr.op != Op::Null) into = literal.expr.op == Op::True;
     } else if (literal.value->kind != Value::Kind::Array) {
-      into = to_string(*literal.value, type);
+      into = counted(to_string(*literal.value, type));
     } else {
       auto& texts = into.emplace<std::vector<std::string>>();
       texts.reserve(literal.value->items.size());
-      for (const Value& item : literal.value->items) texts.push_back(to_string(item, type));
+      for (const Value& item : literal.value->items) texts.push_back(counted(to_string(item, type)));
     }
   }
 

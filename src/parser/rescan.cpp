@@ -1,6 +1,7 @@
 #include "parser/rescan.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tufa::core {
 namespace {
@@ -26,10 +27,28 @@ std::optional<List<Token>> literal_places(const Scanned& statement) {
 }
 
 size_t hash_before_literals(std::string_view text) {
-  constexpr size_t longest = 64;
-  const auto starts_literal = [](char c) { return is_digit(c) || c == '\''; };
-  const std::string_view start = text.substr(0, longest);
-  return std::hash<std::string_view>()({start.begin(), std::ranges::find_if(start, starts_literal)});
+  std::array<char, 48> start;
+  size_t size = 0;
+  for (size_t at = 0; at < text.size() && size < start.size();) {
+    const char c = text[at];
+    if (is_digit(c) || c == '\'') break;
+    if (c == '-' || c == '/') {
+      at = end_of_quoted_or_comment(text, at);
+      continue;
+    }
+    start[size] = c;
+    size += c > ' ' ? 1 : 0;
+    ++at;
+  }
+  return std::hash<std::string_view>()({start.data(), size});
+}
+
+std::optional<List<Value>> rescan_respaced(std::string_view text, const Scanned& known) {
+  Vec<Value> literals;
+  literals.reserve(known.literals.size());
+  if (!Scanner(text).scan_statement_like(known, literals)) return std::nullopt;
+  for (Value& literal : literals) copy_text(literal);
+  return literals.list();
 }
 
 std::optional<List<Value>> rescan(std::string_view text, std::string_view known, List<Token> places) {

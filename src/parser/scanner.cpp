@@ -414,4 +414,31 @@ bool Scanner::scan_literal_like(const Token& model, Vec<Value>& literals) {
   return token.kind == model.kind && token.mask == model.mask;
 }
 
+// Tokens end where the model's do if they are followed by what the model has there, by a blank, or by a mark that joins
+// nothing. So no word needs to be looked up.
+bool Scanner::scan_statement_like(const Scanned& model, Vec<Value>& literals) {
+  const auto joins_nothing = [](char c) { return c == '(' || c == ')' || c == ',' || c == ';'; };
+  if (at_end()) return false;
+  for (const Token* token = model.tokens.begin(); token->kind != Tok::FINISH; ++token) {
+    if (token->mask != 0) {
+      if (!scan_literal_like(*token, literals)) return false;
+    } else {
+      const std::string_view written = model.text_of(token->span);
+      if (text_.size() - position_ < written.size()) return false;
+      for (const char c : written) {
+        if (text_[position_++] != c) return false;
+      }
+    }
+    const size_t end = position_;
+    const char next = peek();
+    skip_blanks(token->kind == Tok::SELECT || token->kind == Tok::NAME);
+    const bool touches_as_in_model =
+        position_ == end && token[1].span.begin == token->span.end && token[1].kind != Tok::FINISH;
+    if (!is_blank(next) && !touches_as_in_model && end < text_.size() && !joins_nothing(next) &&
+        !joins_nothing(text_[end - 1]))
+      return false;
+  }
+  return at_end();
+}
+
 }  // namespace tufa::core

@@ -37,6 +37,9 @@ class Scanner {
   Scanned next_statement();
   // Scans one literal or list right here, and says whether it has the kind and mask of `model`.
   bool scan_literal_like(const Token& model, Vec<Value>& literals);
+  // Whether the rest of the text has the tokens of `model`, but for its literals, and nothing more. It may say no where
+  // it would take a full scan to tell.
+  bool scan_statement_like(const Scanned& model, Vec<Value>& literals);
   size_t position() const { return position_; }
 
  private:

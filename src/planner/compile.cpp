@@ -141,6 +141,20 @@ BoundPlan BoundPlan::fresh(std::shared_ptr<const CompiledPlan> compiled) {
   return bound;
 }
 
+std::optional<std::string> BoundPlan::from_stencil(size_t form, CutStencil cut) const {
+  if (!from_cache || !compiled->lowered->connector_scans.empty()) return std::nullopt;
+  const auto make_stencil = [&]() -> std::unique_ptr<Stencil> {
+    try {
+      const BoundPlan own = fresh(compiled);
+      return own.emit([&](const PlanInstance& /*plan*/) { return cut(own); });
+    } catch (const Failure&) {
+      // The writer may yet take other literals.
+      return std::make_unique<Stencil>();
+    }
+  };
+  return compiled->stencils.find_or_make(form, make_stencil).fill(instance());
+}
+
 void BoundPlan::write_pushed_queries() {
   emit([&](const PlanInstance& plan) {
     for (const lowered::ConnectorScan* scan : plan.plan->connector_scans) {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "catalog/catalog.h"
-#include "emit/plan_instance.h"
+#include "emit/stencil.h"
 #include "parser/parser.h"
 #include "parser/request.h"
 #include "physical/lower.h"
@@ -21,7 +21,7 @@ struct RequestOptions {
 
 RequestOptions apply_options(const Request& request, const Options& defaults);
 
-// A planned query, with all that it points to. It does not change once it is made.
+// A planned query, with all that it points to. But for its stencils, it does not change once it is made.
 struct CompiledPlan {
   explicit CompiledPlan(size_t most_bytes) : arena(most_bytes) {}
 
@@ -37,7 +37,10 @@ struct CompiledPlan {
   const Query* query = nullptr;
   List<Shared*> shared;
   const lowered::Plan* lowered = nullptr;  // Without stages, if planning stopped early.
+  Stencils stencils;
 
+  // So that a stencil takes no more memory than the plan, which is what the cache counts.
+  size_t most_stencil_bytes() const { return arena.heap_bytes(); }
   std::string_view identity() const { return requester != nullptr ? requester->identity : std::string_view(); }
   bool has_same_policies() const { return requester == nullptr || requester->has_same_policies(); }
   bool is_approximate() const { return !lowered->approximated.empty(); }
@@ -79,11 +82,16 @@ struct BoundPlan {
   // The same before exchanges, in the current workspace.
   PlanInstance logical_instance(Labels labels = Labels::Unique) const;
 
+  // For a plan that is used again: its bytes from a stencil, which `cut` makes from the plan's own literals.
+  using CutStencil = FunctionRef<std::unique_ptr<Stencil>(const BoundPlan& own)>;
+  std::optional<std::string> from_stencil(size_t form, CutStencil cut) const;
+
   // Runs an emitter in a workspace of its own.
   template <class Emit>
   auto emit(Emit&& write) const {
     const Options& options = compiled->query->options;
-    Arena scratch(static_cast<size_t>(options.planning_bytes));
+    alignas(Arena::alignment) char buffer[4096];
+    Arena scratch(buffer, sizeof buffer, static_cast<size_t>(options.planning_bytes));
     const Workspace workspace(scratch, static_cast<size_t>(options.stack_bytes));
     return write(instance());
   }

@@ -146,10 +146,14 @@ void Engine::publish(const std::shared_ptr<Snapshot>& snapshot, bool checks_rule
   }
   if (checks_rule_names) snapshot->rules->switched_off(options);
   if (snapshot->cache == nullptr && options.cache_enabled) {
-    snapshot->cache = std::make_shared<PlanCache>(static_cast<size_t>(options.cache_templates),
+    snapshot->cache = std::make_shared<PlanCache>(snapshot->catalog, static_cast<size_t>(options.cache_templates),
                                                   static_cast<size_t>(options.cache_bytes));
   }
-  locals_.with_each([&](Local& local) { local.snapshot = with_own_count(snapshot); });
+  // All that may fail or take long is done outside the locks, and so is releasing the old state.
+  std::vector<std::shared_ptr<const Snapshot>> copies(ThreadSeat::count());
+  for (auto& copy : copies) copy = with_own_count(snapshot);
+  auto next = copies.begin();
+  locals_.with_all_at_once([&](Local& local) { local.snapshot.swap(*next++); });
 }
 
 std::shared_ptr<const Snapshot> Engine::snapshot() const {
@@ -162,8 +166,8 @@ void Engine::change(FunctionRef<void(Snapshot&)> edit) {
   const auto changed = std::make_shared<Snapshot>(*old);
   edit(*changed);
   const bool has_new_settings = changed->process != old->process || changed->cluster != old->cluster;
-  if (has_new_settings || changed->catalog != old->catalog || changed->rules != old->rules ||
-      changed->policies != old->policies)
+  if (has_new_settings || changed->rules != old->rules || changed->policies != old->policies) changed->cache = nullptr;
+  if (changed->cache != nullptr && changed->catalog != old->catalog && !changed->cache->move_to(changed->catalog))
     changed->cache = nullptr;
   publish(changed, has_new_settings);
 }

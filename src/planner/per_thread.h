@@ -56,6 +56,15 @@ class PerThread {
     for (Copy& copy : copies_) with(copy, use);
   }
 
+  // The same under all the locks at once, so that no reader sees a changed copy before another sees an old one.
+  template <class Use>
+  void with_all_at_once(Use&& use) const {
+    std::vector<std::unique_lock<std::mutex>> locks;
+    locks.reserve(copies_.size());
+    for (Copy& copy : copies_) locks.emplace_back(copy.mutex);
+    for (Copy& copy : copies_) use(copy.value);
+  }
+
  private:
   struct alignas(128) Copy {
     std::mutex mutex;

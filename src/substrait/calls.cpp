@@ -20,6 +20,11 @@ Calls::Calls(Relations& relations, const Rel& input)
       input_(input),
       place_of_column_(input.columns.size(), UINT32_MAX) {
   terms_.read_from(input.columns);
+  if (!target_.is_specification) ++terms_.compares_terms;
+}
+
+Calls::~Calls() {
+  if (!target_.is_specification) --terms_.compares_terms;
 }
 
 Term Calls::operand(const Term& term) {
@@ -249,7 +254,7 @@ Term Calls::window_call(const lowered::Call& call, const Message& over) {
     // An engine passes over any other in silence.
     const bool is_plain =
         term.constant != nullptr &&
-        (!is_count || (!term.constant->is_null() && term.constant->exact >= 1 && term.constant->exact <= INT32_MAX));
+        (!is_count || (!term.constant.is_null() && term.constant->exact >= 1 && term.constant->exact <= INT32_MAX));
     if (!args.empty() && !is_plain && !target_.is_specification)
       target_.cannot_say(format("{} with a later argument that is no positive literal", name));
     args.push_back(args.empty()                            ? operand(term)

@@ -9,6 +9,9 @@ namespace tufa::core::substrait {
 class Calls {
  public:
   Calls(Relations& relations, const Rel& input);
+  Calls(const Calls&) = delete;
+  Calls& operator=(const Calls&) = delete;
+  ~Calls();
 
   // The place of a term over the input, among the columns that the calls read.
   Term operand(const Term& term);

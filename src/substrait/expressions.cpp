@@ -2,6 +2,7 @@
 
 #include "plan/guards.h"
 #include "substrait/schema.h"
+#include "substrait/stencil.h"
 #include "types/coercion.h"
 
 namespace tufa::core::substrait {
@@ -57,11 +58,21 @@ List<Term> Expressions::lower_all(Exprs exprs) {
 
 Term Expressions::conjunction(Exprs conjuncts) { return connect("AND", lower_all(conjuncts)); }
 
+bool Expressions::leaves_gap(Slot slot, Type type) const {
+  return notes_ != nullptr && notes_->literals.varies(slot) && compares_terms == 0 && !type.is_nested() &&
+         !values_[slot].is_null();
+}
+
+Term Expressions::lower_literal(const Expr& expr) {
+  if (!leaves_gap(expr.id, expr.type)) return literal(*known_value(expr.id), expr.type);
+  return {mark_gap({expr.id, expr.type, false}, *notes_), expr.type, false, {}, known_value(expr.id)};
+}
+
 Term Expressions::lower(const Expr& expr) {
   Workspace::check_stack();
   switch (expr.op) {
     case Op::Column: return column_with(expr.id);
-    case Op::Literal: return literal(values_[expr.id], expr.type);
+    case Op::Literal: return lower_literal(expr);
     case Op::Null: return null(expr.type);
     case Op::True:
     case Op::False: return truth(expr.op == Op::True);
@@ -129,7 +140,7 @@ Term Expressions::as_key(const Term& value) {
   if (!value.type.is_floating()) return value;
   // Adding zero turns -0 into 0. An engine also tells one NaN from another.
   if (value.constant != nullptr)
-    return value.constant->is_null() ? value : real(value.constant->to_double() + 0.0, value.type);
+    return value.constant.is_null() ? value : real(value.constant->to_double() + 0.0, value.type);
   const Term sum = call("PLUS", value.type, {value, real(0, value.type)});
   return has("NAN_OR", value.type) ? call("NAN_OR", value.type, {sum, nan(value.type)})
                                    : pick({test("ISNAN", {value}), nan(value.type), sum});
@@ -193,16 +204,19 @@ List<Term> Expressions::with_lists_apart(const Expr& connective, List<Term> oper
 Term Expressions::lower_in(const Expr& expr, List<Term> args) {
   const Term& value = args[0];
   Vec<Term> candidates(args.subspan(1));
-  if (expr.op == Op::InSet) {
-    for (const Value& item : values_[expr.arg(1).id].items) candidates.push_back(literal(item, value.type));
-  }
   const bool is_plain_list = expr.op == Op::InSet && !value.type.is_floating() && !value.type.is_nested();
-  if (!target.is_specification && (target.is_minimal || !is_plain_list)) {
+  const bool is_spelled_out = !target.is_specification && (target.is_minimal || !is_plain_list);
+  const bool is_gap = expr.op == Op::InSet && !is_spelled_out && leaves_gap(expr.arg(1).id, value.type);
+  if (expr.op == Op::InSet && !is_gap) {
+    for (const Value& item : known_value(expr.arg(1).id)->items) candidates.push_back(literal(item, value.type));
+  }
+  if (is_spelled_out) {
     for (Term& candidate : candidates) candidate = compare(Op::Equal, value, candidate);
     return connect("OR", candidates.list());
   }
   Message list = Message().message(pb::or_list::value, value.message);
   for (const Term& candidate : candidates) list.message(pb::or_list::options, candidate.message);
+  if (is_gap) list.fields_of(mark_gap({expr.arg(1).id, value.type, true}, *notes_));
   return {Message().message(pb::expression::singular_or_list, list), TypeId::Boolean,
           std::ranges::any_of(args, &Term::nullable)};
 }

@@ -18,7 +18,8 @@ bool may_fail_in_engine(const Expr* expr);
 // Writes tufa's expressions so that they have tufa's meaning in the consumer, or refuses them by name.
 class Expressions : public Terms {
  public:
-  Expressions(const Target& consumer, List<Value> values) : Terms(consumer), values_(values) {}
+  Expressions(const Target& consumer, List<Value> values, StencilNotes* notes)
+      : Terms(consumer), values_(values), notes_(notes) {}
 
   // The columns that the next expressions read.
   void read_from(List<RelColumn> columns);
@@ -26,7 +27,9 @@ class Expressions : public Terms {
   Term lower(const Expr& expr);
   Term conjunction(Exprs conjuncts);
   // The value of a literal. Null for anything else.
-  const Value* constant_of(const Expr& expr) const { return expr.op == Op::Literal ? &values_[expr.id] : nullptr; }
+  const Value* constant_of(const Expr& expr) const { return expr.op == Op::Literal ? &*known_value(expr.id) : nullptr; }
+  // While it is above zero, terms are compared by their bytes, so a stencil can leave no gap in them.
+  int compares_terms = 0;
 
   bool has(std::string_view function, Type argument) const { return target.find(function, argument) != nullptr; }
   Term compare(Op op, Term left, Term right);
@@ -86,7 +89,14 @@ class Expressions : public Terms {
   Term in_upper_case(const Term& value);
   std::optional<Term> start_of(std::string_view period, const Term& moment);
 
+  KnownValue known_value(Slot slot) const {
+    return {&values_[slot], notes_ != nullptr && notes_->literals.varies(slot) ? notes_ : nullptr, slot};
+  }
+  bool leaves_gap(Slot slot, Type type) const;
+  Term lower_literal(const Expr& expr);
+
   List<Value> values_;
+  StencilNotes* notes_;  // Null unless it writes a stencil.
   List<RelColumn> columns_;
   Vec<uint32_t> ordinal_of_;  // By id.
 };

@@ -39,6 +39,12 @@ class Message {
     return *this;
   }
 
+  // The bytes of a length, with no field around them.
+  static Message varint(uint64_t value) {
+    char* bytes = allocate<char>(most_varint_bytes + chunk);
+    return {bytes, static_cast<uint32_t>(put_varint(bytes, value) - bytes), 0};
+  }
+
   // A negative number is written in two's complement.
   Message& number(uint32_t field, int64_t value) {
     end_ = put_varint(put_tag(room_for(most_header_bytes), field, WireType::Varint), static_cast<uint64_t>(value));
@@ -73,6 +79,7 @@ class Message {
   // How many messages lie within each other in it.
   uint32_t depth() const { return depth_; }
   std::string bytes() const;
+  void lay_out(char* out) const;
   bool same_as(const Message& other) const;
 
  private:
@@ -124,7 +131,6 @@ class Message {
   }
   void grow(size_t bytes);
   Message& refer_to(const Message& other);
-  void lay_out(char* out) const;
 
   static constexpr uint16_t front_room = 8;
 

@@ -224,7 +224,7 @@ std::pair<int64_t, int64_t> Relations::literal_counts(const std::optional<Term>&
                                                       const std::optional<Term>& offset) const {
   const auto number = [&](const std::optional<Term>& term, int64_t otherwise) {
     if (term && term->constant == nullptr) target.cannot_say("a LIMIT or an OFFSET that is no literal");
-    return term && !term->constant->is_null() ? static_cast<int64_t>(term->constant->exact) : otherwise;
+    return term && !term->constant.is_null() ? static_cast<int64_t>(term->constant->exact) : otherwise;
   };
   const int64_t skipped = number(offset, 0);
   return {skipped, std::min(number(count, INT64_MAX), INT64_MAX - skipped)};

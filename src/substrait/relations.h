@@ -42,8 +42,8 @@ struct SortTerm {
 // Writes relations just as they are asked for. Their terms read the columns of their inputs, side by side.
 class Relations {
  public:
-  Relations(const Target& consumer, List<Value> values, size_t plan_columns)
-      : target(consumer), terms(consumer, values), next_id_(static_cast<ColumnId>(plan_columns)) {}
+  Relations(const Target& consumer, List<Value> values, size_t plan_columns, StencilNotes* notes)
+      : target(consumer), terms(consumer, values, notes), next_id_(static_cast<ColumnId>(plan_columns)) {}
 
   // For a column that tufa's plan does not have.
   ColumnId new_id() { return next_id_++; }

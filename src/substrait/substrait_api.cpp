@@ -2,6 +2,7 @@
 
 #include "planner/compile.h"
 #include "substrait/reader.h"
+#include "substrait/stencil.h"
 #include "substrait/writer.h"
 
 namespace tufa {
@@ -21,8 +22,15 @@ const core::substrait::Target& consumer_of(SubstraitTarget target) {
 Result<std::string> Plan::to_substrait(SubstraitTarget target) const {
   return core::guarded({}, [&] {
     return plan_->emit([&](const core::PlanInstance& /*staged*/) {
+      const core::substrait::Target& consumer = consumer_of(target);
+      const auto cut = [&](const core::BoundPlan& own) {
+        return cut_stencil(own.logical_instance(core::Labels::AsWritten), own.compiled->query->literals, consumer,
+                           own.compiled->most_stencil_bytes());
+      };
+      if (auto filled = plan_->from_stencil(core::Stencils::substrait + static_cast<size_t>(target), cut))
+        return std::move(*filled);
       const core::PlanInstance whole = plan_->logical_instance(core::Labels::AsWritten);
-      return core::substrait::Writer(whole, consumer_of(target)).write(whole.plan->stages.back());
+      return core::substrait::Writer(whole, consumer).write(whole.plan->stages.back());
     });
   });
 }

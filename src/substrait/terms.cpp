@@ -93,10 +93,10 @@ Term Terms::cast(const Term& value, Type to) const {
     return type.is(TypeId::Null) ? TypeId::Integer : type;
   };
   if (same_representation(as_written(value.type), as_written(to))) return value;
-  if (value.constant != nullptr && value.constant->is_null()) return null(to);
-  const bool is_small_integer = value.constant != nullptr && value.type.is_integer() &&
+  if (value.constant != nullptr && value.constant.is_null()) return null(to);
+  const bool is_small_integer = value.constant != nullptr && value.type.is_integer() && to.is_integer() &&
                                 value.constant->exact >= INT8_MIN && value.constant->exact <= INT8_MAX;
-  if (is_small_integer && to.is_integer()) return literal(*value.constant, to);
+  if (is_small_integer) return literal(*value.constant, to);
   return forced_cast(value, to);
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <limits>
 
+#include "substrait/known_value.h"
 #include "substrait/message.h"
 #include "substrait/target.h"
 #include "types/value.h"
@@ -15,7 +16,7 @@ struct Term {
   Type type;
   bool nullable = true;
   std::optional<uint32_t> ordinal = {};  // If it is a column and no more.
-  const Value* constant = nullptr;       // If it is a literal.
+  KnownValue constant = {};              // If it is a literal.
   bool is_choice = false;                // It is one of its arguments.
 };
 

@@ -19,7 +19,9 @@ Term Expressions::arithmetic(Op op, const Term& left, const Term& right) {
   Term b = right.type.is(TypeId::Interval) ? right : convert(right, types->right);
   if (!a.type.is_number() || !b.type.is_number()) return temporal_arithmetic(op, a, b, types->result);
   // An engine may evaluate both branches of a CASE that keeps a zero away. So dividing by it gives NULL, as in DuckDB.
-  if (is_division(op) && !target.is_specification && (right.constant == nullptr || right.constant->to_double() == 0))
+  if (is_division(op) && !target.is_specification &&
+      (right.constant == nullptr ||
+       right.constant.passes([](const Value& divisor) { return divisor.to_double() == 0; })))
     b = only_if(compare(Op::NotEqual, b, b.type.is_floating() ? real(0, b.type) : integer(0, b.type)), b);
   if (types->result.is_integer()) return integer_arithmetic(op, a, b);
   if (types->result.is(TypeId::Decimal) && op != Op::Modulo) return decimal_arithmetic(op, a, b, types->result);

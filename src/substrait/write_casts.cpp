@@ -73,7 +73,7 @@ Term Expressions::rounded_to_even(const Term& value) {
 Term Expressions::convert(const Term& value, Type to) {
   const Type from = value.type;
   if (!has_type(to)) target.cannot_say(format("the type {}", excerpt(to_string(to))));
-  if (from.is(TypeId::Null) || (value.constant != nullptr && value.constant->is_null())) return null(to);
+  if (from.is(TypeId::Null) || (value.constant != nullptr && value.constant.is_null())) return null(to);
   if (to.is(TypeId::Varchar) && to.length > 0) {
     if (from.is(TypeId::Varchar) && from.length > 0 && from.length <= to.length) return value;
     return call("SUBSTRING forward", to, {convert(value, TypeId::Varchar), integer(1), integer(to.length)});

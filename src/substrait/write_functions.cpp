@@ -7,7 +7,7 @@ namespace tufa::core::substrait {
 namespace {
 
 bool is_at_least(const Term& count, int least) {
-  return count.constant != nullptr && !count.constant->is_null() && count.constant->exact >= least &&
+  return count.constant != nullptr && !count.constant.is_null() && count.constant->exact >= least &&
          count.constant->exact <= INT32_MAX;
 }
 
@@ -47,7 +47,7 @@ std::optional<Term> Expressions::start_of(std::string_view period, const Term& m
 std::optional<Term> Expressions::lower_date_call(const Expr& expr, List<Term> args) {
   const Function& function = *expr.function;
   if (function.date_use == DateUse::None || !args.back().type.has_date()) return std::nullopt;
-  if (function.date_part.empty() && (args[0].constant == nullptr || args[0].constant->is_null())) return std::nullopt;
+  if (function.date_part.empty() && (args[0].constant == nullptr || args[0].constant.is_null())) return std::nullopt;
   const std::optional<DatePart> part =
       date_part_named(function.date_part.empty() ? args[0].constant->text : function.date_part);
   if (!part) return std::nullopt;
@@ -93,7 +93,7 @@ std::optional<Term> Expressions::lower_text_call(const Expr& expr, List<Term> ar
       target.cannot_say("SUBSTRING with a position or a length that is no positive literal");
   }
   // Consumers differ on where the empty text occurs.
-  if (name == "REPLACE" && args[1].constant != nullptr && !args[1].constant->is_null() &&
+  if (name == "REPLACE" && args[1].constant != nullptr && !args[1].constant.is_null() &&
       !args[1].constant->text.empty())
     return call("REPLACE sought", expr.type, args);
   if (name == "CONTAINS" && !has(name, args[0].type) && has("STRPOS", args[0].type))

@@ -21,7 +21,7 @@ bool is_plain_ascii(std::string_view text) {
 }
 
 const Value* text_constant(const Term& term) {
-  return term.constant != nullptr && !term.constant->is_null() ? term.constant : nullptr;
+  return term.constant != nullptr && !term.constant.is_null() ? &*term.constant : nullptr;
 }
 
 }  // namespace
@@ -36,13 +36,14 @@ Term Expressions::has_prefix(const Term& text, std::string prefix) {
 
 Term Expressions::lower_like(const Expr& expr, List<Term> args) {
   const std::string_view name = name_of(expr.op);
+  const auto lacks_backslash = [](const Value& value) { return value.text.find('\\') == std::string_view::npos; };
+  const KnownValue& known = args[1].constant;
+  const bool is_plain = args.size() == 2 && known != nullptr && !known.is_null() && known.passes(lacks_backslash);
+  // The standard function does not say what a backslash means.
+  if (target.is_specification) return is_plain ? call(name, expr.type, args) : own_call(name, expr.type, args);
+  if (is_plain && expr.op == Op::Like && has("LIKE", TypeId::Varchar)) return test("LIKE", {args[0], args[1]});
   const Value* pattern = text_constant(args[1]);
   const Value* escape = args.size() == 3 ? text_constant(args[2]) : nullptr;
-  // The standard function does not say what a backslash means.
-  if (target.is_specification) {
-    const bool is_plain = args.size() == 2 && pattern != nullptr && pattern->text.find('\\') == std::string_view::npos;
-    return is_plain ? call(name, expr.type, args) : own_call(name, expr.type, args);
-  }
   if (!has("LIKE", TypeId::Varchar)) {
     const std::string_view whole = pattern != nullptr && args.size() == 2 && expr.op == Op::Like ? pattern->text : "_";
     if (is_plain_ascii(whole)) return compare(Op::Equal, args[0], args[1]);

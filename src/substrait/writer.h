@@ -8,8 +8,8 @@ namespace tufa::core::substrait {
 // Writes one Substrait plan, of a stage or of a plan without stages.
 class Writer : private Relations {
  public:
-  Writer(const PlanInstance& plan, const Target& consumer)
-      : Relations(consumer, plan.values, plan.plan->columns.size()),
+  Writer(const PlanInstance& plan, const Target& consumer, StencilNotes* notes = nullptr)
+      : Relations(consumer, plan.values, plan.plan->columns.size(), notes),
         plan_(plan),
         shared_(plan.plan->stages.size(), nullptr) {}
 

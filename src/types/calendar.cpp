@@ -305,6 +305,13 @@ std::optional<int64_t> add_interval(int64_t timestamp, Interval interval) {
 
 std::string format_date(int64_t days) {
   const chrono::year_month_day date = civil(days);
+  // Nearly every date, and several times faster than a format.
+  if (const int year = static_cast<int>(date.year()); year >= 1000 && year <= 9999) {
+    std::string text = std::to_string(year * 1'000'000LL + static_cast<unsigned>(date.month()) * 1000LL +
+                                      static_cast<unsigned>(date.day()));
+    text[4] = text[7] = '-';
+    return text;
+  }
   return format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
                 static_cast<unsigned>(date.day()));
 }

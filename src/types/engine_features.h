@@ -17,6 +17,7 @@ struct EngineFeatures {
   // It can send a Bloom filter in place of the keys that filter one side of a join.
   bool bloom_filters = false;
 
+  bool operator==(const EngineFeatures&) const = default;
   bool knows_order() const { return merging_exchanges || merge_joins || streaming_aggregates || streaming_windows; }
 };
 

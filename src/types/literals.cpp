@@ -16,6 +16,12 @@ List<Value> gather(List<Value> values, List<Slot> slots) {
   return gathered.list();
 }
 
+// A probe keeps none of its values, so the usual two need no room in the arena.
+int64_t run_probe(Probe probe, List<Value> values, List<Slot> slots, Type type, const void* subject) {
+  if (slots.size() == 2) return probe({{values[slots[0]], values[slots[1]]}}, type, subject);
+  return probe(gather(values, slots), type, subject);
+}
+
 int64_t probe_equal(List<Value> values, Type /*type*/, const void* /*subject*/) {
   return identical(values[0], values[1]) ? 1 : 0;
 }
@@ -62,7 +68,7 @@ std::optional<Slot> Literals::derive(Fold fold, Type type, List<Slot> arguments,
 }
 
 int64_t Literals::observe(Probe probe, List<Slot> arguments, std::string_view why, Type type, const void* subject) {
-  const int64_t fact = probe(gather(values(), arguments), type, subject);
+  const int64_t fact = run_probe(probe, values(), arguments, type, subject);
   record({Step::Kind::Observe, arguments, why, type, nullptr, probe, subject, fact});
   return fact;
 }
@@ -93,13 +99,13 @@ std::optional<List<Value>> Literals::rebind(List<Value> written) const {
   bound.append(written);
   bound.append(values().subspan(bound.size()));
   for (const Step& step : steps_) {
-    const List<Value> arguments = gather(bound.list(), step.arguments);
     if (step.kind == Step::Kind::Pin) {
-      if (!identical(arguments[0], values_[step.arguments[0]])) return std::nullopt;
+      if (!identical(bound[step.arguments[0]], values_[step.arguments[0]])) return std::nullopt;
     } else if (step.kind == Step::Kind::Observe) {
-      if (step.probe(arguments, step.type, step.subject) != step.outcome) return std::nullopt;
+      if (run_probe(step.probe, bound.list(), step.arguments, step.type, step.subject) != step.outcome)
+        return std::nullopt;
     } else {
-      const std::optional<Value> value = step.fold(arguments, step.type);
+      const std::optional<Value> value = step.fold(gather(bound.list(), step.arguments), step.type);
       if (value.has_value() != (step.kind == Step::Kind::Derive)) return std::nullopt;
       if (value) bound[static_cast<size_t>(step.outcome)] = *value;
     }

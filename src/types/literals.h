@@ -56,6 +56,8 @@ class Literals {
   // For emitting a finished plan, and for the text of an error. Never for a decision.
   List<Value> values() const { return values_.list(); }
   List<Step> steps() const { return steps_.list(); }
+  // Whether another query of the template may have another value there.
+  bool varies(Slot slot) const { return varies_[slot]; }
   // False where there were too many steps to keep.
   bool replayable() const { return recording_; }
   // The value of every slot under other literals, or nothing where a step turns out differently.

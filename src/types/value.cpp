@@ -41,6 +41,8 @@ std::optional<Value> parse_floating(std::string_view digits, bool negative) {
 }
 
 std::string exact_to_string(const Value& value) {
+  if (const auto small = static_cast<int64_t>(value.exact); value.scale == 0 && small == value.exact)
+    return std::to_string(small);
   std::string digits = format("{:0{}}", value.exact < 0 ? -value.exact : value.exact, value.scale + 1);
   if (value.scale > 0) digits.insert(digits.size() - value.scale, ".");
   return value.exact < 0 ? "-" + digits : digits;

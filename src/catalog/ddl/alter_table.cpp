@@ -433,7 +433,7 @@ void check_absent_table(History& history, const DdlCursor& in, List<Name> path, 
   if (history.catalog.has_unseen_changes || !history.is_certain || in.at_any(harmless_actions)) return;
   // A whole schema may be the platform's, and in none of the files.
   const auto in_its_schema = [&](const Table* table) { return table->schema() == history.schema_of(path); };
-  if (!history.schema_of(path).empty() && history.catalog.tables_named(path.back()).empty() &&
+  if (!history.schema_of(path).empty() && history.catalog.tables_named(path.back(), 1).empty() &&
       std::ranges::none_of(history.catalog.tables(), in_its_schema))
     return;
   try {

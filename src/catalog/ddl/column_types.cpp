@@ -168,7 +168,7 @@ std::optional<Type> read_other_type(DdlCursor& in, const TypeScope& scope, Table
   // So is a table's, which stands for its rows.
   const std::string_view meant =
       is_one_of(name.text, opaque_types) || path.size() > 1 ? "" : nearest_type_name(name.text);
-  if (!meant.empty() && scope.catalog.tables_named(name).empty() &&
+  if (!meant.empty() && scope.catalog.tables_named(name, 1).empty() &&
       (!scope.catalog.has_unseen_changes || to_upper(name.text[0]) == meant[0]))
     type_named(name.text, {}, in.since(start));
   return std::nullopt;

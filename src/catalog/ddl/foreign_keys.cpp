@@ -27,7 +27,7 @@ void add_foreign_key(History& history, TableDraft& child, const ConstraintItem& 
   if (item.parent.empty() || item.may_exist || !history.is_certain || (item.is_column_clause && child.options.is_mysql))
     return;
   // For a name without a schema, engines differ: some look in the child's own, and some along the search path.
-  if (item.parent.size() == 1 && history.catalog.tables_named(item.parent[0]).size() != 1) return;
+  if (item.parent.size() == 1 && history.catalog.tables_named(item.parent[0], 2).size() != 1) return;
   const Table* found = history.find_strictly(item.parent);
   if (found == nullptr) return;
   TableDraft& parent = history.edit(found->id);

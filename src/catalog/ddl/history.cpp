@@ -13,10 +13,7 @@ Name History::schema_of(List<Name> path) const {
 }
 
 const Table* History::find_in_schema(const Name& schema, const Name& name) const {
-  const Name wanted = is_default_schema(schema) ? Name() : schema;
-  const std::vector<const Table*> named = catalog.tables_named(name);
-  const auto found = std::ranges::find(named, wanted, &Table::schema);
-  return found == named.end() ? nullptr : *found;
+  return catalog.find_in_schema(is_default_schema(schema) ? Name() : schema, name);
 }
 
 const Table* History::find_rival(List<Name> path) const {
@@ -57,12 +54,11 @@ void History::give_name(Table& table, List<Name> path) {
   const Name schema = schema_of(path);
   table.path = path;
   table.implied_schema = path.size() == 1 ? schema : Name();
-  std::vector<const Table*> others = catalog.tables_named(path.back());
-  std::erase(others, catalog.find_by_id(table.id));
-  if (path.size() > 1 || others.empty()) return;
+  const auto is_other = [&](const Table* named) { return named->id != table.id; };
+  if (path.size() > 1 || std::ranges::none_of(catalog.tables_named(path[0], 2), is_other)) return;
   if (!schema.empty()) table.path = keep({schema, path[0]});
-  for (const Table* other : others) {
-    if (other->path.size() > 1 || other->schema().empty()) continue;
+  for (const Table* other : catalog.tables_at({}, path[0])) {
+    if (!is_other(other) || other->schema().empty()) continue;
     Table& qualified = edit(other->id).table;
     qualified.path = keep({other->implied_schema, other->path[0]});
     catalog.update(qualified);

@@ -78,7 +78,7 @@ void check_not_mistyped(const ScriptStatement& statement, std::string_view text,
   const std::string_view rest = trim(text.substr(statement.rest, statement.span.end - statement.rest));
   const bool lacks_object = is_one_of(statement.verb, "CREATE")
                                 ? rest.starts_with('(') && !is_one_of(statement.object, "CAST")
-                                : !catalog.tables_named(Name(statement.object)).empty() &&
+                                : !catalog.tables_named(Name(statement.object), 1).empty() &&
                                       is_one_of(rest.substr(0, rest.find(' ')), "ALTER ADD DROP RENAME MODIFY");
   if (!statement.object.empty() && lacks_object) fail_at(statement.object, "expected TABLE");
 }

@@ -51,6 +51,15 @@ class DialectWriter : public ExprWriter {
   const SqlDialect& dialect_;
   const Options& options_;
   bool replaced_a_sketch_ = false;
+
+ private:
+  // An argument that a pattern has several times.
+  struct Repeated {
+    std::string sql;   // Empty for any other.
+    std::string name;  // Empty if the SQL is to stand at each use.
+  };
+
+  std::vector<Repeated> repeated_arguments(std::string_view pattern, const Function* function, Exprs args);
 };
 
 }  // namespace tufa::core

@@ -80,6 +80,7 @@ constexpr SqlDialect duckdb_dialect{
     .more_spellings = duckdb_tables,
     .has_all_own_names = true,
     .takes_any_name = true,
+    .let = "list_transform([{0}], lambda {1}: {2})[1]",
     .integer_division = "//",
     .semi_join = SemiJoinSyntax::Join,
     .semi_joins_on_interval_inequality = false,

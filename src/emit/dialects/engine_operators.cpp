@@ -147,6 +147,13 @@ std::string EngineWriter::operator_sql(const Expr& expr) {
   if (expr.op == Op::Like || expr.op == Op::ILike) return like_sql(expr);
   if (is_arithmetic(expr.op) && (!expr.type.is_number() || !expr.arg(0).type.is_number()))
     return date_arithmetic_sql(expr);
+  // It is associative, so halves keep the brackets shallow enough for the engine's parser.
+  if (constexpr size_t few = 32; expr.op == Op::Concat && expr.args.size() > few) {
+    const size_t half = expr.args.size() / 2;
+    return text(*make_expr(Op::Concat, expr.type,
+                           {make_expr(Op::Concat, expr.type, expr.args.first(half)),
+                            make_expr(Op::Concat, expr.type, expr.args.subspan(half))}));
+  }
   if ((is_arithmetic(expr.op) || expr.op == Op::Concat) && expr.args.size() > 2) {
     const Expr* rest = make_expr(expr.op, expr.type, expr.args.first(expr.args.size() - 1));
     return text(*make_expr(expr.op, expr.type, {rest, expr.args.back()}));

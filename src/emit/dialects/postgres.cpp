@@ -260,6 +260,7 @@ constexpr SqlDialect postgres_dialect{
     .bytes_literal = {"decode('", "', 'hex')"},
     .casts_double_literals = true,
     .parameter_prefix = "$",
+    .let = "(SELECT {2} FROM (SELECT {0} AS {1} OFFSET 0) AS once)",
     .bytewise_collation = R"( COLLATE "C")",
     .has_interval_arithmetic = true,
     .has_groups_frames = true,

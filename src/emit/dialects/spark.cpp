@@ -226,6 +226,7 @@ constexpr SqlDialect spark_dialect{
     .substitutes_variables = true,
     .has_backslash_escapes = true,
     .parameter_prefix = ":p",
+    .let = "transform(array({0}), {1} -> {2})[0]",
     .integer_division = "DIV",
     .rounds_wide_decimals = true,
     .orders_nested_values = false,

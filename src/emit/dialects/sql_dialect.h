@@ -171,6 +171,8 @@ struct SqlDialect {
   std::string_view parameter_prefix = {};  // Before its number. Empty where there are no numbered parameters.
 
   // Expressions.
+  // Works {0} out once, and then {2}, in which {1} names it. Empty where the engine has no way to.
+  std::string_view let = {};
   std::string_view integer_division = "/";
   // For an engine whose own casts and arithmetic wrap or cut digits off: a pattern, or nothing for what it cannot say.
   std::string (*cast_pattern)(Type from, Type to) = nullptr;

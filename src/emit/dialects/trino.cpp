@@ -212,6 +212,7 @@ constexpr SqlDialect trino_dialect{
     .array_type = {"ARRAY(", ")"},
     .has_nested_arrays = true,
     .marks_whole_decimals = true,
+    .let = "transform(ARRAY[{0}], {1} -> {2})[1]",
     .date_add = DateAddSyntax::DateAdd,
     .has_groups_frames = true,
     .needs_window_order = true,

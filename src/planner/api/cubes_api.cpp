@@ -93,7 +93,7 @@ Result<std::string> propose_cubes(const Planner& planner, const std::vector<Logg
       const auto has_name = [&](const core::StoredCube& known) { return core::equal_ignoring_case(known.name, name); };
       do {
         name = core::format("{}_cube_{}", cube.facts, ++number);
-      } while (!snapshot->catalog->tables_named(core::Name(name)).empty() ||
+      } while (!snapshot->catalog->tables_named(core::Name(name), 1).empty() ||
                std::ranges::any_of(snapshot->catalog->cubes, has_name));
       const Result<std::string> design = design_cube(catalog, cube.definition(name), options);
       const core::Json fragment = design ? core::Json::parse(*design)["catalog"] : core::Json();

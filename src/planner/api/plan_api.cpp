@@ -48,8 +48,13 @@ std::vector<std::string> Plan::warnings() const {
 }
 
 Result<std::string> Plan::to_json(std::optional<Dialect> stage_sql) const {
-  return render(*plan_,
-                [&](const core::PlanInstance& plan) { return core::plan_json(plan, wants_stage_sql(stage_sql)); });
+  const auto cut = [](const core::BoundPlan& own) {
+    return core::json_stencil(own.instance(), own.compiled->query->literals, own.compiled->most_stencil_bytes());
+  };
+  return render(*plan_, [&](const core::PlanInstance& plan) {
+    std::optional<std::string> filled = stage_sql ? std::nullopt : plan_->from_stencil(core::Stencils::json, cut);
+    return filled ? std::move(*filled) : core::plan_json(plan, wants_stage_sql(stage_sql));
+  });
 }
 
 Result<physical::Plan> Plan::to_physical(std::optional<Dialect> stage_sql) const {

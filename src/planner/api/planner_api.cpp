@@ -124,6 +124,8 @@ std::vector<std::string> Planner::rule_names() const {
   return names;
 }
 
+size_t Planner::most_text_bytes() const { return static_cast<size_t>(engine_->snapshot()->options.text_bytes); }
+
 Planner Planner::fork() const {
   const auto own = engine_->snapshot();
   Planner other(core::Access::wrap(own->catalog), own->process);

@@ -74,6 +74,8 @@ bool PlanCache::find_by_text(std::string_view sql, std::string_view identity, Bo
         if (plan.identity() != identity) continue;
         std::optional<List<Value>> values =
             plan.literal_places ? rescan(sql, plan.text, *plan.literal_places) : std::nullopt;
+        if (!values && plan.literal_places && plan.request.options.empty())
+          values = rescan_respaced(sql, plan.request.statement);
         if (values) values = plan.query->literals.rebind(*values);
         if (!values) continue;
         each->second->was_used = true;
@@ -95,6 +97,8 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
   // Another query of its template may be small enough.
   if (most_templates_ == 0 || (is_sound ? bytes : 0) + key.size() + entry_overhead > most_bytes_) return false;
   const std::scoped_lock lock(writer_);
+  // It was planned while the catalog changed.
+  if (plan->catalog != catalog_) return true;
   auto known = positions_.find(key);
   if (known != positions_.end() && !is_sound) {
     remove(known->second);
@@ -111,6 +115,7 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
       if (index.by_start.count(added->start_hash) < most_alike) index.by_start.emplace(added->start_hash, &indexed);
     });
   }
+  note_tables(*plan->query, *known->second);
   if (Entry& entry = *known->second; is_sound) {
     if (entry.variant_bytes.size() == most_variants) drop_least_used_variant(entry);
     entry.variant_bytes.push_back(bytes);
@@ -119,6 +124,35 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
   }
   make_room();
   return is_sound;
+}
+
+void PlanCache::note_tables(const Query& query, Entry& entry) {
+  // Any view may come to answer it, and a new table's name may come to be taken.
+  entry.reads_whole_catalog |= query.stored_views != nullptr || query.write != nullptr;
+  std::vector<uint32_t>& names = entry.table_names;
+  for (const Table* table : concat(query.tables.list(), query.views.list())) {
+    names.push_back(table->path.back().hash);
+    for (const ViewSource& source : table->view_sources)
+      names.insert(names.end(), {source.path.back().hash, source.original->path.back().hash});
+  }
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+}
+
+bool PlanCache::move_to(const std::shared_ptr<const Catalog>& catalog) {
+  std::shared_ptr<const Catalog> old;
+  const std::scoped_lock lock(writer_);
+  const std::optional<std::vector<uint32_t>> changed = catalog->names_changed_since(*catalog_);
+  if (!changed) return false;
+  const auto has_changed = [&](uint32_t name) { return std::ranges::binary_search(*changed, name); };
+  for (Queue* queue : {&waiting_, &proven_}) {
+    for (auto next = queue->entries.begin(); next != queue->entries.end();) {
+      const auto entry = next++;
+      if (entry->reads_whole_catalog || std::ranges::any_of(entry->table_names, has_changed)) remove(entry);
+    }
+  }
+  old = std::exchange(catalog_, catalog);
+  return true;
 }
 
 void PlanCache::drop_least_used_variant(Entry& entry) {

@@ -106,15 +106,37 @@ Rewrite filter_below_custom(const Node& node, RuleContext& cx) {
   return make_filter(with_inputs(*custom, inputs.list()), above);
 }
 
+namespace {
+
+constexpr size_t most_copied_terms = 200'000;
+
+int64_t probe_too_long_to_copy(List<Value> values, Type /*type*/, const void* subject) {
+  return values[0].items.size() * static_cast<const SetOp*>(subject)->inputs.size() > most_copied_terms ? 1 : 0;
+}
+
+// A list is one term in a plan, but each copy of it is written out in full.
+bool has_list_too_long_to_copy(const Expr& expr, const SetOp& set_op, Literals& literals) {
+  if (expr.op == Op::InSet &&
+      literals.observe(probe_too_long_to_copy, {&expr.arg(1).id, 1}, "whether the list is very long", {}, &set_op) != 0)
+    return true;
+  Workspace::check_stack();
+  return std::ranges::any_of(expr.args,
+                             [&](const Expr* arg) { return has_list_too_long_to_copy(*arg, set_op, literals); });
+}
+
+}  // namespace
+
 // Equal rows pass or fail together, so the counts that INTERSECT and EXCEPT compare stay in step.
 Rewrite filter_below_set_op(const Node& node, RuleContext& cx) {
   const auto* set_op = node.input()->as<SetOp>();
   if (set_op == nullptr) return no_match;
-  constexpr size_t most_terms = 200'000;
+  constexpr size_t few_inputs = 4;
   const ColumnSet columns(set_op->columns);
   const bool keeps_all_rows = set_op->type == SetOp::Type::Union;
   const auto can_be_copied = [&](const Expr& each) {
-    return each.size * set_op->inputs.size() <= most_terms && (keeps_all_rows || respects_equality(each, columns));
+    return each.size * set_op->inputs.size() <= most_copied_terms &&
+           (keeps_all_rows || respects_equality(each, columns)) &&
+           (set_op->inputs.size() <= few_inputs || !has_list_too_long_to_copy(each, *set_op, cx.query.literals));
   };
   const auto [below, above] =
       (keeps_all_rows ? split_for_same_values : split_movable)(node.to<Filter>().conjuncts, can_be_copied);
