@@ -2,6 +2,8 @@
 #include <benchmark/benchmark.h>
 #include <tufa/tufa.h>
 
+#include <regex>
+
 #include "base/files.h"
 #include "bench/large_inputs.h"
 #include "cli/variations.h"
@@ -52,9 +54,9 @@ void register_queries(const Queries& files) {
   for (int number = 1; const std::optional<Statement> statement = reader.next(); ++number) {
     const std::string name = "/" + std::to_string(number);
     const Queries varied = cli::variations(statement->text, with_cache);
-    // A comment in front makes the text new, though not its template.
+    // A comment in front, and other spacing throughout, make the text new, though not its template.
     Queries respaced;
-    for (const std::string& sql : varied) respaced.push_back("/**/" + sql);
+    for (const std::string& sql : varied) respaced.push_back("/**/" + std::regex_replace(sql, std::regex("\n"), "\n "));
     cached->plan(statement->text).value();
     benchmark::RegisterBenchmark("scan" + name, scan, statement->text);
     benchmark::RegisterBenchmark("fresh" + name, plan_in_turn, fresh, varied);

@@ -12,15 +12,16 @@ BASELINE = HERE / "instructions.json"
 CATALOG = [word for name in ("shop.sql", "shop.json") for word in ("--catalog", str(HERE.parent / "examples" / name))]
 REPEATS = 10
 MOST_GROWTH = 1.1
+CACHE_ON = ("--set", "query.plan.cache.enabled=true")
 
 
-def count(sql: str, function: str | None) -> int:
+def count(sql: str, function: str | None, flags: tuple[str, ...] = ()) -> int:
     """In that function of the library and what it calls, or in the whole process."""
     with tempfile.NamedTemporaryFile() as profile:
         tool = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={profile.name}"]
         tool += [f"--toggle-collect=tufa::{function}*const"] if function else []
         done = subprocess.run(
-            [*tool, str(HERE.parent / "build/tufa"), "plan", *CATALOG, "-"],
+            [*tool, str(HERE.parent / "build/tufa"), "plan", *CATALOG, *flags, "-"],
             input=sql,
             capture_output=True,
             text=True,
@@ -29,9 +30,9 @@ def count(sql: str, function: str | None) -> int:
     return int(re.findall(r"Collected : (\d+)", done.stderr)[0])
 
 
-def warm(sql: str, function: str) -> int:
-    """Without what only the first query of a process pays."""
-    return (count(sql * (REPEATS + 1), function) - count(sql, function)) // REPEATS
+def warm(sql: str, function: str, flags: tuple[str, ...] = ()) -> int:
+    """Without what only the first queries of a process pay."""
+    return (count(sql * (REPEATS + 2), function, flags) - count(sql * 2, function, flags)) // REPEATS
 
 
 def main() -> int:
@@ -43,6 +44,7 @@ def main() -> int:
     counts = {"cold process": count(parts[2], None)}
     for name, sql in zip(parts[1::2], parts[2::2], strict=True):
         counts |= {f"plan {name}": warm(sql, "Planner::plan("), f"json {name}": warm(sql, "Plan::to_json")}
+        counts[f"hit {name}"] = sum(warm(sql, step, CACHE_ON) for step in ("Planner::plan(", "Plan::to_json"))
     if args.update:
         BASELINE.write_text(json.dumps(counts, indent=2) + "\n")
     baseline = json.loads(BASELINE.read_text())

@@ -9,19 +9,7 @@ from typing import Any
 
 TUFA = Path(__file__).parent.parent / "build" / "tufa"
 OUTPUTS = ("view", "json", "physical", "substrait", "substraitForDataFusion")
-TITLES = (
-    "Suite",
-    "Plan",
-    "`plan`",
-    "Of that, lowering",
-    "To the view",
-    "To JSON",
-    "To structs",
-    "To Substrait",
-    "To DataFusion's",
-    "View / `plan`",
-    "Structs / JSON",
-)
+TITLES = ("Suite", "Plan", "To the view", "To JSON", "To structs", "To Substrait", "To DataFusion's", "Hit rate")
 
 
 def times_of(suite: Path) -> list[dict[str, Any]]:
@@ -33,18 +21,9 @@ def times_of(suite: Path) -> list[dict[str, Any]]:
     ]
 
 
-def cells_of(queries: list[dict[str, Any]], way: str) -> list[str]:
-    timed = [times for times in queries if set(OUTPUTS) <= set(times.get(f"{way}ToMicros", []))]
-    plan = statistics.geometric_mean(times[f"{way}Micros"] for times in timed)
-    lowering = statistics.geometric_mean(times["steps"]["LOWER"]["micros"] for times in timed)
-    means = [statistics.geometric_mean(times[f"{way}ToMicros"][name] for times in timed) for name in OUTPUTS]
-    view, text, structs, *_ = means
-    micros = [
-        f"{plan:.1f}",
-        f"{lowering:.1f}" if way == "fresh" else "",
-        *(f"{mean:.1f}" for mean in means),
-    ]
-    return [*micros, f"{view / plan:.2f}", f"{structs / text:.2f}"]
+def means_of(queries: list[dict[str, Any]], way: str) -> list[float]:
+    timed = [times for times in queries if set(OUTPUTS) <= set(times.get("hitToMicros", []))]
+    return [statistics.geometric_mean(times[f"{way}ToMicros"][name] for times in timed) for name in OUTPUTS]
 
 
 def main() -> None:
@@ -54,8 +33,11 @@ def main() -> None:
     print(f"| {' | '.join(TITLES)} |\n|{' --- |' * len(TITLES)}")
     for suite in suites:
         queries = times_of(suite)
-        for way in ("fresh", "hit"):
-            print(f"| `{suite.name}` | {way} | {' | '.join(cells_of(queries, way))} |", flush=True)
+        fresh, hit = means_of(queries, "fresh"), means_of(queries, "hit")
+        rate = statistics.mean(times.get("hitRate", 0) for times in queries)
+        print(f"| `{suite.name}` | fresh | {' | '.join(f'{mean:.1f}' for mean in fresh)} | |")
+        cells = [f"{own:.2f} ({slow / own:.0f}×)" for slow, own in zip(fresh, hit, strict=True)]
+        print(f"| | hit | {' | '.join(cells)} | {rate:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Times tufa beside other planners, suite by suite, and prints the table of docs/performance.md.
 
-tufa's time runs from the SQL to the end of a walk of the typed view.
+tufa's time runs from the SQL to the bytes of the JSON plan.
 
 PEERS is a command that takes a suite's folder and --json, and prints for each planner each
 query's "median_us".
@@ -55,7 +55,7 @@ def main() -> None:
             json.loads(line)
             for line in output_of(TUFA, "bench", "--format", "json", *catalog, suite / "queries.sql").splitlines()
         ]
-        fresh = [times["freshToMicros"]["view"] for times in ours]
+        fresh = [times["freshToMicros"]["json"] for times in ours]
         theirs = {name: statistics.geometric_mean(peer["median_us"].values()) for name, peer in peers.items()}
         if not means:
             titles = [
@@ -64,19 +64,19 @@ def main() -> None:
                 *peers,
                 "DuckDB / tufa",
                 "The least, of any query",
-                "DuckDB / tufa to JSON",
+                "DuckDB / tufa to the view",
             ]
             print(f"| {' | '.join(titles)} |\n|{' --- |' * len(titles)}")
         mean = statistics.geometric_mean(fresh)
         means[suite.name] = {"tufa": mean, **dict(sorted(theirs.items(), key=lambda item: item[1]))}
         least = min(peer / own for peer, own in zip(peers["duckdb"]["median_us"].values(), fresh, strict=True))
-        to_json = statistics.geometric_mean(times["freshToMicros"]["json"] for times in ours)
+        to_view = statistics.geometric_mean(times["freshToMicros"]["view"] for times in ours)
         cells = [
             f"{mean:.1f}",
             *(f"{micros:,.0f}" for micros in theirs.values()),
             f"{theirs['duckdb'] / mean:.0f}",
             f"{least:.1f}",
-            f"{theirs['duckdb'] / to_json:.0f}",
+            f"{theirs['duckdb'] / to_view:.0f}",
         ]
         print(f"| `{suite.name}` | {' | '.join(cells)} |", flush=True)
     if args.chart:

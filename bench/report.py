@@ -59,9 +59,9 @@ def main() -> None:
     kinds = ["fresh", "hit", "respaced_hit", "scan"]
     rows = {str(number): [peer, *(ours[f"{kind}/{number}"] for kind in kinds)] for number, peer in enumerate(theirs, 1)}
     rows["geomean"] = [statistics.geometric_mean(column) for column in zip(*rows.values(), strict=True)]
-    print(f"{'µs':8}", *(f"{title:>12}" for title in ["DuckDB", *kinds, "DuckDB/fresh", "fresh/hit", "hit/scan"]))
+    print(f"{'µs':8}", *(f"{title:>12}" for title in ["DuckDB", *kinds, "DuckDB/fresh", "fresh/hit", "respaced/scan"]))
     for name, (peer, fresh, hit, respaced, scan) in rows.items():
-        figures = [peer, fresh, hit, respaced, scan, peer / fresh, fresh / hit, hit / scan]
+        figures = [peer, fresh, hit, respaced, scan, peer / fresh, fresh / hit, respaced / scan]
         print(f"{name:8}", *(f"{figure:12.2f}" for figure in figures))
     for kind in ("hit", "fresh"):
         scaling = (

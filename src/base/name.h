@@ -52,8 +52,13 @@ struct NamePosition {
 
 // The entries whose name may be `name`.
 inline std::span<const NamePosition> candidates(std::span<const NamePosition> index, const Name& name) {
-  const auto found = std::ranges::equal_range(index, name.hash, {}, &NamePosition::hash);
-  return {found.begin(), found.end()};
+  // A search by hash has no pattern for a processor to predict, so this one has no branch on it.
+  size_t first = 0;
+  for (size_t size = index.size(); size > 1; size -= size / 2)
+    first += index[first + size / 2 - 1].hash < name.hash ? size / 2 : 0;
+  size_t end = first;
+  while (end < index.size() && index[end].hash == name.hash) ++end;
+  return index.subspan(first, end - first);
 }
 
 }  // namespace tufa::core

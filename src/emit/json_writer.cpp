@@ -1,6 +1,7 @@
 #include "emit/json_writer.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <nlohmann/json.hpp>
 
@@ -40,8 +41,14 @@ void JsonWriter::word(std::string_view text) {
 
 // Nearly all text is printable ASCII, and stands for itself.
 void JsonWriter::text(std::string_view text) {
-  const auto is_plain = [](char c) { return static_cast<signed char>(c) >= ' ' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) return word(text);
+  static constexpr auto needs_escape = [] {
+    std::array<bool, 256> table{};
+    for (size_t c = 0; c < table.size(); ++c) table[c] = c < ' ' || c >= 0x80 || c == '"' || c == '\\';
+    return table;
+  }();
+  bool is_plain = true;
+  for (const char c : text) is_plain &= !needs_escape[static_cast<uint8_t>(c)];
+  if (is_plain) return word(text);
   raw(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 

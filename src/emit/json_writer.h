@@ -77,13 +77,13 @@ class JsonWriter {
     needs_comma_ = true;
     return out;
   }
-  void open(char bracket) {
+  [[gnu::always_inline]] void open(char bracket) {
     char* out = start(1);
     *out = bracket;
     end_ = out + 1;
     needs_comma_ = false;
   }
-  void close(char bracket) {
+  [[gnu::always_inline]] void close(char bracket) {
     needs_comma_ = false;
     open(bracket);
     needs_comma_ = true;

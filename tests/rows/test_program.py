@@ -136,7 +136,7 @@ def test_bench_reports_a_hit_only_where_there_can_be_one():
     script = "SELECT a FROM loose WHERE b = 1; SET usePlanCache = false; SELECT 1"
     cached, bypassed = lines_of(tufa("bench", "--format", "json", *CATALOG, "-e", script).stdout)
     assert (sorted(cached), sorted(bypassed)) == (
-        ["freshMicros", "freshToMicros", "hitMicros", "hitToMicros", "steps"],
+        ["freshMicros", "freshToMicros", "hitMicros", "hitRate", "hitToMicros", "respacedHitMicros", "steps"],
         ["freshMicros", "freshToMicros", "steps"],
     )
     assert list(cached["steps"])[:3] == ["SCAN", "PARSE", "BIND"]

@@ -1,5 +1,7 @@
+#include "base/files.h"
 #include "plan/build.h"
 #include "planner/engine.h"
+#include "tests/fuzz/targets.h"
 #include "tests/unit/support.h"
 
 namespace tufa::test {
@@ -8,8 +10,14 @@ namespace {
 constexpr const char* cache_on = "query.plan.cache.enabled=true\n";
 
 std::string everything_about(const Result<Plan>& plan) {
-  return plan ? plan->to_json(Dialect::DuckDb).value() + plan->to_text().value() + plan->to_sql(Dialect::DuckDb).value()
-              : error_of(plan);
+  if (!plan) return error_of(plan);
+  std::string all = plan->to_json().value() + plan->to_json(Dialect::DuckDb).value() + plan->to_text().value() +
+                    plan->to_sql(Dialect::DuckDb).value();
+  for (const SubstraitTarget target : {SubstraitTarget::Spec, SubstraitTarget::DataFusion, SubstraitTarget::Acero}) {
+    const Result<std::string> bytes = plan->to_substrait(target);
+    all += bytes ? *bytes : error_of(bytes);
+  }
+  return all;
 }
 
 // Whether `second` hits just after `first`. Either way it must give what a fresh plan does.
@@ -120,6 +128,93 @@ TEST(PlanCache, NeverOutlivesItsCatalogOrSettings) {
   planner.set_catalog({});
   EXPECT_THAT(error_of(planner.plan(sql)), HasSubstr("UNKNOWN_TABLE"));
   EXPECT_THAT(old.to_text().value(), HasSubstr("Scan visits"));
+}
+
+TEST(PlanCache, FillsLiteralsOfAnyLengthIntoTheWrittenBytes) {
+  const std::string long_text = "'" + std::string(20'000, 'x') + "\"\\é'";
+  for (const std::string& text :
+       {std::string("''"), std::string("'b'"), "'" + std::string(120, 'y') + "'", long_text}) {
+    EXPECT_TRUE(hits_with("SELECT page FROM visits WHERE page <> # AND millis > 5", "'a'", text));
+    EXPECT_TRUE(hits_with("SELECT COUNT(DISTINCT page || #), MAX(page || 'b') FROM visits", "'a'", text));
+    EXPECT_TRUE(hits_with("SELECT page FROM visits WHERE page NOT IN (#, 'z')", long_text, text + ", 'c'"));
+  }
+  EXPECT_TRUE(hits_with("SELECT page LIKE # FROM visits", "'%a_'", "'%\\_'"));
+  EXPECT_TRUE(hits_with("SELECT millis + # FROM visits", "1", "2000000"));
+  EXPECT_TRUE(hits_after("SET id = 1; SELECT 1", "SET id = 2; SELECT 2"));
+}
+
+TEST(PlanCache, GivesAFreshPlansBytesForEveryQueryWithOtherLiterals) {
+  const Catalog catalog = Catalog::load(TUFA_SOURCE_DIR "/tests/rows/schema.sql").value();
+  const Planner cached(catalog, settings(cache_on));
+  const Planner fresh(catalog);
+  const auto bytes_of = [](const Result<Plan>& plan, SubstraitTarget target) {
+    const Result<std::string> bytes = plan ? plan->to_substrait(target) : plan.error();
+    return (bytes ? *bytes : error_of(bytes)) + (plan ? plan->to_json().value() : "");
+  };
+  int hits = 0;
+  for (std::string sql : fuzz::statements_of(core::read_file(TUFA_SOURCE_DIR "/tests/rows/queries.sql"), 1 << 20)) {
+    if (!cached.plan(sql)) continue;
+    for (const TemplateSlot& slot : cached.normalize(sql).value().slots) {
+      char& digit = sql[slot.offset + slot.length - 1];
+      if (digit >= '2' && digit < '9') ++digit;
+    }
+    const Result<Plan> plan = cached.plan("/* again */ " + sql);
+    if (!plan || !plan->from_cache()) continue;
+    const auto target = ++hits % 2 == 0 ? SubstraitTarget::Spec : SubstraitTarget::DataFusion;
+    EXPECT_EQ(bytes_of(plan, target), bytes_of(fresh.plan(sql), target)) << sql;
+  }
+  EXPECT_GT(hits, 100);
+}
+
+TEST(PlanCache, TakesNoOtherTokensForNewSpacing) {
+  const std::string start = "SELECT page FROM visits WHERE ";
+  EXPECT_TRUE(hits_after(start + "(millis<=-1)", "-- a\n" + start + "( millis /* b */ <= - 2\r\n);;"));
+  EXPECT_FALSE(hits_after(start + "millis <= 1", start + "millis < = 1"));
+  EXPECT_FALSE(hits_after(start + "millis > 1 - - 1", start + "millis > 1 --1"));
+  EXPECT_FALSE(hits_after(start + "millis > - 1", start + "millis > ---\n1"));
+  EXPECT_FALSE(hits_after(start + "NOT millis > 1", start + "NOTmillis > 1"));
+  EXPECT_FALSE(hits_after(start + "millis > millis", start + "millis > millis2"));
+  EXPECT_FALSE(hits_after(start + "millis > 1", start + "millis > 1; SELECT 2"));
+  EXPECT_FALSE(hits_after("SELECT page FROM visits", "SELECT /*+ any(a='b') */ page FROM visits"));
+}
+
+TEST(PlanCache, KeepsThePlansOfTablesThatHaveNotChanged) {
+  Catalog catalog;
+  catalog.add_ddl("CREATE TABLE a.t (x INT); CREATE TABLE u (x INT); CREATE VIEW v AS SELECT x FROM u").value();
+  Planner planner(catalog, settings(cache_on));
+  // The tables whose query is a hit after the change.
+  const auto kept_after = [&](const std::string& change) {
+    catalog.add_text(change).value();
+    planner.set_catalog(catalog);
+    std::string kept;
+    for (const std::string table : {"t", "u", "v"}) {
+      const Result<Plan> plan = planner.plan("SELECT * FROM " + table);
+      EXPECT_EQ(everything_about(plan), everything_about(Planner(catalog).plan("SELECT * FROM " + table))) << change;
+      if (plan && plan->from_cache()) kept += table;
+    }
+    return kept;
+  };
+  EXPECT_EQ(kept_after("{}"), "");
+  EXPECT_EQ(kept_after(R"({"tables": {"t": {"replicated": true}}})"), "uv");
+  EXPECT_EQ(kept_after(R"({"tables": {"u": {"rows": 5}}})"), "t");
+  EXPECT_EQ(kept_after("CREATE TABLE other (x INT)"), "tuv");
+  EXPECT_EQ(kept_after("ALTER TABLE u ADD COLUMN y INT"), "t");
+  EXPECT_EQ(kept_after(R"({"engineFeatures": ["mergeJoins"]})"), "");
+  EXPECT_EQ(kept_after("CREATE TABLE b.t (x INT)"), "uv");
+}
+
+TEST(Catalog, KeepsItsFiguresWhenEarlierVersionsGo) {
+  Catalog catalog;
+  catalog.add_ddl("CREATE TABLE t (s VARCHAR, k INT)").value();
+  catalog.add_json(R"({"tables": {"t": {"partitionedBy": ["k"], "columns": {"s": {"mostCommon": [["a", 0.5]]}}}}})")
+      .value();
+  for (int rows = 1; rows <= 200; ++rows) {
+    catalog.add_json(R"({"tables": {"t": {"rows": )" + std::to_string(10 * rows) + "}}}").value();
+    if (rows == 100) catalog.add_ddl("CREATE VIEW v AS SELECT * FROM t").value();
+  }
+  const Json plan = json_of(planner_with("includeEstimates=true", catalog), "SELECT k FROM v WHERE s = 'a'");
+  EXPECT_EQ(plan["stages"].back()["estimatedRows"], 1000);
+  EXPECT_THAT(nodes_of(plan, "Scan").at(0)["partitionedBy"], ElementsAre("k"));
 }
 
 TEST(PlanCache, KeepsHotTemplatesThroughAFloodOfOthers) {

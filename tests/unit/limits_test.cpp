@@ -68,6 +68,58 @@ TEST(Limits, WhatGrowsWithoutBracketsIsRefusedNotFatal) {
   }
 }
 
+TEST(Limits, TheStackIsTheThreadsOwn) {
+  const auto outcome_on = [](size_t stack, const std::string& sql) {
+    std::string outcome;
+    bench::run_with_stack(stack, [&] { outcome = error_of(planner_with().plan(sql)); });
+    return outcome;
+  };
+  const std::string deep = nested("SELECT page FROM visits v# WHERE page IN (", "SELECT page FROM visits", ")", 190);
+  EXPECT_THAT(outcome_on(small_stack / 4, deep), HasSubstr("stack allowance"));
+  EXPECT_EQ(outcome_on(small_stack / 4, "SELECT page FROM visits"), "no error");
+  EXPECT_EQ(outcome_on(small_stack * 8,
+                       "SELECT " + repeated("millis IN (SELECT millis + # FROM visits)", ", ", 200) + " FROM visits"),
+            "no error");
+}
+
+TEST(Limits, OutputCountsAgainstThePlanningMemory) {
+  const std::string branches = repeated("SELECT page FROM visits WHERE millis = #", " UNION ALL ", 100);
+  const auto plan_with = [&](const std::string& condition) {
+    return planner_with("query.max.planning.bytes=2000000")
+        .plan("SELECT * FROM (" + branches + ") q WHERE " + condition)
+        .value();
+  };
+  const Plan copied = plan_with("page <> '" + std::string(50'000, 'x') + "'");
+  for (const std::string& error : {error_of(copied.to_json()), error_of(copied.to_physical()),
+                                   error_of(copied.to_text()), error_of(copied.to_sql(Dialect::Trino))})
+    EXPECT_THAT(error, HasSubstr("query.max.planning.bytes"));
+  EXPECT_LT(plan_with("page IN (" + repeated("'p#'", ", ", 3000) + ")").to_json().value().size(), 200'000);
+}
+
+TEST(Limits, ACorrelatedWithIsNotCopiedWithoutEnd) {
+  const std::string steps = repeated("q# AS (SELECT l.x, r.y FROM q@ l JOIN q@ r ON l.y = r.x)", ", ", 16);
+  EXPECT_THAT(outcome_of("SELECT (WITH q0 AS (SELECT x, y FROM t i WHERE i.x = o.x), " + steps +
+                         " SELECT MAX(y) FROM q16) FROM t o"),
+              HasSubstr("copied for each use"));
+}
+
+TEST(StatementReader, CutsAlikeHoweverTheBytesArriveAndSkipsWhatIsTooLong) {
+  const std::vector<std::string> queries{"SELECT ';'';', \";\" /* ; /* ; */ ; */ -- ;\n",
+                                         "SELECT E'\\';''\\\\', $a$;$b$;$a$, a$b, $1 - 1 / 2",
+                                         "SELECT '" + std::string(100, ';') + "', E'\\';'", "SELECT 1"};
+  const std::string script = queries[0] + ";" + queries[1] + ";" + queries[2] + ";\n" + queries[3];
+  for (const size_t piece : {size_t{1}, size_t{2}, size_t{7}, script.size()}) {
+    StatementReader reader(80);
+    std::vector<std::string> read;
+    for (size_t at = 0; at < script.size() + piece; at += piece) {
+      at < script.size() ? reader.feed(script.substr(at, piece)) : reader.finish();
+      while (const std::optional<Statement> next = reader.next())
+        read.push_back(std::to_string(next->line) + (next->is_too_long ? "too long" : next->text));
+    }
+    EXPECT_THAT(read, ElementsAre("1" + queries[0], "2" + queries[1], "2too long", "3" + queries[3])) << piece;
+  }
+}
+
 TEST(Limits, AreSettingsThatAQueryCannotRaise) {
   EXPECT_THAT(error_of(Planner().plan(std::string(size_t{16} << 20, ' ') + "SELECT 1")),
               HasSubstr("longer than 16777216 bytes"));

@@ -42,6 +42,18 @@ Partitioning with_copied_columns(Partitioning partitioning, const Project& proje
   return partitioning;
 }
 
+// Joins pass on every column, and a Project lists all that it passes on. In a long pipeline that would grow with its
+// square.
+[[gnu::noinline]] const Node* without_dead_columns(const Node* node, const ColumnSet& needed, const Query& query) {
+  constexpr size_t most_dead_columns = 128;
+  if (query.column_count() <= most_dead_columns || node->kind != Kind::Project) return node;
+  const ColumnSet alive = output_of(*node) & needed;
+  if (alive.empty() || output_of(*node).size() - alive.size() <= most_dead_columns) return node;
+  Project* narrow = copy_node(node->to<Project>());
+  narrow->selected = filter_list(ordered_output(*node), [&](ColumnId id) { return alive.contains(id); });
+  return narrow;
+}
+
 // In the arena, so that a deep plan takes little stack.
 const ColumnSet& with_columns_read_by(const Node& node, const ColumnSet& columns) {
   return *make<ColumnSet>(columns | used_columns(node));
@@ -217,7 +229,8 @@ Placed Placer::place_row_by_row(const Node& node, Requirements required) {
   Placed input =
       window != nullptr ? place_window(*window, conjuncts_in(node), below, *this) : place(*node.input(), below);
   if (const auto* project = node.as<Project>()) input.partitioning = with_copied_columns(input.partitioning, *project);
-  return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node) : with_input(node, input.node),
+  return {node.kind == Kind::Filter ? filter_in_scan(node.to<Filter>(), input.node)
+                                    : without_dead_columns(with_input(node, input.node), required.columns, query),
           input.partitioning.type == Replicated && is_volatile(node) ? Partitioning{Single} : input.partitioning};
 }
 

@@ -239,15 +239,15 @@ class DpHyp {
     if (!can_join(first, second)) return;
     Plan& both = plan_of(first, second);
     const bool is_inner = !is_dependent(second);
+    const double below = plans_[first].layouts.least_cost() + plans_[second].layouts.least_cost();
+    // No layout is worth more than the exchange that it spares.
+    const double most = both.layouts.least_cost() + costs_.moving(both.volume());
+    if (below >= most) return;
     if (is_inner && only_filters(plans_[first], plans_[second]) &&
         (!only_filters(plans_[second], plans_[first]) || plans_[first].rows > plans_[second].rows))
       std::swap(first, second);
     const Plan& a = plans_[first];
     const Plan& b = plans_[second];
-    const double below = a.layouts.least_cost() + b.layouts.least_cost();
-    // No layout is worth more than the exchange that it spares.
-    const double most = both.layouts.least_cost() + costs_.moving(both.volume());
-    if (below >= most) return;
     const bool is_semi = is_inner && only_filters(b, a);
     // Without semi-joins, a set has the same rows in any order.
     double rows = parts_.may_lose_duplicates() ? rows_of(first, second) : both.rows;
@@ -292,7 +292,7 @@ class DpHyp {
   }
 
   // The side that stays keeps its layout, whichever that is.
-  void offer_broadcast(Plan& both, Layouts::Way way, bool copies_first, bool could_hash) {
+  [[gnu::always_inline]] void offer_broadcast(Plan& both, Layouts::Way way, bool copies_first, bool could_hash) {
     const Plan& copied = plans_[copies_first ? way.first : way.second];
     const Plan& other = plans_[copies_first ? way.second : way.first];
     const bool is_there = copied.layouts.ways()[0].layout == Layouts::everywhere;
