@@ -21,10 +21,12 @@ static void provide(void* data, const char* path, struct tufa_answer* answer) {
 
 int main(void) {
   char visits[] =
-      "{\"rows\": 5000000, \"columns\": [{\"name\": \"day\", \"type\": \"DATE\"}, {\"name\": \"page\", \"type\": \"VARCHAR\"}]}";
+      "{\"rows\": 5000000, \"columns\": [{\"name\": \"day\", \"type\": \"DATE\"}, {\"name\": \"page\", \"type\": "
+      "\"VARCHAR\"}]}";
   struct tufa_planner* planner = tufa_create();
   must(tufa_set_table_provider(planner, provide, visits, NULL));
-  must(tufa_add_function(planner, "{\"name\": \"SITE_OF\", \"argumentTypes\": [\"VARCHAR\"], \"returnType\": \"VARCHAR\"}"));
+  must(tufa_add_function(planner,
+                         "{\"name\": \"SITE_OF\", \"argumentTypes\": [\"VARCHAR\"], \"returnType\": \"VARCHAR\"}"));
   show(tufa_explain(planner, "SELECT SITE_OF(page) FROM visits", "text", NULL, NULL));
   show(tufa_lineage(planner, "SELECT MAX(day) AS last FROM visits"));
 

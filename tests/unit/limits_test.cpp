@@ -75,8 +75,8 @@ TEST(Limits, TheStackIsTheThreadsOwn) {
     return outcome;
   };
   const std::string deep = nested("SELECT page FROM visits v# WHERE page IN (", "SELECT page FROM visits", ")", 190);
-  EXPECT_THAT(outcome_on(small_stack / 4, deep), HasSubstr("stack allowance"));
-  EXPECT_EQ(outcome_on(small_stack / 4, "SELECT page FROM visits"), "no error");
+  EXPECT_THAT(outcome_on(small_stack / 6, deep), HasSubstr("stack allowance"));
+  EXPECT_EQ(outcome_on(small_stack / 6, "SELECT page FROM visits"), "no error");
   EXPECT_EQ(outcome_on(small_stack * 8,
                        "SELECT " + repeated("millis IN (SELECT millis + # FROM visits)", ", ", 200) + " FROM visits"),
             "no error");
