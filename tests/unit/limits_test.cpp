@@ -6,7 +6,8 @@ namespace {
 
 using bench::repeated;
 
-#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
+// The tests are never optimized, but the library is where NDEBUG is set.
+#ifndef NDEBUG
 constexpr size_t small_stack = size_t{12} * 512 * 1024;
 constexpr int scale_down = 10;
 #else
