@@ -46,12 +46,23 @@ Steps& Block::steps() {
 const Expr* Block::over_groups(const Expr* expr) {
   if (!is_above_grouping()) return expr;
   if (!computed_keys.empty()) expr = replace_keys(expr, computed_keys, query);
+  // The large operand of a key does not pass the aggregate. Where it is read outside that key, it is computed again.
+  for (const auto& [column, where] : large_operands_) {
+    if (where != Clause::GroupBy || !expr->columns.contains(column.id)) continue;
+    const Expr* again = query.reference(as_column(column.value, "value", {}));
+    expr = substitute(expr, {column.id}, [&](ColumnId /*id*/) { return again; });
+  }
   read_above_grouping |= expr->columns;
   return expr;
 }
 
 bool Block::is_grouped(const Expr* expr) {
-  return replace_keys(expr, computed_keys, query)->columns.subset_of(key_set | outer_references);
+  ColumnSet grouped = key_set | outer_references;
+  for (const auto& [column, where] : large_operands_) {
+    if (where == Clause::GroupBy && replace_keys(column.value, computed_keys, query)->columns.subset_of(grouped))
+      grouped.add(column.id);
+  }
+  return replace_keys(expr, computed_keys, query)->columns.subset_of(grouped);
 }
 
 ColumnId Block::as_column(const Expr* expr, std::string_view name, Span span) {
@@ -74,9 +85,10 @@ bool Block::can_compute_ahead(const Expr& expr) const {
 // One that is written twice must get one column, or a select item would not match its group key or its sort key.
 const Expr* Block::large_operand(const Expr* expr) {
   for (const auto& [column, earlier] : large_operands_) {
-    const bool is_in_reach = earlier == Clause::GroupBy
-                                 ? clause == earlier || (is_above_grouping() && !is_grouped(expr))
-                                 : earlier == Clause::Select && allows_windows(clause);
+    const bool is_in_reach = earlier == Clause::GroupBy  ? clause == earlier || is_above_grouping()
+                             : earlier == Clause::Select ? allows_windows(clause)
+                                                         : clause == earlier && (clause == Clause::AggregateArgument ||
+                                                                                 clause == Clause::WindowArgument);
     if (is_in_reach && same_expr(*column.value, *expr, query.literals)) return query.reference(column.id);
   }
   const ColumnId id = as_column(expr, "value", {});
