@@ -14,9 +14,10 @@ dependencies:
   - nlohmann_json=3.12
   - cli11=2.7
   - editline=1.17
-  # For the example engine. Node.js is there for npm, which has DuckDB's header.
-  - libduckdb=1.5.1
+  # For npm, which has dagre for the plan page, and DuckDB's header.
   - nodejs=26
+  # For the example engine.
+  - libduckdb=1.5.1
   # For the Python package.
   - nanobind=2.12
   - scikit-build-core=1.1

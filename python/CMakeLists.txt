@@ -21,7 +21,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_native.pyi DESTINATION tufa)
 install(TARGETS tufa_program RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
 tufa_remove_rpath(tufa/$<TARGET_FILE_NAME:_native>)
 tufa_remove_rpath(${SKBUILD_SCRIPTS_DIR}/tufa)
-tufa_install_notices(${SKBUILD_METADATA_DIR}/licenses antlr-cpp-runtime fmt nlohmann_json cli11 editline nanobind)
+tufa_install_notices(${SKBUILD_METADATA_DIR}/licenses antlr-cpp-runtime fmt nlohmann_json cli11 editline nanobind dagre)
 
 find_path(DUCKDB_EXTENSION_INCLUDE_DIR duckdb_extension.h)
 if(NOT DUCKDB_EXTENSION_INCLUDE_DIR)

@@ -36,6 +36,13 @@ tufa_gather_notices() {
   done
 }
 
+# The plan page holds this library, which lays its graph out.
+tufa_fetch_dagre() (
+  cd "$TUFA_ENV/share" && PATH=$TUFA_ENV/bin:$PATH npm pack --silent @dagrejs/dagre@3.1.5 >/dev/null &&
+    tar -xzf dagrejs-dagre-3.1.5.tgz --strip-components=2 package/dist/dagre.min.js{,.LEGAL.txt} &&
+    cp dagre.min.js.LEGAL.txt notices/dagre.txt && rm dagrejs-dagre-3.1.5.tgz
+)
+
 tufa_install_environment() {
   echo "Installing the build tools in $TUFA_ENV" >&2
   tufa_create_environment "$TUFA_ENV" "$TUFA_ROOT/environment.yml" || return
@@ -45,6 +52,7 @@ tufa_install_environment() {
   (cd "$TUFA_ENV/include" && PATH=$TUFA_ENV/bin:$PATH npm pack --silent duckdb@1.4.4 >/dev/null &&
     tar -xzf duckdb-1.4.4.tgz --strip-components=5 package/src/duckdb/src/include/duckdb{,_extension}.h && rm duckdb-1.4.4.tgz) || return
   tufa_gather_notices || return
+  tufa_fetch_dagre || return
   cp "$TUFA_ROOT/environment.yml" "$TUFA_ENV/installed.yml"
 }
 

@@ -46,7 +46,9 @@ def function_tables(program: str) -> str:
 def rule_table(program: str) -> str:
     rows = [
         [
-            f"`{rule['name']}`" + ("" if rule["canBeSkipped"] else " (required)"),
+            f"`{rule['name']}`"
+            + ("" if rule["canBeSkipped"] else " (required)")
+            + (" (pass)" if rule["isPass"] else ""),
             ", ".join(rule["phases"]),
             rule["summary"],
         ]

@@ -30,7 +30,8 @@ if(TARGET tufa_cluster)
   add_test(NAME extensions COMMAND tufa_extension_tests)
 endif()
 
-add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE_CURRENT_SOURCE_DIR}/golden)
+add_test(NAME golden COMMAND tufa_program golden --set validatePlan=true ${CMAKE_CURRENT_SOURCE_DIR}/golden
+                             ${CMAKE_CURRENT_SOURCE_DIR}/formats)
 
 # A sanitized program is slow to start, so there each query runs under one of its settings only.
 if(TUFA_SANITIZE)
@@ -44,6 +45,14 @@ foreach(file IN LISTS row_tests)
   add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest ${selection} ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "TUFA=$<TARGET_FILE:tufa_program>;TUFA_INTERPRET=$<TARGET_FILE:tufa-interpret>")
 endforeach()
+
+# These try the page and the manual, on which a sanitizer has nothing to find that the others miss.
+if(NOT TUFA_SANITIZE)
+  foreach(folder page manual)
+    add_test(NAME ${folder} COMMAND Python3::Interpreter -m pytest tests/${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${folder} PROPERTIES ENVIRONMENT TUFA=$<TARGET_FILE:tufa_program>)
+  endforeach()
+endif()
 
 add_executable(sketch_tool engine/sketch_tool.cpp)
 target_include_directories(sketch_tool PRIVATE ${PROJECT_SOURCE_DIR})

@@ -53,7 +53,7 @@ void check_streams() {
   if (std::ferror(stdin) != 0) fail("IO_ERROR", "cannot read standard input");
 }
 
-int serve(Cluster& cluster, int workers, bool analyzes) {
+int serve(Cluster& cluster, int workers, bool analyzes, const std::string& actuals) {
   const bool is_for_person = analyzes || isatty(STDOUT_FILENO) == 1;
   int status = 0;
   while (const std::optional<std::string> text = next_plan(std::cin)) {
@@ -61,7 +61,9 @@ int serve(Cluster& cluster, int workers, bool analyzes) {
     tufa::Error error;
     try {
       const tufa::physical::Plan plan = read_plan(*text);
-      const Outcome outcome = cluster.run(plan, analyzes);
+      const Outcome outcome = cluster.run(plan, analyzes || !actuals.empty());
+      if (!actuals.empty() && !(std::ofstream(actuals) << as_actuals(plan, outcome) << '\n' << std::flush))
+        fail("IO_ERROR", "cannot write " + actuals);
       std::cout << (analyzes        ? as_analysis(plan, outcome, workers)
                     : is_for_person ? as_table(plan, outcome)
                                     : as_json(plan, outcome))
@@ -91,6 +93,7 @@ int main(int argc, char** argv) try {
   std::string layout;
   int workers = 4;
   bool analyzes = false;
+  std::string actuals;
   app.add_option("--database", database, "A DuckDB database, which is only read")->required()->check(CLI::ExistingFile);
   app.add_option("--workers", workers, "Threads, each with a share of every table")
       ->check(CLI::Range(1, 256))
@@ -99,6 +102,7 @@ int main(int argc, char** argv) try {
                  "A JSON catalog with partitionedBy or replicated, for stored plans that do not state them")
       ->check(CLI::ExistingFile);
   app.add_flag("--analyze", analyzes, "Print the plan with actual rows, bytes exchanged and peak state");
+  app.add_option("--actuals", actuals, "Write those figures of the last plan to this file, for tufa explain --actuals");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -107,7 +111,7 @@ int main(int argc, char** argv) try {
   engine::Cluster cluster(
       database, workers,
       layout.empty() ? nlohmann::json::object() : nlohmann::json::parse(std::ifstream(layout), nullptr, true, true));
-  return engine::serve(cluster, workers, analyzes);
+  return engine::serve(cluster, workers, analyzes, actuals);
 } catch (const engine::Failure& failure) {
   std::fprintf(stderr, "%s\n", failure.error.message.c_str());
   return 2;

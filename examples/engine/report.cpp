@@ -87,6 +87,19 @@ std::string as_table(const Plan& plan, const Outcome& outcome) {
                      peak_of(outcome), bound_text(plan.memory.bytes));
 }
 
+std::string as_actuals(const Plan& plan, const Outcome& outcome) {
+  auto stages = nlohmann::ordered_json::array();
+  for (const Stage& stage : plan.stages) {
+    const StageReport& report = outcome.stages.at(stage.id);
+    std::vector<std::string> columns;
+    columns.reserve(stage.schema.size());
+    for (const auto& column : stage.schema) columns.push_back(column.name);
+    stages.push_back(
+        {{"id", stage.id}, {"columns", columns}, {"rows", report.rows}, {"peakStateBytes", report.peak_state_bytes}});
+  }
+  return nlohmann::ordered_json{{"version", 1}, {"stages", stages}}.dump();
+}
+
 std::string as_analysis(const Plan& plan, const Outcome& outcome, int workers) {
   std::string text;
   int64_t exchanged = 0;

@@ -29,6 +29,14 @@ struct QueryLogRecord {
   std::string user = {};
 };
 
+// What a run of the plan measured in one stage.
+struct StageActuals {
+  int64_t id = 0;
+  std::vector<std::string> columns = {};  // The names in its schema, by which another plan's figures are told apart.
+  int64_t rows = 0;
+  int64_t peak_state_bytes = 0;
+};
+
 struct ExplainOptions {
   enum class Format { Text, Dot, Html };
 
@@ -37,7 +45,8 @@ struct ExplainOptions {
   Format format = Format::Text;
   bool trace = false;  // Fill in the diffs of the events.
   bool estimates = false;
-  QueryContext context = {};  // For SQL. A relation has that of its builder.
+  QueryContext context = {};               // For SQL. A relation has that of its builder.
+  std::vector<StageActuals> actuals = {};  // For a page: of every stage, or of none.
 };
 
 // From text, dot or html, in any case.
@@ -55,6 +64,7 @@ struct RuleEvent {
 struct Explanation {
   std::string text;
   std::vector<RuleEvent> events;
+  size_t diffs_left_out = 0;  // The last so many rules that fired have none, since all would take too much room.
 };
 
 // The time of a step of planning, such as PARSE or JOIN_ORDER, or of all tries of one rule within it.

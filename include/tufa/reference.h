@@ -25,6 +25,7 @@ struct RuleInfo {
   std::vector<std::string> phases;
   std::string summary;
   bool can_be_skipped = true;
+  bool is_pass = false;  // It runs once over the whole plan, and not at each operator until the phase settles.
 };
 
 TUFA_API std::vector<RuleInfo> rules();

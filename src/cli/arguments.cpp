@@ -57,6 +57,9 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& into) {
   add_choice(explain, "--why-not", into.why_not, rule_names, "Say why this rule declined");
   explain.get_option("--why-not")->option_text("RULE");
 
+  explain.add_option("--actuals", into.actuals, "Show a run's figures on the page, from tufa-run --actuals")
+      ->type_name("FILE");
+
   CLI::App& diff = add_query_command(app, "diff", "Compare a query's plans under two settings or catalogs", into);
   add_repeated(diff, "--other-catalog", into.other_catalogs, "FILE",
                "The second plan's catalog, in place of --catalog");

@@ -45,6 +45,7 @@ struct Arguments {
   bool list_skipped = false;
   bool trace = false;
   bool estimates = false;
+  std::string actuals;
   bool metrics = false;
   bool summary = false;
   bool update = false;

@@ -4,21 +4,42 @@
 #include <sstream>
 
 #include "cli/commands.h"
+#include "cli/json.h"
 #include "cli/session.h"
 #include "cli/terminal.h"
 
 namespace tufa::cli {
 namespace {
 
-std::string trace_text(const std::vector<RuleEvent>& events) {
+std::string trace_text(const Explanation& explanation) {
   std::ostringstream text;
-  for (const RuleEvent& event : events) {
-    if (event.fired)
-      text << "Rule " << event.rule << " in " << event.phase << ", " << std::fixed << std::setprecision(1)
-           << event.micros << " µs\n"
-           << event.diff;
+  auto remaining = static_cast<size_t>(std::ranges::count_if(explanation.events, &RuleEvent::fired));
+  for (const RuleEvent& event : explanation.events) {
+    if (!event.fired) continue;
+    if (remaining == explanation.diffs_left_out)
+      text << "The diffs of the last " << remaining << " steps are left out, since the plan is so large.\n";
+    const bool shows_no_change = remaining-- > explanation.diffs_left_out && event.diff.empty();
+    text << "Rule " << event.rule << " in " << event.phase << ", " << std::fixed << std::setprecision(1) << event.micros
+         << " µs\n"
+         << (shows_no_change ? "  (the plan reads the same)\n" : event.diff);
   }
   return text.str();
+}
+
+// What tufa-run --actuals writes.
+std::vector<StageActuals> read_actuals(const std::string& path) {
+  std::string text;
+  read_input(path, [&](std::string_view more) { text += more; });
+  try {
+    const Json run = Json::parse(text);
+    if (run.at("version") != 1) throw UsageError{{"BAD_PLAN", path + " is not of version 1, which this release reads"}};
+    std::vector<StageActuals> stages;
+    for (const Json& stage : run.at("stages"))
+      stages.push_back({stage.at("id"), stage.at("columns"), stage.at("rows"), stage.at("peakStateBytes")});
+    return stages;
+  } catch (const Json::exception& error) {
+    throw UsageError{{"BAD_PLAN", path + " is not a file of tufa-run --actuals: " + error.what()}};
+  }
 }
 
 std::string why_not_text(const std::string& rule, const std::vector<RuleEvent>& events) {
@@ -43,7 +64,10 @@ ExplainOptions explain_options(const Arguments& arguments) {
           arguments.format == "dot"    ? Format::Dot
           : arguments.format == "html" ? Format::Html
                                        : Format::Text,
-          arguments.trace, arguments.estimates};
+          arguments.trace,
+          arguments.estimates,
+          {},
+          arguments.actuals.empty() ? std::vector<StageActuals>() : read_actuals(arguments.actuals)};
 }
 
 }  // namespace
@@ -51,7 +75,7 @@ ExplainOptions explain_options(const Arguments& arguments) {
 Result<std::string> explain(const Query& query, const Planner& planner, const Arguments& arguments) {
   // Only a plain plan goes through the cache, the meters and the log.
   if (arguments.phase.empty() && arguments.format == "text" && !arguments.trace && !arguments.estimates &&
-      arguments.why_not.empty()) {
+      arguments.why_not.empty() && arguments.actuals.empty()) {
     const Result<Plan> plan = query.plan(planner);
     const Result<std::string> text = plan ? plan->to_text() : plan.error();
     return text ? Result(decorated(*text, arguments)) : text;
@@ -59,7 +83,7 @@ Result<std::string> explain(const Query& query, const Planner& planner, const Ar
   const Result<Explanation> explanation = query.explain(planner, explain_options(arguments));
   if (!explanation) return explanation.error();
   if (arguments.format != "text") return explanation->text;
-  return decorated((arguments.trace ? trace_text(explanation->events) + "\n" : "") + explanation->text +
+  return decorated((arguments.trace ? trace_text(*explanation) + "\n" : "") + explanation->text +
                        (arguments.why_not.empty() ? "" : why_not_text(arguments.why_not, explanation->events)),
                    arguments);
 }

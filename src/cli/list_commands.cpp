@@ -29,7 +29,8 @@ int list_rules(const Arguments& arguments) {
     all.push_back({{"name", rule.name},
                    {"phases", rule.phases},
                    {"summary", rule.summary},
-                   {"canBeSkipped", rule.can_be_skipped}});
+                   {"canBeSkipped", rule.can_be_skipped},
+                   {"isPass", rule.is_pass}});
     if (!arguments.wants_json())
       std::cout << std::left << std::setw(18) << rule.phases[0] << std::setw(26) << rule.name << rule.summary << '\n';
   }

@@ -1,23 +1,10 @@
 #include "emit/pictures.h"
 
-#include "emit/json_writer.h"
 #include "emit/text.h"
 #include "physical/names.h"
 
 namespace tufa::core {
 namespace {
-
-constexpr std::string_view page =
-#include "page.html.inc"
-    ;
-
-void add_tables(const lowered::Node& node, Vec<std::string_view>& names) {
-  Workspace::check_stack();
-  if (const auto* scan = std::get_if<lowered::Scan>(&node.op)) names.push_back(scan->table->name());
-  if (const auto* write = std::get_if<lowered::Write>(&node.op))
-    names.push_back(keep(format("into {}", write->target->table->name())));
-  for (const lowered::Node* input : node.inputs) add_tables(*input, names);
-}
 
 // Lines set flush left.
 std::string dot_label(std::string_view text) {
@@ -47,38 +34,6 @@ std::string plan_dot(const PlanInstance& plan) {
     }
   }
   return dot + format("  label={};\n}}\n", dot_label(parts.notes));
-}
-
-std::string plan_html(const PlanInstance& plan, std::string_view sql, const std::vector<PlanStep>& steps) {
-  const PlanParts parts = plan_parts(plan);
-  JsonWriter json;
-  json.object([&] {
-    json.key("sql").text(sql);
-    json.key("notes").text(parts.notes);
-    const std::string* text = parts.stages.data();
-    json.key("stages").objects(plan.plan->stages, [&](const lowered::Stage& stage) {
-      json.key("id").number(stage.id);
-      json.key("parallel").boolean(stage.parallel);
-      json.key("text").text(*text++);
-      Vec<std::string_view> tables;
-      add_tables(*stage.root, tables);
-      json.key("tables").array(tables, [&](std::string_view name) { json.text(name); });
-      json.key("inputs").objects(stage.inputs, [&](const lowered::Receive* input) {
-        json.key("stage").number(input->from->id);
-        json.key("distribution").word(name_of(input->distribution));
-      });
-    });
-    json.key("steps").objects(steps, [&](const PlanStep& step) {
-      json.key("title").text(step.title);
-      json.key("diff").text(step.diff);
-      json.key("text").text(step.text);
-    });
-  });
-  // Within a script element, only < can start markup. The page shows all of this as text.
-  std::string data;
-  for (const char c : json.finish()) data += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
-  constexpr std::string_view placeholder = "{\"plan\": \"goes here\"}";
-  return std::string(page).replace(page.find(placeholder), placeholder.size(), data);
 }
 
 }  // namespace tufa::core

@@ -11,23 +11,6 @@
 namespace tufa::core {
 namespace {
 
-std::string size_text(int64_t bytes) {
-  if (bytes < 1024) return format("{} bytes", bytes);
-  size_t unit = 0;
-  while ((bytes >> (10 * (unit + 1))) >= 1024) ++unit;
-  return format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * static_cast<int>(unit + 1)),
-                "KMGTPE"[unit]);
-}
-
-std::string count_text(double count) {
-  size_t unit = 0;
-  while (count >= 999.5 && unit < 4) {
-    count /= 1000;
-    ++unit;
-  }
-  return unit == 0 ? format("{:.0f}", count) : format("{:.3g}{}", count, " kMGT"[unit]);
-}
-
 std::string level_text(SettingLevel level) {
   switch (level) {
     case SettingLevel::Query: return "the query's option";
@@ -324,6 +307,23 @@ class TextWriter {
 };
 
 }  // namespace
+
+std::string size_text(int64_t bytes) {
+  if (bytes < 1024) return format("{} bytes", bytes);
+  size_t unit = 0;
+  while ((bytes >> (10 * (unit + 1))) >= 1024) ++unit;
+  return format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * static_cast<int>(unit + 1)),
+                "KMGTPE"[unit]);
+}
+
+std::string count_text(double count) {
+  size_t unit = 0;
+  while (count >= 999.5 && unit < 4) {
+    count /= 1000;
+    ++unit;
+  }
+  return unit == 0 ? format("{:.0f}", count) : format("{:.3g}{}", count, " kMGT"[unit]);
+}
 
 std::string plan_text(const PlanInstance& plan) { return TextWriter(plan).write(); }
 

@@ -17,6 +17,10 @@ struct PlanParts {
 
 PlanParts plan_parts(const PlanInstance& plan);
 
+// For people, such as 1.5 MiB and 2.4k.
+std::string size_text(int64_t bytes);
+std::string count_text(double count);
+
 // A call, for a message.
 std::string call_text(const Call& call, const PlanInstance& plan);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "base/callback.h"
 #include "base/diff.h"
@@ -140,7 +141,10 @@ class GoldenRun {
     GoldenBlock& block =
         blocks_.emplace_back(GoldenBlock{entry.line + 1, unmet_expectations(sql, attributes, planner_)});
     if (!entry.has_separator && !attributes.expectations.empty()) return;
-    const Result<std::string> output = output_of(entry.command, sql, attributes, planner_);
+    Result<std::string> output = output_of(entry.command, sql, attributes, planner_);
+    // A plan that is stored on one line stays so.
+    if (output && entry.command == "plan" && !file_.expected(entry).starts_with("{\""))
+      output = nlohmann::ordered_json::parse(*output).dump(2);
     const std::string actual = core::as_expected_text(output ? *output : "error: " + output.error().to_string());
     if (actual == file_.expected(entry)) return;
     refuse_swallowed_entry(entry, actual);

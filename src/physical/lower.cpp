@@ -50,17 +50,21 @@ const lowered::Plan* lower_stages(const Query& query, std::string_view unused_pr
   lowered::Stage* next = stages.begin();
   for (const Stage* stage : query.stages()) {
     operators.fences_barriers = query.has_barriers && could_fail_on_hidden_rows({&stage->root, 1});
+    const int64_t earlier_bytes = operators.memory_bytes;
+    operators.is_bounded = true;
     const lowered::Node* root = operators.lower(*stage->root);
     // A join whose inputs are exchanged has its columns in another order.
     if (query.engine.right_joins) root = operators.in_order(root, stage->writes ? result_ids(query) : stage->columns);
     if (stage->writes) root = operators.write(root);
-    *next++ = {.id = stage->id,
-               .parallel = stage->parallel,
-               .root = root,
-               .columns = stage->columns,
-               .inputs = std::exchange(operators.receives, {}).list(),
-               .shared_name = stage->shared_name,
-               .estimated_rows = stage->estimated_rows};
+    *next++ = {
+        .id = stage->id,
+        .parallel = stage->parallel,
+        .root = root,
+        .columns = stage->columns,
+        .inputs = std::exchange(operators.receives, {}).list(),
+        .shared_name = stage->shared_name,
+        .estimated_rows = stage->estimated_rows,
+        .memory_bytes = operators.is_bounded ? std::optional(operators.memory_bytes - earlier_bytes) : std::nullopt};
   }
   Vec<lowered::Unbounded> unbounded;
   for (const Call* call : operators.unbounded) unbounded.push_back({call, keep(remedy_for(*call, query))});

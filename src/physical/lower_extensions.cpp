@@ -22,6 +22,7 @@ void OperatorLowering::lower_operator(const Custom& custom, lowered::Node& into)
   place_columns(into.reads, into);
   defined.append(custom.columns);
   set_output(custom, into.inputs.first(traits.passes_input ? 1 : 0), custom.columns, into);
+  is_bounded &= traits.memory_bytes.has_value();
   if (!traits.memory_bytes) unbounded_operators.push_back(traits.name);
   if (__builtin_add_overflow(memory_bytes, traits.memory_bytes.value_or(0), &memory_bytes)) memory_bytes = INT64_MAX;
 }

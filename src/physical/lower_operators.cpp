@@ -279,6 +279,7 @@ lowered::AggregateMemory OperatorLowering::add_memory(const Node& node) {
   if (__builtin_add_overflow(memory_bytes, memory.bytes, &memory_bytes)) memory_bytes = INT64_MAX;
   if (node.kind == Kind::Window || node.to<Aggregate>().mode != Aggregate::Mode::Final)
     unbounded.append(memory.unbounded_calls.list());
+  is_bounded &= memory.unbounded_calls.empty();
   return {memory.unbounded_calls.empty(), memory.groups, memory.bytes_per_group, memory.bytes, memory.max_key_bytes};
 }
 

@@ -23,6 +23,7 @@ class OperatorLowering {
   Vec<std::string_view> unbounded_operators;
   Vec<const lowered::ConnectorScan*> connector_scans;
   int64_t memory_bytes = 0;
+  bool is_bounded = true;        // The stage at hand.
   bool fences_barriers = false;  // For the trees to come.
 
  private:

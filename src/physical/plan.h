@@ -213,6 +213,7 @@ struct Stage {
   std::string_view table_name;  // Of a shared subplan, in SQL.
   bool must_run_once = false;   // A shared subplan with several readers, whose rows may differ from run to run.
   double estimated_rows = 0;
+  std::optional<int64_t> memory_bytes = {};  // Its part of the plan's bound. Nothing if it has none.
 };
 
 struct Declared {

@@ -1,6 +1,7 @@
 #include "planner/explain.h"
 
 #include "base/diff.h"
+#include "emit/page.h"
 #include "emit/pictures.h"
 #include "emit/text.h"
 #include "physical/lower.h"
@@ -23,10 +24,17 @@ class Tracer final : public RuleObserver {
     events.push_back({std::string(rule.name), std::string(name_of(phase)), true, "", micros});
     // Each step holds the whole plan, so a huge query would take quadratic room.
     constexpr size_t most_bytes = size_t{32} << 20;
-    if (!keeps_plans_ || bytes_ > most_bytes) return;
+    if (!keeps_plans_) return;
+    if (bytes_ > most_bytes) {
+      ++steps_left_out;
+      return;
+    }
     std::string text = text_of(query);
+    // A rule may confirm the plan that it found, or change only what the text does not show.
+    if (text == steps.back().text) return;
     bytes_ += text.size();
     events.back().diff = line_diff(steps.back().text, text, true);
+    if (events.back().diff.empty()) events.back().diff = line_diff(steps.back().text, text);
     steps.push_back({format("{} in {}", rule.name, name_of(phase)), events.back().diff, std::move(text)});
   }
 
@@ -47,6 +55,7 @@ class Tracer final : public RuleObserver {
   bool wants_estimates = false;
   std::vector<RuleEvent> events;
   std::vector<PlanStep> steps;
+  size_t steps_left_out = 0;
 
  private:
   static std::string text_of(Query& query) {
@@ -69,7 +78,9 @@ Explanation explain(std::string_view sql, const ExplainOptions& options,
                     FunctionRef<std::shared_ptr<const CompiledPlan>(const CompileMode&)> compile_in) {
   using Format = ExplainOptions::Format;
   Tracer tracer(options.trace || options.format == Format::Html);
-  tracer.wants_estimates = options.estimates;
+  tracer.wants_estimates = options.estimates || options.format == Format::Html;
+  if (!options.actuals.empty() && options.format != Format::Html)
+    fail(Code::BadSetting, {}, "only a page shows the figures of a run");
   CompileMode mode{.observer = &tracer};
   if (!options.phase.empty())
     mode.last_phase =
@@ -77,12 +88,13 @@ Explanation explain(std::string_view sql, const ExplainOptions& options,
   if (options.format != Format::Text && mode.last_phase != Phase::PostLogical)
     fail(Code::BadSetting, {}, "a picture shows stages, which only the last phase makes");
   std::string text = BoundPlan::fresh(compile_in(mode)).emit([&](PlanInstance plan) {
-    plan.shows_estimates = options.estimates;
-    return options.format == Format::Dot    ? plan_dot(plan)
-           : options.format == Format::Html ? plan_html(plan, sql, tracer.steps)
-                                            : plan_text(plan);
+    plan.shows_estimates = tracer.wants_estimates;
+    return options.format == Format::Dot ? plan_dot(plan)
+           : options.format == Format::Html
+               ? plan_html(plan, {sql, tracer.steps, tracer.steps_left_out, options.actuals})
+               : plan_text(plan);
   });
-  return {std::move(text), std::move(tracer.events)};
+  return {std::move(text), std::move(tracer.events), tracer.steps_left_out};
 }
 
 }  // namespace tufa::core

@@ -227,3 +227,12 @@ def test_a_write_is_refused_by_name(files):
 def test_every_worker_has_the_same_moment(files):
     sql = "SELECT COUNT(DISTINCT CASE WHEN k >= 0 THEN NOW() END) FROM events"
     assert on_events(files, sql)[0]["rows"] == [[1]]
+
+
+def test_the_page_takes_the_figures_of_a_run(files, tmp_path):
+    sql = "SELECT g, COUNT(DISTINCT u) FROM events GROUP BY g"
+    assert run(files, plan_events(files, [sql]), "--analyze", "--actuals", tmp_path / "run.json").returncode == 0
+    page = tufa(
+        "explain", "--format", "html", "--actuals", tmp_path / "run.json", "--catalog", files / "events.sql", "-e", sql
+    )
+    assert '"actual":{"rows":"21","peak":"0 bytes"}' in page.stdout

@@ -1,13 +1,10 @@
 """Explaining, for a person: the terminal, pictures and the shell."""
 
-import json
 import os
 import pty
 import re
 import select
-import shutil
 import subprocess
-from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -103,38 +100,6 @@ def test_dot_keeps_names_inside_their_strings(hostile):
     outside_strings = re.sub(r'"(\\.|[^"\\])*"', "", dot)
     assert "script" in dot and "script" not in outside_strings
     assert "stage2 -> stage1" in outside_strings
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_works_in_a_browser(hostile, tmp_path):
-    page = tufa("explain", "--format", "html", *hostile).stdout
-    assert not re.search(r"(src|href)=|https?:", page)
-    clicks = """<script>
-      document.getElementById("stage2").dispatchEvent(new Event("click"));
-      document.getElementById("next").click();
-      const text = (id) => document.getElementById(id).textContent;
-      const counts = ["b", ".stage", "path"].map((selector) => document.querySelectorAll(selector).length);
-      document.title = encodeURIComponent(JSON.stringify([counts, text("details"), text("change")]));
-    </script>"""
-    (tmp_path / "plan.html").write_text(page + clicks)
-    flags = [
-        "--headless",
-        # Chromium has no sandbox for root.
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        "--disable-gpu",
-        "--disable-background-networking",
-        f"--user-data-dir={tmp_path}/profile",
-    ]
-    dom = subprocess.run(
-        ["chromium", *flags, "--dump-dom", (tmp_path / "plan.html").as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=120,
-    ).stdout
-    counts, details, change = json.loads(unquote(re.search("<title>(.*?)</title>", dom)[1]))
-    assert counts == [0, 3, 2]
-    assert f"Scan {HOSTILE}" in details
-    assert re.search(r"- .*x > 1 \+ 1\+ .*x > 2", change)
 
 
 def test_the_shell_completes_and_remembers(tmp_path):

@@ -25,7 +25,7 @@ std::vector<FunctionInfo> functions() {
 std::vector<RuleInfo> rules() {
   std::vector<RuleInfo> all;
   for (const core::Rule& rule : core::builtin_rules()) {
-    RuleInfo info{std::string(rule.name), {}, std::string(rule.summary), !rule.required};
+    RuleInfo info{std::string(rule.name), {}, std::string(rule.summary), !rule.required, rule.pass != nullptr};
     for (const core::Phase phase : core::phases_in_order) {
       if (((rule.phases | rule.cleans_up_after) & core::during(phase)) != 0)
         info.phases.emplace_back(core::name_of(phase));
