@@ -39,6 +39,6 @@ tufa_link_self_contained(accumulators -static-libgcc)
 add_dependencies(tufa_python accumulators)
 install(TARGETS accumulators LIBRARY DESTINATION tufa/dask)
 tufa_remove_rpath(tufa/dask/accumulators.duckdb_extension)
-install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${CMAKE_CURRENT_SOURCE_DIR}/append_footer.py\" ${PROJECT_VERSION}
+install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${PROJECT_SOURCE_DIR}/scripts/append_extension_footer.py\" ${PROJECT_VERSION}
                               \"\${CMAKE_INSTALL_PREFIX}/tufa/dask/accumulators.duckdb_extension\" COMMAND_ERROR_IS_FATAL ANY)")
 tufa_install_notices(${SKBUILD_METADATA_DIR}/licenses libduckdb)

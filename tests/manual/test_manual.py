@@ -28,7 +28,7 @@ def as_it_runs(text, folder):
         elif kind == "cpp" and "int main()" in body:
             (folder / f"{len(commands)}.cpp").write_text(body)
             flags = f"-std=c++20 -Wall -Werror -I'{ROOT}/include' -Lbuild -ltufa -Wl,-rpath,'{build}'"
-            commands.append(f"${{CXX:-c++}} {len(commands)}.cpp {flags} && ./a.out")
+            commands.append(f"${{CXX:-c++}} {len(commands)}.cpp {flags} && ./a.out || exit")
     script = "".join(f"{command}\nprintf '{END}'\n" for command in commands)
     done = subprocess.run(
         ["bash", "-c", script], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
