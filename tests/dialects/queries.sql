@@ -56,3 +56,5 @@ SELECT COUNT(*), x = 0 FROM (SELECT (a - 2) * 0e0 AS x FROM keyed) t GROUP BY x;
 SELECT DATE_TRUNC('day', t), CAST(t AS DATE), CAST(t AS VARCHAR) FROM (SELECT CAST(s AS TIMESTAMP) FROM (VALUES ('1969-12-31 23:59:59.5'), ('2024-02-29'), (NULL)) v (s)) w (t);
 SELECT a, x, n FROM keyed, UNNEST(ARRAY[b, 7]) WITH ORDINALITY AS u (x, n);
 WITH t AS (SELECT s, CAST(s AS DOUBLE) AS x FROM (VALUES ('0'), ('-0'), ('1'), (NULL)) v (s)) SELECT l.s, r.s FROM t l LEFT JOIN t r ON l.x = r.x;
+SELECT REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(s || 'a', s, 'ab'), s, 'ab'), s, 'ab'), s, 'ab'), s, 'ab'), s, 'ab'), s, 'ab'), s, 'ab'), s, 'ab'), ROUND(ROUND(ROUND(ROUND(ROUND(ROUND(a * 1e0 * 1.5e0, b % 2) * 1.5e0, b % 2) * 1.5e0, b % 2) * 1.5e0, b % 2) * 1.5e0, b % 2) * 1.5e0, b % 2) FROM keyed;
+SELECT GREATEST(x, a), LEAST(x, a) FROM keyed, (SELECT CAST(s AS DOUBLE) AS x FROM (VALUES ('NaN'), ('2'), (NULL)) v (s)) t;
