@@ -121,7 +121,7 @@ class TUFA_API Planner {
   // The same, but it plans the query to fill in the guards.
   Result<Template> normalize_with_guards(std::string_view sql) const;
 
-  // Each takes effect at once for new queries. A change empties the plan cache.
+  // Each takes effect at once for new queries. A change drops the cached plans that it may bear on.
   void set_catalog(const Catalog& catalog);
   // These two fail, and change nothing, if the settings name a rule that this planner lacks.
   Result<void> set_settings(const Settings& settings);

@@ -33,9 +33,16 @@ std::vector<StageActuals> read_actuals(const std::string& path) {
   try {
     const Json run = Json::parse(text);
     if (run.at("version") != 1) throw UsageError{{"BAD_PLAN", path + " is not of version 1, which this release reads"}};
+    const auto count_at = [&](const Json& stage, const char* field) {
+      const Json& count = stage.at(field);
+      if (count.is_number_unsigned() && count.get<uint64_t>() <= INT64_MAX) return count.get<int64_t>();
+      throw UsageError{{"BAD_PLAN", path + ": " + field + " must be a count"}};
+    };
+    if (run.at("stages").empty()) throw UsageError{{"BAD_PLAN", path + " has no stages"}};
     std::vector<StageActuals> stages;
     for (const Json& stage : run.at("stages"))
-      stages.push_back({stage.at("id"), stage.at("columns"), stage.at("rows"), stage.at("peakStateBytes")});
+      stages.push_back(
+          {count_at(stage, "id"), stage.at("columns"), count_at(stage, "rows"), count_at(stage, "peakStateBytes")});
     return stages;
   } catch (const Json::exception& error) {
     throw UsageError{{"BAD_PLAN", path + " is not a file of tufa-run --actuals: " + error.what()}};

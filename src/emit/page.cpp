@@ -72,6 +72,11 @@ double rows_of(const lowered::Node& root) {
   return node->estimated_rows.value_or(0);
 }
 
+std::string rows_text(double rows) {
+  const std::string count = count_text(rows);
+  return count + (count == "1" ? " row" : " rows");
+}
+
 const StageActuals* actuals_of(const lowered::Stage& stage, const PlanInstance& plan,
                                const std::vector<StageActuals>& all) {
   if (all.empty()) return nullptr;
@@ -96,7 +101,8 @@ void write_stage(const lowered::Stage& stage, const PlanInstance& plan, const Pa
   json.key("parallel").boolean(stage.parallel);
   json.key("operators").array(summary.operators, write_text);
   json.key("tables").array(summary.tables, write_text);
-  json.key("rows").text(count_text(rows_of(*stage.root)));
+  const bool writes = std::holds_alternative<lowered::Write>(stage.root->op);
+  json.key("rows").text(rows_text(rows_of(*stage.root)) + (writes ? " written" : ""));
   json.key("cost").real(std::min(summary.cost, 1e300));
   json.key("costText").text(count_text(summary.cost));
   json.key("unbounded").boolean(!stage.memory_bytes);
@@ -105,7 +111,7 @@ void write_stage(const lowered::Stage& stage, const PlanInstance& plan, const Pa
                                                      : "at most " + size_text(*stage.memory_bytes));
   if (const StageActuals* actuals = actuals_of(stage, plan, contents.actuals)) {
     json.key("actual").object([&] {
-      json.key("rows").text(count_text(static_cast<double>(actuals->rows)));
+      json.key("rows").text(rows_text(static_cast<double>(actuals->rows)));
       json.key("peak").text(size_text(actuals->peak_state_bytes));
     });
   }

@@ -167,7 +167,9 @@ void Engine::change(FunctionRef<void(Snapshot&)> edit) {
   edit(*changed);
   const bool has_new_settings = changed->process != old->process || changed->cluster != old->cluster;
   if (has_new_settings || changed->rules != old->rules || changed->policies != old->policies) changed->cache = nullptr;
-  if (changed->cache != nullptr && changed->catalog != old->catalog && !changed->cache->move_to(changed->catalog))
+  // There is no telling what an engine's own rules have read.
+  if (changed->cache != nullptr && changed->catalog != old->catalog &&
+      (changed->rules != RuleSet::builtin() || !changed->cache->move_to(changed->catalog)))
     changed->cache = nullptr;
   publish(changed, has_new_settings);
 }

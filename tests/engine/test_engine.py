@@ -235,4 +235,4 @@ def test_the_page_takes_the_figures_of_a_run(files, tmp_path):
     page = tufa(
         "explain", "--format", "html", "--actuals", tmp_path / "run.json", "--catalog", files / "events.sql", "-e", sql
     )
-    assert '"actual":{"rows":"21","peak":"0 bytes"}' in page.stdout
+    assert '"actual":{"rows":"21 rows","peak":"0 bytes"}' in page.stdout

@@ -124,6 +124,16 @@ TEST(Connectors, APushedQueryTakesNewLiteralsFromTheCache) {
   EXPECT_EQ(plan.to_physical().value().to_json().value(), json);
 }
 
+TEST(Connectors, AnyChangeOfTheCatalogAsksThemAgain) {
+  Planner planner = planner_over(willing_connector(), "query.plan.cache.enabled=true");
+  planner.plan("SELECT id FROM people").value();
+  EXPECT_TRUE(planner.plan("SELECT id FROM people")->from_cache());
+  Catalog changed = planner.catalog();
+  changed.add_ddl("CREATE TABLE unrelated (a INT)").value();
+  planner.set_catalog(changed);
+  EXPECT_FALSE(planner.plan("SELECT id FROM people")->from_cache());
+}
+
 TEST(Connectors, AHandleThatReadsALiteralIsNotReusedForAnother) {
   Connector connector = willing_connector();
   connector.handle = [](const Operator& pushed) {

@@ -164,3 +164,10 @@ def test_a_stored_runs_figures_stand_beside_the_estimates(look):
     page = page_of("SELECT day, COUNT(DISTINCT user_id) AS users FROM visits GROUP BY day", *actuals, catalog=SHOP[:2])
     assert look(page, 'return text("#stage2 .actual")') == "actual: 28 rows · 1.5 MiB"
     assert "another plan" in tufa("explain", "--format", "html", *SHOP, *actuals, "-e", "SELECT 1").stderr
+
+
+@pytest.mark.parametrize("stages", ["[]", '[{"id": 0, "columns": ["a"], "rows": -5, "peakStateBytes": 0}]', "[{}]"])
+def test_bad_figures_of_a_run_are_refused(stages, tmp_path):
+    (tmp_path / "run.json").write_text(f'{{"version": 1, "stages": {stages}}}')
+    done = tufa("explain", "--format", "html", "--actuals", tmp_path / "run.json", "-e", "SELECT 1 AS a")
+    assert done.returncode == 2 and "run.json" in done.stderr

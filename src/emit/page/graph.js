@@ -15,10 +15,10 @@ function addBox(stage, totalCost, heaviest) {
     ["title", `Stage ${stage.id}${stage === heaviest ? " · heaviest" : ""}`],
     ["operators", stage.operators.join(", ")],
     ["tables", stage.tables.join(", ")],
-    ["figures", `~${stage.rows} rows · cost ${stage.costText} (${Math.round(share)}%)`],
+    ["figures", `~${stage.rows} · cost ${stage.costText} (${Math.round(share)}%)`],
     ["memory", `memory: ${stage.memory}`],
   ];
-  if (stage.actual) lines.push(["actual", `actual: ${stage.actual.rows} rows · ${stage.actual.peak}`]);
+  if (stage.actual) lines.push(["actual", `actual: ${stage.actual.rows} · ${stage.actual.peak}`]);
   for (const [name, text] of lines) addWords(add(element, "span", { class: name }), text);
   add(element, "span", { class: "bar", style: `width: ${share}%` });
   element.title = lines.map(([, text]) => text).filter(Boolean).join("\n");

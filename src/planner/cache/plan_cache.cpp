@@ -127,8 +127,9 @@ bool PlanCache::store(std::string_view key, const std::shared_ptr<const Compiled
 }
 
 void PlanCache::note_tables(const Query& query, Entry& entry) {
-  // Any view may come to answer it, and a new table's name may come to be taken.
-  entry.reads_whole_catalog |= query.stored_views != nullptr || query.write != nullptr;
+  // Any view may come to answer it, and a new table's name may come to be taken. A connector knows more than the
+  // catalog.
+  entry.reads_whole_catalog |= query.stored_views != nullptr || query.write != nullptr || query.has_connectors;
   std::vector<uint32_t>& names = entry.table_names;
   for (const Table* table : concat(query.tables.list(), query.views.list())) {
     names.push_back(table->path.back().hash);
