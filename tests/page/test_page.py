@@ -57,7 +57,7 @@ def test_each_box_has_its_figures_and_the_heaviest_is_marked_open_and_in_view(lo
         """return [all(".stage").map((box) => box.ariaLabel), one(".heaviest").ariaLabel,
         one(".heaviest").ariaPressed, within(one(".heaviest"), one("#stages")), all(".stage").map((box) => box.tagName)]""",
     )
-    shares = {label: int(re.search(r"~\S+ rows · cost \S+ \((\d+)%\); memory: ", label)[1]) for label in labels}
+    shares = {label: int(re.search(r"~\S+ rows? · cost \S+ \((\d+)%\); memory: ", label)[1]) for label in labels}
     assert len(labels) > 24 and shares[heaviest] == max(shares.values())
     assert is_open == "true" and is_in_view and set(tags) == {"BUTTON"}
 
