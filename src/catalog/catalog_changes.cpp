@@ -36,7 +36,9 @@ Table* with_kept_facts(const Table& table) {
   return copy;
 }
 
-const Table& with_the_rows(const Table& table) { return table.is_materialized ? *table.stored : table; }
+List<TableColumn> stored_columns(const Table& table) {
+  return table.is_materialized ? table.stored->columns : table.columns;
+}
 
 }  // namespace
 
@@ -62,8 +64,8 @@ const Table& Catalog::put(const Table& table) {
 
 void Catalog::put_facts(const Table& table) {
   Place place = tables_[table.id];
-  List<TableColumn> columns = with_the_rows(table).columns;
-  if (columns.data() != with_the_rows(*place.table).columns.data()) {
+  List<TableColumn> columns = stored_columns(table);
+  if (columns.data() != stored_columns(*place.table).data()) {
     place.columns = std::make_shared<Arena>(Arena::StartSmall());
     const Workspace workspace(*place.columns);
     columns = kept_items(columns, with_kept_statistics);

@@ -90,6 +90,7 @@ Result<std::string> bench(const std::string& sql, const Session& session) {
     times["hitMicros"] = median_micros(cached, queries);
     times["hitRate"] = hit_rate(sql, session);
     std::vector<std::string> respaced;
+    respaced.reserve(queries.size());
     for (const std::string& query : queries) respaced.push_back("/**/ " + query);
     times["respacedHitMicros"] = median_micros(cached, respaced);
     text += ", cache hit " + dump(times["hitMicros"]) + " µs, or " + dump(times["respacedHitMicros"]) +

@@ -78,9 +78,10 @@ class NeedsFinder {
       if (!needs_.from.empty()) needs_.from += source.on ? " LEFT JOIN " : " CROSS JOIN ";
       needs_.from += join(scan.table->path, ".", [](const Name& part) { return name_sql(part.text); });
       if (mention > 1) needs_.from += " " + alias;
-      if (source.on) {
-        if (has_stand_ins_ && has_literal(*make_and(*source.on))) return false;
-        needs_.from += " ON " + sql(*make_and(*source.on));
+      if (const std::optional<Exprs> on = source.on) {
+        const Expr& condition = *make_and(*on);
+        if (has_stand_ins_ && has_literal(condition)) return false;
+        needs_.from += " ON " + sql(condition);
       }
       if (stored_rows(*scan.table) <= needs_.fact_rows) continue;
       needs_.fact_rows = stored_rows(*scan.table);

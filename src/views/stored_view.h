@@ -69,6 +69,6 @@ void set_completeness(StoredView& view, const Completeness& completeness,
                       FunctionRef<std::optional<uint32_t>(size_t table)> find_column);
 
 // In the current workspace. `options` say what its text means.
-const StoredView* bind_materialized_view(const Table& view, const Catalog& catalog, const Options& options);
+const StoredView* bind_materialized_view(const Table& declared, const Catalog& catalog, const Options& options);
 
 }  // namespace tufa::core

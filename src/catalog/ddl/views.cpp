@@ -33,7 +33,9 @@ List<const Table*> all_under(List<ViewSource> sources, const Catalog& catalog) {
     }
   };
   add(sources);
-  for (size_t next = 0; next < found.size(); ++next) add(found[next]->view_sources);
+  // The list grows as it is read.
+  size_t next = 0;
+  while (next < found.size()) add(found[next++]->view_sources);
   return found.list();
 }
 
