@@ -1,3 +1,4 @@
 #include <tufa/api.h>
 
-const char tufa::detail::TUFA_STANDARD_LIBRARY = 0;
+// Weak, since the planner's library and the runtime's both have it.
+[[gnu::weak]] extern const char tufa::detail::TUFA_STANDARD_LIBRARY = 0;
