@@ -6,3 +6,5 @@ channels:
 dependencies:
   - gxx_linux-aarch64=14
   - libcxx-devel=22
+  # With none of the libraries that the archive must do without.
+  - gxx=14
