@@ -18,7 +18,7 @@ struct CallbackName {
 
 // Every call of the host's code goes through this.
 template <class Call>
-decltype(auto) call_back(const CallbackName& callback, Call&& call) {
+TUFA_CATCHES_THREAD_EXIT decltype(auto) call_back(const CallbackName& callback, Call&& call) {
   try {
     return call();
   } catch (const ThreadExit&) {

@@ -18,7 +18,7 @@ Error placed_error(const Failure& failure, std::string_view text);
 
 // The edge of the library: whatever `work` throws comes back as a value. But a cancelled thread must go on unwinding.
 template <class Work>
-Result<std::invoke_result_t<Work>> guarded(std::string_view text, Work&& work) {
+TUFA_CATCHES_THREAD_EXIT Result<std::invoke_result_t<Work>> guarded(std::string_view text, Work&& work) {
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
       work();

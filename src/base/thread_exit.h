@@ -11,4 +11,7 @@ using ThreadExit = abi::__forced_unwind;
 struct ThreadExit {};
 #endif
 
+// For a function that catches one. There is no such object, so the reference to it is null.
+#define TUFA_CATCHES_THREAD_EXIT __attribute__((no_sanitize("null")))
+
 }  // namespace tufa::core

@@ -6,6 +6,7 @@ import html
 import importlib.metadata
 import json
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -199,6 +200,8 @@ def test_an_interrupt_in_a_callback_reaches_the_caller():
     def interrupted(user, table):
         raise KeyboardInterrupt
 
+    # A job in the background starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         tufa.Planner(tufa.Catalog(DDL), policies=interrupted).plan("SELECT a FROM t")
 

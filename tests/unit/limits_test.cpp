@@ -75,12 +75,11 @@ TEST(Limits, TheStackIsTheThreadsOwn) {
     bench::run_with_stack(stack, [&] { outcome = error_of(planner_with().plan(sql)); });
     return outcome;
   };
-  const std::string deep = nested("SELECT page FROM visits v# WHERE page IN (", "SELECT page FROM visits", ")", 190);
-  EXPECT_THAT(outcome_on(small_stack / 6, deep), HasSubstr("stack allowance"));
+  const std::string flat =
+      "SELECT " + repeated("millis IN (SELECT millis + # FROM visits)", ", ", 300) + " FROM visits";
+  EXPECT_THAT(outcome_on(small_stack / 6, flat), HasSubstr("stack allowance"));
   EXPECT_EQ(outcome_on(small_stack / 6, "SELECT page FROM visits"), "no error");
-  EXPECT_EQ(outcome_on(small_stack * 8,
-                       "SELECT " + repeated("millis IN (SELECT millis + # FROM visits)", ", ", 200) + " FROM visits"),
-            "no error");
+  EXPECT_EQ(outcome_on(small_stack * 8, flat), "no error");
 }
 
 TEST(Limits, OutputCountsAgainstThePlanningMemory) {
