@@ -139,8 +139,20 @@ class Database {
   std::unique_ptr<engine::Connection> connection_;
 };
 
+// One for many tests. It is closed after the last, since DuckDB cannot be once a thread's own objects are gone.
+inline Database& lasting_database(const std::string& setup) {
+  struct Owner : ::testing::Environment {
+    void TearDown() override { database.reset(); }
+    std::unique_ptr<Database> database;
+  };
+  auto* owner = new Owner;
+  ::testing::AddGlobalTestEnvironment(owner);
+  owner->database = std::make_unique<Database>(setup);
+  return *owner->database;
+}
+
 inline Database& company_database() {
-  static Database database(std::string(company_ddl) + company_rows);
+  static Database& database = lasting_database(std::string(company_ddl) + company_rows);
   return database;
 }
 

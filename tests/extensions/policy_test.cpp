@@ -28,7 +28,7 @@ Planner guarded_planner(const std::string& row_filter = row_filters()[0], const 
 
 // A database that holds only what kim may see.
 Lines rows_for_kim(const std::string& sql) {
-  static Database visible(
+  static Database& visible = lasting_database(
       std::string(company_ddl) + company_rows +
       "DELETE FROM people WHERE manager IS DISTINCT FROM 'kim'; UPDATE people SET ssn = '*' || RIGHT(ssn, 1)");
   return visible.rows_of(sql);
