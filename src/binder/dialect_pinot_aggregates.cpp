@@ -143,7 +143,11 @@ const Expr* bind_pinot_aggregate(const ast::Expr& syntax, Block& block) {
   if (const auto* derived = std::ranges::find_if(derived_aggregates, is_called); derived != derived_aggregates.end())
     return bind_derived_aggregate(*derived, syntax, block);
   const bool is_first = is_call_of(syntax, "FIRSTWITHTIME");
-  if ((is_first || is_call_of(syntax, "LASTWITHTIME")) && args.size() == 3) {
+  if (is_first || is_call_of(syntax, "LASTWITHTIME")) {
+    if (args.size() != 3) {
+      fail(Code::BadCall, syntax.span,
+           format("{} takes a value, a time and the name of a type", upper(syntax.call->name.name.text)));
+    }
     const ast::Exprs operands = keep({read_as_named_type(args[0], *args[2], block), args[1]});
     return bind_as_standard(*renamed_call(syntax, is_first ? "ARG_MIN" : "ARG_MAX", operands), block);
   }

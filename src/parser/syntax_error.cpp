@@ -71,6 +71,10 @@ void refuse_known_form(const Scanned& statement, List<Token> tokens, size_t posi
   if (before(2) == Tok::LIMIT && statement.is_word(token, "PERCENT")) refuse(token.span, "a LIMIT in percent");
   if (before(1) == Tok::CLOSE && statement.is_word(token, "CYCLE")) refuse(token.span, "CYCLE in a recursive WITH");
   if (before(1) == Tok::STAR && token.kind == Tok::LIKE) refuse(token.span, "* LIKE", "write * EXCLUDE (...)");
+  if ((before(1) == Tok::LIKE || before(1) == Tok::ILIKE || before(1) == Tok::TILDE) &&
+      (token.kind == Tok::ANY || token.kind == Tok::SOME || token.kind == Tok::ALL) &&
+      statement.text_of(tokens[position + 1].span).starts_with('('))
+    refuse(token.span, "matching ANY or ALL of several patterns", "join one match for each with OR or AND");
   if (before(2) == Tok::CLOSE && token.kind == Tok::OPEN && statement.is_word(tokens[position - 1], "FILTER"))
     refuse(token.span, "FILTER without WHERE");
   if (token.kind == Tok::COLON && before(1) == Tok::NAME && (before(2) == Tok::SELECT || before(2) == Tok::COMMA))

@@ -162,6 +162,7 @@ REFUSED = {
     "SELECT jsonExtractScalar(city, '$', 'BYTES') FROM trips": "of the type BYTES",
     "SELECT bitNot(city) FROM trips": "BITNOT does not take these arguments",
     "SELECT SUB(id, 1, 2) FROM trips": "SUB takes two arguments",
+    "SELECT firstWithTime(id, started) FROM trips": "FIRSTWITHTIME takes a value, a time and the name of a type",
     "SELECT arrayAgg(id, 'INT', shared) FROM trips": "expected TRUE or FALSE",
 }
 
