@@ -106,4 +106,8 @@ if(TUFA_BUILD_PROGRAM)
   add_dependencies(tufa_program tufa_layers)
   # It then also starts sooner.
   tufa_link_self_contained(tufa_program -static-libgcc)
+  if(TUFA_SANITIZE MATCHES undefined)
+    # The tests start it thousands of times, and half of each start would go to relocating UBSan's tables.
+    tufa_link_with_known_flags(tufa_program -no-pie)
+  endif()
 endif()
