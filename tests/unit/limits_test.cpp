@@ -9,9 +9,11 @@ using bench::repeated;
 // The tests are never optimized, but the library is where NDEBUG is set.
 #ifndef NDEBUG
 constexpr size_t small_stack = size_t{12} * 512 * 1024;
+constexpr size_t tiny_stack = size_t{256} * 1024;
 constexpr int scale_down = 10;
 #else
 constexpr size_t small_stack = size_t{512} * 1024;
+constexpr size_t tiny_stack = small_stack / 6;
 constexpr int scale_down = 1;
 #endif
 
@@ -75,6 +77,8 @@ TEST(Limits, TheStackIsTheThreadsOwn) {
     bench::run_with_stack(stack, [&] { outcome = error_of(planner_with().plan(sql)); });
     return outcome;
   };
+  const std::string deep = nested("SELECT page FROM visits v# WHERE page IN (", "SELECT page FROM visits", ")", 190);
+  EXPECT_THAT(outcome_on(tiny_stack, deep), HasSubstr("stack allowance"));
   const std::string flat =
       "SELECT " + repeated("millis IN (SELECT millis + # FROM visits)", ", ", 300) + " FROM visits";
   EXPECT_THAT(outcome_on(small_stack / 6, flat), HasSubstr("stack allowance"));
